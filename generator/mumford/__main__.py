@@ -1,0 +1,3 @@
+from mumford.cli import main
+
+main()

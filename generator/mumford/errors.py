@@ -1,0 +1,47 @@
+"""The failures that a user can meet, each with its exit status."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in the input something stands. Lines and columns count from 1; 0 is unknown."""
+
+    source: str
+    line: int = 0
+    column: int = 0
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.source, self.line, self.column) if part)
+
+
+class MumfordError(Exception):
+    """A failure reported as one message, without a traceback."""
+
+    status = 1
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(f"{place}: {cause}" if place else cause)
+        self.cause = cause
+        self.place = place
+
+
+class CheckFailed(MumfordError):
+    """A formula has no proof, or a checker or test found a wrong result."""
+
+    status = 1
+
+
+class BadInput(MumfordError):
+    """The input is malformed, inconsistent or past a limit."""
+
+    status = 2
+
+
+class MissingTool(MumfordError):
+    """The machine lacks something. The message ends with the command that installs it."""
+
+    status = 3
+
+    def __init__(self, cause: str, install: str) -> None:
+        super().__init__(f"{cause}; install it with: {install}")

@@ -1,0 +1,1 @@
+"""Proofs, stage checkers and the reference group law."""
