@@ -1,0 +1,20 @@
+"""Curves and fields as users give them: by name, as a TOML file, or as an equation."""
+
+from mumford.curves.inner import InnerModel, ModelMap, inner_model
+from mumford.curves.loading import load_curve, named_curves
+from mumford.curves.model import Curve, Divisor, field_text, polynomial_text
+from mumford.curves.primes import MAX_FIELD_BITS, parse_field
+
+__all__ = [
+    "MAX_FIELD_BITS",
+    "Curve",
+    "Divisor",
+    "InnerModel",
+    "ModelMap",
+    "field_text",
+    "inner_model",
+    "load_curve",
+    "named_curves",
+    "parse_field",
+    "polynomial_text",
+]

@@ -1,0 +1,106 @@
+"""From the text of an equation to f and h, or to the reason why it is no curve of ours."""
+
+import re
+from typing import Any
+
+from mumford.curves.model import Coefficients, polynomial_text
+from mumford.curves.syntax import MAX_LENGTH, Text, parse_residues
+from mumford_verify.cantor import coefficients, polynomial_ring
+
+MAX_GENUS = 3
+
+_PRINTED = re.compile(
+    r"\s*(?:Hyper)?elliptic Curve (?:over (?P<before>.*?) )?defined by (?P<equation>.*?)"
+    r"(?: over (?P<after>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_LIST = r"\[([^][]*)\]"
+
+
+def split_printed(source: Text) -> tuple[Text, Text | None]:
+    """The equation and the finite field in a curve as Sage or Magma prints it."""
+    match = len(source.text) <= MAX_LENGTH and _PRINTED.fullmatch(source.text)
+    if not match:
+        return source, None
+    side = "before" if match["before"] else "after"
+    finite = match[side] and "rational" not in match[side].lower()
+    return source.part(*match.span("equation")), source.part(*match.span(side)) if finite else None
+
+
+def list_polynomial(entries: list[str]) -> str:
+    """The polynomial with these coefficients, constant first."""
+    return " + ".join(f"({entry})*x^{i}" for i, entry in enumerate(entries)) or "0"
+
+
+def _spell_out_lists(source: Text) -> Text:
+    """The equation that the LMFDB writes as [a1, a2, a3, a4, a6] or as [[f], [h]]."""
+    text = source.text.strip()
+    if not text.startswith("["):
+        return source
+    if match := re.fullmatch(rf"\[\s*{_LIST}\s*,\s*{_LIST}\s*\]", text):
+        f, h = (part.split(",") if part.strip() else [] for part in match.groups())
+    elif re.fullmatch(_LIST, text) and text.count(",") in (1, 4):
+        a1, a2, a3, a4, a6 = ["0", "0", "0", *text[1:-1].split(",")][-5:]
+        f, h = [a6, a4, a2, "1"], [a3, a1]
+    else:
+        raise source.error(
+            "a list must be [a4, a6], [a1, a2, a3, a4, a6] or [[f0, f1, ...], [h0, h1, ...]]"
+        )
+    return source.rewritten(f"y^2 + ({list_polynomial(h)})*y = {list_polynomial(f)}")
+
+
+def _part(terms: dict[tuple[int, int], int], power_of_y: int, p: int) -> Any:
+    degree = max((i for i, _ in terms), default=0)
+    return polynomial_ring(p)([terms.get((i, power_of_y), 0) for i in range(degree + 1)])
+
+
+def read_polynomial(source: Text, p: int) -> Coefficients:
+    terms = parse_residues(source, p)
+    if any(j for _, j in terms) or "=" in source.text:
+        raise source.error("expected a polynomial in x")
+    return coefficients(_part(terms, 0, p))
+
+
+def read_equation(source: Text, p: int) -> tuple[Coefficients, Coefficients]:
+    """f and h of a smooth curve of odd degree."""
+    terms = parse_residues(_spell_out_lists(source), p)
+    square = _part(terms, 2, p)
+    if square.degree() != 0:
+        raise source.error("the equation must have the form y^2 + h(x)*y = f(x) in this field")
+    scale = pow(int(square[0]), -1, p)
+    f, h = -_part(terms, 0, p) * scale, _part(terms, 1, p) * scale
+    if problem := _problem(f, h, p):
+        raise source.error(problem)
+    return coefficients(f), coefficients(h)
+
+
+def _problem(f: Any, h: Any, p: int) -> str | None:
+    completed = f + h * h * pow(4, -1, p)  # the curve is (y + h/2)^2 = completed
+    genus = (completed.degree() - 1) // 2
+    name = "f" if h.is_zero() else "4f + h^2"
+    if genus < 1:
+        return f"{name} has degree below 3 in this field, so the curve has no group"
+    if not completed.is_squarefree():
+        repeated = polynomial_text(coefficients(completed.gcd(completed.derivative())), p)
+        return f"the curve is singular: {name} and its derivative share the factor {repeated}"
+    if genus > MAX_GENUS:
+        return f"the curve has genus {genus}; genus 1, 2 and 3 are supported"
+    if f.degree() % 2 == 0 and f.degree() >= 2 * h.degree():
+        cause = f"f has even degree {f.degree()}, and even-degree models are not supported"
+    elif 2 * h.degree() > f.degree():
+        cause = f"deg h > g: h has degree {h.degree()}, but f has degree {f.degree()}"
+        cause += ", and a model needs deg f = 2g + 1 and deg h <= g"
+    else:
+        return None
+    return f"{cause}; {_odd_model(completed, name, p)}"
+
+
+def _odd_model(completed: Any, name: str, p: int) -> str:
+    if completed.degree() % 2:
+        return f"an equivalent model is y^2 = {polynomial_text(coefficients(completed), p)}"
+    roots = sorted(int(root) for root, _ in completed.roots())
+    if not roots:
+        return f"{name} has no root in this field, so there is no equivalent odd-degree model"
+    moved = coefficients(completed.compose(polynomial_ring(p)([roots[0], 1])))
+    model = polynomial_text(moved[:0:-1], p)
+    return f"moving x = {roots[0]} to infinity gives the equivalent odd-degree model y^2 = {model}"

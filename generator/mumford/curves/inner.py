@@ -1,0 +1,87 @@
+"""The model in which generated code computes, and the maps between it and the user's."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import gcd
+
+from mumford.curves.model import Coefficients, Curve, Divisor, signed
+from mumford_verify.cantor import coefficients, polynomial_ring
+
+_SMALL = 1 << 12
+_SMALL_TARGETS = tuple(sign * size for size in range(1, 64) for sign in (1, -1))
+
+
+@dataclass(frozen=True)
+class ModelMap:
+    """An isomorphism of curves, as it acts on Mumford pairs.
+
+    With s = slope*x + shift, it sends (u, v) to (u(s) made monic, scale*v(s) + offset).
+    """
+
+    p: int
+    slope: int
+    shift: int
+    scale: int
+    offset: Coefficients
+
+    def __call__(self, divisor: Divisor) -> Divisor:
+        ring = polynomial_ring(self.p)
+        u, v = (ring(list(part)).compose(ring([self.shift, self.slope])) for part in divisor)
+        return coefficients(u.monic()), coefficients((v * self.scale + ring(list(self.offset))) % u)
+
+    @property
+    def is_identity(self) -> bool:
+        return (self.slope, self.shift, self.scale, self.offset) == (1, 0, 1, ())
+
+
+@dataclass(frozen=True)
+class InnerModel:
+    """y^2 = f, with f monic and without an x^2g term unless p divides 2g + 1."""
+
+    f: Coefficients
+    inward: ModelMap
+    outward: ModelMap
+
+
+@lru_cache(maxsize=64)
+def inner_model(curve: Curve) -> InnerModel:
+    return _scaled_model(curve, _best_scaling(_scaled_model(curve, 1).f, curve.p))
+
+
+def _scaled_model(curve: Curve, c: int) -> InnerModel:
+    """The model with X = alpha*x + beta and Y = gamma*(y + h/2), where alpha = lead * c^2."""
+    p, genus, ring = curve.p, curve.genus, polynomial_ring(curve.p)
+    degree = 2 * genus + 1
+    half_h = ring(list(curve.h)) * pow(2, -1, p)
+    completed = ring(list(curve.f)) + half_h * half_h
+    lead, next_to_lead = int(completed[degree]), int(completed[degree - 1])
+    alpha, gamma = lead * c * c % p, pow(lead, genus, p) * pow(c, degree, p) % p
+    beta = c * c * next_to_lead * pow(degree, -1, p) % p if degree % p else 0
+
+    slope = pow(alpha, -1, p)
+    shift = -beta * slope % p
+    x = ring([shift, slope])
+    return InnerModel(
+        f=coefficients(completed.compose(x) * gamma * gamma),
+        inward=ModelMap(p, slope, shift, gamma, coefficients(half_h.compose(x) * gamma)),
+        outward=ModelMap(p, alpha, beta, pow(gamma, -1, p), coefficients(-half_h)),
+    )
+
+
+def _best_scaling(f: Coefficients, p: int) -> int:
+    """The c for which c^4 times the coefficient of x^(2g - 1) is cheapest to multiply by."""
+    genus = len(f) // 2 - 1
+    coefficient = f[2 * genus - 1]
+    if coefficient == 0:
+        return 1
+    targets = [-3] if genus == 1 else []
+    # Formulas multiply by f_g to f_(2g - 1). If all are small, a scaling would spoil some.
+    if any(abs(signed(value, p)) >= _SMALL for value in f[genus : 2 * genus]):
+        targets += _SMALL_TARGETS
+    if signed(coefficient, p) in targets[:1] or (genus > 1 and coefficient == p - 1):
+        return 1
+    for target in targets:
+        ratio = target * pow(coefficient, -1, p) % p
+        if pow(ratio, (p - 1) // gcd(p - 1, 4), p) == 1:
+            return min(int(root) for root, _ in polynomial_ring(p)([-ratio, 0, 0, 0, 1]).roots())
+    return 1

@@ -1,0 +1,74 @@
+"""Checking what a curve file says about its group."""
+
+from math import isqrt
+from random import Random
+
+from flint import fmpz
+
+from mumford.curves.model import Curve
+from mumford_verify import cantor
+
+_COUNTED = 2000  # a group with p^g up to this is listed
+_SAMPLES = 3
+_MOST_COFACTORS = 1000
+
+
+def _weil_interval(curve: Curve) -> tuple[int, int]:
+    """Bounds on the order of the group: (sqrt(p) -+ 1)^2g."""
+    width = isqrt(4 * curve.p) + 1
+    return max(curve.p + 1 - width, 1) ** curve.genus, (curve.p + 1 + width) ** curve.genus
+
+
+def order_problem(curve: Curve) -> str | None:
+    """Why `order` times `cofactor`, or any multiple if there is none, is not the group's order.
+
+    Except on tiny curves this is a test on random elements, not a count.
+    """
+    assert curve.order
+    stated = "order * cofactor" if curve.cofactor else "every multiple of it"
+    if curve.p**curve.genus <= _COUNTED:
+        count = len(cantor.elements(curve))
+        cofactor = curve.cofactor or count // curve.order
+        wrong = curve.order * cofactor != count
+        return f"wrong order: the group has {count} elements" if wrong else None
+
+    low, high = _weil_interval(curve)
+    first, last = -(-low // curve.order), high // curve.order
+    if curve.cofactor:
+        first, last = max(first, curve.cofactor), min(last, curve.cofactor)
+    if first > last:
+        return f"wrong order: {stated} lies outside the Hasse-Weil interval"
+    if last - first >= _MOST_COFACTORS:
+        cause = "the order is far below that of the group; state `cofactor` or `generator` too"
+        return None if curve.generator else cause
+
+    cofactors, random = set(range(first, last + 1)), Random(0)
+    for _ in range(_SAMPLES):
+        step = cantor.mul(curve, cantor.random_element(curve, random), curve.order)
+        multiple = cantor.mul(curve, step, first)
+        for cofactor in range(first, last + 1):
+            if multiple != cantor.ZERO:
+                cofactors.discard(cofactor)
+            multiple = cantor.add(curve, multiple, step)
+        if not cofactors:
+            stated += "" if curve.cofactor else " in the Hasse-Weil interval"
+            return f"wrong order: {stated} fails to send a random element to zero"
+    return None
+
+
+def generator_problem(curve: Curve) -> str | None:
+    """Why the generator is not an element of the stated order."""
+    assert curve.generator
+    if not cantor.contains(curve, curve.generator):
+        rule = ": u must be monic, divide f - h*v - v^2, and have deg v < deg u <= g"
+        return "the generator is not on the curve" + (rule if curve.genus > 1 else "")
+    if curve.generator == cantor.ZERO:
+        return "the generator is the neutral element"
+    if curve.order is None:
+        return None
+    if cantor.mul(curve, curve.generator, curve.order) != cantor.ZERO:
+        return "wrong order or generator: order * generator is not zero"
+    for factor, _ in fmpz(curve.order).factor_smooth(16):
+        if cantor.mul(curve, curve.generator, curve.order // int(factor)) == cantor.ZERO:
+            return f"wrong order or generator: (order / {factor}) * generator is zero already"
+    return None

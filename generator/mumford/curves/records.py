@@ -1,0 +1,122 @@
+"""Curve files."""
+
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mumford.curves.equations import list_polynomial, read_equation, read_polynomial
+from mumford.curves.model import Curve, Divisor
+from mumford.curves.orders import generator_problem, order_problem
+from mumford.curves.primes import ONLY_PRIME_FIELDS, read_field
+from mumford.curves.syntax import Text, parse_integer
+from mumford.errors import BadInput, Place
+from mumford.files import read_text
+from mumford_verify import cantor
+
+_KEYS = ("name", "field", "equation", "order", "cofactor", "generator")
+_NAME = re.compile(r"\w[\w .,+()^-]{0,79}")  # it ends up in C comments
+
+
+@dataclass(frozen=True)
+class _Record:
+    path: Path
+    text: str
+    values: dict[str, Any]
+
+    def place(self, key: str) -> Place:
+        """Where the value of a key starts; with a column if it is a string on one line."""
+        pattern = rf"""^[ \t]*\[?["']?{re.escape(key)}\b["']?(?:[ \t]*=[ \t]*(["'])(?!\1))?"""
+        match = re.search(pattern, self.text, re.MULTILINE)
+        if not match:
+            return Place(str(self.path))
+        line = self.text.count("\n", 0, match.start()) + 1
+        return Place(str(self.path), line, len(match[0]) + 1 if match[1] else 0)
+
+    def source(self, key: str, value: object = None) -> Text:
+        """The value of a key, or a part of that value, as text to parse."""
+        value = self.values[key] if value is None else value
+        if type(value) not in (str, int):
+            raise BadInput(f"`{key}` needs a string or a whole number here", self.place(key))
+        return Text(hex(value) if isinstance(value, int) else str(value), self.place(key))
+
+
+def _read_record(path: Path) -> _Record:
+    text = read_text(path)
+    try:
+        record = _Record(path, text, tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        cause, _, rest = str(error).partition(" (at ")
+        place = Place(str(path), *map(int, re.findall(r"\d+", rest)))
+        raise BadInput(f"not valid TOML: {cause}; expressions go in quotes", place) from None
+    except (RecursionError, ValueError):
+        raise BadInput("a value is too long or nested too deeply", Place(str(path))) from None
+    for key in record.values:
+        if key == "modulus":
+            cause = f"`modulus` defines a binary field: {ONLY_PRIME_FIELDS}"
+            raise BadInput(cause, record.place(key))
+        if key not in _KEYS:
+            near = difflib.get_close_matches(key.lower(), _KEYS, 1)
+            hint = f"did you mean `{near[0]}`?" if near else f"the keys are {', '.join(_KEYS)}"
+            raise BadInput(f"unknown key {key[:40]!r}; {hint}", record.place(key))
+    for key in ("field", "equation"):
+        if key not in record.values:
+            raise BadInput(f"the key `{key}` is missing", Place(str(path)))
+    return record
+
+
+def _read_count(record: _Record, key: str) -> int | None:
+    if key not in record.values:
+        return None
+    value = parse_integer(record.source(key))
+    if value < 1:
+        raise BadInput(f"`{key}` must be positive", record.place(key))
+    return value
+
+
+def _read_generator(record: _Record, curve: Curve) -> Divisor:
+    value = record.values["generator"]
+    if isinstance(value, str) and value.count(",") == 1:
+        value = value.strip()
+        bracketed = value[0] + value[-1] in ("()", "[]")
+        value = (value[1:-1] if bracketed else value).split(",")
+    if isinstance(value, list) and len(value) == 2:
+        as_pair = isinstance(value[0], list) or re.search(r"(?<!\b0)x", str(value[0]), re.I)
+        value = dict(zip("uv" if as_pair else "xy", value, strict=True))
+
+    def polynomial(part: object) -> tuple[int, ...]:
+        if isinstance(part, list):
+            part = list_polynomial([record.source("generator", entry).text for entry in part])
+        source = record.source("generator", part)
+        return read_polynomial(source.rewritten(source.text), curve.p)
+
+    if isinstance(value, dict) and set(value) == {"u", "v"}:
+        return polynomial(value["u"]), polynomial(value["v"])
+    if isinstance(value, dict) and set(value) == {"x", "y"}:
+        x, y = polynomial(value["x"]), polynomial(value["y"])
+        if len(x) < 2 and len(y) < 2:
+            return cantor.point(curve, sum(x), sum(y))
+    cause = "`generator` must be a point { x = ..., y = ... } or a pair { u = ..., v = ... }"
+    raise BadInput(cause, record.place("generator"))
+
+
+def read_curve_file(path: Path, *, check_group: bool = True) -> Curve:
+    record = _read_record(path)
+    name = record.values.get("name", re.sub(r"[^\w.+-]", "_", path.stem)[:80].lstrip(".+-"))
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        cause = "`name` must be up to 80 letters, digits, spaces and the marks _.,+-()^"
+        raise BadInput(cause, record.place("name"))
+    p = read_field(record.source("field"))
+    f, h = read_equation(record.source("equation"), p)
+    curve = Curve(name, p, f, h, _read_count(record, "order"), _read_count(record, "cofactor"))
+    if curve.cofactor and not curve.order:
+        raise BadInput("`cofactor` needs `order` beside it", record.place("cofactor"))
+    if "generator" in record.values:
+        curve = replace(curve, generator=_read_generator(record, curve))
+    if check_group and curve.order and (problem := order_problem(curve)):
+        raise BadInput(problem, record.place("order"))
+    if check_group and curve.generator and (problem := generator_problem(curve)):
+        raise BadInput(problem, record.place("generator"))
+    return curve

@@ -1,0 +1,213 @@
+"""Arithmetic expressions in x and y, as people type and paste them, evaluated over Q."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from flint import fmpq_mpoly_ctx
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from mumford.errors import BadInput, Place
+
+MAX_NESTING = 200
+MAX_LENGTH = 20_000
+MAX_NUMBER_BITS = 8192
+MAX_DEGREE = 20
+
+Terms = dict[tuple[int, int], Fraction]  # (degree in x, degree in y) -> coefficient
+
+_GRAMMAR = r"""
+?start: sum | sum EQUALS sum -> subtract
+?sum: product | sum PLUS product -> add | sum MINUS product -> subtract
+?product: signed
+    | product TIMES signed -> multiply
+    | product OVER signed -> divide
+    | product factor -> juxtapose
+?signed: operand | MINUS signed -> negate | PLUS signed -> keep
+?operand: factor | literal | literal RAISED exponent -> power | literal SUPERSCRIPT -> superscript
+?factor: atom | atom RAISED exponent -> power | atom SUPERSCRIPT -> superscript
+?exponent: operand | MINUS operand -> negate
+literal: NUMBER
+?atom: LETTER -> variable
+    | "(" sum ")"
+    | "{" sum "}"
+    | FRACTION "{" sum "}" "{" sum "}" -> fraction
+
+EQUALS: /==?/
+PLUS: "+"
+MINUS: "-"
+TIMES: /\*(?!\*)|\\cdot|\\times/
+OVER: "/"
+RAISED: "^" | "**"
+FRACTION: /\\[dt]?frac/
+SUPERSCRIPT: /[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
+NUMBER: /0[xX][0-9a-fA-F]+(_[0-9a-fA-F]+|\s+[0-9a-fA-F]{2,})*|[0-9]+(_[0-9]+|\s+[0-9]{3,})*/
+LETTER: /[a-zA-Z]/
+%ignore /\s+|\$|\\left|\\right|\\[,;! ]|;\s*$/
+"""
+
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("\u2212\u2010\u2011\u2013\u2014", "-")
+    | dict.fromkeys("\u00b7\u00d7\u2217\u22c5", "*")
+    | dict.fromkeys("\u200b\ufeff", " ")
+    | {"\u02c6": "^", "\U0001d465": "x", "\U0001d466": "y"}
+)
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_RING = fmpq_mpoly_ctx.get(("x", "y"))
+
+
+@dataclass(frozen=True)
+class Text:
+    """A piece of input, and the place of its first character."""
+
+    text: str
+    place: Place
+
+    def error(self, cause: str, offset: int = 0) -> BadInput:
+        start = self.place
+        column = start.column + offset if start.column else 0
+        return BadInput(cause, Place(start.source, start.line, column))
+
+    def part(self, start: int, end: int) -> "Text":
+        """The same text with all but a slice blanked, so that columns stay right."""
+        return Text(" " * start + self.text[start:end], self.place)
+
+    def rewritten(self, text: str) -> "Text":
+        """Another text from the same line, whose columns would mean nothing to the user."""
+        return Text(text, Place(self.place.source, self.place.line))
+
+
+class _Refused(Exception):
+    def __init__(self, cause: str, token: Token) -> None:
+        self.cause, self.offset = cause, token.start_pos or 0
+
+
+def _bits(value: Any) -> int:
+    return max((int(c.height_bits()) for c in value.coeffs()), default=0)
+
+
+def _check_size(bits: int, degrees: Any, token: Token) -> None:
+    if bits > MAX_NUMBER_BITS:
+        raise _Refused(f"this number is past the limit of {MAX_NUMBER_BITS:,} bits", token)
+    if degrees[0] > MAX_DEGREE:
+        raise _Refused(f"the degree in x is past the limit of {MAX_DEGREE}", token)
+    if degrees[1] > 2:
+        raise _Refused("the degree in y is above 2; a curve is y^2 + h(x)*y = f(x)", token)
+
+
+def _limited(value: Any, token: Token) -> Any:
+    _check_size(_bits(value), value.degrees(), token)
+    return value
+
+
+@v_args(inline=True)
+class _Evaluate(Transformer[Token, Any]):
+    """Runs while the parser reduces, so no input builds a tree or recurses."""
+
+    def literal(self, token: Token) -> Any:
+        digits = re.sub(r"[\s_]", "", token).lower()
+        _check_size(3 * len(digits), (0, 0), token)
+        return _limited(_RING.constant(int(digits, 16 if "x" in digits else 10)), token)
+
+    def variable(self, token: Token) -> Any:
+        if token.lower() not in "xy":
+            cause = f"unknown name '{token}'; the only variables are x and y"
+            hint = ", and a hex number starts with 0x" if token.lower() in "abcdef" else ""
+            raise _Refused(cause + hint, token)
+        return _RING.gen("xy".index(token.lower()))
+
+    def keep(self, _: Token, a: Any) -> Any:
+        return a
+
+    def negate(self, _: Token, a: Any) -> Any:
+        return -a
+
+    def add(self, a: Any, token: Token, b: Any) -> Any:
+        return _limited(a + b, token)
+
+    def subtract(self, a: Any, token: Token, b: Any) -> Any:
+        return _limited(a - b, token)
+
+    def multiply(self, a: Any, token: Token, b: Any) -> Any:
+        return _limited(a * b, token)
+
+    def juxtapose(self, a: Any, b: Any) -> Any:
+        return _limited(a * b, Token("TIMES", ""))
+
+    def divide(self, a: Any, token: Token, b: Any) -> Any:
+        if b.is_zero() or not b.is_constant():
+            raise _Refused("only division by a number other than 0 is allowed", token)
+        return _limited(a / b.coeffs()[0], token)
+
+    def fraction(self, token: Token, a: Any, b: Any) -> Any:
+        return self.divide(a, token, b)
+
+    def superscript(self, a: Any, token: Token) -> Any:
+        digits = token.update(value=token.translate(_SUPERSCRIPTS))
+        return self.power(a, token, self.literal(digits))
+
+    def power(self, a: Any, token: Token, b: Any) -> Any:
+        if not b.is_constant() or b(0, 0).q != 1:
+            raise _Refused("an exponent must be a whole number", token)
+        exponent = int(b(0, 0).p)
+        if exponent < 0:
+            a, exponent = self.divide(_RING.constant(1), token, a), -exponent
+        degrees = [int(degree) * exponent for degree in a.degrees()]
+        _check_size(0, degrees, token)
+        _check_size(max(_bits(a) - 1, 1) * exponent, degrees, token)
+        return _limited(a**exponent, token)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Evaluate())
+
+
+def _check_limits(source: Text) -> None:
+    depth = 0
+    for offset, character in enumerate(source.text[:MAX_LENGTH]):
+        depth += (character in "({") - (character in ")}")
+        if depth > MAX_NESTING:
+            raise source.error(f"brackets are nested past the limit of {MAX_NESTING}", offset)
+    if len(source.text) > MAX_LENGTH:
+        raise source.error(f"the text is past the limit of {MAX_LENGTH:,} characters")
+
+
+def parse_terms(source: Text) -> Terms:
+    """The terms of an expression, or of the left side of an equation minus its right side."""
+    _check_limits(source)
+    try:
+        value: Any = _parser().parse(source.text.translate(_LOOKALIKES))
+    except _Refused as refusal:
+        raise source.error(refusal.cause, refusal.offset) from None
+    except UnexpectedInput as error:
+        token = getattr(error, "token", None)
+        if token is not None and token.type == "$END":
+            cause = "the text ends too early: a term or a closing bracket is missing"
+            raise source.error(cause, len(source.text.rstrip())) from None
+        offset = error.pos_in_stream or 0
+        found = source.text[offset : offset + min(len(token or " "), 20)]
+        raise source.error(f"unexpected {found!r}", offset) from None
+    return {(int(i), int(j)): Fraction(int(c.p), int(c.q)) for (i, j), c in value.terms()}
+
+
+def parse_integer(source: Text) -> int:
+    if re.fullmatch(r"[0-9\s]+", source.text):
+        source = Text("".join(source.text.split()), source.place)
+    terms = parse_terms(source)
+    value = terms.pop((0, 0), Fraction(0))
+    if terms or value.denominator != 1 or "=" in source.text:
+        raise source.error("expected a whole number, such as 101, 0x65 or 2^61 - 1")
+    return int(value)
+
+
+def parse_residues(source: Text, p: int) -> dict[tuple[int, int], int]:
+    """The terms that do not vanish modulo p."""
+    residues = {}
+    for degrees, value in parse_terms(source).items():
+        if value.denominator % p == 0:
+            raise source.error("a coefficient has a denominator that is 0 in this field")
+        residues[degrees] = value.numerator * pow(value.denominator, -1, p) % p
+    return {degrees: value for degrees, value in residues.items() if value}
