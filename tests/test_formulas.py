@@ -1,0 +1,83 @@
+"""The shipped formulas, tested on numbers against the reference Cantor, apart from the prover."""
+
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from flint import nmod
+
+from mumford.expand import Variant, check_cost, expand
+from mumford.language import shipped_formulas
+from mumford.program import evaluate
+from mumford_verify import cantor
+
+GENERAL = [formula for formula in shipped_formulas() if formula.general]
+
+
+def by_id(formula):
+    return formula.id
+
+
+def run(program, values, p):
+    return evaluate(program, values, lambda q: nmod(q.numerator, p) / q.denominator)
+
+
+def smooth_curve(formula, p, random):
+    ring = cantor.polynomial_ring(p)
+    while True:
+        constants = {
+            name: int(formula.assumptions.get(name, random.randrange(p))) % p
+            for name in formula.model.constants
+        }
+        f, h = (tuple(constants[x] for x in constants if x[0] == letter) for letter in "fh")
+        if (4 * ring([*f, 1]) + ring(list(h)) ** 2).is_squarefree():
+            curve = SimpleNamespace(p=p, genus=formula.genus, f=(*f, 1), h=h)
+            return curve, {name: nmod(value, p) for name, value in constants.items()}
+
+
+def affine(curve, divisor):
+    u, v = divisor
+    low = [-u[0]] if curve.genus == 1 else u[-2::-1]
+    return [nmod(c, curve.p) for c in (*low, *(*v, 0, 0, 0)[: curve.genus][::-1])]
+
+
+def trial(formula, program, p, random):
+    """Whether the formula gave a result, which must then be right."""
+    curve, values = smooth_curve(formula, p, random)
+    divisors = [cantor.random_element(curve, random) for _ in formula.inputs]
+    if any(len(u) <= curve.genus for u, _ in divisors):
+        return False
+    for system, names, divisor in zip(formula.inputs, program.inputs, divisors, strict=True):
+        known = dict(zip(system.model.point, affine(curve, divisor), strict=True))
+        known |= {name: nmod(random.randrange(1, p), p) for name in system.scales}
+        values |= zip(names, run(system.embed, values | known, p), strict=True)
+    outputs = run(program, values, p)
+    if outputs is None:
+        return False
+    expected = divisors[0]
+    if formula.operation != "norm":
+        expected = cantor.add(curve, divisors[0], divisors[-1])
+    assert len(expected[0]) == curve.genus + 1
+    system = formula.output
+    got = dict(zip(system.variables, outputs, strict=True))
+    assert all(got[name] != 0 for name in system.denominators)
+    point = dict(zip(system.model.point, affine(curve, expected), strict=True))
+    if system.name == "affine":
+        assert got == point
+    assert not any(run(system.residues, values | point | got, p))
+    return True
+
+
+@pytest.mark.parametrize("formula", GENERAL, ids=by_id)
+def test_a_formula_agrees_with_cantor_unless_a_guard_fires(formula):
+    random = Random(formula.id)
+    for program in {expand(formula, variant) for variant in Variant}:
+        assert all(trial(formula, program, 2**61 - 1, random) for _ in range(3))
+        assert sum(trial(formula, program, 11, random) for _ in range(30)) > 10
+
+
+@pytest.mark.parametrize("formula", shipped_formulas(), ids=by_id)
+def test_a_formula_has_its_id_a_source_and_the_declared_cost(formula):
+    assert formula.path.as_posix().endswith(f"formulas/{formula.id}.fml")
+    assert formula.source and formula.cost
+    check_cost(formula)
