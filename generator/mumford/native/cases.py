@@ -1,0 +1,260 @@
+"""Calls with known answers: from Python's integers for a field, from Cantor for a group."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from random import Random
+
+from flint import fmpz
+
+from mumford.curves import Curve, Divisor
+from mumford.errors import CheckFailed
+from mumford.native.library import Library, curve_request, scalar_bytes
+from mumford.native.protocol import Alias, Op, Reply, Request, Runner, Status
+from mumford_verify import cantor
+
+_WIDE_TERMS = 16
+
+
+@dataclass(frozen=True)
+class Property:
+    """An answer that is not unique."""
+
+    description: str
+    holds: Callable[[Reply], bool]
+
+    def __str__(self) -> str:
+        return self.description
+
+
+Case = tuple[Request, Reply | Property]
+
+
+def verify(runner: Runner, cases: Iterable[Case]) -> int:
+    """Make the calls and return their number, or raise CheckFailed at the first wrong answer."""
+    cases = list(cases)
+    assert cases, "a check needs cases"
+    setting = ""
+    replies = runner.run([request for request, _ in cases])
+    for (request, expected), reply in zip(cases, replies, strict=True):
+        if not (expected.holds(reply) if isinstance(expected, Property) else expected == reply):
+            raise CheckFailed(f"{setting}{request}\n  gave     {reply}\n  expected {expected}")
+        if request.op is Op.CURVE_INIT and reply.status == 0:
+            setting = f"after {request}, "
+    return len(cases)
+
+
+def edge_elements(p: int, size: int, random: Random, count: int) -> list[int]:
+    """Values near 0, p/2 and p, and values whose limbs provoke carries.
+
+    Conversion scrambles limbs, so each pattern also comes divided by the Montgomery radices.
+    """
+    values = [0, 1, 2, p - 1, p - 2, p // 2, p // 2 + 1, 1 << (p.bit_length() - 1)]
+    patterns = [1, p - 1]
+    for _ in range(count):
+        width = random.choice((32, 64))
+        choices = (0, 1, 1 << (width - 1), (1 << width) - 1, (1 << width) - 1)
+        limbs = sum(random.choice(choices) << at for at in range(0, p.bit_length(), width))
+        limbs %= 1 << p.bit_length()
+        patterns.append(limbs if limbs < p else limbs - (1 << (p.bit_length() - 1)))
+    radices = {1, *(1 << -(-8 * size // width) * width for width in (32, 64))}
+    values += [x * pow(radix, -1, p) for radix in sorted(radices) for x in patterns]
+    values += [random.randrange(p) for _ in range(count)]
+    return list(dict.fromkeys(x % p for x in values))
+
+
+def field_cases(p: int, size: int, random: Random, count: int = 12) -> Iterator[Case]:
+    """Every field function, on elements of `size` bytes."""
+
+    def raw(*values: int) -> tuple[bytes, ...]:
+        return tuple(x.to_bytes(size, "big") for x in values)
+
+    def answer(*values: int) -> Reply:
+        return Reply(0, b"".join(raw(*(x % p for x in values))))
+
+    def inverse(x: int) -> int:
+        return pow(x, -1, p) if x else 0
+
+    values = edge_elements(p, size, random, count)
+    for x in (p, p + 1, (1 << 8 * size) - 1):
+        yield Request(Op.FE_DECODE, raw(x)), Reply(Status.NOT_CANONICAL, bytes(size))
+    for i, x in enumerate(values):
+        symbol, square, alias = int(fmpz(x).jacobi(p)), x * x % p, Alias(i % 2)
+        yield Request(Op.FE_DECODE, raw(x)), answer(x)
+        yield Request(Op.FE_NEG, raw(x), alias), answer(-x)
+        yield Request(Op.FE_SQR, raw(x), alias), answer(square)
+        yield Request(Op.FE_INV, raw(x), alias), answer(inverse(x))
+        yield Request(Op.FE_INV_VARTIME, raw(x), alias), answer(inverse(x))
+        yield Request(Op.FE_LEGENDRE_VARTIME, raw(x)), Reply(symbol)
+        if i < 2 * count:
+            yield Request(Op.FE_SQRT_VARTIME, raw(square), alias), answer(-x if x % 2 else x)
+        if symbol < 0:
+            yield Request(Op.FE_SQRT_VARTIME, raw(x), alias), Reply(Status.NOT_SQUARE, bytes(size))
+    for x, y in product(values, repeat=2):
+        alias = Alias.BOTH if x == y else Alias(random.randrange(3))
+        for op, result in ((Op.FE_ADD, x + y), (Op.FE_SUB, x - y), (Op.FE_MUL, x * y)):
+            yield Request(op, raw(x, y), alias), answer(result)
+    for batch, alias in product(([], [0], values[1:2], [*values, 0, 0]), (Alias.NONE, Alias.FIRST)):
+        yield Request(Op.FE_INV_BATCH_VARTIME, raw(*batch), alias), answer(*map(inverse, batch))
+    sums = [[(sign, x, x)] * _WIDE_TERMS for x in values for sign in (0, 1)]
+    for length in range(_WIDE_TERMS):
+        sums.append([(random.randrange(2), *_two(values, random)) for _ in range(length)])
+    for terms in sums:
+        operands = tuple(bytes([sign]) + b"".join(raw(x, y)) for sign, x, y in terms)
+        yield Request(Op.FE_WIDE, operands), answer(sum((-1) ** s * x * y for s, x, y in terms))
+
+
+def _two(values: Sequence[int], random: Random) -> tuple[int, int]:
+    return random.choice(values), random.choice(values)
+
+
+@dataclass(frozen=True)
+class GroupCases:
+    """Cases for the group of a curve, with `size` bytes to a field element."""
+
+    curve: Curve
+    size: int
+
+    def raw(self, *points: Divisor) -> tuple[bytes, ...]:
+        return tuple(cantor.encode(self.curve, a, self.size) for a in points)
+
+    def answer(self, a: Divisor, status: int = 0) -> Reply:
+        return Reply(status, *self.raw(a))
+
+    def setup(self) -> Case:
+        return curve_request(self.curve, self.size), Reply(0)
+
+    def special_elements(self, random: Random) -> list[Divisor]:
+        """Elements of each weight, with points that are repeated, shared, opposite or of order 2."""
+        curve = self.curve
+        points = [cantor.random_element(curve, random, 1) for _ in range(curve.genus + 1)]
+        ring = cantor.polynomial_ring(curve.p)
+        roots = (4 * ring(list(curve.f)) + ring(list(curve.h)) ** 2).roots()
+        points += [cantor.neg(curve, points[0]), *cantor.lift_x(curve, 0)[:1]]
+        points += [cantor.lift_x(curve, x)[0] for x in sorted(int(x) for x, _ in roots)[:1]]
+        elements = [cantor.ZERO, *points, cantor.mul(curve, points[0], curve.genus)]
+        for weight in range(2, curve.genus + 1):
+            shared = cantor.random_element(curve, random, weight - 1)
+            elements += [cantor.add(curve, shared, point) for point in points]
+        a, b = (cantor.random_element(curve, random) for _ in range(2))
+        # a plus one of the last two has a low weight.
+        elements += [a, b, cantor.neg(curve, a), *(cantor.sub(curve, x, a) for x in elements[1:2])]
+        if curve.genus == 3:
+            elements.append(cantor.sub(curve, cantor.random_element(curve, random, 2), a))
+        return list(dict.fromkeys(elements))
+
+    def sums(self, elements: Sequence[Divisor]) -> Iterator[Case]:
+        """Every operation on every element and pair, with the aliasing taken in turns."""
+        curve, raw = self.curve, dict(zip(elements, self.raw(*elements), strict=True))
+        yield Request(Op.ZERO), self.answer(cantor.ZERO)
+        for a, alias in product(elements, (Alias.NONE, Alias.FIRST)):
+            yield Request(Op.DECODE, (raw[a],)), self.answer(a)
+            yield Request(Op.NEG, (raw[a],), alias), self.answer(cantor.neg(curve, a))
+            yield Request(Op.DBL, (raw[a],), alias), self.answer(cantor.add(curve, a, a))
+            yield Request(Op.SUB, (raw[a], raw[a]), Alias.BOTH), self.answer(cantor.ZERO)
+        opposite = {a: self.raw(cantor.neg(curve, a))[0] for a in elements}
+        for (i, a), (j, b) in product(enumerate(elements), repeat=2):
+            total, alias = self.answer(cantor.add(curve, a, b)), Alias((i + j) % 3)
+            yield Request(Op.ADD, (raw[a], raw[b]), alias), total
+            yield Request(Op.SUB, (raw[a], opposite[b]), alias), total
+            yield Request(Op.EQUAL, (raw[a], raw[b])), Reply(int(a == b))
+            if a == b:
+                yield Request(Op.ADD, (raw[a], raw[a]), Alias.BOTH), total
+
+    def multiples(self, a: Divisor, scalars: Iterable[bytes]) -> Iterator[Case]:
+        for i, k in enumerate(scalars):
+            result = cantor.mul(self.curve, a, int.from_bytes(k, "big"))
+            yield Request(Op.MUL_VARTIME, (*self.raw(a), k), Alias(i % 2)), self.answer(result)
+
+    def decoding(self, data: bytes) -> Case:
+        request = Request(Op.DECODE, (data,))
+        try:
+            return request, self.answer(cantor.decode(self.curve, data, self.size))
+        except cantor.NotCanonical:
+            return request, self.answer(cantor.ZERO, Status.NOT_CANONICAL)
+        except cantor.NotOnCurve:
+            return request, self.answer(cantor.ZERO, Status.NOT_ON_CURVE)
+
+    def spoiled(self, a: Divisor) -> Iterator[Case]:
+        """The encoding of a with another first byte, or with one place raised by 1 or by p."""
+        (data,), size = self.raw(a), self.size
+        for tag in (*range(6), 255):
+            yield self.decoding(bytes([tag]) + data[1:])
+        for at, step in product(range(1, len(data), size), (1, self.curve.p)):
+            value = min(int.from_bytes(data[at : at + size], "big") + step, (1 << 8 * size) - 1)
+            yield self.decoding(data[:at] + value.to_bytes(size, "big") + data[at + size :])
+
+    def lifting(self, x: int) -> Case:
+        curve, request = self.curve, Request(Op.LIFT_X, (x.to_bytes(self.size, "big"),))
+        if x >= curve.p:
+            return request, self.answer(cantor.ZERO, Status.NOT_CANONICAL)
+        half_h = sum(c * x**i for i, c in enumerate(curve.h)) * pow(2, -1, curve.p)
+        even = [a for a in cantor.lift_x(curve, x) if (sum(a[1]) + half_h) % curve.p % 2 == 0]
+        if not even:
+            return request, self.answer(cantor.ZERO, Status.NOT_ON_CURVE)
+        return request, self.answer(even[0])
+
+    def element_with(self, description: str, holds: Callable[[Divisor], bool]) -> Property:
+        def test(reply: Reply) -> bool:
+            try:
+                return reply.status == 0 and holds(cantor.decode(self.curve, reply.data, self.size))
+            except (cantor.NotCanonical, cantor.NotOnCurve):
+                return False
+
+        return Property(description, test)
+
+    def generated(self, generator: Divisor, scalars: Iterable[bytes]) -> Iterator[Case]:
+        for k in scalars:
+            result = cantor.mul(self.curve, generator, int.from_bytes(k, "big"))
+            yield Request(Op.MUL_GENERATOR_VARTIME, (k,)), self.answer(result)
+
+    def double_multiples(self, a: Divisor, b: Divisor, k: bytes, m: bytes, alias: Alias) -> Case:
+        parts = (cantor.mul(self.curve, x, int.from_bytes(s, "big")) for x, s in ((a, k), (b, m)))
+        operands = (*self.raw(a, b), len(k).to_bytes(2, "big"), k, m)
+        return Request(Op.MUL2_VARTIME, operands, alias), self.answer(
+            cantor.add(self.curve, *parts)
+        )
+
+    def scalars(self, random: Random) -> list[bytes]:
+        """Short, long, padded and all-ones scalars, and those next to the order."""
+        length = (self.curve.p**self.curve.genus).bit_length() // 8 + 1
+        near = [self.curve.order + i for i in (-1, 0, 1, 2)] if self.curve.order else []
+        edges = [b"", bytes(3), bytes(100) + b"\5", b"\xff" * length, b"\1" + bytes(length)]
+        randoms = [random.randbytes(length), random.randbytes(length + 70)]
+        return [*edges, *map(scalar_bytes, [1, 2, 3, 255, *near]), *randoms]
+
+    def everything(self, random: Random, optional: Collection[str] = ()) -> Iterator[Case]:
+        """Every group function that does not involve the generator."""
+        curve, elements = self.curve, self.special_elements(random)
+        a, b = (cantor.random_element(curve, random) for _ in range(2))
+        scalars = self.scalars(random)
+        yield from self.sums(elements)
+        yield from self.multiples(a, scalars)
+        for element in elements:
+            yield from self.multiples(element, [random.randbytes(3)])
+            yield from self.spoiled(element)
+        for x in (0, 1, curve.p - 1, curve.p, *(random.randrange(curve.p) for _ in range(8))):
+            yield self.lifting(x)
+        weight = curve.genus if curve.p > 100 else 0
+        seeded = self.element_with("an element of full weight", lambda x: len(x[0]) > weight)
+        for seed in (0, 1, 2**64 - 1):
+            yield Request(Op.FROM_SEED, (seed.to_bytes(8, "big"),)), seeded
+        if "mul2_vartime" in optional:
+            k, m = scalars[-2:]
+            yield self.double_multiples(a, b, k, m, Alias.NONE)
+            yield self.double_multiples(a, b, b"", k, Alias.FIRST)
+            yield self.double_multiples(a, cantor.neg(curve, a), k, k, Alias.SECOND)
+            yield self.double_multiples(a, a, k[:4], k[:4], Alias.BOTH)
+            for element in elements:
+                yield self.double_multiples(a, element, k[:2], m[:3], Alias.NONE)
+
+
+def check_library(library: Library, curve: Curve) -> None:
+    """A quick test of a library against Cantor. A run-time library is left set to the curve."""
+    if library.manifest.kind == "runtime":
+        library.set_curve(curve)
+    random, cases = Random(0), GroupCases(curve, library.manifest.field_bytes)
+    a, b, low = (cantor.random_element(curve, random, weight) for weight in (None, None, 1))
+    full = random.randbytes(curve.genus * library.manifest.field_bytes)
+    verify(library, cases.sums(list(dict.fromkeys([cantor.ZERO, a, b, low]))))
+    verify(library, [*cases.multiples(a, [b"", b"\xff", full]), *cases.multiples(low, [full[:2]])])

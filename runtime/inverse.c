@@ -1,0 +1,172 @@
+/* ---- Inversion in variable time ----
+ *
+ * The binary GCD of (a, b) = (value, p) carries Kaliski's cofactors x and y. With k bits shifted
+ * out so far,
+ *
+ *     value * x = a * 2^k,   value * y = -b * 2^k   (mod p),   and   a*y + b*x = p,
+ *
+ * so the cofactors need no reduction, and x is 2^k / value when a reaches 1.
+ */
+
+#if MF_LIMBS == 1
+/* result = 2^k / value, or 0 if there is no inverse; k is returned. Requires value != 0. */
+MF_INLINE int mf_inverse_almost(const mf_field *F, mf_fe *result, const mf_fe *value)
+{
+    mf_word k = (mf_word)mf_word_trailing_zeros_vartime(value->w[0]);
+    mf_word a = value->w[0] >> k, b = F->p.w[0], x = 1, y = 0, exchanges = 0;
+
+#if MF_GCD_ASM
+    if (a > 1 && mf_cpu_features() & MF_CPU_ADX) {
+        mf_word shift, t, u;
+
+        __asm__(".p2align 5\n"
+                "1:\n\t"
+                "mov %[b], %[u]\n\t"
+                "sub %[a], %[u]\n\t"
+                "tzcnt %[u], %[shift]\n\t"
+                "mov %[a], %[t]\n\t"
+                "sub %[b], %[a]\n\t"
+                "cmovb %[u], %[a]\n\t"
+                "cmovb %[t], %[b]\n\t"
+                "shrx %[shift], %[a], %[a]\n\t"
+                "mov %[y], %[t]\n\t"
+                "cmovb %[x], %[t]\n\t"
+                "adc $0, %[exchanges]\n\t"
+                "add %[y], %[x]\n\t"
+                "shlx %[shift], %[t], %[y]\n\t"
+                "add %[shift], %[k]\n\t"
+                "cmp $1, %[a]\n\t"
+                "ja 1b"
+                : [a] "+r"(a), [b] "+r"(b), [x] "+r"(x), [y] "+r"(y), [k] "+r"(k),
+                  [exchanges] "+r"(exchanges), [shift] "=&r"(shift), [t] "=&r"(t), [u] "=&r"(u)
+                :
+                : "cc");
+    }
+#endif
+    while (a > 1 && a != b) {
+        mf_word difference = a - b, smaller = mf_word_barrier(0 - (mf_word)(a < b)), sum = x + y;
+        int shift = mf_word_trailing_zeros_vartime(difference);
+
+        a = ((difference ^ smaller) - smaller) >> shift;
+        b += difference & smaller;
+        y = (y ^ ((x ^ y) & smaller)) << shift;
+        x = sum;
+        exchanges ^= smaller;
+        k += (mf_word)shift;
+    }
+    x ^= (x ^ (F->p.w[0] - x)) & mf_word_barrier(0 - (exchanges & 1));
+    result->w[0] = a == 1 ? x : 0;
+    return (int)k;
+}
+#else
+/* (x, y) = m * (x, y), in n words. */
+MF_INLINE void mf_inverse_combine(mf_word *x, mf_word *y, mf_word m[2][2], int n)
+{
+    mf_word carry[4] = {0};
+
+    MF_LIMBS_UNROLL
+    for (int i = 0; i < n; i++) {
+        mf_word to_x = mf_word_mul_carry(&carry[0], x[i], m[0][0], 0);
+        mf_word to_y = mf_word_mul_carry(&carry[1], x[i], m[1][0], 0);
+
+        x[i] = mf_word_mul_carry(&carry[2], y[i], m[0][1], to_x);
+        y[i] = mf_word_mul_carry(&carry[3], y[i], m[1][1], to_y);
+    }
+}
+
+/* result = 2^k / value, or 0 if there is no inverse; k is returned. Requires value != 0. */
+MF_INLINE int mf_inverse_almost(const mf_field *F, mf_fe *result, const mf_fe *value)
+{
+    mf_gcd_pair pair;
+    mf_fe x = {{1}}, y = {{0}};
+    int k = mf_gcd_start(F, &pair, value);
+
+    while (!mf_gcd_finished(&pair)) {
+        mf_word m[2][2];
+        int shift = mf_gcd_advance(&pair, m, NULL), words;
+
+        k += shift;
+        words = k / MF_WORD_BITS + 1; /* x and y are at most 2^k */
+        mf_inverse_combine(x.w, y.w, m, MF_LIMBS > 4 && words < MF_LIMBS ? words : MF_LIMBS);
+        if (shift == 0) {
+            mf_word *doubled = (shift = mf_gcd_step(&pair)) > 0 ? y.w : x.w;
+
+            mf_limbs_add(shift > 0 ? x.w : y.w, x.w, y.w, (mf_word)-1, MF_LIMBS);
+            for (shift = shift > 0 ? shift : -shift; shift > 0; shift--, k++)
+                mf_limbs_add(doubled, doubled, doubled, (mf_word)-1, MF_LIMBS);
+        }
+    }
+    *result = mf_limbs_bits_vartime(pair.a, MF_LIMBS) == 1 ? x : mf_field_zero;
+    return k;
+}
+#endif
+
+/* x = x / 2^k mod p, by adding the multiple of p that clears the low bits. */
+MF_INLINE void mf_inverse_halve(const mf_field *F, mf_fe *x, unsigned k)
+{
+    int bits = (int)(k % MF_WORD_BITS);
+    mf_word multiple = x->w[0] * F->pinv & (((mf_word)1 << bits) - 1);
+    mf_word top = mf_limbs_add_product(x->w, F->p.w, multiple, MF_LIMBS);
+
+    mf_limbs_shift_down(x->w, x->w, top, bits, MF_LIMBS);
+    for (; k >= MF_WORD_BITS; k -= MF_WORD_BITS) {
+        top = mf_limbs_add_product(x->w, F->p.w, x->w[0] * F->pinv, MF_LIMBS);
+        for (int i = 0; i + 1 < MF_LIMBS; i++)
+            x->w[i] = x->w[i + 1];
+        x->w[MF_LIMBS - 1] = top;
+    }
+}
+
+/* r = 1/a, and 0 if there is no inverse. */
+MF_NOINLINE MF_UNUSED static void mf_field_inv_vartime(const mf_field *F, mf_fe *r, const mf_fe *a)
+{
+    mf_fe x;
+    unsigned k;
+
+    if (mf_limbs_bits_vartime(a->w, MF_LIMBS) == 0) {
+        *r = mf_field_zero;
+        return;
+    }
+    k = (unsigned)mf_inverse_almost(F, &x, a);
+#if MF_LIMBS == 1 && !MF_MONTGOMERY && !MF_RUNTIME_MODULUS && MF_FIELD_BITS < MF_WORD_BITS
+    if (F->p.w[0] == ((mf_word)1 << MF_FIELD_BITS) - 1) { /* halving is a rotation */
+        k -= k >= MF_FIELD_BITS ? MF_FIELD_BITS : 0;
+        r->w[0] = (x.w[0] >> k | x.w[0] << (MF_FIELD_BITS - k)) & F->p.w[0];
+        return;
+    }
+#endif
+    mf_inverse_halve(F, &x, k);
+    if (MF_MONTGOMERY)
+        mf_field_mul(F, r, &x, &F->r3);
+    else
+        *r = x;
+}
+
+#define MF_INVERSE_BATCH (MF_LIMBS <= 16 ? 512 / MF_LIMBS : 32)
+
+/* r[i] = 1/a[i] for i < n, and 0 for 0, by Montgomery's trick. r may equal a. */
+MF_UNUSED static void mf_field_inv_batch_vartime(const mf_field *F, mf_fe *r, const mf_fe *a,
+                                                 size_t n)
+{
+    for (size_t start = 0; start < n; start += MF_INVERSE_BATCH) {
+        size_t count = n - start < MF_INVERSE_BATCH ? n - start : MF_INVERSE_BATCH;
+        mf_fe before[MF_INVERSE_BATCH], product = F->one;
+
+        for (size_t i = 0; i < count; i++) {
+            before[i] = product;
+            if (!mf_field_is_zero(F, &a[start + i]))
+                mf_field_mul(F, &product, &product, &a[start + i]);
+        }
+        mf_field_inv_vartime(F, &product, &product);
+        for (size_t i = count; i-- > 0;) {
+            mf_fe value = a[start + i];
+
+            if (mf_field_is_zero(F, &value)) {
+                r[start + i] = value;
+            } else {
+                mf_field_mul(F, &r[start + i], &product, &before[i]);
+                mf_field_mul(F, &product, &product, &value);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+/* ---- Integers of n words, low word first. Constant time unless named _vartime. ---- */
+
+/* clang unrolls short loops by itself at -O2; gcc has to be asked. */
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__) && MF_LIMBS <= 4
+#define MF_LIMBS_UNROLL _Pragma("GCC unroll 5")
+#else
+#define MF_LIMBS_UNROLL
+#endif
+
+/* All ones if the top bit of a is set, else 0. */
+MF_INLINE mf_word mf_word_sign_mask(mf_word a)
+{
+    return mf_word_barrier(0 - (a >> (MF_WORD_BITS - 1)));
+}
+
+/* All ones if a is 0, else 0. */
+MF_INLINE mf_word mf_word_zero_mask(mf_word a)
+{
+    return mf_word_sign_mask(~a & (a - 1));
+}
+
+/* The low word of a + b + *carry; the carry, 0 or 1, replaces *carry. */
+MF_INLINE mf_word mf_word_add_carry(mf_word *carry, mf_word a, mf_word b)
+{
+    mf_word sum = a + b + *carry;
+
+    *carry = ((a & b) | ((a | b) & ~sum)) >> (MF_WORD_BITS - 1);
+    return sum;
+}
+
+/* The low word of a * b + c + *carry; the high word replaces *carry. */
+MF_INLINE mf_word mf_word_mul_carry(mf_word *carry, mf_word a, mf_word b, mf_word c)
+{
+#ifdef MF_HAVE_DWORD
+    mf_dword sum = (mf_dword)a * b + c + *carry;
+
+    *carry = (mf_word)(sum >> MF_WORD_BITS);
+    return (mf_word)sum;
+#else
+    mf_word first = 0, second = 0, high, low = mf_word_mul(&high, a, b);
+
+    low = mf_word_add_carry(&second, mf_word_add_carry(&first, low, c), *carry);
+    *carry = high + first + second;
+    return low;
+#endif
+}
+
+/* The word that starts at bit s of high:low, for 0 <= s < MF_WORD_BITS. */
+MF_INLINE mf_word mf_word_funnel(mf_word high, mf_word low, int s)
+{
+    return low >> s | high << 1 << (MF_WORD_BITS - 1 - s);
+}
+
+/* The zero bits below the lowest set bit. Requires a != 0. */
+MF_INLINE int mf_word_trailing_zeros_vartime(mf_word a)
+{
+#if defined(__GNUC__)
+    return sizeof a > sizeof(unsigned) ? __builtin_ctzll(a) : __builtin_ctz((unsigned)a);
+#else
+    int count = 0;
+
+    while (!(a >> count & 1))
+        count++;
+    return count;
+#endif
+}
+
+/* The position of the highest set bit. Requires a != 0. */
+MF_INLINE int mf_word_top_bit_vartime(mf_word a)
+{
+#if defined(__GNUC__)
+    return 63 - __builtin_clzll(a);
+#else
+    int position = 0;
+
+    while (a >>= 1)
+        position++;
+    return position;
+#endif
+}
+
+/* r = a + (b & mask). Returns the carry. */
+MF_INLINE mf_word mf_limbs_add(mf_word *r, const mf_word *a, const mf_word *b, mf_word mask, int n)
+{
+    mf_word carry = 0;
+
+    for (int i = 0; i < n; i++)
+        r[i] = mf_word_add_carry(&carry, a[i], b[i] & mask);
+    return carry;
+}
+
+/* r = a - b. Returns all ones if that borrows, else 0. */
+MF_INLINE mf_word mf_limbs_sub(mf_word *r, const mf_word *a, const mf_word *b, int n)
+{
+    mf_word carry = 1;
+
+    for (int i = 0; i < n; i++)
+        r[i] = mf_word_add_carry(&carry, a[i], ~b[i]);
+    return mf_word_barrier(carry - 1);
+}
+
+/* r = a where the mask is all ones; r stays where it is 0. */
+MF_INLINE void mf_limbs_select(mf_word *r, const mf_word *a, mf_word mask, int n)
+{
+    for (int i = 0; i < n; i++)
+        r[i] ^= (r[i] ^ a[i]) & mask;
+}
+
+/* r = top:a / 2^s, for a public s with 0 <= s < MF_WORD_BITS. */
+MF_INLINE void mf_limbs_shift_down(mf_word *r, const mf_word *a, mf_word top, int s, int n)
+{
+    MF_LIMBS_UNROLL
+    for (int i = 0; i + 1 < n; i++)
+        r[i] = mf_word_funnel(a[i + 1], a[i], s);
+    r[n - 1] = mf_word_funnel(top, a[n - 1], s);
+}
+
+/* r += m * a. Returns the word that carries out. */
+MF_INLINE mf_word mf_limbs_add_product(mf_word *r, const mf_word *a, mf_word m, int n)
+{
+    mf_word carry = 0;
+
+    MF_LIMBS_UNROLL
+    for (int i = 0; i < n; i++)
+        r[i] = mf_word_mul_carry(&carry, a[i], m, r[i]);
+    return carry;
+}
+
+/* The bit length of a. */
+MF_INLINE int mf_limbs_bits_vartime(const mf_word *a, int n)
+{
+    while (n > 0 && a[n - 1] == 0)
+        n--;
+    return n ? (n - 1) * MF_WORD_BITS + mf_word_top_bit_vartime(a[n - 1]) + 1 : 0;
+}
