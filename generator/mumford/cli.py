@@ -11,7 +11,9 @@ from mumford import __version__
 from mumford.errors import MumfordError
 
 # Each command is the function `run` of a module that imports heavy libraries only when it runs.
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "verify": "verify",
+}
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name, _module in COMMANDS.items():

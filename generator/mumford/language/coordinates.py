@@ -44,7 +44,7 @@ class Coordinates:
     lift: Program = field(compare=False, repr=False)  # affine element -> variables
     embed: Program = field(compare=False, repr=False)  # affine element, scales -> variables
     residues: Program = field(compare=False, repr=False)  # element, variables -> all zero if valid
-    defined: tuple[str, ...] = field(compare=False)  # the variable that each residue is about
+    scaling: Program = field(compare=False, repr=False)  # variables -> scales
 
 
 T = TypeVar("T", Coordinates, Model)
@@ -109,8 +109,16 @@ def read_coordinates(path: Path) -> Coordinates:
     variables = tuple(node.text for node in declared)
     _check_names(declared, scales, model, affine=not equations)
     scale_names = tuple(scale.children[0].text for scale in scales)
-    embed, defined = _embedding(declared, scale_names, equations, model)
-    divisors = {x for node in (*equations, *scales) for x in _divisors(node, variables)}
+    embed = _embedding(declared, scale_names, equations, model)
+    below = [
+        x.children[1]
+        for node in equations
+        for x in walk(node)
+        if (x.kind, x.text) == ("binary", "/")
+    ]
+    below += [definition for scale in scales for definition in scale.children[1:]]
+    divisors = {name for node in below for name in _monomial(node, variables)}
+    residues, scaling = _readings(variables, scales, equations, model)
     lift = _lifting(embed)
     read_off = {
         left.text
@@ -133,8 +141,8 @@ def read_coordinates(path: Path) -> Coordinates:
         model=model,
         lift=lift,
         embed=embed,
-        residues=_residues(variables, scales, equations, model),
-        defined=defined,
+        residues=residues,
+        scaling=scaling,
     )
 
 
@@ -172,13 +180,12 @@ def _check_names(
         free.remove(scale.text)
 
 
-def _divisors(root: Node, variables: Sequence[str]) -> set[str]:
-    """The variables by which an equation divides."""
-    below = [x.children[1] for x in walk(root) if (x.kind, x.text) == ("binary", "/")]
-    for node in (node for divisor in below for node in walk(divisor)):
-        if not (node.kind == "power" or node.text == "*" or node.text in variables):
-            raise BadInput("a divisor here must be a product of powers of variables", node.place)
-    return {name for divisor in below for name in names_in(divisor)}
+def _monomial(root: Node, allowed: Sequence[str]) -> list[str]:
+    """The names in an expression that must be non-zero because they are."""
+    for node in walk(root):
+        if not (node.kind == "power" or node.text in ("*", "/", *allowed)):
+            raise BadInput(f"this must be a product of powers of {', '.join(allowed)}", node.place)
+    return names_in(root)
 
 
 def _start(model: Model, inputs: Sequence[str]) -> tuple[Builder, dict[str, int]]:
@@ -189,10 +196,9 @@ def _start(model: Model, inputs: Sequence[str]) -> tuple[Builder, dict[str, int]
 
 def _embedding(
     variables: Sequence[Node], scales: Sequence[str], equations: Sequence[Node], model: Model
-) -> tuple[Program, tuple[str, ...]]:
+) -> Program:
     build, names = _start(model, scales)
     wanted = [node.text for node in variables]
-    defined = []
     for equation in equations:
         new = [x for x in walk(equation) if x.kind == "name" and x.text not in names]
         for node in new:
@@ -201,16 +207,17 @@ def _embedding(
         if len(new) != 1:
             message = "an equation must hold one new variable, once; list the free ones as `scale`"
             raise BadInput(message, equation.place)
-        names[new[0].text] = _solve(build, equation, new[0], names)
-        defined.append(new[0].text)
+        names[new[0].text] = _solve(build, equation, new[0], names, scales)
     for node in variables:
         if node.text not in names:
             raise BadInput(f"{node.text} is neither a scale nor in an equation", node.place)
     embed = build.program([model.point, scales], [names[name] for name in wanted])
-    return drop_unused(embed), tuple(defined)
+    return drop_unused(embed)
 
 
-def _solve(build: Builder, equation: Node, unknown: Node, names: Mapping[str, int]) -> int:
+def _solve(
+    build: Builder, equation: Node, unknown: Node, names: Mapping[str, int], scales: Sequence[str]
+) -> int:
     """Undo the operations between the top of the equation and its unknown."""
     above = {unknown}
     for node in walk(equation):
@@ -228,8 +235,11 @@ def _solve(build: Builder, equation: Node, unknown: Node, names: Mapping[str, in
                 value = build.sub(value, known)
             case "-":
                 value = build.add(value, known) if left else build.sub(known, value)
+            case "/" if left:
+                value = build.mul(known, value)
             case "/":
-                value = build.mul(known, value if left else build.inverse(value))
+                _monomial(other, scales)
+                value = build.mul(known, build.inverse(value))
             case "*":
                 raise BadInput(f"write this as a quotient, with {unknown.text} above", node.place)
             case _:
@@ -246,13 +256,15 @@ def _lifting(embed: Program) -> Program:
     return drop_unused(build.program([point], outputs))
 
 
-def _residues(
+def _readings(
     variables: Sequence[str], scales: Sequence[Node], equations: Sequence[Node], model: Model
-) -> Program:
+) -> tuple[Program, Program]:
+    """The residues of the equations as they are written, and the scales of a tuple."""
     build, names = _start(model, variables)
-    own = {name: names[name] for name in variables}
     for scale, *definition in (scale.children for scale in scales):
         if definition:
-            names[scale.text] = build.expression(definition[0], own)
+            names[scale.text] = build.expression(definition[0], names)
     sides = [[build.expression(side, names) for side in node.children] for node in equations]
-    return drop_unused(build.program([model.point, variables], [build.sub(*x) for x in sides]))
+    residues = build.program([model.point, variables], [build.sub(*x) for x in sides])
+    scaling = build.program([variables], [names[scale.children[0].text] for scale in scales])
+    return drop_unused(residues), drop_unused(scaling)

@@ -54,8 +54,8 @@ def weierstrass(genus: int) -> Model:
     build, constants, point = Builder(), coefficient_names(genus), affine_names(genus)
     coefficients = build.program([], [build.emit(Op.PARAM, name=name) for name in constants])
     chart = drop_unused(build.program([point], [build.emit(Op.INPUT, name=x) for x in point]))
-    nothing = Program((), (), ())
-    return Model(WEIERSTRASS, genus, constants, point, coefficients, chart, nothing, nothing, "")
+    equation, nonzero = Program((), (point,), ()), Program((), (), ())
+    return Model(WEIERSTRASS, genus, constants, point, coefficients, chart, equation, nonzero, "")
 
 
 def read_model(path: Path) -> Model:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
-
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from typing import TYPE_CHECKING, TypeVar
 
 from mumford.errors import BadInput, Place
+
+if TYPE_CHECKING:
+    from lark import Lark, UnexpectedInput
 
 MAX_NESTING = 200
 MAX_DIGITS = 1000
@@ -105,13 +106,17 @@ def content_hash(lines: Iterable[Line], *others: str) -> str:
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    from lark import Lark
+
     grammar = Path(__file__).with_name("grammar.lark").read_text()
     return Lark(grammar, parser="lalr", start=["header", "statement", "equation"])
 
 
 def parse(line: Line, rule: str) -> Node:
     """Parse a line as a `header`, a `statement` or an `equation`."""
+    from lark import Token, Tree, UnexpectedInput
+
     try:
         tree = _parser().parse(line.text, start=rule)
     except UnexpectedInput as error:
@@ -133,7 +138,9 @@ def _place(line: Line, row: int | None, column: int | None) -> Place:
     return Place(line.place.source, line.place.line + (row or 1) - 1, column or 0)
 
 
-def _syntax_error(line: Line, error: UnexpectedInput) -> BadInput:
+def _syntax_error(line: Line, error: "UnexpectedInput") -> BadInput:
+    from lark import UnexpectedCharacters, UnexpectedToken
+
     place = _place(line, error.line, error.column)
     if isinstance(error, UnexpectedCharacters):
         return BadInput(f"syntax error: unexpected character {error.char!r}", place)

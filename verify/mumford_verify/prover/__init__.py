@@ -1,0 +1,83 @@
+"""The prover: a formula is equal to Cantor's algorithm wherever none of its guards fires.
+
+A proof has two halves. `identity` shows that the outputs are right on generic inputs. `guards`
+shows that where no guard fires, nothing inverted and no denominator of the result is zero. On
+that open set the formula and the group law are then two morphisms into the Jacobian that agree
+at the generic point. The valid inputs of all the smooth curves of the family form one integral
+scheme over the integers, so the two agree everywhere on it, in each characteristic that divides
+none of the numbers that the proof takes to be non-zero.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from flint import fmpz
+
+from mumford.errors import BadInput, Place
+from mumford.language import Formula
+from mumford.program import Op, Program
+from mumford_verify.outcome import Counterexample, Outcome, Verdict
+from mumford_verify.prover import search
+from mumford_verify.prover.algebra import load_sage
+from mumford_verify.prover.complete import check_claim, failing_case
+from mumford_verify.prover.guards import coverage
+from mumford_verify.prover.identity import unproved_outputs
+
+
+def prove(formula: Formula, program: Program) -> Outcome:
+    """Judge an expansion of the formula, with no limit on time or memory."""
+    load_sage()
+    if formula.complete:
+        check_claim(formula, program)
+    units = set(_units(formula, program))
+    avoided = _primes(units)
+    if formula.characteristic in avoided:
+        cause = "a formula for characteristic 2 cannot divide by 2, or assume h = 0"
+        raise BadInput(cause, Place(str(formula.path)))
+
+    trial = search.first_trial(formula, program, search.large_field(formula, avoided))
+    small = search.small_fields(formula, avoided)
+    if isinstance(trial, Counterexample):
+        smaller = search.smallest_failure(formula, program, small, wrong_value=bool(trial.wrong))
+        example = smaller or trial
+        return Outcome(Verdict.REFUTED, example.failure, counterexample=example)
+    if trial is search.Trial.GUARDED:
+        return Outcome(Verdict.REFUTED, "a guard fires on a random input over a large field")
+    if unproved := unproved_outputs(formula, program):
+        if found := search.smallest_failure(formula, program, small, wrong_value=True):
+            return Outcome(Verdict.REFUTED, found.failure, counterexample=found)
+        reason = f"{', '.join(unproved)}: no identity holds, yet no counterexample was found"
+        return Outcome(Verdict.UNKNOWN, reason)
+
+    covered = coverage(formula, program)
+    units |= covered.units
+    case = failing_case(formula, program, units) if formula.complete else ""
+    excluded = () if formula.characteristic else _primes(units)
+    if case:
+        reason = f"it is not shown to be complete: all its outputs may vanish on {case}"
+        return Outcome(Verdict.GENERIC, reason, excluded)
+    if covered.gaps:
+        small = search.small_fields(formula, excluded)
+        failure = search.smallest_failure(formula, program, small, wrong_value=False)
+        reason = "a guard is missing"
+        return Outcome(Verdict.GENERIC, reason, excluded, covered.exceptions, covered.gaps, failure)
+    return Outcome(Verdict.PROVED, "", excluded, covered.exceptions)
+
+
+def _units(formula: Formula, program: Program) -> Iterator[Fraction]:
+    """The numbers that must be non-zero for the formula and its setting to have a meaning."""
+    model, assumed = formula.model, formula.assumptions
+    programs = [program, model.coefficients, model.chart, model.equation, model.nonzero]
+    for system in (*formula.inputs, *(x.operand.coordinates for x in formula.signature.results)):
+        programs += [system.embed, system.residues]
+    numbers = [step.factor for each in programs for step in each.steps]
+    yield from (Fraction(x.denominator) for x in (*numbers, *assumed.values()))
+    yield from (x.value for x in formula.conditions if isinstance(x.value, Fraction) and x.value)
+    h = [model.coefficients.steps[x] for x in model.coefficients.outputs[2 * model.genus + 1 :]]
+    if all(x == 0 for x in (s.factor if s.op is Op.CONST else assumed.get(s.name) for s in h)):
+        yield Fraction(2)  # with h = 0, no curve is smooth in characteristic 2
+
+
+def _primes(numbers: Iterable[Fraction]) -> tuple[int, ...]:
+    parts = {abs(part) for x in numbers for part in (x.numerator, x.denominator)}
+    return tuple(sorted({int(prime) for part in parts for prime, _ in fmpz(part).factor()}))

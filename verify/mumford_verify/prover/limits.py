@@ -1,0 +1,58 @@
+"""Running a proof in a child process, under limits on time and memory."""
+
+import multiprocessing
+import os
+import resource
+import signal
+from contextlib import suppress
+from math import ceil
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from mumford.errors import BadInput
+from mumford.language import Formula
+from mumford.program import Program
+from mumford_verify.outcome import Outcome, Verdict
+from mumford_verify.prover import prove
+from mumford_verify.prover.algebra import load_sage
+
+MAX_EXTRA_BYTES = 750_000_000  # on top of what Sage takes at its start
+
+
+def prove_within(formula: Formula, program: Program, seconds: float) -> Outcome:
+    load_sage()  # before the fork, so that it is imported once
+    context = multiprocessing.get_context("fork")
+    reader, writer = context.Pipe(duplex=False)
+    child = context.Process(target=_work, args=(formula, program, seconds, writer), daemon=True)
+    child.start()
+    writer.close()
+    try:
+        if not reader.poll(seconds):
+            return Outcome(Verdict.UNKNOWN, f"the proof did not end within {seconds:g} s")
+        answer = reader.recv()
+    except EOFError:
+        return Outcome(Verdict.UNKNOWN, "the prover ran out of memory, or Sage stopped it")
+    finally:
+        child.kill()
+        child.join()
+        reader.close()
+    if isinstance(answer, Outcome):
+        return answer
+    raise BadInput(*answer)
+
+
+def _work(formula: Formula, program: Program, seconds: float, writer: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for stream in (1, 2):  # Singular reports on its own when memory runs out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    with suppress(OSError, ValueError):  # not every system has these limits
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CPU, (ceil(seconds) + 1,) * 2)  # if the parent dies
+        used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + MAX_EXTRA_BYTES,) * 2)
+    try:
+        writer.send(prove(formula, program))
+    except BadInput as error:
+        writer.send((error.cause, error.place))
+    except Exception as error:
+        writer.send(Outcome(Verdict.UNKNOWN, f"the prover stopped: {error!r}"))

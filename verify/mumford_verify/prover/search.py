@@ -1,0 +1,222 @@
+"""The search for counterexamples: the formula against Cantor on random inputs. It needs no Sage.
+
+Passing proves nothing. It shows only that the formula runs on some input, and it spares the
+symbolic proof a wrong formula, whose values need not cancel and can grow without bound.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from flint import fmpz, fq_default_ctx, fq_default_poly_ctx
+
+from mumford.errors import BadInput, Place
+from mumford.language import Formula
+from mumford.language.models import WEIERSTRASS
+from mumford.program import Program, evaluate
+from mumford_verify.outcome import Counterexample
+from mumford_verify.prover.law import Curve, Divisor, Polynomial, trim
+from mumford_verify.prover.setting import Setting, independent_inputs
+
+
+class Trial(Enum):
+    INVALID = auto()  # the draw gave no smooth curve, or no valid inputs
+    GUARDED = auto()
+    RIGHT = auto()
+
+
+@dataclass(frozen=True)
+class Field:
+    prime: int
+    degree: int = 1
+
+    def __str__(self) -> str:
+        if self.degree == 1:
+            return f"GF({self.prime})"
+        modulus = fq_default_ctx(self.prime, self.degree).modulus().coeffs()
+        return f"GF(2^{self.degree}) = GF(2)[t]/({_written(list(map(int, modulus)), 't')})"
+
+
+def large_field(formula: Formula, avoided: Collection[int]) -> Field:
+    if formula.characteristic == 2:
+        return Field(2, 61)
+    return Field(next(p for p in count(2**61 - 1, -2) if fmpz(p).is_prime() and p not in avoided))
+
+
+def small_fields(formula: Formula, avoided: Collection[int]) -> list[Field]:
+    if formula.characteristic == 2:
+        return [Field(2, degree) for degree in (3, 5, 8)]
+    return [Field(p) for p in (11, 13, 31, 101) if p not in avoided]
+
+
+def first_trial(formula: Formula, program: Program, field: Field) -> Trial | Counterexample:
+    """The formula on one random input. Over a large field, that input is generic."""
+    for result in islice(trials(formula, program, field), 20):
+        if result is not Trial.INVALID:
+            return result
+    raise BadInput("no smooth curve meets the assumptions", Place(str(formula.path)))
+
+
+def smallest_failure(
+    formula: Formula, program: Program, fields: list[Field], *, wrong_value: bool
+) -> Counterexample | None:
+    """A failure over the first field that shows one: a wrong value if so asked, or any."""
+    for field in fields:
+        for result in islice(trials(formula, program, field), 150):
+            if isinstance(result, Counterexample) and (result.expected or not wrong_value):
+                return result
+    return None
+
+
+def trials(formula: Formula, program: Program, field: Field) -> Iterator[Trial | Counterexample]:
+    draw = _Draw(field)
+    while True:
+        constants = {name: draw.element() for name in formula.model.constants}
+        constants |= {name: draw.number(value) for name, value in formula.assumptions.items()}
+        setting = Setting(formula, draw.number, constants)
+        try:
+            divisors, inputs = draw.inputs(setting)
+        except ZeroDivisionError:
+            yield Trial.INVALID
+        else:
+            yield _judge(setting, program, divisors, inputs, field)
+
+
+class _Draw:
+    """Seeded random choices in a finite field. An invalid choice ends in a division by zero."""
+
+    def __init__(self, field: Field) -> None:
+        self.field, self.random = field, Random(0)
+        self.context = fq_default_ctx(field.prime, field.degree)
+        self.polynomial = fq_default_poly_ctx(self.context)
+
+    def number(self, value: Fraction) -> Any:
+        return self.context(value.numerator) / self.context(value.denominator)
+
+    def element(self) -> Any:
+        digits = [self.random.randrange(self.field.prime) for _ in range(self.field.degree)]
+        return self.context(digits)
+
+    def inputs(self, setting: Setting) -> tuple[list[Divisor], dict[str, Any]]:
+        formula, curve = setting.formula, setting.curve()
+        scales = [[self.element() for _ in system.scales] for system in formula.inputs]
+        units = [*setting.run(formula.model.nonzero), *(x for each in scales for x in each)]
+        if not self._smooth(curve) or any(x == 0 for x in units):
+            raise ZeroDivisionError
+        divisors = setting.with_difference(
+            [
+                curve.total([self._point(curve) for _ in range(curve.genus)])
+                for _ in range(independent_inputs(formula))
+            ]
+        )
+        inputs = setting.inputs([setting.point(divisor) for divisor in divisors], scales)
+        for operand in formula.signature.inputs:
+            own = dict(zip(operand.coordinates.variables, operand.variables, strict=True))
+            if any(inputs[own[name]] == 0 for name in operand.coordinates.denominators):
+                raise ZeroDivisionError
+        return divisors, inputs
+
+    def _smooth(self, curve: Curve) -> bool:
+        f, h = self.polynomial(curve.f), self.polynomial(curve.h)
+        if self.field.prime == 2:
+            return bool(
+                h != 0 and h.gcd(h.derivative() ** 2 * f + f.derivative() ** 2).degree() == 0
+            )
+        return bool((4 * f + h * h).is_squarefree())
+
+    def _point(self, curve: Curve) -> Divisor:
+        f, h = self.polynomial(curve.f), self.polynomial(curve.h)
+        for _ in range(40):
+            x = self.element()
+            if roots := self.polynomial([-f(x), h(x), 1]).roots():
+                y = self.random.choice(sorted((root for root, _ in roots), key=_integer))
+                return [-x, curve.f[-1]], trim([y])
+        raise ZeroDivisionError
+
+
+def _judge(
+    setting: Setting,
+    program: Program,
+    divisors: list[Divisor],
+    inputs: Mapping[str, Any],
+    field: Field,
+) -> Trial | Counterexample:
+    formula, curve = setting.formula, setting.curve()
+    answers = [curve.total([divisors[i] for i in x.terms]) for x in formula.signature.results]
+
+    def failure(
+        text: str, answer: Divisor, got: Mapping[str, Any], right: Mapping[str, Any]
+    ) -> Counterexample:
+        return Counterexample(
+            field=str(field),
+            curve=_equation(setting),
+            constants=_integers(setting.constants),
+            inputs=_integers(inputs),
+            failure=text,
+            wrong=tuple(name for name in right if right[name] != got[name]),
+            outputs=_integers(got),
+            expected=_integers(right),
+            answer=_described(setting, answer),
+        )
+
+    try:
+        outputs = evaluate(program, {**setting.constants, **inputs}, setting.number)
+    except ZeroDivisionError:
+        return failure("the formula divides by zero", answers[0], {}, {})
+    if outputs is None:
+        return Trial.GUARDED
+    for (system, got), answer in zip(setting.results(outputs), answers, strict=True):
+        for variable, (name, value) in zip(system.variables, got.items(), strict=True):
+            if variable in system.denominators and value == 0:
+                return failure(f"the denominator {name} is zero", answer, got, {})
+        try:
+            right = dict(zip(got, setting.expected(system, [*got.values()], answer), strict=True))
+        except ZeroDivisionError:
+            return failure("the right result has no such coordinates", answer, got, {})
+        if wrong := [name for name in got if got[name] != right[name]]:
+            verb = "are" if wrong[1:] else "is"
+            return failure(f"{', '.join(wrong)} {verb} wrong", answer, got, right)
+    return Trial.RIGHT
+
+
+def _integer(element: Any) -> int:
+    return sum(int(digit) << i for i, digit in enumerate(element.to_list()))
+
+
+def _integers(values: Mapping[str, Any]) -> dict[str, int]:
+    return {name: _integer(value) for name, value in values.items()}
+
+
+def _written(coefficients: list[int], variable: str = "x") -> str:
+    terms = []
+    for degree, c in reversed(list(enumerate(coefficients))):
+        power = "" if degree == 0 else variable if degree == 1 else f"{variable}^{degree}"
+        if c:
+            terms.append(power if c == 1 and power else f"{c}*{power}".rstrip("*"))
+    return " + ".join(terms) or "0"
+
+
+def _text(polynomial: Polynomial) -> str:
+    return _written([_integer(c) for c in polynomial])
+
+
+def _equation(setting: Setting) -> str:
+    model, curve = setting.formula.model, setting.curve()
+    if model.name != WEIERSTRASS:
+        values = (f"{name} = {value}" for name, value in _integers(setting.constants).items())
+        return f"the {model.name} curve with {', '.join(values)}"
+    return "y^2" + (f" + ({_text(curve.h)})*y" if curve.h else "") + f" = {_text(curve.f)}"
+
+
+def _described(setting: Setting, answer: Divisor) -> str:
+    if setting.formula.genus > 1:
+        return f"u = {_text(answer[0])}, v = {_text(answer[1])}"
+    try:
+        x, y = map(_integer, setting.point(answer))
+    except ZeroDivisionError:
+        return "the neutral element" if len(answer[0]) == 1 else "a point of order 2 or at infinity"
+    return f"(x, y) = ({x}, {y})"
