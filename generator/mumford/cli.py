@@ -12,7 +12,15 @@ from mumford.errors import MumfordError
 
 # Each command is the function `run` of a module that imports heavy libraries only when it runs.
 COMMANDS: dict[str, str] = {
+    "generate": "generate",
+    "field": "field",
     "verify": "verify",
+    "cost": "cost",
+    "list": "listing",
+    "derive": "derive",
+    "import": "import_efd",
+    "check": "check",
+    "bench": "bench",
 }
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -1,0 +1,66 @@
+"""`mumford cost`: the operations of a formula once it is scheduled."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mumford.commands import AsJson, print_json
+from mumford.commands.outputs import ReductionFlag
+from mumford.options import Options
+
+if TYPE_CHECKING:
+    from mumford.schedule.specialise import Known
+
+
+def run(
+    formula: Annotated[str, typer.Argument(help="A formula's id, or a .fml file.")],
+    variant: Annotated[
+        str | None,
+        typer.Option(help="classical, karatsuba or toom; a list, one for each operation; or all."),
+    ] = None,
+    reduction: ReductionFlag = None,
+    curve: Annotated[
+        str | None, typer.Option(help="Fold the constants of this curve, by name or file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count inversions, products, squares, constant products, additions and reductions."""
+    from mumford import pipeline
+    from mumford.expand import Variant, check_cost, choices, expand
+    from mumford.language import load_formula
+    from mumford.schedule.counts import count
+    from mumford.schedule.placement import Reduction
+    from mumford.schedule.specialise import Known
+
+    loaded = load_formula(formula)
+    check_cost(loaded)
+    names = list(map(str, Variant)) if variant == "all" else [variant or str(loaded.variant)]
+    known = Known(None, loaded.assumptions)
+    if curve is not None:
+        known = _known_on(curve, formula)
+    rows = []
+    for name in names:
+        parts = [Options(variant=part.strip(), reduction=reduction) for part in name.split(",")]
+        chosen = [Variant(part.variant or "") for part in parts]
+        style = pipeline.Style(Reduction(reduction or Reduction.LAZY))
+        program = expand(loaded, chosen if len(chosen) > 1 else chosen[0])
+        counts = asdict(count(pipeline.place(program, known, style)))
+        rows.append({"id": loaded.id, "variant": name, "reduction": style.reduction, **counts})
+    if as_json:
+        print_json(rows if variant == "all" else rows[0])
+        return
+    width = max(9, *map(len, names))
+    print(f"{loaded.id}, {rows[0]['reduction']} reduction")
+    print(f"{'variant':{width}}" + "".join(f"{letter:>5}" for letter in "IMSDAR"))
+    for row in rows:
+        print(f"{row['variant']:{width}}" + "".join(f"{row[letter]:5}" for letter in "IMSDAR"))
+    if variant and not choices(loaded):
+        print("note: --variant changes nothing, as no polynomial operation here has a choice")
+
+
+def _known_on(curve: str, formula: str) -> "Known":
+    from mumford.curves import load_curve
+    from mumford.library import selector_for
+
+    return selector_for(load_curve(curve), Options(formulas=(formula,))).known

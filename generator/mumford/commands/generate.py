@@ -1,0 +1,81 @@
+"""`mumford generate`: a C library for one curve, or for every curve of a size and genus."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mumford.commands import AsJson
+from mumford.commands.outputs import (
+    ArithmeticFlag,
+    DumpFlag,
+    Folder,
+    Prefix,
+    ReductionFlag,
+    TargetFlag,
+    VariantFlag,
+    deliver,
+)
+from mumford.errors import BadInput
+from mumford.options import Family, Method, Options
+
+
+def run(
+    curve: Annotated[
+        str | None, typer.Argument(help="A name, a .toml file, or an equation with --field.")
+    ] = None,
+    output: Folder = None,
+    prefix: Prefix = "c",
+    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    bits: Annotated[
+        int | None, typer.Option(help="Take the modulus, of up to so many bits, at run time.")
+    ] = None,
+    genus: Annotated[int | None, typer.Option(help="The genus, with --bits.")] = None,
+    target: TargetFlag = "default",
+    coords: Annotated[
+        str | None, typer.Option(help="The coordinates of the scalar multiplication.")
+    ] = None,
+    formula: Annotated[
+        list[str] | None, typer.Option(help="Build around this formula file or id. Repeatable.")
+    ] = None,
+    variant: VariantFlag = None,
+    reduction: ReductionFlag = None,
+    method: Annotated[Method | None, typer.Option(help="How scalars are recoded.")] = None,
+    window: Annotated[int | None, typer.Option(help="Odd digits stay below 2^(w-1).")] = None,
+    inline: Annotated[
+        bool | None, typer.Option("--inline/--no-inline", help="One routine for a whole formula.")
+    ] = None,
+    arithmetic: ArithmeticFlag = None,
+    tuning: Annotated[Path | None, typer.Option(help="A record from `mumford tune`.")] = None,
+    dump: DumpFlag = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write PREFIX.c, PREFIX.h and a manifest for a curve."""
+    from mumford.curves import Curve, load_curve
+    from mumford.library import command_line
+    from mumford.records import read_record
+
+    options = Options(
+        prefix=prefix,
+        target=target,
+        reduction=reduction,
+        variant=variant,
+        coords=coords,
+        window=window,
+        method=method,
+        formulas=tuple(formula or ()),
+        inline=inline,
+        arithmetic=arithmetic,
+    )
+    subject: Curve | Family
+    if curve is not None and bits is None and genus is None:
+        subject = load_curve(curve, field)
+    elif curve is None and field is None and bits is not None and genus is not None:
+        subject = Family(bits, genus)
+    else:
+        raise BadInput("give either a curve, or both --bits and --genus")
+    file = curve if curve and Path(curve).suffix.lower() == ".toml" else ""
+    origin = command_line(subject, options, file, str(tuning or ""))
+    if tuning:
+        options = read_record(tuning).applied(subject, options)
+    deliver(subject, options, origin, output, dump, as_json)

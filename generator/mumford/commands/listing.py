@@ -1,0 +1,58 @@
+"""`mumford list`: the shipped formulas and curves."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from mumford.commands import AsJson, print_json
+
+
+def run(as_json: AsJson = False) -> None:
+    """Show the shipped formulas, with cost and source, and the named curves."""
+    from mumford.curves import named_curves
+    from mumford.language import shipped_formulas
+
+    formulas, curves = shipped_formulas(), named_curves()
+    if as_json:
+        print_json(
+            {
+                "formulas": [
+                    {
+                        "id": x.id,
+                        "genus": x.genus,
+                        "operation": x.operation,
+                        "cost": asdict(x.cost) if x.cost else None,
+                        "source": x.source,
+                    }
+                    for x in formulas
+                ],
+                "curves": [
+                    {
+                        "name": name,
+                        "genus": x.genus,
+                        "field": x.field,
+                        "equation": x.equation,
+                        "order": hex(x.order) if x.order else None,
+                    }
+                    for name, x in curves.items()
+                ],
+            }
+        )
+        return
+    _table(("formula", "cost", "source"), [(x.id, str(x.cost or ""), x.source) for x in formulas])
+    print()
+    rows = [
+        (
+            name,
+            str(x.genus),
+            str(x.order.bit_length()) if x.order else "unknown",
+            f"a prime of {x.p.bit_length()} bits" if "0x" in x.field else x.field,
+        )
+        for name, x in sorted(curves.items(), key=lambda item: (item[1].genus, item[0].lower()))
+    ]
+    _table(("curve", "genus", "order (bits)", "field"), rows)
+
+
+def _table(titles: tuple[str, ...], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(titles, *rows, strict=True)]
+    for row in (titles, *rows):
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

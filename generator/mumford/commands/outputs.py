@@ -1,0 +1,118 @@
+"""What `generate` and `field` share: their options, and how they write and report an output."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mumford.commands import print_json
+from mumford.errors import BadInput, Place
+from mumford.files import write_files
+from mumford.options import Options
+
+if TYPE_CHECKING:
+    from mumford.library import Output, Subject
+
+
+class Stage(StrEnum):
+    PARSE = "parse"
+    EXPAND = "expand"
+    SPECIALISE = "specialise"
+    PLACE = "place"
+    SCHEDULE = "schedule"
+    LOWER = "lower"
+
+
+Folder = Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write to.")]
+Prefix = Annotated[str, typer.Option(help="Starts every C name, and names the files.")]
+TargetFlag = Annotated[
+    str, typer.Option(help="default, native, portable, x86-64, aarch64, armv7, i386, wasm32, ...")
+]
+VariantFlag = Annotated[str | None, typer.Option(help="classical, karatsuba or toom.")]
+ReductionFlag = Annotated[str | None, typer.Option(help="eager, annotated or lazy.")]
+ArithmeticFlag = Annotated[
+    str | None, typer.Option(help="folding or montgomery, for a prime that allows both.")
+]
+DumpFlag = Annotated[Stage | None, typer.Option(help="Print the programs after this stage.")]
+
+
+def deliver(
+    subject: "Subject",
+    options: Options,
+    origin: str,
+    folder: Path | None,
+    dump: Stage | None,
+    as_json: bool,
+) -> None:
+    from mumford.dump import dump_stage
+    from mumford.library import generate
+
+    if folder is None and dump is None:
+        raise BadInput("name the output folder with -o DIR")
+    if dump and as_json:
+        raise BadInput("--dump prints text, so it does not go with --json")
+    output = generate(subject, options, origin)
+    if folder is not None:
+        for name in output.files:
+            _refuse_foreign(folder / name)
+        write_files(folder, output.files)
+    if dump:
+        print(dump_stage(output, dump))
+    elif folder is not None:
+        report = _report(output, folder)
+        print_json(report) if as_json else _print(report)
+
+
+def _refuse_foreign(path: Path) -> None:
+    from mumford.library import SIGNATURE
+
+    try:
+        with path.open("rb") as file:
+            start = file.read(200)
+    except OSError:
+        return  # there is nothing to lose, or writing will say what is wrong
+    if SIGNATURE.encode() not in start:
+        cause = "Mumford did not write this file; move it, or choose another --prefix or folder"
+        raise BadInput(cause, Place(str(path)))
+
+
+def _report(output: "Output", folder: Path) -> dict[str, Any]:
+    field, group = output.field, output.group
+    report: dict[str, Any] = {
+        "files": [str(folder / name) for name in output.files],
+        "field": {
+            "family": field.family,
+            "reason": field.reason,
+            "limbs": field.limbs,
+            "word_bits": field.word_bits,
+        },
+        "notes": list(output.notes),
+    }
+    if group:
+        report["coordinates"] = group.system.name if group.system else None
+        report["window"] = output.window
+        report["ladder"] = [
+            {"formula": x.choice.formula.id, "variants": x.choice.variants, **asdict(x.counts)}
+            for x in group.kernels.values()
+            if x.hot and x.choice
+        ]
+    return report
+
+
+def _print(report: dict[str, Any]) -> None:
+    from mumford.schedule.counts import Counts
+
+    field = report["field"]
+    size = f"{field['limbs']} x {field['word_bits']} bits"
+    print(f"field   {field['family']}, {size}: {field['reason']}")
+    if report.get("coordinates"):
+        print(f"ladder  {report['coordinates']} coordinates, window {report['window']}")
+    for step in report.get("ladder", ()):
+        counts = Counts(*(step[letter] for letter in "IMSDAR"))
+        variants = "".join(f" {name}" for name in dict.fromkeys(step["variants"]))
+        print(f"        {step['formula']}{variants}: {counts}")
+    for note in report["notes"]:
+        print(f"note    {note}")
+    print(f"wrote   {', '.join(report['files'])}")

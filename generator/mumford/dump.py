@@ -1,0 +1,25 @@
+"""The programs of an output as text, after any stage."""
+
+from mumford.files import read_text
+from mumford.library import Output
+from mumford.schedule.specialise import specialise
+
+
+def dump_stage(output: Output, stage: str) -> str:
+    group, parts = output.group, {}
+    if stage == "lower":
+        for routines in output.arithmetic.paths:
+            parts |= {name: str(program) for program, name in routines.programs.items()}
+    elif group is None:
+        parts = {name: str(schedule) for name, schedule in output.operations.items()}
+    else:
+        for name, kernel in group.kernels.items():
+            forms = {
+                "parse": read_text(kernel.choice.formula.path) if kernel.choice else kernel.program,
+                "expand": kernel.program,
+                "specialise": specialise(kernel.program, group.known),
+                "place": kernel.network,
+                "schedule": kernel.schedule,
+            }
+            parts[name] = str(forms[stage]).strip()
+    return "\n\n".join(f"== {name}\n{text}" for name, text in parts.items())

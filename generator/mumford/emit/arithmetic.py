@@ -1,0 +1,135 @@
+"""The generated part of a source file: routines, field operations and kernels, for every path."""
+
+from collections.abc import Iterator
+
+from mumford.emit import calls
+from mumford.emit.routines import Routines
+from mumford.emit.text import comment, function
+from mumford.fields import PrimeField
+from mumford.kernels import Kernel
+from mumford.schedule.steps import Act, Schedule, bound_text
+from mumford.targets import Path, Target
+
+_KERNEL = "(const mf_curve *C, mf_fe *r, const mf_fe *a, const mf_fe *b, const mf_fe *c)"
+
+
+class Arithmetic:
+    """Collects functions; `routines` must be printed before them, and so is asked for last."""
+
+    def __init__(self, field: PrimeField, target: Target, inline: bool | None) -> None:
+        self.field, self.inline = field, inline
+        self.multiples: list[int] = []
+        self.paths = [Routines(field, path, self.multiples) for path in target.paths]
+        # With one word to an element, a compiler does as well as assembly on single steps.
+        self._stepwise = self.paths if field.limbs > 1 else self.paths[-1:]
+
+    def routines(self) -> str:
+        return "\n\n".join(
+            _only_on(each.path, "\n\n".join(each.functions))
+            for each in self.paths
+            if each.functions
+        )
+
+    def operation(self, name: str, schedule: Schedule, wide: bool = False) -> str:
+        """A field operation that picks its path by itself. A wide one takes a wide `a`."""
+        gives_wide = wide and len(schedule.inputs) > 1
+        types = ["mf_fe_wide" if wide and x == "a" else "mf_fe" for x in calls.OPERANDS]
+        parameters = ["const mf_field *F", f"{'mf_fe_wide' if gives_wide else 'mf_fe'} *r"]
+        parameters += [f"const {t} *{x}" for t, (x,) in zip(types, schedule.inputs, strict=False)]
+        body = ["(void)F;"]
+        for each in self._stepwise:
+            call = calls.whole(each, schedule, self.field.limbs * (1 + gives_wide))
+            if each.path.feature:
+                test = f"if (mf_cpu_features() & {each.path.feature}) {{"
+                body += [
+                    f"#if {_condition(each.path)}",
+                    test,
+                    f"    {call}",
+                    "    return;",
+                    "}",
+                    "#endif",
+                ]
+            else:
+                body.append(call)
+        kind = "MF_INLINE" if self.field.limbs == 1 else "MF_UNUSED static"
+        return function(f"{kind} void mf_field_{name}({', '.join(parameters)})", body)
+
+    def kernels(self, kernels: dict[str, Kernel]) -> str:
+        """Each kernel on each path, and for each path a table of them."""
+        parts = []
+        for each in reversed(self.paths):
+            own = {
+                name: x
+                for name, x in kernels.items()
+                if each in self._stepwise or self._fuses(each, x)
+            }
+            texts = [self._kernel(each, kernel) for kernel in own.values()]
+            names = (
+                f"mf_kernel_{x}_{each.path.name if x in own else 'portable'}," for x in kernels
+            )
+            table = f"MF_UNUSED static const mf_path mf_path_{each.path.name} ="
+            parts.append(_only_on(each.path, "\n\n".join([*texts, function(table, names) + ";"])))
+        choice = []
+        for path in (each.path for each in self.paths[:-1]):
+            test = f"if (mf_cpu_features() & {path.feature})"
+            choice += [
+                f"#if {_condition(path)}",
+                test,
+                f"    return &mf_path_{path.name};",
+                "#endif",
+            ]
+        members = (f"int (*{name}){_KERNEL};" for name in kernels)
+        return "\n\n".join(
+            [
+                function("typedef struct", members) + " mf_path;",
+                *parts,
+                function(
+                    "MF_INLINE const mf_path *mf_path_here(void)",
+                    [*choice, "return &mf_path_portable;"],
+                ),
+            ]
+        )
+
+    def _fuses(self, routines: Routines, kernel: Kernel) -> bool:
+        inverts = any(step.act is Act.INV for step in kernel.schedule.steps)
+        wanted = (
+            self.field.limbs <= routines.path.fused_limbs if self.inline is None else self.inline
+        )
+        return kernel.hot and wanted and not inverts and bool(routines.path.feature)
+
+    def _kernel(self, routines: Routines, kernel: Kernel) -> str:
+        if self._fuses(routines, kernel):
+            body = calls.fused(routines, kernel.schedule, kernel.name)
+        else:
+            body = calls.stepwise(routines, kernel.schedule, kernel.hot and bool(self.inline))
+        split = body.index("") + 1
+        unused = "(void)F; (void)a; (void)b; (void)c;"
+        body = ["const mf_field *F = &C->field;", *body[:split], unused, *body[split:]]
+        head = f"static int mf_kernel_{kernel.name}_{routines.path.name}{_KERNEL}"
+        return f"{comment(self._contract(kernel))}\n{function(head, body)}"
+
+    def _contract(self, kernel: Kernel) -> Iterator[str]:
+        schedule, p = kernel.schedule, self.field.p
+        highs = {step.symbol: step.high for step in schedule.steps if step.act is Act.INPUT}
+        if kernel.choice:
+            yield f"Formula: {kernel.choice.formula.id}"
+        yield f"Cost: {kernel.counts}"
+        operands = (
+            f"{array} = ({', '.join(names)}), each {bound_text(max(highs.get(x, 0) for x in names), p)}"
+            for array, names in zip(calls.OPERANDS, schedule.inputs, strict=False)
+        )
+        yield f"Requires: {'; '.join(operands)}; r overlaps no operand"
+        high = max(schedule.steps[value].high for value in schedule.outputs)
+        yield f"Ensures: each r[i] {bound_text(high, p)}; the result is 1 if a guard fired, or else 0"
+
+
+def _condition(path: Path) -> str:
+    return f"MF_HAS_{path.name.upper()}"
+
+
+def _only_on(path: Path, text: str) -> str:
+    return (
+        f"#if {_condition(path)}\n\n{text}\n\n#endif /* {_condition(path)} */"
+        if path.feature
+        else text
+    )

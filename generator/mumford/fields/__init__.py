@@ -1,0 +1,48 @@
+"""Field families, and how a prime is recognised as one of them."""
+
+from mumford.fields.base import PrimeField
+from mumford.fields.folding import Folding
+from mumford.fields.montgomery import Montgomery, RuntimeMontgomery
+
+__all__ = ["PrimeField", "RuntimeMontgomery", "families", "runtime_field"]
+
+_NIST = {
+    2**192 - 2**64 - 1: "P-192",
+    2**224 - 2**96 + 1: "P-224",
+    2**256 - 2**224 + 2**192 + 2**96 - 1: "P-256",
+    2**384 - 2**128 - 2**96 + 2**32 - 1: "P-384",
+}
+
+
+def families(p: int, word_bits: int) -> dict[str, PrimeField]:
+    """The ways to reduce modulo p, by name, the preferred one first."""
+    k = p.bit_length()
+    c = (1 << k) - p
+    montgomery = _montgomery(p, word_bits)
+    if c == 1:
+        family, reason = "Mersenne", f"p = 2^{k} - 1, so the high part is added to the low"
+    elif p in _NIST and 2 * c.bit_length() <= k:
+        family = "NIST"
+        reason = f"the prime of {_NIST[p]} is 2^{k} less a sparse number, which folds the high part"
+    elif k > 16 and 3 * c.bit_length() <= k + 8 and c.bit_length() <= max(64, k // 4):
+        family = "pseudo-Mersenne"
+        reason = f"p = 2^{k} - {c}, so {c} times the high part is added to the low"
+    else:
+        return {"montgomery": montgomery}
+    return {"folding": Folding(p, word_bits, family, reason), "montgomery": montgomery}
+
+
+def _montgomery(p: int, word_bits: int) -> Montgomery:
+    low = p % (1 << word_bits)
+    if p > low and low in (1, (1 << word_bits) - 1):
+        sign = "1" if low == 1 else "-1"
+        reason = f"p = {sign} modulo 2^{word_bits}, so Montgomery's quotient needs no product"
+        if p in _NIST:
+            reason = f"the prime of {_NIST[p]} is sparse, and {reason}"
+        return Montgomery(p, word_bits, "NIST" if p in _NIST else "Montgomery-friendly", reason)
+    return Montgomery(p, word_bits, "Montgomery", "it serves a prime of any form")
+
+
+def runtime_field(bits: int, word_bits: int) -> RuntimeMontgomery:
+    reason = f"the modulus, of up to {bits} bits, is given at run time"
+    return RuntimeMontgomery((1 << bits) - 1, word_bits, "Montgomery", reason)

@@ -1,0 +1,120 @@
+"""What a field family provides: its reductions, their bounds, and their word programs."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mumford.schedule.steps import Act
+from mumford.words import products
+from mumford.words.builder import Builder, Number
+from mumford.words.form import Do
+
+
+class Move(NamedTuple):
+    """A step on one value that keeps its residue and lowers its bound to `high`."""
+
+    act: Act
+    number: int
+    high: int
+
+
+@dataclass(frozen=True)
+class PrimeField(ABC):
+    p: int
+    word_bits: int
+    family: str = ""
+    reason: str = ""
+
+    @property
+    def limbs(self) -> int:
+        return -(-self.p.bit_length() // self.word_bits)
+
+    @property
+    def capacity(self) -> int:
+        """The largest number that an element's words hold."""
+        return (1 << self.word_bits * self.limbs) - 1
+
+    @property
+    def prime(self) -> int | None:
+        """The modulus, unless it is given at run time."""
+        return self.p
+
+    @property
+    @abstractmethod
+    def radix(self) -> int:
+        """R, where the element x is held as x*R modulo p."""
+
+    @property
+    @abstractmethod
+    def wide_modulus(self) -> int:
+        """The multiple of p below which incomplete reduction keeps a sum of products."""
+
+    @abstractmethod
+    def limits(self, wide: bool) -> tuple[int, ...]:
+        """The bounds worth reducing a value to, in rising order."""
+
+    @abstractmethod
+    def reduction(self, high: int) -> Move | None:
+        """The step that makes a wide value narrow, if the two differ in more than size."""
+
+    @abstractmethod
+    def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
+        """The word program of this family's REDC or FOLD."""
+
+    def tightening(self, high: int, goal: int, wide: bool) -> Move:
+        """A step towards `goal`: subtracting a multiple of p, if possible, halves the bound."""
+        unit = self.wide_modulus if wide else self.p
+        modulus = -(-(high + 1) // (2 * unit)) * unit
+        return Move(Act.COND_SUB, modulus, modulus - 1)
+
+    def quotient(self, high: int, divisor: int) -> int:
+        """A bound on x/divisor for x <= high."""
+        return high // divisor
+
+    def multiple(self, out: Builder, value: int) -> Number:
+        """A multiple of p."""
+        return out.constant(value)
+
+    def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
+        """Write the word program of one scheduled step, whose result is at most `high`."""
+        match act:
+            case Act.CONST:
+                result = out.constant(number)
+            case Act.MULTIPLE:
+                result = self.multiple(out, number)
+            case Act.ADD:
+                result = out.add(x[0], x[1], high)
+            case Act.SUB:
+                result = out.sub(x[0], x[1], high)
+            case Act.SUB_MOD:
+                result = out.sub_mod(x[0], x[1], self.multiple(out, number), high)
+            case Act.COND_SUB:
+                result = out.cond_sub(x[0], self.multiple(out, number), high)
+            case Act.SCALE:
+                result = _scale(out, x[0], number)
+            case Act.HALF:
+                (odd,) = out.emit(Do.SUB, 1, (), (out.bit_and(out.padded(x[0], 1)[0], 1),))
+                even = out.add(x[0], out.masked(self.multiple(out, self.p), odd))
+                result = out.shift_right(even, 1)
+            case Act.MUL:
+                result = products.multiply(out, x[0], x[1])
+            case Act.SQR:
+                result = products.square(out, x[0])
+            case Act.REDC | Act.FOLD:
+                result = self.lower_reduction(out, x[0], number, high)
+            case Act.GUARD:
+                flag = (out.zero_mask(x[0]),)
+                result = Number(out.emit(Do.OR, 1, flag, x[1].limbs) if x[1:] else flag, high)
+            case _:
+                raise ValueError(f"{act} has no word program")
+        size = out.size(high)
+        return Number(out.padded(result, size)[:size], high)
+
+
+def _scale(out: Builder, x: Number, factor: int) -> Number:
+    if factor in (2, 3):
+        double = out.add(x, x)
+        return double if factor == 2 else out.add(double, x)
+    if factor.bit_count() == 1:
+        return out.shift_right(x, 1 - factor.bit_length())
+    return products.multiply(out, x, out.constant(factor))

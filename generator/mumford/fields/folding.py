@@ -1,0 +1,80 @@
+"""Primes just below a power of two, 2^k - c, reduced by folding the high part onto the low."""
+
+from dataclasses import dataclass
+
+from mumford.fields.base import Move, PrimeField
+from mumford.schedule.steps import Act
+from mumford.words.builder import Builder, Number
+from mumford.words.form import Do
+from mumford.words.products import multiply_add
+
+
+@dataclass(frozen=True)
+class Folding(PrimeField):
+    @property
+    def radix(self) -> int:
+        return 1
+
+    @property
+    def k(self) -> int:
+        return self.p.bit_length()
+
+    @property
+    def c(self) -> int:
+        return (1 << self.k) - self.p
+
+    @property
+    def wide_modulus(self) -> int:
+        return self.p << self.k
+
+    @property
+    def _one_spare_bit(self) -> bool:
+        return (self.k + 1) % self.word_bits == 0
+
+    def limits(self, wide: bool) -> tuple[int, ...]:
+        if wide:
+            return ((self.capacity + 1) ** 2 << 16,)
+        folded = (1 << self.k) + (1 << self.k - 2)
+        sizes = {self.p - 1, (1 << self.k) - 1, folded, 2 * folded, 4 * folded, 16 * folded}
+        return tuple(sorted({min(size, self.capacity) for size in sizes}))
+
+    def reduction(self, high: int) -> None:
+        return None
+
+    def tightening(self, high: int, goal: int, wide: bool) -> Move:
+        bit, aligned = self.k, self.word_bits * self.limbs
+        word_fits = (self.c << aligned - self.k).bit_length() <= -(
+            -self.c.bit_length() // self.word_bits
+        ) * self.word_bits
+        if self.c > 1 and word_fits and high >> max(aligned + 1, self.k + self.word_bits):
+            bit = aligned  # a long high part is multiplied anyway, so spare it the shift
+        upper, lower = divmod(high, 1 << bit)
+        residue = pow(2, bit, self.p)
+        folded = max(lower + upper * residue, (1 << bit) - 1 + (upper - 1) * residue)
+        if high < 2 * self.p and (folded > goal or not upper):
+            return super().tightening(high, goal, wide=False)
+        return Move(Act.FOLD, bit, folded)
+
+    def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
+        mersenne = act is Act.SUB_MOD and self.c == 1 and self._one_spare_bit
+        if mersenne and number == self.p and high <= self.p and x[1].high:
+            # The spare bit is the borrow; clearing it adds 2^k, which is p + 1.
+            difference = Number(out.wrapped_sub(x[0], x[1], self.limbs), self.capacity)
+            low = out.low_bits(difference, self.k)
+            return Number(out.emit(Do.SUB, self.limbs, low.limbs, (), difference.limbs[-1:]), high)
+        return super().lower(out, act, x, number, high)
+
+    def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
+        if number == self.k and self._one_spare_bit and (self.c == 1 or len(x) > self.limbs):
+            # The spare bit enters an addition as its carry, which saves every shift.
+            low, rest = out.low_bits(x, self.k), x.limbs[self.limbs :]
+            top, upper_high = x.limbs[self.limbs - 1 : self.limbs], x.high >> self.k
+            if not rest:
+                return Number(out.emit(Do.ADD, self.limbs, low.limbs, (), top), high)
+            upper = Number(out.emit(Do.ADD, out.size(upper_high), rest, rest, top), upper_high)
+        else:
+            upper, low = out.shift_right(x, number), out.low_bits(x, number)
+        residue = out.constant(pow(2, number, self.p))
+        if len(upper) == 1 and len(residue) > 1:
+            return multiply_add(out, low, residue, upper)
+        return multiply_add(out, low, upper, residue)

@@ -1,0 +1,93 @@
+"""Montgomery's reduction, for a fixed prime or a modulus given at run time."""
+
+from dataclasses import dataclass
+
+from mumford.fields.base import Move, PrimeField
+from mumford.schedule.steps import Act
+from mumford.words.builder import Builder, Number
+from mumford.words.form import Do, Word
+from mumford.words.products import row
+
+# The array that word programs read a run-time modulus from: p, -1/p, then rows of multiples of p.
+FIELD_ARRAY = "field"
+
+
+@dataclass(frozen=True)
+class Montgomery(PrimeField):
+    @property
+    def radix(self) -> int:
+        return self.capacity + 1
+
+    @property
+    def wide_modulus(self) -> int:
+        return self.p * self.radix
+
+    def limits(self, wide: bool) -> tuple[int, ...]:
+        unit = self.wide_modulus if wide else self.p
+        most = min(self.radix // self.p, 64)
+        return tuple(k * unit - 1 for k in sorted({1, 2, 4, 16, most}) if k <= most)
+
+    def reduction(self, high: int) -> Move:
+        return Move(Act.REDC, 0, self.quotient(high + (self.radix - 1) * self.p, self.radix))
+
+    def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
+        """Clear the low half a word at a time; it never outgrows its words. Then add the rest."""
+        low, upper = out.split(x, self.limbs)
+        for _ in range(self.limbs):
+            low = self._divide_by_word(out, low)
+        return out.add(low, upper, high)
+
+    def _divide_by_word(self, out: Builder, x: Number) -> Number:
+        inverse, first = self._inverse(out), out.padded(x, 1)[:1]
+        if inverse == 1:  # p = -1 modulo the word, so x + m*p = (x - m) + m*(p + 1)
+            above = out.constant(self.p + 1 >> out.bits)
+            return row(out, out.split(x, 1)[1], above, Number(first, out.ones))
+        if inverse == out.ones:
+            m = out.emit(Do.SUB, 1, (), first)
+        else:
+            m = out.emit(Do.ROW, 1, (), (inverse,), first)
+        return out.split(row(out, x, self.multiple(out, self.p), Number(m, out.ones)), 1)[1]
+
+    def _inverse(self, out: Builder) -> Word:
+        return -pow(self.p, -1, out.ones + 1) & out.ones
+
+
+@dataclass(frozen=True)
+class RuntimeMontgomery(Montgomery):
+    """Any odd modulus up to `p`, which is 2^bits - 1.
+
+    A bound B stands for B*q/p at the true modulus q. Sums, multiples of the modulus and REDC are
+    linear in q, and a product shrinks faster, so a schedule that is safe for p is safe for all q,
+    provided that no bound is rounded down.
+    """
+
+    @property
+    def prime(self) -> None:
+        return None
+
+    @property
+    def row_words(self) -> int:
+        return 2 * self.limbs + 1
+
+    def quotient(self, high: int, divisor: int) -> int:
+        # A value below k*q is at most k*q - 1, and so at most (k*p - 1)*q/p.
+        next_multiple = (high // (divisor * self.p) + 1) * self.p
+        return min(-(-high // divisor), next_multiple - 1)
+
+    def table_entry(self, value: int) -> tuple[int, int]:
+        """A multiple of p as its factor in the table, and the zero words below it."""
+        factor = value // self.p
+        zeros = ((factor & -factor).bit_length() - 1) // self.word_bits
+        return factor >> zeros * self.word_bits, zeros
+
+    def multiple(self, out: Builder, value: int) -> Number:
+        factor, zeros = self.table_entry(value)
+        index = 0
+        if factor != 1:
+            if factor not in out.multiples:
+                out.multiples.append(factor)
+            index = self.limbs + 1 + out.multiples.index(factor) * self.row_words
+        return out.moved_up(out.load(FIELD_ARRAY, index, factor * self.p), zeros)
+
+    def _inverse(self, out: Builder) -> Word:
+        return out.load(FIELD_ARRAY, self.limbs, out.ones).limbs[0]

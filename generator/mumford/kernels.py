@@ -1,0 +1,146 @@
+"""The scheduled programs of one output: the field's operations and the group's formulas."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from mumford import pipeline
+from mumford.language import Coordinates
+from mumford.program import Op, Program, Step, drop_unused
+from mumford.schedule import steps as scheduled
+from mumford.schedule.bounds import Interface
+from mumford.schedule.counts import Counts, count
+from mumford.schedule.network import Network
+from mumford.schedule.placement import Reduction
+from mumford.schedule.plans import Draft, Planner
+from mumford.schedule.specialise import Known
+from mumford.schedule.steps import Act, Schedule
+from mumford.selection import AFFINE, Choice, Selector, role
+from mumford_verify.schedules import check_bounds
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    program: Program
+    network: Network
+    schedule: Schedule
+    choice: Choice | None = None
+    hot: bool = False  # a step of the ladder
+
+    @property
+    def counts(self) -> Counts:
+        return count(self.network)
+
+
+@dataclass(frozen=True)
+class Group:
+    """`system` is None where only Cantor's algorithm serves the curve."""
+
+    known: Known
+    kernels: dict[str, Kernel]
+    system: Coordinates | None
+    state: int  # the bound on coordinates that are not affine
+    offered: tuple[tuple[str, Choice], ...]  # the bare kernels of the header, by name
+
+
+def c_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "_", text)
+
+
+def group_kernels(selector: Selector) -> Group:
+    system, canonical = selector.system(), selector.planner.field.p - 1
+    state = selector.state(system.name) if system else canonical
+    ladder = selector.ladder(system.name, state) if system else {}
+    jobs = [(AFFINE, "add"), (AFFINE, "dbl")]
+    if system and system.name != AFFINE:
+        jobs += [(system.name, job) for job in ("dbl", "madd", "add", "norm")]
+    found = {key: selector.best(*key, state) for key in jobs}
+    found.update({role(choice.formula): choice for choice in ladder.values()})
+    chosen = {c_name("_".join(key)): choice for key, choice in found.items() if choice}
+    for formula in selector.own:
+        if all(choice.formula != formula for choice in chosen.values()):
+            name = c_name(formula.id.partition("/")[2])
+            while name in chosen:
+                name += "_own"
+            chosen[name] = min(selector.expansions(formula), key=lambda x: selector.cost(x, state))
+
+    kernels: dict[str, Kernel] = {}
+
+    def add(name: str, program: Program, interface: Interface, choice: Choice | None) -> None:
+        style = choice.style if choice else pipeline.Style()
+        network = pipeline.place(program, selector.known, style)
+        schedule = pipeline.schedule(program, selector.known, network, selector.planner, interface)
+        kernels[name] = Kernel(name, program, network, schedule, choice, choice in ladder.values())
+
+    for name, choice in chosen.items():
+        if system and role(choice.formula) == (system.name, "norm") and name.endswith("_norm"):
+            before, after = split_at_inversion(choice.program)
+            add(f"{name}_before", before, Interface((state,), canonical), choice)
+            add(f"{name}_after", after, Interface((state, canonical), canonical), choice)
+        else:
+            add(name, choice.program, selector.interface(choice, state), choice)
+    if system and system.name != AFFINE:
+        add(f"{c_name(system.name)}_lift", system.lift, Interface((canonical,), canonical), None)
+    return Group(selector.known, kernels, system, state, tuple(chosen.items()))
+
+
+def split_at_inversion(program: Program) -> tuple[Program, Program]:
+    """The part that gives the value to invert, and the part that takes its inverse as an operand.
+
+    Many operands can then share one inversion. Guards are dropped: by the proof, those of a
+    normalisation cannot fire on valid coordinates.
+    """
+    steps = [replace(x, op=Op.REDC) if x.op is Op.GUARD else x for x in program.steps]
+    (index,) = (i for i, step in enumerate(steps) if step.op is Op.INV)
+    before = Program(tuple(steps), program.inputs, steps[index].operands)
+    name = "inverse_of_" + "".join(program.inputs[0])
+    steps[index] = Step(Op.INPUT, name=name)
+    after = Program(tuple(steps), (*program.inputs, (name,)), program.outputs)
+    return drop_unused(before), drop_unused(after)
+
+
+def field_operations(planner: Planner, state: int) -> dict[str, Schedule]:
+    """Each takes canonical elements and gives one; `settle` takes any value up to `state`."""
+    p = planner.field.p
+    a, b = Step(Op.INPUT, name="a"), Step(Op.INPUT, name="b")
+    binary = {"add": Op.ADD, "sub": Op.SUB, "mul": Op.MUL}
+    programs = {
+        name: Program((a, b, Step(op, (0, 1))), (("a",), ("b",)), (2,))
+        for name, op in binary.items()
+    }
+    programs["sqr"] = Program((a, Step(Op.SQR, (0,))), (("a",),), (1,))
+    programs["neg"] = Program((a, Step(Op.SCALE, (0,), Fraction(-1))), (("a",),), (1,))
+    programs["settle"] = Program((a,), (("a",),), (0,))
+    known, schedules = Known(planner.field.prime), {}
+    for name, program in programs.items():
+        highs = (state,) if name == "settle" else (p - 1,) * len(program.inputs)
+        interface = Interface(highs, p - 1)
+        network = pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
+        schedules[name] = pipeline.schedule(program, known, network, planner, interface)
+    return schedules
+
+
+def wide_operations(planner: Planner) -> dict[str, Schedule]:
+    """A sum of products that incomplete reduction keeps in its words, however long it grows."""
+    field = planner.field
+    top, canonical = field.wide_modulus - 1, field.p - 1
+    schedules = {}
+    for name in ("addmul", "submul", "reduce"):
+        highs = (top,) if name == "reduce" else (top, canonical, canonical)
+        draft = Draft(planner, highs, wide=True)
+        if name == "reduce":
+            result = draft.narrow(0, canonical)
+        elif name == "submul":
+            result = draft.sub_mod(0, draft.multiply(1, 2))
+        else:
+            result = draft.put(Act.COND_SUB, (draft.add(0, draft.multiply(1, 2)),), top + 1, top)
+        names = "abc"[: len(highs)]
+        steps = [
+            scheduled.Step(Act.INPUT, (), 0, x, symbol=n) for n, x in zip(names, highs, strict=True)
+        ]
+        steps += [scheduled.Step(*piece) for piece in draft.pieces]
+        inputs = tuple((name,) for name in names)
+        schedules[name] = Schedule(field.p, field.radix, tuple(steps), inputs, (result,))
+        check_bounds(schedules[name], field.capacity, highs, canonical if name == "reduce" else top)
+    return schedules

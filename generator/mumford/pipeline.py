@@ -1,0 +1,58 @@
+"""The passes that take one field program to a scheduled program. Read this first.
+
+Before them, `language` parses a formula, `proofs` demands its proof and `expand` writes out its
+polynomial operations. After them, `emit` lowers the steps to word programs and prints those.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mumford.program import Program
+from mumford.schedule.bounds import Interface, assign_bounds
+from mumford.schedule.network import Network
+from mumford.schedule.order import order_steps
+from mumford.schedule.placement import Reduction, place_reductions
+from mumford.schedule.plans import Planner
+from mumford.schedule.specialise import Known, specialise
+from mumford.schedule.steps import Schedule
+from mumford.schedule.sums import Trade, drop_marks, merge_sums, split_multiples, trade_products
+from mumford_verify.schedules import check_bounds, compare_values
+
+
+@dataclass(frozen=True)
+class Style:
+    reduction: Reduction = Reduction.LAZY
+    trade: Trade = Trade.NONE
+
+
+Pass = Callable[[Network, Style], Network]
+
+# These need no field, so `mumford cost` can count what they leave.
+NETWORK_PASSES: tuple[Pass, ...] = (
+    lambda network, style: (
+        network if style.reduction is Reduction.ANNOTATED else drop_marks(network)
+    ),
+    lambda network, style: trade_products(network, style.trade),
+    lambda network, _: merge_sums(network),
+    lambda network, style: place_reductions(network, style.reduction),
+    lambda network, _: merge_sums(network),
+    lambda network, _: split_multiples(network),
+)
+
+
+def place(program: Program, known: Known, style: Style) -> Network:
+    network = specialise(program, known)
+    for run in NETWORK_PASSES:
+        network = run(network, style)
+    return network
+
+
+def schedule(
+    program: Program, known: Known, network: Network, planner: Planner, interface: Interface
+) -> Schedule:
+    """Bound and order the placed network, and check the result against the program."""
+    result = assign_bounds(network, planner, interface)
+    result = order_steps(result)
+    check_bounds(result, planner.field.capacity, interface.inputs, interface.output)
+    compare_values(result, program, known.coefficients, any_modulus=known.prime is None)
+    return result

@@ -1,0 +1,99 @@
+"""Tuning records: what `mumford tune` found, as JSON, for `mumford generate --tuning`."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mumford.curves import Curve
+from mumford.errors import BadInput, Place
+from mumford.expand import Variant
+from mumford.files import read_text
+from mumford.options import Family, Options, Recipe
+from mumford.schedule.sums import Trade
+
+FORMAT = 1
+KIND = "mumford tuning"
+_CHOICES = {"coords": str, "reduction": str, "window": int, "inline": bool, "arithmetic": str}
+
+
+@dataclass(frozen=True)
+class Record:
+    field: str
+    equation: str
+    choices: Options
+    place: Place
+
+    def applied(self, subject: Curve | Family, given: Options) -> Options:
+        """The record's choices, wherever the user has made none."""
+        if not isinstance(subject, Curve) or (subject.field, subject.equation) != (
+            self.field,
+            self.equation,
+        ):
+            cause = f"this record is for another curve: {self.equation} over {self.field}"
+            raise BadInput(cause, self.place)
+        open_choices = [name for name in _CHOICES if getattr(given, name) is None]
+        if given.method in ("binary", "naf") and "window" in open_choices:
+            open_choices.remove("window")
+        if given.formulas and "coords" in open_choices:
+            open_choices.remove("coords")
+        taken = {name: getattr(self.choices, name) for name in open_choices}
+        if not (given.variant or given.formulas) and given.coords in (None, self.choices.coords):
+            taken["recipes"] = self.choices.recipes
+        return replace(given, **taken)
+
+
+def choices_json(options: Options) -> dict[str, Any]:
+    recipes = {step: asdict(recipe) for step, recipe in options.recipes.items()}
+    return {name: getattr(options, name) for name in _CHOICES} | {"recipes": recipes}
+
+
+def record_json(curve: Curve, options: Options, measured: dict[str, Any]) -> dict[str, Any]:
+    """`measured` is for people to read; `generate` ignores it."""
+    return {
+        "kind": KIND,
+        "format": FORMAT,
+        "curve": {"name": curve.name, "field": curve.field, "equation": curve.equation},
+        "choices": choices_json(options),
+        "measured": measured,
+    }
+
+
+def read_record(path: Path) -> Record:
+    place = Place(str(path))
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        where = Place(str(path), error.lineno, error.colno)
+        raise BadInput(f"a tuning record is JSON: {error.msg}", where) from None
+    except (RecursionError, ValueError):
+        raise BadInput("this is nested too deeply, or holds too long a number", place) from None
+    if not isinstance(data, dict) or data.get("kind") != KIND:
+        raise BadInput("this is not a tuning record; `mumford tune` writes one", place)
+    try:
+        if (version := _member(data, "format", int)) != FORMAT:
+            raise BadInput(f"this record has format {version}, and this Mumford reads {FORMAT}")
+        curve, choices = _member(data, "curve", dict), _member(data, "choices", dict)
+        plain = {
+            x: _member(choices, x, t) for x, t in _CHOICES.items() if choices.get(x) is not None
+        }
+        listed = _member(choices, "recipes", dict)
+        recipes = {step: _recipe(_member(listed, step, dict)) for step in listed}
+        options = Options(**plain, recipes=recipes)
+        return Record(_member(curve, "field", str), _member(curve, "equation", str), options, place)
+    except BadInput as error:
+        raise BadInput(error.cause, place) from None
+
+
+def _recipe(data: dict[str, Any]) -> Recipe:
+    variants, trade = _member(data, "variants", list), _member(data, "trade", str)
+    for value, allowed in [(trade, list(Trade)), *((x, list(Variant)) for x in variants)]:
+        if value not in allowed:
+            raise BadInput(f"{value!r} is none of {', '.join(allowed)}")
+    return Recipe(_member(data, "formula", str), tuple(variants), trade)
+
+
+def _member(data: dict[str, Any], key: str, kind: type) -> Any:
+    if type(data.get(key)) is not kind:
+        raise BadInput(f"`{key}` is missing, or is not of the type {kind.__name__}")
+    return data[key]

@@ -1,0 +1,186 @@
+"""The network: products joined by weighted sums, each computed once.
+
+It is the form in which sums are regrouped and reductions placed. It knows no bounds.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+ONE = "one"  # the name of the PARAM that holds the field's 1
+
+
+class Kind(StrEnum):
+    INPUT = "input"
+    PARAM = "param"  # a curve coefficient, or 1, whose representation is not yet known
+    CONST = "const"  # the number weights[0]
+    SUM = "sum"
+    MUL = "mul"  # a square when it has one operand
+    INV = "inv"
+    MARK = "mark"
+    REDC = "redc"
+    GUARD = "guard"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Label:
+    """What the source calls a value, for printing alone."""
+
+    name: str = ""
+    section: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    kind: Kind
+    operands: tuple[int, ...] = ()
+    weights: tuple[Fraction, ...] = ()
+    symbol: str = ""  # which INPUT, PARAM or OUTPUT
+    label: Label = field(default=Label(), compare=False)
+
+
+@dataclass(frozen=True)
+class Network:
+    nodes: tuple[Node, ...]
+    inputs: tuple[tuple[str, ...], ...]
+
+    def uses(self) -> Counter[int]:
+        return Counter(operand for node in self.nodes for operand in node.operands)
+
+    def wide(self) -> list[bool]:
+        """Which values are double-width, once the reductions are placed."""
+        wide: list[bool] = []
+        for node in self.nodes:
+            carried = node.kind is Kind.SUM and any(wide[x] for x in node.operands)
+            wide.append(node.kind is Kind.MUL or carried)
+        return wide
+
+    def __str__(self) -> str:
+        lines = []
+        for index, node in enumerate(self.nodes):
+            words = [f"%{operand}" for operand in node.operands]
+            if node.kind is Kind.SUM:
+                words = [f"{w}*{x}" for w, x in zip(node.weights, words, strict=True)]
+            elif node.kind is Kind.CONST:
+                words = [str(node.weights[0])]
+            text = f"%{index} = {node.kind} {', '.join(words) or node.symbol}"
+            lines.append(f"{text:44} {node.label.name}".rstrip())
+        return "\n".join(lines)
+
+
+class Term(NamedTuple):
+    """`weight` times a node. A weight of 0 is the value 0, whatever the node."""
+
+    weight: Fraction
+    node: int
+
+    def times(self, factor: Fraction | int) -> "Term":
+        return Term(self.weight * factor, self.node)
+
+
+UNIT = Fraction(1)
+ZERO = Term(Fraction(0), -1)
+
+
+class Builder:
+    """Builds a network in which equal or opposite values are one node.
+
+    Signs travel outside the nodes, in terms, until a sum absorbs them at no cost.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.label = Label()
+        self._known: dict[Node, int] = {}
+
+    def node(
+        self,
+        kind: Kind,
+        operands: tuple[int, ...] = (),
+        weights: tuple[Fraction, ...] = (),
+        symbol: str = "",
+    ) -> Term:
+        node = Node(kind, operands, weights, symbol, self.label)
+        index = self._known.setdefault(node, len(self.nodes))
+        if index == len(self.nodes):
+            self.nodes.append(node)
+        return Term(UNIT, index)
+
+    def sum(self, terms: Iterable[Term]) -> Term:
+        """The sum, as a term of weight 0, 1 or -1."""
+        merged: dict[int, Fraction] = {}
+        for weight, node in terms:
+            merged[node] = merged.get(node, 0) + weight
+        operands = tuple(sorted(node for node, weight in merged.items() if weight))
+        weights = tuple(merged[node] for node in operands)
+        if not operands:
+            return ZERO
+        if len(operands) == 1 and abs(weights[0]) == 1:
+            return Term(weights[0], operands[0])
+        opposite = tuple(-weight for weight in weights)
+        if max(weights) < 0 or Node(Kind.SUM, operands, opposite) in self._known:
+            return self.node(Kind.SUM, operands, opposite).times(-1)
+        return self.node(Kind.SUM, operands, weights)
+
+    def product(self, a: Term, b: Term) -> Term:
+        if not a.weight or not b.weight:
+            return ZERO
+        return self.node(Kind.MUL, tuple(sorted({a.node, b.node}))).times(a.weight * b.weight)
+
+    def apply(self, node: Node, operands: list[Term]) -> Term:
+        """The value of `node` on new operands, each of weight 0, 1 or -1."""
+        match node.kind:
+            case Kind.SUM:
+                return self.sum(x.times(w) for x, w in zip(operands, node.weights, strict=True))
+            case Kind.MUL:
+                return self.product(operands[0], operands[-1])
+            case Kind.INV | Kind.MARK | Kind.REDC:
+                weight, operand = operands[0]
+                return self.node(node.kind, (operand,)).times(weight) if weight else ZERO
+            case Kind.GUARD:
+                return self.node(Kind.GUARD, (self._exactly(operands[0], any_sign=True),))
+            case Kind.OUTPUT:
+                return self.node(Kind.OUTPUT, (self._exactly(operands[0]),), symbol=node.symbol)
+        return self.node(node.kind, (), node.weights, node.symbol)
+
+    def _exactly(self, term: Term, any_sign: bool = False) -> int:
+        if not term.weight:
+            return self.node(Kind.CONST, weights=(Fraction(0),)).node
+        if term.weight == 1 or any_sign:
+            return term.node
+        inner = self.nodes[term.node]
+        if inner.kind is Kind.SUM and min(inner.weights) < 0:
+            return self.node(Kind.SUM, inner.operands, tuple(-w for w in inner.weights)).node
+        return self.node(Kind.SUM, (term.node,), (term.weight,)).node
+
+    def finish(self, inputs: tuple[tuple[str, ...], ...]) -> Network:
+        """The network of the nodes on which an output or a guard depends."""
+        live: set[int] = set()
+        for index in reversed(range(len(self.nodes))):
+            if index in live or self.nodes[index].kind in (Kind.OUTPUT, Kind.GUARD):
+                live.update((index, *self.nodes[index].operands))
+        moved = {old: new for new, old in enumerate(sorted(live))}
+        kept = (self.nodes[old] for old in moved)
+        nodes = (replace(node, operands=tuple(moved[x] for x in node.operands)) for node in kept)
+        return Network(tuple(nodes), inputs)
+
+
+Rule = Callable[[Builder, int, Node, list[Term]], Term | None]
+
+
+def rewrite(network: Network, rule: Rule) -> Network:
+    """Rebuild a network. `rule` gets each node with the new value of every earlier node.
+
+    It returns the node's new value, or None to keep the node as it is.
+    """
+    builder = Builder()
+    values: list[Term] = []
+    for index, node in enumerate(network.nodes):
+        builder.label = node.label
+        value = rule(builder, index, node, values)
+        values.append(value or builder.apply(node, [values[x] for x in node.operands]))
+    return builder.finish(network.inputs)

@@ -1,0 +1,198 @@
+"""Which formulas serve a curve, and which of them are estimated to be fastest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from mumford import pipeline
+from mumford.errors import BadInput, Place
+from mumford.expand import Variant, check_cost, choices, expand
+from mumford.language import Coordinates, Formula, load_formula, shipped_formulas
+from mumford.options import Options, Recipe
+from mumford.program import Program
+from mumford.proofs import Proof, require_proof
+from mumford.schedule.bounds import Interface, estimate
+from mumford.schedule.placement import Reduction
+from mumford.schedule.plans import Planner
+from mumford.schedule.specialise import Known
+from mumford.schedule.sums import Trade
+
+AFFINE = "affine"
+DOUBLINGS_PER_ADDITION = 6  # in a scalar multiplication with the usual window
+
+
+@dataclass(frozen=True)
+class Choice:
+    formula: Formula
+    variants: tuple[Variant, ...]
+    style: pipeline.Style
+
+    @property
+    def program(self) -> Program:
+        program = expand(self.formula, self.variants)
+        swapped = role(self.formula)[1] == "madd" and self.formula.inputs[0].name == AFFINE
+        return replace(program, inputs=program.inputs[::-1]) if swapped else program
+
+    @property
+    def proof(self) -> Proof:
+        return require_proof(self.formula, self.variants)
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.formula.id, tuple(map(str, self.variants)), str(self.style.trade))
+
+
+def role(formula: Formula) -> tuple[str, str]:
+    """The system that a formula belongs to and its job there, or "" if no ladder has use for it."""
+    names, output = sorted(system.name for system in formula.inputs), formula.output.name
+    if formula.general and formula.operation == "norm":
+        return names[0], "norm"
+    if formula.general and set(names) == {output}:
+        return output, formula.operation
+    if formula.general and names == sorted((AFFINE, output)):
+        return output, "madd"
+    return output, ""
+
+
+def ladder_roles(system: str) -> dict[str, str]:
+    """The job of the formula that does each step of a ladder."""
+    return {"dbl": "dbl", "madd": "add" if system == AFFINE else "madd"}
+
+
+class Selector:
+    def __init__(self, genus: int, known: Known, planner: Planner, options: Options) -> None:
+        self.genus, self.known, self.planner, self.options = genus, known, planner, options
+        self.own = tuple(map(load_formula, options.formulas))
+        for formula in self.own:
+            self._admit(formula)
+        self.candidates = cache(self._candidates)
+        self.cost = cache(self._cost)
+        self._network = cache(lambda choice: pipeline.place(choice.program, known, choice.style))
+
+    def _admit(self, formula: Formula) -> None:
+        check_cost(formula)
+        if obstacle := self._obstacle(formula):
+            raise BadInput(f"this formula {obstacle}", Place(str(formula.path)))
+
+    def _obstacle(self, formula: Formula) -> str:
+        """Why the formula cannot serve this curve, if it cannot."""
+        p, known = self.known.prime, self.known.coefficients
+        if formula.genus != self.genus:
+            return f"is for genus {formula.genus}, and the curve has genus {self.genus}"
+        if formula.characteristic or formula.model.name != "weierstrass":
+            return "is not for Weierstrass curves in odd characteristic"
+        for name, value in formula.assumptions.items():
+            difference = (known[name] - value).numerator if name in known else 1
+            if difference % p if p else difference:
+                return f"assumes {name} = {value}, which the curve does not meet"
+        return self._excluded(require_proof(formula, self.options.variant))
+
+    def _excluded(self, proof: Proof) -> str:
+        p = self.known.prime
+        bad = [q for q in proof.excluded if (q == p if p else q != 2)]
+        return f"fails in characteristic {bad[0]}" if bad else ""
+
+    def systems(self) -> dict[str, Coordinates]:
+        """The coordinate systems in which a whole scalar multiplication can run."""
+        found = {x.output.name: x.output for x in (*self._shipped(), *self.own)}
+        return {
+            name: system
+            for name, system in found.items()
+            if all(self.candidates(name, job) for job in ladder_roles(name).values())
+            and (name == AFFINE or self.candidates(name, "norm"))
+        }
+
+    def _shipped(self) -> tuple[Formula, ...]:
+        return shipped_formulas(f"g{self.genus}/")
+
+    def _candidates(self, system: str, job: str) -> list[Choice]:
+        """Each formula for a job, in each uniform variant. The user's own displace the shipped."""
+        formulas = [x for x in self.own if role(x) == (system, job)] or [
+            x for x in self._shipped() if role(x) == (system, job) and not self._obstacle(x)
+        ]
+        return [choice for formula in formulas for choice in self.expansions(formula)]
+
+    def expansions(self, formula: Formula) -> Iterator[Choice]:
+        style = pipeline.Style(Reduction(self.options.reduction or Reduction.LAZY))
+        asked = [Variant(self.options.variant)] if self.options.variant else list(Variant)
+        seen: list[Program] = []
+        for variant in asked:
+            choice = Choice(formula, (variant,) * choices(formula), style)
+            if choice.program not in seen and self.is_usable(choice):
+                seen.append(choice.program)
+                yield choice
+
+    def is_usable(self, choice: Choice) -> bool:
+        return not self._excluded(choice.proof)
+
+    def interface(self, choice: Choice, state: int) -> Interface:
+        """Affine values are canonical; all others are at most `state`."""
+
+        def high(system: Coordinates) -> int:
+            return self.planner.field.p - 1 if system.name == AFFINE else state
+
+        highs = [high(system) for system in choice.formula.inputs]
+        if role(choice.formula)[1] == "madd":
+            highs.sort(reverse=True)
+        return Interface(tuple(highs), high(choice.formula.output))
+
+    def _cost(self, choice: Choice, state: int) -> int:
+        return estimate(self._network(choice), self.planner, self.interface(choice, state))
+
+    def best(self, system: str, job: str, state: int) -> Choice | None:
+        candidates = self.candidates(system, job)
+        return min(candidates, key=lambda choice: self.cost(choice, state), default=None)
+
+    def trades(self, choice: Choice) -> list[Choice]:
+        """The choice itself, and those of its trades of products against squares that differ."""
+        traded = (replace(choice, style=replace(choice.style, trade=trade)) for trade in Trade)
+        unique = {}
+        for other in (choice, *traded):
+            unique.setdefault(self._network(other), other)
+        return list(unique.values())
+
+    def ladder(self, system: str, state: int) -> dict[str, Choice]:
+        """The doubling and the mixed addition of a scalar multiplication."""
+        steps = {}
+        for step, job in ladder_roles(system).items():
+            if step in self.options.recipes:
+                steps[step] = self._follow(self.options.recipes[step], system, job)
+            elif best := self.best(system, job, state):
+                steps[step] = min(self.trades(best), key=lambda choice: self.cost(choice, state))
+        return steps
+
+    def _follow(self, recipe: Recipe, system: str, job: str) -> Choice:
+        for choice in self.candidates(system, job):
+            if choice.formula.id == recipe.formula and len(choice.variants) == len(recipe.variants):
+                style = replace(choice.style, trade=Trade(recipe.trade))
+                followed = Choice(choice.formula, tuple(map(Variant, recipe.variants)), style)
+                if self.is_usable(followed):
+                    return followed
+        raise BadInput(
+            f"the tuning record asks for {recipe.formula} in a way that cannot serve here"
+        )
+
+    def ladder_cost(self, system: str, state: int) -> int:
+        steps = self.ladder(system, state)
+        doublings = DOUBLINGS_PER_ADDITION * self.cost(steps["dbl"], state)
+        return doublings + self.cost(steps["madd"], state)
+
+    def system(self) -> Coordinates | None:
+        """The coordinates of the ladder; None if only Cantor's algorithm serves the curve."""
+        systems, asked = self.systems(), self.options.coords
+        if asked is not None and asked not in systems:
+            offered = f"choose {', '.join(systems)}" if systems else "no formula serves this curve"
+            raise BadInput(f"no scalar multiplication can run in '{asked}' coordinates; {offered}")
+        own = [name for name, job in map(role, self.own) if job and name in systems]
+        names = [asked] if asked else own or list(systems)
+        state = self.planner.field.limits(wide=False)[:2][-1]
+        return (
+            systems[min(names, key=lambda name: self.ladder_cost(name, state))] if names else None
+        )
+
+    def state(self, system: str) -> int:
+        """The bound on coordinates between the steps of a ladder."""
+        limits = self.planner.field.limits(wide=False)
+        return min(
+            limits[:1] if system == AFFINE else limits, key=lambda x: self.ladder_cost(system, x)
+        )

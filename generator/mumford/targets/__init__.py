@@ -1,0 +1,80 @@
+"""The table of targets. A target is a word size and a list of paths, tried in order at run time."""
+
+import platform
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from mumford.errors import BadInput
+from mumford.targets.arm import Aarch64, Armv7
+from mumford.targets.portable import PortableC
+from mumford.targets.x86_64 import Adx, Baseline
+from mumford.words.builder import Products
+from mumford.words.form import WordProgram
+
+
+class Writer(Protocol):
+    def body(self, program: WordProgram, arrays: Sequence[str]) -> list[str]:
+        """The lines of a C function whose parameters are `arrays`."""
+
+
+@dataclass(frozen=True)
+class Path:
+    """One implementation of the arithmetic. The sizes were chosen by `bench/products.py`."""
+
+    name: str
+    writer: Callable[[], Writer]
+    products: Products
+    condition: str = ""  # when the preprocessor keeps it
+    feature: str = ""  # the bit of mf_cpu_features() that selects it
+    mask: int = 0
+    fused_limbs: int = 0  # up to this size, the formulas of a ladder are one routine each
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    word_bits: int
+    paths: tuple[Path, ...]  # the last is portable
+
+
+_NEVER = 1000
+_X86_64 = "defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__)"
+_AARCH64 = "defined(__GNUC__) && defined(__aarch64__) && !defined(__ILP32__)"
+_ARMV7 = "defined(__GNUC__) && defined(__arm__) && __ARM_ARCH >= 7 && defined(__ARM_FEATURE_DSP)"
+
+ADX = Path("adx", Adx, Products(_NEVER, 24), _X86_64, "MF_CPU_ADX", 2, fused_limbs=2)
+X86_64 = Path("x86_64", Baseline, Products(3, 24), _X86_64, "MF_CPU_X86_64", 1, fused_limbs=2)
+AARCH64 = Path("aarch64", Aarch64, Products(_NEVER, 24), _AARCH64, "MF_CPU_AARCH64", 4, 2)
+ARMV7 = Path("armv7", Armv7, Products(_NEVER, _NEVER), _ARMV7, "MF_CPU_ARMV7", 8)
+PORTABLE = Path("portable", PortableC, Products(_NEVER, 24))
+
+TARGETS = {
+    target.name: target
+    for target in (
+        Target("default", 64, (ADX, AARCH64, PORTABLE)),
+        Target("portable", 64, (PORTABLE,)),
+        Target("portable32", 32, (PORTABLE,)),
+        Target("x86-64", 64, (ADX, X86_64, PORTABLE)),
+        Target("aarch64", 64, (AARCH64, PORTABLE)),
+        Target("armv7", 32, (ARMV7, PORTABLE)),
+        Target("i386", 32, (PORTABLE,)),
+        Target("riscv64", 64, (PORTABLE,)),
+        Target("wasm32", 32, (PORTABLE,)),
+    )
+}
+_MACHINES = {
+    **dict.fromkeys(("x86_64", "amd64"), "x86-64"),
+    **dict.fromkeys(("aarch64", "arm64"), "aarch64"),
+    **dict.fromkeys(("armv7l", "armv8l"), "armv7"),
+    **dict.fromkeys(("i386", "i686"), "i386"),
+}
+
+
+def find_target(name: str) -> Target:
+    if name == "native":
+        name = _MACHINES.get(platform.machine().lower(), "portable")
+    name = _MACHINES.get(name, name)
+    if name not in TARGETS:
+        raise BadInput(f"unknown target '{name}'; choose native, {', '.join(TARGETS)}")
+    return TARGETS[name]

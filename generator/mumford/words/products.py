@@ -1,0 +1,150 @@
+"""Products and squares of many-word numbers: by rows, by Comba's columns, or by Karatsuba."""
+
+from mumford.words.builder import NOTHING, Builder, Number, low_zeros
+from mumford.words.form import Do, Limbs
+
+
+def multiply(out: Builder, a: Number, b: Number) -> Number:
+    high = a.high * b.high
+    if not high:
+        return NOTHING
+    if _is_constant(b) or (len(a) < len(b) and not _is_constant(a)):
+        a, b = b, a
+    shorter = min(len(a), len(b))
+    if _is_constant(a) and len(a) < len(b):
+        return multiply_add(out, NOTHING, b, a)
+    if len(a) == len(b) == 2 and not _is_constant(a):
+        return _two_by_two(out, a, b)
+    if shorter >= out.products.karatsuba_from:
+        return _karatsuba(out, a, b)
+    if shorter >= out.products.columns_from:
+        return _columns(out, a, b)
+    return multiply_add(out, NOTHING, a, b)
+
+
+def square(out: Builder, a: Number) -> Number:
+    """Twice the products above the diagonal, plus the diagonal."""
+    if len(a) >= 2 * out.products.karatsuba_from:
+        return _karatsuba(out, a, a)
+    words = _words(out, a)
+    if len(a) > out.products.columns_from:
+        cross = _columns(out, a, a, above_diagonal=True)
+    else:
+        cross = NOTHING
+        for index, word in enumerate(words[:-1]):
+            done, upper = out.split(cross, 2 * index + 1)
+            upper = row(out, upper, out.split(a, index + 1)[1], word)
+            cross = _joined(out, done, 2 * index + 1, upper)
+    cross = out.bounded(cross.limbs, min(cross.high, a.high**2 // 2))
+    doubled = out.add(cross, cross)
+    diagonal: Limbs = ()
+    for word in words:
+        diagonal += out.padded(row(out, NOTHING, word, word), 2)
+    return out.add(doubled, out.bounded(diagonal, a.high**2), a.high**2)
+
+
+def multiply_add(out: Builder, total: Number, a: Number, b: Number) -> Number:
+    """total + a*b, one row for each word of b."""
+    high = total.high + a.high * b.high
+    for index, word in enumerate(_words(out, b)):
+        done, upper = out.split(total, index)
+        total = _joined(out, done, index, row(out, upper, a, word))
+        total = out.bounded(total.limbs, min(total.high, high))
+    return total
+
+
+def row(out: Builder, total: Number, a: Number, word: Number) -> Number:
+    """total + a*word. Words of a constant that are 0 or 1 need no multiplication."""
+    high = total.high + a.high * word.high
+    if not a.high or not word.high:
+        return total
+    if word.limbs == (1,) or a.limbs == (1,):
+        return out.add(total, word if a.limbs == (1,) else a)
+    if skip := low_zeros(a.limbs):
+        done, upper = out.split(total, skip)
+        joined = _joined(out, done, skip, row(out, upper, out.split(a, skip)[1], word))
+        return out.bounded(joined.limbs, min(joined.high, high))
+    if 3 * sum(x in (0, 1) for x in a.limbs) >= len(a):
+        return _sparse_row(out, total, a, word)
+    if len(total) > len(a):
+        return out.add(total, row(out, NOTHING, a, word))
+    size = max(out.size(high), len(a))
+    return out.bounded(out.emit(Do.ROW, size, total.limbs, a.limbs, word.limbs), high)
+
+
+def _sparse_row(out: Builder, total: Number, a: Number, word: Number) -> Number:
+    """Lay the few products side by side where they do not overlap, to add them in one chain."""
+    high = total.high + a.high * word.high
+    layers: list[Number] = []
+    for index, factor in enumerate(_words(out, a)):
+        product = row(out, NOTHING, factor, word)
+        free = next((i for i, layer in enumerate(layers) if len(layer) <= index), None)
+        if free is None:
+            layers.append(out.moved_up(product, index))
+        else:
+            layers[free] = _joined(out, layers[free], index, product)
+    for layer in layers:
+        total = out.add(total, layer, high)
+    return total
+
+
+def _two_by_two(out: Builder, a: Number, b: Number) -> Number:
+    (a0, a1), (b0, b1) = _words(out, a), _words(out, b)
+    low, first = row(out, NOTHING, b0, a0), row(out, NOTHING, b1, a0)
+    second, top = row(out, NOTHING, b0, a1), row(out, NOTHING, b1, a1)
+    total = _joined(out, low, 2, top)
+    fits = out.size(first.high + second.high) <= 2
+    for cross in [out.add(first, second)] if fits else [first, second]:
+        total = out.add(total, out.moved_up(cross, 1), a.high * b.high)
+    return total
+
+
+def _columns(out: Builder, a: Number, b: Number, above_diagonal: bool = False) -> Number:
+    xs, ys = _words(out, a), _words(out, b)
+    done: Limbs = ()
+    carry = NOTHING
+    for column in range(len(a) + len(b) - 1):
+        pairs = [
+            (xs[i], ys[column - i])
+            for i in range(max(0, column - len(b) + 1), min(len(a), column + 1))
+            if not above_diagonal or 2 * i < column
+        ]
+        if pairs:
+            high = carry.high + sum(x.high * y.high for x, y in pairs)
+            left, right = (tuple(pair[side].limbs[0] for pair in pairs) for side in (0, 1))
+            words = out.emit(Do.COLUMN, max(2, out.size(high)), carry.limbs, left, right)
+            carry = out.bounded(words, high)
+        low, carry = out.split(carry, 1)
+        done += out.padded(low, 1)
+    return out.bounded(done + carry.limbs, a.high * b.high)
+
+
+def _karatsuba(out: Builder, a: Number, b: Number) -> Number:
+    """Three products of half the length. The sums of halves keep their carries as a word."""
+    half = min(len(a), len(b)) // 2
+    (a0, a1), (b0, b1) = out.split(a, half), out.split(b, half)
+    if a is b:
+        low, top, middle = square(out, a0), square(out, a1), square(out, out.add(a0, a1))
+    else:
+        low, top = multiply(out, a0, b0), multiply(out, a1, b1)
+        middle = multiply(out, out.add(a0, a1), out.add(b0, b1))
+    middle = out.sub(middle, low, middle.high)
+    middle = out.sub(middle, top, a0.high * b1.high + a1.high * b0.high)
+    return out.add(_joined(out, low, 2 * half, top), out.moved_up(middle, half), a.high * b.high)
+
+
+def _is_constant(x: Number) -> bool:
+    return all(isinstance(word, int) for word in x.limbs)
+
+
+def _words(out: Builder, x: Number) -> list[Number]:
+    return [
+        Number((word,), word if isinstance(word, int) else min(out.ones, x.high >> out.bits * i))
+        for i, word in enumerate(x.limbs)
+    ]
+
+
+def _joined(out: Builder, low: Number, size: int, upper: Number) -> Number:
+    if not upper.high:
+        return low
+    return Number(out.padded(low, size) + upper.limbs, low.high + (upper.high << out.bits * size))

@@ -1,0 +1,110 @@
+/* Carries in portable C, for generated word programs. Everything here is constant time. */
+
+/* a + b + *carry; the carry, 0 or 1, is replaced by the next one. */
+MF_INLINE mf_word mf_limb_add(mf_word *carry, mf_word a, mf_word b)
+{
+#if defined(MF_HAVE_DWORD) && (MF_WORD_BITS == 32 || !defined(__riscv))
+    mf_dword sum = (mf_dword)a + b + *carry;
+    *carry = (mf_word)(sum >> MF_WORD_BITS);
+    return (mf_word)sum;
+#else
+    mf_word partial = a + b, sum = partial + *carry;
+    *carry = (mf_word)(partial < a) | (mf_word)(sum < partial);
+    return sum;
+#endif
+}
+
+/* a - b - *borrow; the borrow, 0 or 1, is replaced by the next one. */
+MF_INLINE mf_word mf_limb_sub(mf_word *borrow, mf_word a, mf_word b)
+{
+    mf_word partial = a - b, difference = partial - *borrow;
+    *borrow = (mf_word)(a < b) | (mf_word)(partial < *borrow);
+    return difference;
+}
+
+/* The low word of (a0, a1) + (b0, b1), with the high word in *high. */
+MF_INLINE mf_word mf_pair_add(mf_word *high, mf_word a0, mf_word a1, mf_word b0, mf_word b1)
+{
+    mf_word low = a0 + b0;
+    *high = a1 + b1 + (mf_word)(low < a0);
+    return low;
+}
+
+MF_INLINE mf_word mf_pair_sub(mf_word *high, mf_word a0, mf_word a1, mf_word b0, mf_word b1)
+{
+    *high = a1 - b1 - (mf_word)(a0 < b0);
+    return a0 - b0;
+}
+
+/* The low word of a*b + c + *carry; the high word replaces the carry. */
+MF_INLINE mf_word mf_limb_mul_add(mf_word *carry, mf_word a, mf_word b, mf_word c)
+{
+#ifdef MF_HAVE_DWORD
+    mf_dword sum = (mf_dword)a * b + c + *carry;
+    *carry = (mf_word)(sum >> MF_WORD_BITS);
+    return (mf_word)sum;
+#else
+    mf_word high, low = mf_word_mul(&high, a, b);
+    low = mf_pair_add(&high, low, high, c, 0);
+    return mf_pair_add(carry, low, high, *carry, 0);
+#endif
+}
+
+/* Adds a*b to the three words of a column. */
+MF_INLINE void mf_limb_column(mf_word *total, mf_word a, mf_word b)
+{
+    mf_word high = 0;
+    total[0] = mf_limb_mul_add(&high, a, b, total[0]);
+    total[1] = mf_pair_add(&total[2], total[1], total[2], high, 0);
+}
+
+/* Long vectors: each is a pointer and a length, and counts as padded with zeros. */
+
+MF_INLINE mf_word mf_long_at(const mf_word *a, size_t length, size_t i)
+{
+    return i < length ? a[i] : 0;
+}
+
+MF_UNUSED static void mf_long_add(mf_word *r, size_t n, const mf_word *a, size_t na,
+                                   const mf_word *b, size_t nb, mf_word carry)
+{
+    for (size_t i = 0; i < n; i++)
+        r[i] = mf_limb_add(&carry, mf_long_at(a, na, i), mf_long_at(b, nb, i));
+}
+
+MF_UNUSED static void mf_long_sub(mf_word *r, size_t n, const mf_word *a, size_t na,
+                                   const mf_word *b, size_t nb, mf_word borrow)
+{
+    for (size_t i = 0; i < n; i++)
+        r[i] = mf_limb_sub(&borrow, mf_long_at(a, na, i), mf_long_at(b, nb, i));
+    r[n - 1] = mf_word_barrier(r[n - 1]); /* it may be a mask */
+}
+
+/* r = a - b if that is not negative, or else a. */
+MF_UNUSED static void mf_long_condsub(mf_word *r, size_t n, const mf_word *a, size_t na,
+                                       const mf_word *b, size_t nb)
+{
+    mf_word borrow = 0;
+    for (size_t i = 0; i < na; i++) {
+        mf_word difference = mf_limb_sub(&borrow, a[i], mf_long_at(b, nb, i));
+        if (i < n)
+            r[i] = difference;
+    }
+    borrow = mf_word_barrier(0 - borrow);
+    for (size_t i = 0; i < n; i++)
+        r[i] ^= borrow & (r[i] ^ a[i]);
+}
+
+/* r = a + b*y, where na <= nb <= n <= nb + 1. */
+MF_UNUSED static void mf_long_row(mf_word *r, size_t n, const mf_word *a, size_t na,
+                                   const mf_word *b, size_t nb, mf_word y)
+{
+    mf_word carry = 0;
+    size_t i = 0;
+    for (; i < na; i++)
+        r[i] = mf_limb_mul_add(&carry, b[i], y, a[i]);
+    for (; i < nb; i++)
+        r[i] = mf_limb_mul_add(&carry, b[i], y, 0);
+    if (n > nb)
+        r[nb] = carry;
+}
