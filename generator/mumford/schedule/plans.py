@@ -135,7 +135,7 @@ class Planner:
         # Plain arithmetic, with a multiple of p added first to keep the difference positive.
         for offset in self._offsets(sum(highs[x] for x in minus), wide):
             draft = Draft(self, highs, wide)
-            x = draft.total(plus + [draft.put(Act.MULTIPLE, (), offset, offset)] * (offset > 0))
+            x = draft.total([*plus, draft.put(Act.MULTIPLE, (), offset, offset)] if offset else plus)
             for term in minus:
                 x = draft.put(Act.SUB, (x, term), 0, draft.highs[x])
             yield draft.finish(draft.tighten(x, goal))
