@@ -5,14 +5,16 @@
  *     g odd and delta > 0:  (1 - delta, g, (g - f)/2)
  *     otherwise:            (1 + delta, f, (g + (g mod 2) f)/2)
  *
- * For b-bit inputs, g is 0 and f is +-gcd(p, a) after 9437 b/4096 + 1 steps, and both then stay.
+ * For b-bit inputs, g is 0 and f is +-gcd(p, a) after (9437 b + 1)/4096 steps, and both then
+ * stay: this is the bound that s2n-bignum proves in HOL Light.
+ *
  * The low bits alone decide a run of steps, so each run is done on single words and recorded as
  * a matrix, which is then applied to the full numbers. Signed values are in two's complement.
  */
 
 #define MF_DIVSTEPS_HALF (MF_WORD_BITS / 2 - 2)
 #define MF_DIVSTEPS_RUN (2 * MF_DIVSTEPS_HALF)
-#define MF_DIVSTEPS_TOTAL (9437L * MF_FIELD_BITS / 4096 + 2)
+#define MF_DIVSTEPS_TOTAL (9437L * MF_FIELD_BITS / 4096 + 1)
 
 /* MF_DIVSTEPS_HALF steps on the low words of f and g; m takes (f, g) to 2^steps times their new
  * values. zeta is -delta - 1/2. Both entries of a row of m share one word until the end. */

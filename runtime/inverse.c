@@ -74,6 +74,37 @@ MF_INLINE void mf_inverse_combine(mf_word *x, mf_word *y, mf_word m[2][2], int n
     }
 }
 
+/* One step on the full numbers, where a run made none. Returns the bits shifted out. */
+MF_NOINLINE static int mf_inverse_step(mf_gcd_pair *pair, mf_fe *x, mf_fe *y)
+{
+    int shift = mf_gcd_step(pair), bits = shift > 0 ? shift : -shift;
+    mf_word *sum = shift > 0 ? x->w : y->w, *doubled = shift > 0 ? y->w : x->w;
+
+    mf_limbs_add(sum, sum, doubled, (mf_word)-1, MF_LIMBS);
+    for (int i = 0; i < bits; i++)
+        mf_limbs_add(doubled, doubled, doubled, (mf_word)-1, MF_LIMBS);
+    return bits;
+}
+
+/* Go on while a or b has n words, and return the new k. */
+MF_INLINE int mf_inverse_phase(mf_gcd_pair *pair, mf_fe *x, mf_fe *y, int k, int n)
+{
+    while (mf_gcd_continues(pair, n)) {
+        mf_word m[2][2];
+        int shift = mf_gcd_advance(pair, n, m, NULL);
+        int words = (k + shift) / MF_WORD_BITS + 1; /* x and y are at most 2^k */
+
+        if (shift == 0)
+            shift = mf_inverse_step(pair, x, y);
+        else if (MF_LIMBS > 2 && words <= 2)
+            mf_inverse_combine(x->w, y->w, m, 2);
+        else
+            mf_inverse_combine(x->w, y->w, m, MF_LIMBS > 4 && words < MF_LIMBS ? words : MF_LIMBS);
+        k += shift;
+    }
+    return k;
+}
+
 /* result = 2^k / value, or 0 if there is no inverse; k is returned. Requires value != 0. */
 MF_INLINE int mf_inverse_almost(const mf_field *F, mf_fe *result, const mf_fe *value)
 {
@@ -81,21 +112,17 @@ MF_INLINE int mf_inverse_almost(const mf_field *F, mf_fe *result, const mf_fe *v
     mf_fe x = {{1}}, y = {{0}};
     int k = mf_gcd_start(F, &pair, value);
 
-    while (!mf_gcd_finished(&pair)) {
-        mf_word m[2][2];
-        int shift = mf_gcd_advance(&pair, m, NULL), words;
-
-        k += shift;
-        words = k / MF_WORD_BITS + 1; /* x and y are at most 2^k */
-        mf_inverse_combine(x.w, y.w, m, MF_LIMBS > 4 && words < MF_LIMBS ? words : MF_LIMBS);
-        if (shift == 0) {
-            mf_word *doubled = (shift = mf_gcd_step(&pair)) > 0 ? y.w : x.w;
-
-            mf_limbs_add(shift > 0 ? x.w : y.w, x.w, y.w, (mf_word)-1, MF_LIMBS);
-            for (shift = shift > 0 ? shift : -shift; shift > 0; shift--, k++)
-                mf_limbs_add(doubled, doubled, doubled, (mf_word)-1, MF_LIMBS);
-        }
-    }
+    /* The short phases are spelt out, so that their loops have constant lengths. */
+    for (int n = MF_LIMBS; n > 4; n--)
+        k = mf_inverse_phase(&pair, &x, &y, k, n);
+#if MF_LIMBS >= 4
+    k = mf_inverse_phase(&pair, &x, &y, k, 4);
+#endif
+#if MF_LIMBS >= 3
+    k = mf_inverse_phase(&pair, &x, &y, k, 3);
+#endif
+    k = mf_inverse_phase(&pair, &x, &y, k, 2);
+    k = mf_inverse_phase(&pair, &x, &y, k, 1);
     *result = mf_limbs_bits_vartime(pair.a, MF_LIMBS) == 1 ? x : mf_field_zero;
     return k;
 }
@@ -117,6 +144,18 @@ MF_INLINE void mf_inverse_halve(const mf_field *F, mf_fe *x, unsigned k)
     }
 }
 
+/* r = x * R^2 / 2^k mod p. As a rule 2^k exceeds R, and a smaller constant saves the halvings. */
+MF_INLINE void mf_inverse_correct(const mf_field *F, mf_fe *r, mf_fe *x, unsigned k)
+{
+    int exceeds = MF_MONTGOMERY && k >= MF_WORD_BITS * MF_LIMBS;
+
+    mf_inverse_halve(F, x, exceeds ? k - MF_WORD_BITS * MF_LIMBS : k);
+    if (MF_MONTGOMERY)
+        mf_field_mul(F, r, x, exceeds ? &F->r2 : &F->r3);
+    else
+        *r = *x;
+}
+
 /* r = 1/a, and 0 if there is no inverse. */
 MF_NOINLINE MF_UNUSED static void mf_field_inv_vartime(const mf_field *F, mf_fe *r, const mf_fe *a)
 {
@@ -135,11 +174,7 @@ MF_NOINLINE MF_UNUSED static void mf_field_inv_vartime(const mf_field *F, mf_fe 
         return;
     }
 #endif
-    mf_inverse_halve(F, &x, k);
-    if (MF_MONTGOMERY)
-        mf_field_mul(F, r, &x, &F->r3);
-    else
-        *r = x;
+    mf_inverse_correct(F, r, &x, k);
 }
 
 #define MF_INVERSE_BATCH (MF_LIMBS <= 16 ? 512 / MF_LIMBS : 32)

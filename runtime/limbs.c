@@ -45,6 +45,17 @@ MF_INLINE mf_word mf_word_mul_carry(mf_word *carry, mf_word a, mf_word b, mf_wor
 #endif
 }
 
+/* 1/a modulo the word size, for an odd a. The error e of x, in a*x = 1 - e, squares each time. */
+MF_INLINE mf_word mf_word_inverse(mf_word a)
+{
+    mf_word x = 3 * a ^ 2, error = 1 - a * x;
+
+    MF_LIMBS_UNROLL
+    for (int right = 5; right < MF_WORD_BITS; right *= 2, error *= error)
+        x *= 1 + error;
+    return x;
+}
+
 /* The word that starts at bit s of high:low, for 0 <= s < MF_WORD_BITS. */
 MF_INLINE mf_word mf_word_funnel(mf_word high, mf_word low, int s)
 {

@@ -5,7 +5,6 @@
 MF_UNUSED static int mf_field_setup(mf_field *F, const uint8_t *modulus)
 {
     const int radix_bits = MF_WORD_BITS * MF_LIMBS;
-    mf_word inverse;
     int bits;
 
     F->p = mf_field_read_integer(modulus);
@@ -18,10 +17,7 @@ MF_UNUSED static int mf_field_setup(mf_field *F, const uint8_t *modulus)
     if (bits == 1)
         return MF_ERROR_MODULUS_NOT_PRIME;
 
-    inverse = 3 * F->p.w[0] ^ 2; /* right in 5 bits; each step of Newton's doubles that */
-    for (int right = 5; right < MF_WORD_BITS; right *= 2)
-        inverse *= 2 - inverse * F->p.w[0];
-    F->pinv = 0 - inverse;
+    F->pinv = 0 - mf_word_inverse(F->p.w[0]);
     mf_field_prepare(F);
 
     /* R mod p by doubling a power of 2 below p; then R^2 as the element 2^radix_bits. */

@@ -9,14 +9,16 @@ MF_UNUSED static int mf_field_legendre_vartime(const mf_field *F, const mf_fe *a
     if (mf_field_is_zero(F, a))
         return 0;
     flips = mf_gcd_symbol_of_two(mf_gcd_start(F, &pair, a), F->p.w[0]) & 2;
-    while (!mf_gcd_finished(&pair)) {
-        if (mf_gcd_advance(&pair, m, &flips) == 0) {
-            mf_word reciprocity = pair.a[0] & pair.b[0] & 2;
-            int shift = mf_gcd_step(&pair);
+    for (int n = MF_LIMBS; n > 0; n--) {
+        while (mf_gcd_continues(&pair, n)) {
+            if (mf_gcd_advance(&pair, n, m, &flips) == 0) {
+                mf_word reciprocity = pair.a[0] & pair.b[0] & 2;
+                int shift = mf_gcd_step(&pair);
 
-            if ((shift < 0) != (flips & 1)) /* the number that stays becomes the modulus */
-                flips ^= reciprocity | 1;
-            flips ^= mf_gcd_symbol_of_two(shift, shift < 0 ? pair.a[0] : pair.b[0]) & 2;
+                if ((shift < 0) != (flips & 1)) /* the number that stays becomes the modulus */
+                    flips ^= reciprocity | 1;
+                flips ^= mf_gcd_symbol_of_two(shift, shift < 0 ? pair.a[0] : pair.b[0]) & 2;
+            }
         }
     }
     return mf_limbs_bits_vartime(pair.a, MF_LIMBS) == 1 ? 1 - (int)(flips & 2) : 0;

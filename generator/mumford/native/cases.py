@@ -125,7 +125,7 @@ class GroupCases:
         return curve_request(self.curve, self.size), Reply(0)
 
     def special_elements(self, random: Random) -> list[Divisor]:
-        """Elements of each weight, with points that are repeated, shared, opposite or of order 2."""
+        """Elements of each weight, with points repeated, shared, opposite or of order 2."""
         curve = self.curve
         points = [cantor.random_element(curve, random, 1) for _ in range(curve.genus + 1)]
         ring = cantor.polynomial_ring(curve.p)

@@ -201,7 +201,8 @@ static void serve_group(exchange *x)
 }
 #endif
 
-/* Answer one request, and return the length of the reply: at most 1 + length + POINT_BYTES. */
+/* Answer one request, and return the length of the reply, which is at most
+ * length + POINT_BYTES + FIELD_BYTES. */
 size_t mumford_serve(uint8_t *reply, const uint8_t *request, size_t length);
 size_t mumford_serve(uint8_t *reply, const uint8_t *request, size_t length)
 {

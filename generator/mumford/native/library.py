@@ -49,7 +49,8 @@ class Library:
 
     def call(self, request: Request) -> Reply:
         packed = request.pack()
-        buffer = ctypes.create_string_buffer(1 + len(packed) + self.manifest.point_bytes)
+        longest = len(packed) + self.manifest.point_bytes + self.manifest.field_bytes
+        buffer = ctypes.create_string_buffer(longest)
         length = self._serve(buffer, packed, len(packed))
         return Reply.unpack(buffer.raw[:length])
 

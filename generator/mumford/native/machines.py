@@ -14,7 +14,7 @@ from mumford.native.compilers import SOURCES, find_compiler
 from mumford.native.library import load_shared
 from mumford.resources import RUNTIME
 
-_FEATURES = {1: "x86-64", 2: "ADX", 4: "aarch64", 8: "armv7"}  # as in runtime/cpu.h
+_FEATURES = {1: "x86-64", 2: "x86-64 ADX", 4: "aarch64", 8: "armv7"}  # as in runtime/cpu.h
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Machine:
 MACHINES = {
     machine.name: machine
     for machine in (
-        Machine("x86-64", ("-target", "x86_64-linux-none"), "qemu-x86_64", 1 | 2),
-        Machine("aarch64", ("-target", "aarch64-linux-none"), "qemu-aarch64", 4),
-        Machine("armv7", ("-target", "arm-linux-eabihf", "-mcpu=cortex_a7"), "qemu-arm", 8),
-        Machine("i386", ("-target", "x86-linux-none"), "qemu-i386"),
-        Machine("riscv64", ("-target", "riscv64-linux-none"), "qemu-riscv64"),
-        Machine("s390x", ("-target", "s390x-linux-none"), "qemu-s390x"),
+        Machine("x86-64", ("-target", "x86_64-freestanding"), "qemu-x86_64", 1 | 2),
+        Machine("aarch64", ("-target", "aarch64-freestanding"), "qemu-aarch64", 4),
+        Machine("armv7", ("-target", "arm-freestanding-eabihf", "-mcpu=cortex_a7"), "qemu-arm", 8),
+        Machine("i386", ("-target", "x86-freestanding"), "qemu-i386"),
+        Machine("riscv64", ("-target", "riscv64-freestanding"), "qemu-riscv64"),
+        Machine("s390x", ("-target", "s390x-freestanding"), "qemu-s390x"),
         Machine("wasm32", ("-target", "wasm32-freestanding", "-Wl,--no-entry"), "node"),
     )
 }
@@ -64,8 +64,7 @@ def find_machine(target: str) -> Machine | None:
 
 def path_name(mask: int) -> str:
     """What to call the code that a mask of CPU features selects."""
-    bits = [1 << i for i in range(mask.bit_length()) if mask >> i & 1]
-    return " + ".join(_FEATURES.get(bit, hex(bit)) for bit in bits) or "portable"
+    return _FEATURES.get(1 << mask.bit_length() >> 1, hex(mask)) if mask else "portable"
 
 
 @cache

@@ -31,6 +31,13 @@ class Manifest:
         return (self.bits + 7) // 8
 
     @property
+    def description(self) -> str:
+        if self.p is None:
+            return f"genus {self.genus}, any prime of up to {self.bits} bits"
+        field = f"a field of {self.bits} bits"
+        return f"genus {self.genus} over {field}" if self.genus else field
+
+    @property
     def point_bytes(self) -> int:
         return 1 + 2 * self.genus * self.field_bytes
 

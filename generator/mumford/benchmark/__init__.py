@@ -1,0 +1,1 @@
+"""`mumford bench`: generated code timed beside its peers, in one process."""

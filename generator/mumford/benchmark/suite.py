@@ -1,0 +1,193 @@
+"""What is measured, and against what."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from random import Random
+
+from mumford import timing
+from mumford.benchmark import peers
+from mumford.curves import Curve, load_curve
+from mumford.curves.samples import random_curve, random_prime
+from mumford.errors import MissingTool
+from mumford.library import Family, Options, generate
+from mumford.native import Library, build, check_library
+from mumford.native.cases import GroupCases, field_cases, verify
+from mumford.native.executable import Executable
+from mumford.native.machines import Machine
+from mumford.native.protocol import Op, Request
+from mumford.timing import Sampler
+from mumford_verify import cantor
+
+DEFAULT_CURVES = (
+    "generic1271",
+    "jac1271",
+    "g2-dense61",
+    "g3-sutherland61",
+    "brainpoolP256r1",
+    "P-256",
+    "secp256k1",
+    "P-384",
+)
+_GMP_BITS = (128, 256, 512)
+_FAMILIES = ((64, 2), (64, 3), (128, 2), (256, 1))  # bits and genus
+
+Subject = Curve | int | Family
+Announce = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Row:
+    operation: str
+    subject: str
+    bits: int  # of the scalar if there is one, else of the field
+    ns: float
+    cycles: int
+    peer: str | None
+    peer_ns: float | None
+    ratio: float | None  # ns / peer_ns
+
+
+@dataclass(frozen=True)
+class Count:
+    operation: str
+    subject: str
+    bits: int
+    instructions: int
+
+
+@dataclass(frozen=True)
+class _Contest:
+    operation: str
+    subject: str
+    bits: int
+    ours: Sampler
+    peer: str | None = None
+    theirs: Sampler | None = None
+
+
+@dataclass
+class Suite:
+    """Collects contests, compiling in the background, and then times them all together."""
+
+    announce: Announce
+    skipped: dict[str, str] = field(default_factory=dict)  # peer -> why
+    masks: set[int] = field(default_factory=set)  # the paths in the outputs
+    _builds: dict[Subject, Future[Library]] = field(default_factory=dict)
+    _contests: list[_Contest] = field(default_factory=list)
+
+    def _prepare(self, subjects: Sequence[Subject]) -> None:
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            for index, subject in enumerate(subjects, 1):
+                self.announce(f"generating and compiling {index} of {len(subjects)}")
+                if subject not in self._builds:
+                    self._builds[subject] = pool.submit(build, generate(subject).files)
+
+    def _library(self, subject: Subject, curve: Curve | None = None) -> Library:
+        """The compiled output, after a quick test: wrong code is never timed."""
+        library = self._builds[subject].result()
+        self.masks.update(library.manifest.features)
+        if isinstance(subject, int):
+            verify(library, field_cases(subject, library.manifest.field_bytes, Random(0), 2))
+        elif tested := curve or library.curve:
+            check_library(library, tested)
+        return library
+
+    def _peer(self, name: str, find: Callable[[], Sampler]) -> tuple[str | None, Sampler | None]:
+        if name not in self.skipped:
+            try:
+                self.announce(f"loading {name}")
+                return name, find()
+            except MissingTool as missing:
+                self.skipped[name] = str(missing)
+        return None, None
+
+    def add_multiplications(self, curves: Sequence[Curve]) -> None:
+        self._prepare(curves)
+        unit = self._peer("X", peers.x25519_sampler)
+        for curve in curves:
+            bits = timing.scalar_bits(curve)
+            ours = timing.multiplication_sampler(self._library(curve), bits)
+            self._contests.append(_Contest("mul_vartime", curve.name, bits, ours, *unit))
+
+    def add_fields(self) -> None:
+        generic = [random_prime(bits, Random(bits)) for bits in _GMP_BITS]
+        fields = [("generic prime", p, "GMP", partial(peers.gmp_sampler, p)) for p in generic]
+        fields += [
+            ("P-256", load_curve("P-256").p, "fiat-crypto", partial(peers.fiat_sampler, "p256")),
+            ("2^255 - 19", 2**255 - 19, "fiat-crypto", partial(peers.fiat_sampler, "25519")),
+        ]
+        inverted = {2**61 - 1: "2^61 - 1", generic[1]: "generic prime"}
+        self._prepare([*(p for _, p, _, _ in fields), *inverted])
+        for name, p, peer, find in fields:
+            ours = timing.field_sampler(self._library(p), Op.FE_MUL, p)
+            self._contests.append(
+                _Contest("fe_mul", name, p.bit_length(), ours, *self._peer(peer, find))
+            )
+        for op in (Op.FE_INV_VARTIME, Op.FE_INV):
+            for p, name in inverted.items():
+                ours = timing.field_sampler(self._library(p), op, p)
+                self._contests.append(_Contest(op.name.lower(), name, p.bit_length(), ours))
+
+    def add_run_time_moduli(self) -> None:
+        pairs = [
+            (Family(bits, genus), random_curve(random_prime(bits, Random(bits)), genus, Random(0)))
+            for bits, genus in _FAMILIES
+        ]
+        self._prepare([subject for pair in pairs for subject in pair])
+        for family, curve in pairs:
+            self._contests += _run_time_contests(self._library(family, curve), self._library(curve))
+
+    def measure(self, seconds_each: float) -> list[Row]:
+        self.announce("timing")
+        cycle = timing.cycle_sampler()
+        sides = [side for each in self._contests for side in (each.ours, each.theirs) if side]
+        samplers = list(dict.fromkeys([cycle, *sides]))
+        least = timing.minima(samplers, seconds_each * len(self._contests))
+        times = dict(zip(samplers, least, strict=True))
+        return [_row(contest, times, times[cycle]) for contest in self._contests]
+
+
+def _run_time_contests(general: Library, fixed: Library) -> Iterator[_Contest]:
+    assert fixed.curve
+    p, genus = fixed.curve.p, fixed.curve.genus
+    name, bits, random = f"run-time, genus {genus}", p.bit_length(), Random(1)
+    ours, theirs = (timing.field_sampler(each, Op.FE_MUL, p) for each in (general, fixed))
+    yield _Contest("fe_mul", name, bits, ours, "fixed", theirs)
+    ours, theirs = (timing.multiplication_sampler(each, genus * bits) for each in (general, fixed))
+    yield _Contest("mul_vartime", name, genus * bits, ours, "fixed", theirs)
+    if bits <= 64:
+        curves = [random_curve(random_prime(bits, random), genus, random) for _ in range(100)]
+        ours, theirs = timing.setup_sampler(general, curves), timing.addition_sampler(general)
+        yield _Contest("curve_init", name, bits, ours, "add", theirs)
+
+
+def _row(contest: _Contest, times: dict[Sampler, float], cycle: float) -> Row:
+    ns, peer_ns = times[contest.ours], times[contest.theirs] if contest.theirs else None
+    return Row(
+        operation=contest.operation,
+        subject=contest.subject,
+        bits=contest.bits,
+        ns=round(ns, 2),
+        cycles=round(ns / cycle),
+        peer=contest.peer,
+        peer_ns=peer_ns and round(peer_ns, 2),
+        ratio=peer_ns and round(ns / peer_ns, 3),
+    )
+
+
+def count_instructions(curve: Curve, machine: Machine) -> Count:
+    """The instructions of one `mul_vartime` in the code for an emulated machine."""
+    target = "portable" if machine.name == "s390x" else machine.name
+    random, bits = Random(0), timing.scalar_bits(curve)
+    a, k = cantor.random_element(curve, random), timing.random_scalar(random, bits)
+    with Executable(generate(curve, Options(target=target)).files, machine=machine) as program:
+        group = GroupCases(curve, program.manifest.field_bytes)
+        verify(program, group.multiples(a, [k]))
+        with_call, without = (
+            program.count_instructions([Request(Op.MUL_UNREPORTED, (*group.raw(a), scalar))])
+            for scalar in (k, b"")
+        )
+    return Count("mul_vartime", curve.name, bits, with_call - without)

@@ -1,0 +1,166 @@
+"""`mumford check`: compile the outputs in a folder, and test every path that can run."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from mumford.curves import Curve
+from mumford.curves.samples import random_curve, random_prime
+from mumford.errors import BadInput, CheckFailed, Place
+from mumford.files import read_text
+from mumford.native.cases import Case, GroupCases, field_cases, verify
+from mumford.native.compilers import feature_flag, optional_functions
+from mumford.native.executable import Executable
+from mumford.native.machines import MACHINES, Machine, host_features, path_name
+from mumford.native.manifest import Manifest, looks_like_manifest, read_manifest
+from mumford.native.protocol import Op, Reply, Request, Runner, Status
+from mumford_verify import cantor
+
+
+@dataclass(frozen=True)
+class Output:
+    manifest: Manifest
+    files: Mapping[str, str]
+
+    @property
+    def edited(self) -> list[str]:
+        """The files that are no longer what the generator wrote."""
+        return [
+            name
+            for name, text in self.files.items()
+            if self.manifest.digests.get(name) not in (None, _digest(text))
+        ]
+
+
+@dataclass(frozen=True)
+class PathResult:
+    path: str
+    mask: int
+    verdict: str  # "passed", "failed" or "skipped"
+    cases: int = 0
+    reason: str | None = None
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _read_source(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise BadInput(f"cannot read the file: {error.strerror}", Place(str(path))) from None
+
+
+def find_outputs(folder: Path) -> list[Output]:
+    """Every output in a folder: each P.json that is a manifest, with its P.c and P.h."""
+    if not folder.is_dir():
+        cause = "not a folder" if folder.exists() else "no such folder"
+        raise BadInput(f"{cause}; give the folder that `generate -o` wrote", Place(str(folder)))
+    outputs = []
+    for path in sorted(folder.glob("*.json")):
+        try:
+            text = read_text(path)
+            data = json.loads(text)
+        except (BadInput, ValueError, RecursionError):
+            data = None
+        if looks_like_manifest(data):
+            manifest = read_manifest(data, Place(str(path)))
+            names = (f"{manifest.prefix}.c", f"{manifest.prefix}.h")
+            files = {name: _read_source(folder / name) for name in names}
+            outputs.append(Output(manifest, {**files, path.name: text}))
+        elif path.with_suffix(".c").exists() and path.with_suffix(".h").exists():
+            raise BadInput("not the manifest of an output; generate again", Place(str(path)))
+    if not outputs:
+        cause = "no output here: each has a manifest PREFIX.json beside PREFIX.c and PREFIX.h"
+        raise BadInput(cause, Place(str(folder)))
+    return outputs
+
+
+def setup_errors(bits: int, genus: int) -> Iterator[Case]:
+    """The refusals of `curve_init`."""
+    size, zeros = (bits + 7) // 8, [0] * (2 * genus - 2)
+    smooth = [1, 1, 0, *zeros, 1]
+    faults = [
+        (4, smooth, Status.EVEN_MODULUS),
+        (0, smooth, Status.EVEN_MODULUS),
+        (1, smooth, Status.MODULUS_NOT_PRIME),
+        (3, [3, *smooth[1:]], Status.NOT_CANONICAL),
+        (3, [*smooth[:-1], 0], Status.LEADING_ZERO),
+        (3, [0, 0, 1, *zeros, 1], Status.SINGULAR),
+        *([(2**bits + 1, smooth, Status.MODULUS_TOO_LARGE)] if bits % 8 else []),
+    ]
+    for p, f, status in faults:
+        yield Request(Op.CURVE_INIT, tuple(x.to_bytes(size, "big") for x in (p, *f))), Reply(status)
+
+
+def _run_time_curves(bits: int, genus: int, random: Random) -> list[Curve]:
+    """Curves over the largest prime, two of no special form, and those that formulas exclude."""
+    primes = [random_prime(bits), random_prime(bits, random), random_prime(bits // 2 + 1, random)]
+    primes += [p for p in (3, 5, 7) if p >> bits == 0]
+    return [random_curve(p, genus, random) for p in primes]
+
+
+def all_cases(files: Mapping[str, str], manifest: Manifest) -> list[Case]:
+    """What `check` asks of an output, but for the generator, whose value only the output knows."""
+    random, size = Random(0), manifest.field_bytes
+    optional = optional_functions(files, manifest)
+    if manifest.p:
+        cases = list(field_cases(manifest.p, size, random))
+        if manifest.curve:
+            cases += GroupCases(manifest.curve, size).everything(random, optional)
+        return cases
+    cases = list(setup_errors(manifest.bits, manifest.genus))
+    for curve in _run_time_curves(manifest.bits, manifest.genus, random):
+        group = GroupCases(curve, size)
+        cases += [group.setup(), *field_cases(curve.p, size, random, 6)]
+        cases += group.everything(random, optional)
+    return cases
+
+
+def verify_generator(runner: Runner, files: Mapping[str, str], manifest: Manifest) -> int:
+    """Test that the generator is an element of the stated order, and its multiples."""
+    curve = manifest.curve
+    if curve is None or not manifest.has_generator:
+        return 0
+    group, request = GroupCases(curve, manifest.field_bytes), Request(Op.GENERATOR)
+    of_order = group.element_with(
+        "an element of the stated order",
+        lambda a: a != cantor.ZERO and cantor.mul(curve, a, curve.order or 0) == cantor.ZERO,
+    )
+    count = verify(runner, [(request, of_order)])
+    if "mul_generator_vartime" in optional_functions(files, manifest):
+        generator = cantor.decode(curve, runner.run([request])[0].data)
+        count += verify(runner, group.generated(generator, group.scalars(Random(0))))
+    return count
+
+
+def check_output(
+    output: Output, machine: Machine | None, announce: Callable[[str], None] = lambda _: None
+) -> list[PathResult]:
+    """Test each path of an output on this machine, or on an emulated one."""
+    manifest, files = output.manifest, output.files
+    available = machine.features if machine else host_features()
+    masks = sorted({0, *manifest.features}, reverse=True)
+    best = next(mask for mask in masks if mask & ~available == 0)
+    cases, results = all_cases(files, manifest), []
+    for mask in masks:
+        name = path_name(mask)
+        if mask & ~available:
+            other = next((m.name for m in MACHINES.values() if mask & ~m.features == 0), None)
+            hint = f"; try --target {other}" if other and not mask & available else ""
+            results.append(PathResult(name, mask, "skipped", reason=f"not this CPU{hint}"))
+            continue
+        announce(name)
+        # The best path is left to the output's own detection, as in a user's build.
+        flags = [] if mask == best else [feature_flag(manifest, mask)]
+        try:
+            with Executable(files, flags, machine=machine) as program:
+                count = verify(program, cases) + verify_generator(program, files, manifest)
+            results.append(PathResult(name, mask, "passed", count))
+        except CheckFailed as failure:
+            results.append(PathResult(name, mask, "failed", reason=str(failure)))
+    return results

@@ -1,0 +1,85 @@
+"""mumford bench"""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from mumford.commands import AsJson, print_json
+from mumford.errors import BadInput, Place
+
+
+def run(
+    curves: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CURVE]...", help="Names, .toml files or equations; by default eight curves."
+        ),
+    ] = None,
+    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    everything: Annotated[
+        bool,
+        typer.Option(
+            "--all", help="Also time fields against GMP and fiat-crypto, and run-time moduli."
+        ),
+    ] = False,
+    target: Annotated[
+        str,
+        typer.Option(
+            help="native, or an emulated x86-64, aarch64, armv7, i386, riscv64 or s390x, "
+            "for which instructions are counted."
+        ),
+    ] = "native",
+    seconds: Annotated[float, typer.Option(help="How long to sample each row.")] = 0.5,
+    as_json: AsJson = False,
+) -> None:
+    """Time scalar multiplication beside libsodium's X25519."""
+    from rich.console import Console
+
+    from mumford.benchmark import suite, tables
+    from mumford.curves import load_curve
+    from mumford.native.compilers import find_compiler, zig
+    from mumford.native.machines import cpu_name, find_machine, host_features, path_name
+
+    if not 0 <= seconds <= 3600:
+        raise BadInput("the time must be from 0 to 3600 seconds", Place("--seconds"))
+    if field and not curves:
+        raise BadInput("give the equation that is over this field", Place("--field"))
+    machine = find_machine(target)
+    if machine and (everything or machine.name == "wasm32"):
+        cause = "--all needs times" if everything else "wasm32 has no instructions to count"
+        raise BadInput(f"{cause}; an emulated CPU gives instruction counts only", Place("--target"))
+    if not machine and target.lower().startswith("portable"):
+        raise BadInput("bench times the default output; name a CPU, or native", Place("--target"))
+    chosen = [load_curve(spec, field) for spec in curves or suite.DEFAULT_CURVES]
+    skipped: dict[str, str] = {}
+    rows: list[suite.Row] | list[suite.Count]
+
+    with Console(stderr=True, quiet=not sys.stderr.isatty()).status("generating") as bar:
+        if machine:
+            machine.launcher()
+            cpu, compiler, path = f"{machine.name}, emulated", zig(), machine.features
+            rows = [suite.count_instructions(curve, machine) for curve in chosen]
+            lines, absent = list(tables.count_table(rows)), []
+        else:
+            cpu, compiler, work = cpu_name(), find_compiler(), suite.Suite(bar.update)
+            work.add_multiplications(chosen)
+            if everything:
+                work.add_fields()
+                work.add_run_time_moduli()
+            rows, skipped = work.measure(seconds), work.skipped
+            absent = [path_name(mask) for mask in sorted(work.masks) if mask & ~host_features()]
+            path = max(mask for mask in work.masks if not mask & ~host_features())
+            lines = list(tables.time_table(rows))
+
+    if as_json:
+        report = {"cpu": cpu, "compiler": compiler.version(), "path": path_name(path)}
+        rest = {"paths_not_run": absent, "rows": [asdict(row) for row in rows], "skipped": skipped}
+        print_json({**report, **rest})
+        return
+    print(f"{cpu}; {compiler.version()}")
+    print(f"Path: {path_name(path)}." + (f" Cannot run here: {', '.join(absent)}." * bool(absent)))
+    print("", *lines, sep="\n")
+    for peer, reason in skipped.items():
+        print(f"Ratios to {peer} were skipped: {reason}")

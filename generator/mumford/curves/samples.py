@@ -1,0 +1,25 @@
+"""Primes and curves of no special form, for checks and benchmarks."""
+
+from random import Random
+
+from flint import fmpz
+
+from mumford.curves.model import Curve
+from mumford_verify.cantor import polynomial_ring
+
+
+def random_prime(bits: int, random: Random | None = None) -> int:
+    """An odd prime of that many bits (at least 2); the largest one if `random` is not given."""
+    top = (1 << bits) - 1
+    p = top if random is None else random.randrange(top // 2 + 1, top) | 1
+    while not fmpz(p).is_probable_prime():
+        p = p - 2 if p - 2 > top // 2 else top
+    return p
+
+
+def random_curve(p: int, genus: int, random: Random) -> Curve:
+    """A smooth curve y^2 = f whose coefficients are all random, the leading one too."""
+    while True:
+        f = (*(random.randrange(p) for _ in range(2 * genus + 1)), random.randrange(1, p))
+        if polynomial_ring(p)(list(f)).is_squarefree():
+            return Curve(f"random genus {genus}, {p.bit_length()} bits", p, f)
