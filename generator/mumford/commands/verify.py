@@ -17,6 +17,8 @@ from mumford_verify.outcome import Counterexample, Outcome, Verdict
 
 MAX_TIMEOUT = 1_000_000
 
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit on each proof.")]
+
 
 def run(
     names: Annotated[
@@ -26,14 +28,11 @@ def run(
     variant: Annotated[
         Variant | None, typer.Option(help="The expansion to prove; by default the file's own.")
     ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The time limit on each proof.")
-    ] = DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
     as_json: AsJson = False,
 ) -> None:
     """Prove formulas equal to Cantor's algorithm. Any verdict but `proved` gives exit 1."""
-    if not 0 < timeout <= MAX_TIMEOUT:
-        raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
+    check_timeout(timeout)
     formulas = [load_formula(name) for name in names] if names else shipped_formulas()
     fixed = [formula.id for formula in formulas if not choices(formula)]  # finds bad input too
     if variant and names and fixed:
@@ -41,15 +40,23 @@ def run(
     results = list(_judged(formulas, variant, timeout))
     proved = sum(outcome.verdict is Verdict.PROVED for _, outcome, _ in results)
     if as_json:
-        entries = [_entry(x, variant, outcome, seconds) for x, outcome, seconds in results]
+        entries = [
+            report_entry(x, variant, outcome) | {"seconds": round(seconds, 3)}
+            for x, outcome, seconds in results
+        ]
         print_json({"proved": proved, "total": len(results), "formulas": entries})
     else:
         for formula, outcome, _ in results:
-            print("\n    ".join(_lines(formula, variant, outcome, brief=not names)))
+            print(report_text(formula, variant, outcome, brief=not names))
         if len(results) > 1:
             print(f"{proved} of {len(results)} proved")
     if proved < len(results):
         raise typer.Exit(1)
+
+
+def check_timeout(seconds: float) -> None:
+    if not 0 < seconds <= MAX_TIMEOUT:
+        raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
 
 
 def _judged(
@@ -71,15 +78,7 @@ def _judged(
             yield formula, judge(formula, variant, timeout), time.perf_counter() - start
 
 
-def _assumed(formula: Formula) -> list[str]:
-    values = dict(formula.assumptions)
-    h = [name for name in formula.model.constants if name[0] == "h"]
-    if h and all(values.get(name) == 0 for name in h):
-        values = {"h": values["h0"]} | {x: value for x, value in values.items() if x not in h}
-    return [*(f"{x} = {value}" for x, value in values.items()), *map(str, formula.conditions)]
-
-
-def _entry(formula: Formula, variant: Variant | None, outcome: Outcome, seconds: float) -> object:
+def report_entry(formula: Formula, variant: Variant | None, outcome: Outcome) -> dict[str, object]:
     example = outcome.counterexample
     return {
         "id": formula.id,
@@ -88,15 +87,20 @@ def _entry(formula: Formula, variant: Variant | None, outcome: Outcome, seconds:
         "digest": formula.digest,
         "variant": variant or formula.variant,
         "cost": asdict(count(expand(formula, variant))),
-        "assumptions": _assumed(formula),
+        "assumptions": formula.hypotheses,
         "characteristic": formula.characteristic or None,
         "excluded": outcome.excluded,
         "complete": formula.complete and outcome.verdict is Verdict.PROVED,
         "exceptions": [asdict(factor) for factor in outcome.exceptions],
         "unguarded": [{**asdict(gap), "place": str(gap.place)} for gap in outcome.gaps],
         "counterexample": asdict(example) if example else None,
-        "seconds": round(seconds, 3),
     }
+
+
+def report_text(
+    formula: Formula, variant: Variant | None, outcome: Outcome, brief: bool = False
+) -> str:
+    return "\n    ".join(_lines(formula, variant, outcome, brief))
 
 
 def _lines(
@@ -111,7 +115,7 @@ def _lines(
     if outcome.verdict is Verdict.PROVED:
         if brief:
             return
-        yield f"assumes: {', '.join(_assumed(formula)) or 'nothing'}"
+        yield f"assumes: {', '.join(formula.hypotheses) or 'nothing'}"
         yield f"cost: {count(expand(formula, variant))}"
         if formula.complete:
             yield "complete: right on every input, on a curve with no point of order 2"

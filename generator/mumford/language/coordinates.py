@@ -40,6 +40,7 @@ class Coordinates:
     scales: tuple[str, ...]  # free and non-zero; all 1 in the lift of an affine element
     denominators: tuple[str, ...]  # the variables that are never zero
     general: bool  # whether a tuple stands for exactly one element of a Weierstrass curve
+    path: Path = field(compare=False, repr=False)
     model: Model = field(compare=False, repr=False)
     lift: Program = field(compare=False, repr=False)  # affine element -> variables
     embed: Program = field(compare=False, repr=False)  # affine element, scales -> variables
@@ -138,6 +139,7 @@ def read_coordinates(path: Path) -> Coordinates:
         and (variables == model.point or read_off >= set(model.point))
         and divisors <= {x for x, y in zip(variables, lift.outputs, strict=True) if _one(lift, y)}
         and all(step.op is not Op.INV for step in lift.steps),
+        path=path,
         model=model,
         lift=lift,
         embed=embed,

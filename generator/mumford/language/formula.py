@@ -91,6 +91,15 @@ class Formula:
         return self.output.model
 
     @property
+    def hypotheses(self) -> tuple[str, ...]:
+        """The assumptions and preconditions, as an `assume` line lists them."""
+        values = dict(self.assumptions)
+        h = [name for name in self.model.constants if re.fullmatch(r"h\d", name)]
+        if "h0" in values and all(values.get(name) == 0 for name in h[1:]):
+            values = {"h": values["h0"]} | {x: value for x, value in values.items() if x not in h}
+        return (*(f"{x} = {value}" for x, value in values.items()), *map(str, self.conditions))
+
+    @property
     def general(self) -> bool:
         """Whether a scalar multiplication on a Weierstrass curve can use it as it stands."""
         return (

@@ -1,0 +1,72 @@
+"""`mumford derive`: an inversion-free formula from an affine one."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mumford.commands import AsJson, print_json
+from mumford.errors import BadInput, Place
+from mumford.files import read_text, write_files
+from mumford.language import Coordinates, Formula, Variant
+from mumford.resources import FORMULAS
+
+
+def run(
+    name: Annotated[str, typer.Argument(metavar="ID|FILE", help="An affine formula.")],
+    coords: Annotated[
+        str, typer.Option(metavar="NAME", help="A coordinate system, or a .coords file.")
+    ],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="What to write.")],
+    mixed: Annotated[
+        bool, typer.Option("--mixed", help="Keep the second operand of an addition affine.")
+    ] = False,
+    variant: Annotated[
+        Variant | None, typer.Option(help="The expansion to start from; by default the file's own.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Homogenise an affine formula, prove the result, and write it as a formula file."""
+    from mumford.derive import derive
+    from mumford.expand import count, expand
+    from mumford.language import load_formula, parse_formula
+    from mumford.proofs import require_proof
+
+    formula = load_formula(name)
+    system = _system(formula, coords)
+    if output.resolve() in (formula.path.resolve(), system.path.resolve()):
+        raise BadInput("the output would overwrite an input", Place(str(output)))
+    text = derive(formula, system, mixed, variant)
+    files = {output.name: text} | _companion(system, output.parent)
+    require_proof(formula)
+    derived = parse_formula(text, system.path.with_name(output.name or "derived.fml"))
+    proof, cost = require_proof(derived), count(expand(derived))
+    write_files(output.parent, files)
+    if as_json:
+        report = {"id": derived.id, "file": str(output), "verdict": "proved", "cost": asdict(cost)}
+        print_json(report | {"excluded": proof.excluded})
+    else:
+        print(f"wrote {output}: {derived.id}, {cost}, proved")
+
+
+def _system(formula: Formula, name: str) -> Coordinates:
+    """A user's system is looked for beside the formula, then in the working folder."""
+    from mumford.language import load_coordinates
+
+    if name.endswith(".coords"):
+        path = Path(name)
+        read_text(path)  # so that a missing file is reported as one
+        return load_coordinates(formula.genus, path.stem, path.parent)
+    beside = any(path.stem == name for path in formula.path.parent.glob("*.coords"))
+    return load_coordinates(formula.genus, name, formula.path.parent if beside else Path())
+
+
+def _companion(system: Coordinates, folder: Path) -> dict[str, str]:
+    """A copy of the user's own system, which a formula needs beside it."""
+    if system.path.is_relative_to(FORMULAS):
+        return {}
+    text, copy = read_text(system.path), folder / system.path.name
+    if copy.exists() and read_text(copy) != text:
+        raise BadInput(f"this file differs from {system.path}", Place(str(copy)))
+    return {} if copy.exists() else {copy.name: text}

@@ -1,0 +1,44 @@
+"""`mumford import`: a formula of the Explicit-Formulas Database as a formula file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mumford.commands import AsJson, print_json
+from mumford.commands.verify import Timeout, check_timeout, report_entry, report_text
+from mumford.errors import BadInput, Place
+from mumford.files import write_files
+from mumford.proofs import DEFAULT_TIMEOUT
+from mumford_verify.outcome import Verdict
+
+
+def run(
+    file: Annotated[Path, typer.Argument(metavar="EFD-FILE", help="A file of the database.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="What to write.")],
+    system: Annotated[
+        str, typer.Option(metavar="SHAPE/NAME", help="By default, as the file's folders say.")
+    ] = "",
+    operation: Annotated[
+        str, typer.Option(metavar="NAME", help="By default, as the file's folder says.")
+    ] = "",
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    as_json: AsJson = False,
+) -> None:
+    """Convert a formula of the Explicit-Formulas Database, and add the guards that it needs.
+
+    The file is written whatever the verdict on it; any but `proved` gives exit 1.
+    """
+    from mumford.efd import import_formula
+
+    check_timeout(timeout)
+    if output.resolve() == file.resolve():
+        raise BadInput("the output would overwrite the input", Place(str(output)))
+    imported = import_formula(file, system, operation, timeout)
+    write_files(output.parent, {output.name: imported.text})
+    if as_json:
+        print_json({"file": str(output), **report_entry(imported.formula, None, imported.outcome)})
+    else:
+        print(f"wrote {output}\n{report_text(imported.formula, None, imported.outcome)}")
+    if imported.outcome.verdict is not Verdict.PROVED:
+        raise typer.Exit(1)
