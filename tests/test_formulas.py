@@ -6,9 +6,13 @@ from types import SimpleNamespace
 import pytest
 from flint import nmod
 
+from mumford import pipeline
 from mumford.expand import Variant, check_cost, expand
-from mumford.language import shipped_formulas
+from mumford.language import load_formula, shipped_formulas
 from mumford.program import evaluate
+from mumford.schedule.counts import count
+from mumford.schedule.placement import Reduction
+from mumford.schedule.specialise import Known
 from mumford_verify import cantor
 
 GENERAL = [formula for formula in shipped_formulas() if formula.general]
@@ -81,3 +85,26 @@ def test_a_formula_has_its_id_a_source_and_the_declared_cost(formula):
     assert formula.path.as_posix().endswith(f"formulas/{formula.id}.fml")
     assert formula.source and formula.cost
     check_cost(formula)
+
+
+# Avanzi's Table 2, as (products, reductions) for doubling, addition and mixed addition.
+AVANZI = {
+    "g1/affine": ((4, 4), (3, 3)),
+    "g1/projective": ((12, 10), (14, 13), (11, 10)),
+    "g1/jacobian": ((10, 8), (16, 16), (11, 11)),
+    "g1/chudnovsky": ((11, 9), (14, 14), (11, 11)),
+    "g1/modified": ((8, 8), (19, 19), (14, 14)),
+    "g2/affine": ((27, 22), (25, 18)),
+    "g2/projective": ((44, 38), (50, 42), (43, 33)),
+    "g2/weighted": ((41, 37), (54, 50), (41, 37)),
+    "g3/affine": ((71, 57), (76, 55)),
+}
+
+
+@pytest.mark.parametrize("system", AVANZI)
+def test_no_formula_costs_more_than_in_avanzis_table(system):
+    for name, (products, reductions) in zip(("dbl", "add", "madd"), AVANZI[system], strict=False):
+        formula = load_formula(f"{system}/{name}")
+        known, style = Known(None, formula.assumptions), pipeline.Style(Reduction.LAZY)
+        counts = count(pipeline.place(expand(formula), known, style))
+        assert products >= counts.M + counts.S + counts.D and reductions >= counts.R, formula.id

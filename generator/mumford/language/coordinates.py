@@ -243,7 +243,9 @@ def _solve(
                 _monomial(other, scales)
                 value = build.mul(known, build.inverse(value))
             case "*":
-                raise BadInput(f"write this as a quotient, with {unknown.text} above", node.place)
+                raise BadInput(
+                    f"write this with {unknown.text} alone above the fraction bar", node.place
+                )
             case _:
                 value = known
         node = inner

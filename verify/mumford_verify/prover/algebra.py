@@ -6,13 +6,14 @@ whatever has been inverted. Dividing these out after every sum is what keeps the
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from math import gcd, lcm, prod
 from typing import Any
 
 from mumford.errors import MissingTool
 
 
+@cache
 def load_sage() -> None:
     """Import Sage: the passagemath wheels, or a full installation."""
     try:
@@ -23,6 +24,11 @@ def load_sage() -> None:
         import sage.rings.polynomial.multi_polynomial_ideal  # noqa: F401
     except ImportError:
         raise MissingTool("a proof needs SageMath", "pip install 'mumford[sage]'") from None
+    # Sage loads much of itself on first use. Using it here spares each forked proof that time.
+    field = Functions(["x", "y"], 0)
+    x, y = field.symbols.values()
+    field.relations.append(x * x - y)
+    field.vanishes(x / (x + y))
 
 
 class Functions:

@@ -51,10 +51,10 @@ def _outputs(formula: Formula, program: Program, case: str) -> tuple[Functions, 
     named = {"P": first, "N": curve.negate(first), "Q": generic.divisors[-1]}
     points = [named[letter] for letter in case if letter != "O"]
     for point in points:
-        field.learn(curve.obstructions(point, None)[0])  # it does not have order 2
+        field.learn(curve.slope(point, None)[0])  # it does not have order 2
     if case in ("PN", "PQ"):
         difference = curve.add(points[0], curve.negate(points[1]))
-        field.learn(curve.obstructions(difference, None)[0])
+        field.learn(curve.slope(difference, None)[0])
     values = dict(setting.constants)
     for letter, operand, scales in zip(
         case, formula.signature.inputs, free_scales(formula, field), strict=True
@@ -69,7 +69,7 @@ def _outputs(formula: Formula, program: Program, case: str) -> tuple[Functions, 
 
 def _never_zero(field: Functions, outputs: Sequence[Any], units: set[Fraction]) -> bool:
     """By a certificate that 1 is in the ideal; its denominators are the primes where it fails."""
-    known = field.product((i, 1) for i in range(len(field.factors)) if not _is_scale(field, i))
+    known = field.product((i, 1) for i in range(len(field.factors)))
     generators = [x.rest for x in (*field.relations, *outputs)]
     generators.append(1 - field.symbols["t_"].rest * known)
     ring = field.ring.change_ring(order="degrevlex")
@@ -79,7 +79,3 @@ def _never_zero(field: Functions, outputs: Sequence[Any], units: set[Fraction]) 
     for cofactor in ring(1).lift(ideal):
         units.update(Fraction(rational(c).denominator) for c in cofactor.coefficients())
     return True
-
-
-def _is_scale(field: Functions, index: int) -> bool:
-    return str(field.factors[index]).startswith("scale")

@@ -119,13 +119,13 @@ class _FreeInputs:
             for index in self.field.learn(value).powers if value != 0 else ():
                 meanings.setdefault(index, meaning)
 
-        resultant, slope = curve.obstructions(divisors[0], divisors[1] if divisors[1:] else None)
+        resultant, slope = curve.slope(divisors[0], divisors[1] if divisors[1:] else None)
         if formula.genus == 1:
             note(resultant, "equal or opposite points" if divisors[1:] else "a point of order 2")
         else:
             shared = "the operands' u have a common root"
             note(resultant, shared if divisors[1:] else "the operand holds a point of order 2")
-            note(slope, f"the result has weight below {formula.genus}")
+            note(slope[-1], f"the result has weight below {formula.genus}")
         return meanings
 
     def _named(self, index: int, leaf: int) -> Factor:

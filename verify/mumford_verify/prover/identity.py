@@ -23,7 +23,7 @@ class Generic:
 
 def unproved_outputs(formula: Formula, program: Program) -> list[str]:
     """The outputs that are not shown to be right. Some valid input must pass the guards."""
-    generic = generic_points(formula) if formula.genus == 1 else _generic_pairs(formula)
+    generic = _generic(formula)
     field, setting, results = generic.field, generic.setting, formula.signature.results
     points = [setting.point(divisor) for divisor in generic.divisors]
     if not all(map(field.vanishes, setting.run(formula.model.equation, points[0]))):
@@ -39,6 +39,18 @@ def unproved_outputs(formula: Formula, program: Program) -> list[str]:
         right = setting.expected(system, [*got.values()], generic.total(result.terms))
         unproved += [x for x, y in zip(got, right, strict=True) if not field.vanishes(got[x] - y)]
     return unproved
+
+
+def _generic(formula: Formula) -> Generic:
+    genus = formula.genus
+    if genus == 1:
+        return generic_points(formula)
+    fixes_middle = any(f"f{i}" in formula.assumptions for i in range(genus, 2 * genus))
+    return (
+        _generic_pair(formula)
+        if fixes_middle and not formula.inputs[1:]
+        else _generic_slope(formula)
+    )
 
 
 def _check_system(setting: Setting, system: Coordinates) -> None:
@@ -91,7 +103,7 @@ def generic_points(formula: Formula, extra: Sequence[str] = ()) -> Generic:
     )
 
 
-def _generic_pairs(formula: Formula) -> Generic:
+def _generic_slope(formula: Formula) -> Generic:
     """Genus 2 and 3: the inputs and the slope s between them are free, and settle the curve.
 
     Cantor's composition of the inputs is then (u1*u2, v1 + s*u1), and f is the polynomial with
@@ -102,19 +114,48 @@ def _generic_pairs(formula: Formula) -> Generic:
     names = [f"{letter}_{i}" for letter in letters for i in range(genus)]
     field, free = free_setting(formula, names, "degrevlex")
     low = {letter: [field.symbols[f"{letter}_{i}"] for i in range(genus)] for letter in letters}
-    one, zero = field.number(1), field.number(0)
+    one = field.number(1)
     u1, v1, u2 = [*low["a"], one], low["b"], [*low["c" if adding else "a"], one]
     u, v = times(u1, u2), plus(v1, times(low["s"], u1))
-    top = Curve([zero] * 2 * genus + free.curve().f[-2:], free.curve().h)
-    derived = {f"f{i}": -c for i, c in enumerate(divide(top.norm(v), u)[1])}
-    field.relations += [derived[x] - free.constants[x] for x in derived if x in formula.assumptions]
-    setting = Setting(formula, field.number, {**free.constants, **derived})
+    setting = _curve_through((u, v), field, free)
     curve = setting.curve()
     divisors = [(u1, v1), (u2, divide(v, u2)[1])][: len(formula.inputs)]
     field.learn(low["s"][-1])
-    field.learn(curve.obstructions(divisors[0], divisors[1] if adding else None)[0])
+    field.learn(curve.slope(divisors[0], divisors[1] if adding else None)[0])
 
     def total(terms: Sequence[int]) -> Divisor:
         return curve.reduce((u, v)) if terms[1:] else divisors[terms[0]]
 
     return Generic(field, setting, divisors, total)
+
+
+def _generic_pair(formula: Formula) -> Generic:
+    """Genus 2 and 3: the one input is free, and so is the top half of f.
+
+    The values are larger than with a free slope, but assumptions on that half hold exactly.
+    As relations they would keep the resultant from cancelling.
+    """
+    names = [[f"{letter}_{i}" for i in range(formula.genus)] for letter in "ab"]
+    field, free = free_setting(formula, [*names[0], *names[1]], "degrevlex")
+    low, v = ([field.symbols[name] for name in each] for each in names)
+    u = [*low, field.number(1)]
+    setting = _curve_through((u, v), field, free)
+    resultant, scaled = setting.curve().slope((u, v), None)
+    field.learn(scaled[-1])
+    double = (times(u, u), plus(v, times([x / resultant for x in scaled], u)))
+    return Generic(
+        field,
+        setting,
+        [(u, v)],
+        lambda terms: setting.curve().reduce(double) if terms[1:] else (u, v),
+    )
+
+
+def _curve_through(divisor: Divisor, field: Functions, free: Setting) -> Setting:
+    """Settle the coefficients of f below the degree of u, so that (u, v) is on the curve."""
+    (u, v), curve = divisor, free.curve()
+    top = Curve([field.number(0)] * (len(u) - 1) + curve.f[len(u) - 1 :], curve.h)
+    derived = {f"f{i}": -c for i, c in enumerate(divide(top.norm(v), u)[1])}
+    assumed = [name for name in derived if name in free.formula.assumptions]
+    field.relations += [derived[name] - free.constants[name] for name in assumed]
+    return Setting(free.formula, field.number, {**free.constants, **derived})

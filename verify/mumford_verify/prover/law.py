@@ -99,11 +99,11 @@ class Curve:
     def total(self, terms: Sequence[Divisor]) -> Divisor:
         return self.add(self.total(terms[:-1]), terms[-1]) if terms[1:] else terms[0]
 
-    def obstructions(self, a: Divisor, b: Divisor | None) -> tuple[Any, Any]:
-        """For a + b, or 2*a: the resultant, and the resultant times the top of the slope.
+    def slope(self, a: Divisor, b: Divisor | None) -> tuple[Any, list[Any]]:
+        """For a + b, or 2*a: the resultant r, and the coefficients of r*s, by Cramer's rule.
 
-        The slope s solves s*t = w modulo u. Where the first value is zero there is no slope, and
-        where only the second is, the result has weight below the genus.
+        The slope s solves s*t = w modulo u. Where r is zero there is no slope, and where only
+        the top coefficient of s is, the result has weight below the genus.
         """
         (u, v), zero = a, a[0][0] - a[0][0]
         if b:
@@ -111,8 +111,9 @@ class Curve:
         else:
             t, w = plus(v, v, self.h), divide(self.norm(v), u)[0]
         columns = [divide([zero] * i + t, u)[1] for i in range(self.genus)]
-        values = determinant(columns), determinant([*columns[:-1], divide(w, u)[1]])
-        return [*values[0], zero][0], [*values[1], zero][0]
+        swapped = [[*columns[:i], divide(w, u)[1], *columns[i + 1 :]] for i in range(self.genus)]
+        resultant, *scaled = ((determinant(x) or [zero])[0] for x in (columns, *swapped))
+        return resultant, scaled
 
     def affine(self, a: Divisor) -> list[Any] | None:
         """The affine coordinates, which only an element of full weight has."""
