@@ -4,13 +4,26 @@
  * to 8*len. The digits must be zero beforehand. Those that it sets are odd, and below 2^(w-1) in
  * size, for w from 2 to 8. */
 
-/* The `count` bits of k from bit i on, for count <= 8. */
+/* The bits of k from bit i on: at least 25 of them. */
+MF_INLINE uint32_t mf_recode_ahead(const uint8_t *k, size_t len, size_t i)
+{
+    uint32_t bits = 0;
+
+    if (i / 8 + 4 <= len) {
+        const uint8_t *p = k + (len - i / 8 - 4);
+
+        bits = (uint32_t)p[0] << 24 | (uint32_t)p[1] << 16 | (uint32_t)p[2] << 8 | p[3];
+    } else {
+        for (size_t j = 0; j + i / 8 < len; j++)
+            bits = bits << 8 | k[j];
+    }
+    return bits >> i % 8;
+}
+
+/* The `count` bits of k from bit i on. */
 MF_INLINE int mf_recode_bits(const uint8_t *k, size_t len, size_t i, int count)
 {
-    unsigned low = i / 8 < len ? k[len - 1 - i / 8] : 0;
-    unsigned high = i / 8 + 1 < len ? k[len - 2 - i / 8] : 0;
-
-    return (int)((low | high << 8) >> i % 8 & ((1u << count) - 1));
+    return (int)(mf_recode_ahead(k, len, i) & ((1u << count) - 1));
 }
 
 MF_UNUSED static void mf_recode_binary(int8_t *digits, const uint8_t *k, size_t len, int w)
@@ -23,18 +36,19 @@ MF_UNUSED static void mf_recode_binary(int8_t *digits, const uint8_t *k, size_t 
 /* The width-w non-adjacent form: w - 1 zeros follow each digit. */
 MF_UNUSED static void mf_recode_wnaf(int8_t *digits, const uint8_t *k, size_t len, int w)
 {
-    int carry = 0;
+    uint32_t carry = 0;
 
     for (size_t i = 0; i <= 8 * len;) {
-        int digit = mf_recode_bits(k, len, i, w) + carry;
+        uint32_t rest = mf_recode_ahead(k, len, i) + carry;
+        int zeros = mf_word_trailing_zeros_vartime(rest | 1u << 16), digit;
 
-        if (digit % 2 == 0) {
-            i++;
-            continue;
+        i += (size_t)zeros;
+        if (zeros < 16) {
+            digit = (int)(rest >> zeros & ((1u << w) - 1));
+            carry = (uint32_t)digit >> (w - 1);
+            digits[i] = (int8_t)(digit - (int)(carry << w));
+            i += (size_t)w;
         }
-        carry = digit >> (w - 1);
-        digits[i] = (int8_t)(digit - (carry << w));
-        i += (size_t)w;
     }
 }
 

@@ -1,5 +1,6 @@
 """The command line: a table of commands, and the one place where failures become messages."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -16,6 +17,7 @@ COMMANDS: dict[str, str] = {
     "field": "field",
     "verify": "verify",
     "cost": "cost",
+    "tune": "tune",
     "list": "listing",
     "derive": "derive",
     "import": "import_efd",
@@ -44,6 +46,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the passes make many small objects, and hardly any cycles
     try:
         app(prog_name="mumford")
     except MumfordError as error:

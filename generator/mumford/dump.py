@@ -6,18 +6,20 @@ from mumford.schedule.specialise import specialise
 
 
 def dump_stage(output: Output, stage: str) -> str:
-    group, parts = output.group, {}
+    group = output.group
+    parts: dict[str, str] = {}
     if stage == "lower":
         for routines in output.arithmetic.paths:
             parts |= {name: str(program) for program, name in routines.programs.items()}
     elif group is None:
         parts = {name: str(schedule) for name, schedule in output.operations.items()}
     else:
-        for name, kernel in group.kernels.items():
+        extra = (pair for extension in output.extensions for pair in extension.kernels.items())
+        for name, kernel in (*group.kernels.items(), *extra):
             forms = {
                 "parse": read_text(kernel.choice.formula.path) if kernel.choice else kernel.program,
                 "expand": kernel.program,
-                "specialise": specialise(kernel.program, group.known),
+                "specialise": specialise(kernel.program, kernel.known),
                 "place": kernel.network,
                 "schedule": kernel.schedule,
             }

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from mumford import pipeline
+from mumford.errors import BadInput, Place
 from mumford.language import Coordinates
+from mumford.pipeline import Style
 from mumford.program import Op, Program, Step, drop_unused
 from mumford.schedule import steps as scheduled
 from mumford.schedule.bounds import Interface
@@ -18,15 +20,18 @@ from mumford.schedule.steps import Act, Schedule
 from mumford.selection import AFFINE, Choice, Selector, role
 from mumford_verify.schedules import check_bounds
 
+STANDARD = {1: "jacobian", 2: "jacobian", 3: "weighted"}  # by genus: always in the header
+
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     program: Program
+    known: Known
     network: Network
     schedule: Schedule
     choice: Choice | None = None
-    hot: bool = False  # a step of the ladder
+    hot: bool = False  # a step of a ladder: worth a search for its bounds, and one fused routine
 
     @property
     def counts(self) -> Counts:
@@ -37,25 +42,43 @@ class Kernel:
 class Group:
     """`system` is None where only Cantor's algorithm serves the curve."""
 
-    known: Known
     kernels: dict[str, Kernel]
     system: Coordinates | None
+    ladder: dict[str, Choice]  # its doubling and its mixed addition
     state: int  # the bound on coordinates that are not affine
-    offered: tuple[tuple[str, Choice], ...]  # the bare kernels of the header, by name
+    choices: dict[str, Choice]  # every formula in use, by the name of its kernel
+    offered: frozenset[str]  # those that the header offers bare
+    public: tuple[Coordinates, ...]
 
 
 def c_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "_", text)
 
 
+def make_kernel(
+    name: str,
+    program: Program,
+    known: Known,
+    planner: Planner,
+    interface: Interface,
+    choice: Choice | None = None,
+    hot: bool = False,
+) -> Kernel:
+    network = pipeline.place(program, known, choice.style if choice else Style())
+    schedule = pipeline.schedule(program, known, network, planner, interface, refine=hot)
+    return Kernel(name, program, known, network, schedule, choice, hot)
+
+
 def group_kernels(selector: Selector) -> Group:
     system, canonical = selector.system(), selector.planner.field.p - 1
     state = selector.state(system.name) if system else canonical
-    ladder = selector.ladder(system.name, state) if system else {}
+    ladder = selector.ladder(system.name) if system else {}
+    public = _public_systems(selector, system)
     jobs = [(AFFINE, "add"), (AFFINE, "dbl")]
-    if system and system.name != AFFINE:
-        jobs += [(system.name, job) for job in ("dbl", "madd", "add", "norm")]
-    found = {key: selector.best(*key, state) for key in jobs}
+    jobs += [(x.name, job) for x in public for job in ("dbl", "madd", "add", "norm")]
+    offered = {c_name("_".join(key)) for key in jobs}
+    jobs += [(system.name, "norm")] if system and system.name != AFFINE else []
+    found = {key: selector.best(*key) for key in jobs}
     found.update({role(choice.formula): choice for choice in ladder.values()})
     chosen = {c_name("_".join(key)): choice for key, choice in found.items() if choice}
     for formula in selector.own:
@@ -64,35 +87,53 @@ def group_kernels(selector: Selector) -> Group:
             while name in chosen:
                 name += "_own"
             chosen[name] = min(selector.expansions(formula), key=lambda x: selector.cost(x, state))
+            offered.add(name)
 
     kernels: dict[str, Kernel] = {}
 
     def add(name: str, program: Program, interface: Interface, choice: Choice | None) -> None:
-        style = choice.style if choice else pipeline.Style()
-        network = pipeline.place(program, selector.known, style)
-        schedule = pipeline.schedule(program, selector.known, network, selector.planner, interface)
-        kernels[name] = Kernel(name, program, network, schedule, choice, choice in ladder.values())
+        hot = choice in ladder.values()
+        kernels[name] = make_kernel(
+            name, program, selector.known, selector.planner, interface, choice, hot
+        )
 
     for name, choice in chosen.items():
-        if system and role(choice.formula) == (system.name, "norm") and name.endswith("_norm"):
-            before, after = split_at_inversion(choice.program)
+        if system and name == c_name(f"{system.name}_norm"):
+            before, after = split_at_inversion(choice)
             add(f"{name}_before", before, Interface((state,), canonical), choice)
             add(f"{name}_after", after, Interface((state, canonical), canonical), choice)
         else:
             add(name, choice.program, selector.interface(choice, state), choice)
-    if system and system.name != AFFINE:
-        add(f"{c_name(system.name)}_lift", system.lift, Interface((canonical,), canonical), None)
-    return Group(selector.known, kernels, system, state, tuple(chosen.items()))
+    for each in dict.fromkeys([*public, *([system] if system and system.name != AFFINE else [])]):
+        add(f"{c_name(each.name)}_lift", each.lift, Interface((canonical,), canonical), None)
+    return Group(kernels, system, ladder, state, chosen, frozenset(offered), public)
 
 
-def split_at_inversion(program: Program) -> tuple[Program, Program]:
+def _public_systems(selector: Selector, ladder: Coordinates | None) -> tuple[Coordinates, ...]:
+    """The systems whose kernels the header offers, besides the affine one.
+
+    A ladder's system that the generator picks stays private, so that it may change.
+    """
+    names = [STANDARD[selector.genus]]
+    if ladder and (selector.options.coords or selector.own):
+        names.append(ladder.name)
+    systems = selector.systems()
+    return tuple(systems[x] for x in dict.fromkeys(names) if x in systems and x != AFFINE)
+
+
+def split_at_inversion(choice: Choice) -> tuple[Program, Program]:
     """The part that gives the value to invert, and the part that takes its inverse as an operand.
 
     Many operands can then share one inversion. Guards are dropped: by the proof, those of a
     normalisation cannot fire on valid coordinates.
     """
+    program = choice.program
     steps = [replace(x, op=Op.REDC) if x.op is Op.GUARD else x for x in program.steps]
-    (index,) = (i for i, step in enumerate(steps) if step.op is Op.INV)
+    inversions = [index for index, step in enumerate(steps) if step.op is Op.INV]
+    if len(inversions) != 1:
+        cause = f"a ladder's normalisation needs exactly one inversion, not {len(inversions)}"
+        raise BadInput(cause, Place(str(choice.formula.path)))
+    (index,) = inversions
     before = Program(tuple(steps), program.inputs, steps[index].operands)
     name = "inverse_of_" + "".join(program.inputs[0])
     steps[index] = Step(Op.INPUT, name=name)
@@ -116,7 +157,7 @@ def field_operations(planner: Planner, state: int) -> dict[str, Schedule]:
     for name, program in programs.items():
         highs = (state,) if name == "settle" else (p - 1,) * len(program.inputs)
         interface = Interface(highs, p - 1)
-        network = pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
+        network = pipeline.place(program, known, Style(Reduction.EAGER))
         schedules[name] = pipeline.schedule(program, known, network, planner, interface)
     return schedules
 

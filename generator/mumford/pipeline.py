@@ -48,10 +48,15 @@ def place(program: Program, known: Known, style: Style) -> Network:
 
 
 def schedule(
-    program: Program, known: Known, network: Network, planner: Planner, interface: Interface
+    program: Program,
+    known: Known,
+    network: Network,
+    planner: Planner,
+    interface: Interface,
+    refine: bool = True,
 ) -> Schedule:
     """Bound and order the placed network, and check the result against the program."""
-    result = assign_bounds(network, planner, interface)
+    result = assign_bounds(network, planner, interface, refine)
     result = order_steps(result)
     check_bounds(result, planner.field.capacity, interface.inputs, interface.output)
     compare_values(result, program, known.coefficients, any_modulus=known.prime is None)

@@ -87,9 +87,11 @@ def read_record(path: Path) -> Record:
 
 def _recipe(data: dict[str, Any]) -> Recipe:
     variants, trade = _member(data, "variants", list), _member(data, "trade", str)
-    for value, allowed in [(trade, list(Trade)), *((x, list(Variant)) for x in variants)]:
-        if value not in allowed:
-            raise BadInput(f"{value!r} is none of {', '.join(allowed)}")
+    if trade not in list(Trade):
+        raise BadInput(f"the trade {trade!r} is none of {', '.join(Trade)}")
+    for variant in variants:
+        if variant not in list(Variant):
+            raise BadInput(f"the variant {variant!r} is none of {', '.join(Variant)}")
     return Recipe(_member(data, "formula", str), tuple(variants), trade)
 
 

@@ -1,8 +1,9 @@
 """Which formulas serve a curve, and which of them are estimated to be fastest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
+from typing import TypeVar
 
 from mumford import pipeline
 from mumford.errors import BadInput, Place
@@ -12,10 +13,13 @@ from mumford.options import Options, Recipe
 from mumford.program import Program
 from mumford.proofs import Proof, require_proof
 from mumford.schedule.bounds import Interface, estimate
+from mumford.schedule.counts import count
 from mumford.schedule.placement import Reduction
 from mumford.schedule.plans import Planner
-from mumford.schedule.specialise import Known
+from mumford.schedule.specialise import Known, specialise
 from mumford.schedule.sums import Trade
+
+T = TypeVar("T")
 
 AFFINE = "affine"
 DOUBLINGS_PER_ADDITION = 6  # in a scalar multiplication with the usual window
@@ -27,13 +31,13 @@ class Choice:
     variants: tuple[Variant, ...]
     style: pipeline.Style
 
-    @property
+    @cached_property
     def program(self) -> Program:
         program = expand(self.formula, self.variants)
         swapped = role(self.formula)[1] == "madd" and self.formula.inputs[0].name == AFFINE
         return replace(program, inputs=program.inputs[::-1]) if swapped else program
 
-    @property
+    @cached_property
     def proof(self) -> Proof:
         return require_proof(self.formula, self.variants)
 
@@ -67,6 +71,8 @@ class Selector:
             self._admit(formula)
         self.candidates = cache(self._candidates)
         self.cost = cache(self._cost)
+        self._rough = cache(self._rough_cost)
+        self.ladder = cache(self._ladder)
         self._network = cache(lambda choice: pipeline.place(choice.program, known, choice.style))
 
     def _admit(self, formula: Formula) -> None:
@@ -85,7 +91,9 @@ class Selector:
             difference = (known[name] - value).numerator if name in known else 1
             if difference % p if p else difference:
                 return f"assumes {name} = {value}, which the curve does not meet"
-        return self._excluded(require_proof(formula, self.options.variant))
+        return self._excluded(
+            require_proof(formula, Variant(self.options.variant or Variant.CLASSICAL))
+        )
 
     def _excluded(self, proof: Proof) -> str:
         p = self.known.prime
@@ -134,31 +142,42 @@ class Selector:
         highs = [high(system) for system in choice.formula.inputs]
         if role(choice.formula)[1] == "madd":
             highs.sort(reverse=True)
-        return Interface(tuple(highs), high(choice.formula.output))
+        partial = choice.style.reduction is Reduction.LAZY
+        return Interface(tuple(highs), high(choice.formula.output), partial)
 
     def _cost(self, choice: Choice, state: int) -> int:
-        return estimate(self._network(choice), self.planner, self.interface(choice, state))
+        interface = self.interface(choice, state)
+        return estimate(self._network(choice), self.planner, interface, state)
 
-    def best(self, system: str, job: str, state: int) -> Choice | None:
-        candidates = self.candidates(system, job)
-        return min(candidates, key=lambda choice: self.cost(choice, state), default=None)
+    def _rough_cost(self, choice: Choice) -> int:
+        return self.planner.rough_cost(count(specialise(choice.program, self.known)))
+
+    def best(self, system: str, job: str) -> Choice | None:
+        """By operation counts alone, which is enough outside the ladder."""
+        return min(self.candidates(system, job), key=self._rough, default=None)
+
+    def _cheapest(self, candidates: Sequence[Choice]) -> Choice:
+        close = _shortlist(candidates, self._rough)
+        return min(close, key=lambda x: self.cost(x, self.planner.usual)) if close[1:] else close[0]
 
     def trades(self, choice: Choice) -> list[Choice]:
         """The choice itself, and those of its trades of products against squares that differ."""
         traded = (replace(choice, style=replace(choice.style, trade=trade)) for trade in Trade)
-        unique = {}
+        unique: dict[object, Choice] = {}
         for other in (choice, *traded):
             unique.setdefault(self._network(other), other)
         return list(unique.values())
 
-    def ladder(self, system: str, state: int) -> dict[str, Choice]:
+    def _ladder(self, system: str) -> dict[str, Choice]:
         """The doubling and the mixed addition of a scalar multiplication."""
         steps = {}
         for step, job in ladder_roles(system).items():
             if step in self.options.recipes:
                 steps[step] = self._follow(self.options.recipes[step], system, job)
-            elif best := self.best(system, job, state):
-                steps[step] = min(self.trades(best), key=lambda choice: self.cost(choice, state))
+            else:
+                steps[step] = self._cheapest(
+                    self.trades(self._cheapest(self.candidates(system, job)))
+                )
         return steps
 
     def _follow(self, recipe: Recipe, system: str, job: str) -> Choice:
@@ -173,7 +192,7 @@ class Selector:
         )
 
     def ladder_cost(self, system: str, state: int) -> int:
-        steps = self.ladder(system, state)
+        steps = self.ladder(system)
         doublings = DOUBLINGS_PER_ADDITION * self.cost(steps["dbl"], state)
         return doublings + self.cost(steps["madd"], state)
 
@@ -185,14 +204,27 @@ class Selector:
             raise BadInput(f"no scalar multiplication can run in '{asked}' coordinates; {offered}")
         own = [name for name, job in map(role, self.own) if job and name in systems]
         names = [asked] if asked else own or list(systems)
-        state = self.planner.field.limits(wide=False)[:2][-1]
-        return (
-            systems[min(names, key=lambda name: self.ladder_cost(name, state))] if names else None
-        )
+        if not names:
+            return None
+        close = _shortlist(names, self.rough_cost)
+        return systems[min(close, key=lambda name: self.ladder_cost(name, self.planner.usual))]
+
+    def rough_cost(self, system: str) -> int:
+        jobs = ladder_roles(system).values()
+        dbl, madd = (min(map(self._rough, self.candidates(system, job))) for job in jobs)
+        return DOUBLINGS_PER_ADDITION * dbl + madd
 
     def state(self, system: str) -> int:
         """The bound on coordinates between the steps of a ladder."""
         limits = self.planner.field.limits(wide=False)
-        return min(
-            limits[:1] if system == AFFINE else limits, key=lambda x: self.ladder_cost(system, x)
-        )
+        if system == AFFINE:
+            return limits[0]
+        # Estimates flatter loose bounds, which leave the search less to gain.
+        costs = {limit: self.ladder_cost(system, limit) for limit in limits}
+        return next(limit for limit in limits if costs[limit] <= 1.02 * min(costs.values()))
+
+
+def _shortlist(items: Sequence[T], rough: Callable[[T], int]) -> list[T]:
+    """Those worth scheduling to learn their cost."""
+    ranked = sorted(items, key=rough)
+    return [x for x in ranked[:4] if rough(x) <= 1.15 * rough(ranked[0])]

@@ -52,7 +52,7 @@ def run(
 ) -> None:
     """Write PREFIX.c, PREFIX.h and a manifest for a curve."""
     from mumford.curves import Curve, load_curve
-    from mumford.library import command_line
+    from mumford.emit.provenance import command_line
     from mumford.records import read_record
 
     options = Options(

@@ -66,7 +66,7 @@ def deliver(
 
 
 def _refuse_foreign(path: Path) -> None:
-    from mumford.library import SIGNATURE
+    from mumford.emit.provenance import SIGNATURE
 
     try:
         with path.open("rb") as file:
@@ -93,6 +93,7 @@ def _report(output: "Output", folder: Path) -> dict[str, Any]:
     if group:
         report["coordinates"] = group.system.name if group.system else None
         report["window"] = output.window
+        report["extensions"] = {x.name: x.summary for x in output.extensions if x.summary}
         report["ladder"] = [
             {"formula": x.choice.formula.id, "variants": x.choice.variants, **asdict(x.counts)}
             for x in group.kernels.values()
@@ -113,6 +114,8 @@ def _print(report: dict[str, Any]) -> None:
         counts = Counts(*(step[letter] for letter in "IMSDAR"))
         variants = "".join(f" {name}" for name in dict.fromkeys(step["variants"]))
         print(f"        {step['formula']}{variants}: {counts}")
+    for name, summary in report.get("extensions", {}).items():
+        print(f"{name:7} {summary}")
     for note in report["notes"]:
         print(f"note    {note}")
     print(f"wrote   {', '.join(report['files'])}")

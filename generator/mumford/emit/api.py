@@ -1,6 +1,7 @@
 """The public C functions: one table for the header and the source alike."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,17 @@ class Section:
     functions: tuple[Function, ...]
 
 
-def _calling(callee: str, result: str, name: str, parameters: str, contract: str) -> Function:
+def merged(sections: Sequence[Section]) -> list[Section]:
+    """Each function once, where it first stands and as it last stands."""
+    last = {function.name: function for section in sections for function in section.functions}
+    kept = [
+        replace(x, functions=tuple(last.pop(f.name) for f in x.functions if f.name in last))
+        for x in sections
+    ]
+    return [section for section in kept if section.functions]
+
+
+def calling(callee: str, result: str, name: str, parameters: str, contract: str) -> Function:
     """A function that passes its arguments on."""
     arguments = [parameter.split()[-1].lstrip("*") for parameter in parameters.split(",")]
     context = "{F}" if callee.startswith("field") else "{C}"
@@ -33,7 +44,7 @@ def _calling(callee: str, result: str, name: str, parameters: str, contract: str
 
 
 def _field(result: str, name: str, parameters: str, contract: str) -> Function:
-    return _calling(f"field_{name}", result, f"fe_{name}", parameters, contract)
+    return calling(f"field_{name}", result, f"fe_{name}", parameters, contract)
 
 
 _FIXED, _VARIES = "Constant time.", "Variable time."
@@ -43,7 +54,7 @@ _POINT, _POINTS = (
     "mf_point *r, const mf_point *a",
     "mf_point *r, const mf_point *a, const mf_point *b",
 )
-_SCALAR = "const uint8_t *k, size_t len"
+SCALAR = "const uint8_t *k, size_t len"
 
 FIELD = Section(
     "The field",
@@ -68,42 +79,33 @@ FIELD = Section(
                  f"w += a*b without a reduction, any number of times. {_FIXED}"),
         Function("void", "fe_wide_submul", _WIDE, "mf_field_submul({F}, w, w, a, b);",
                  f"w -= a*b, likewise. {_FIXED}"),
-        _calling("field_reduce", "void", "fe_wide_reduce", "mf_fe *r, const mf_fe_wide *w", _FIXED),
+        calling("field_reduce", "void", "fe_wide_reduce", "mf_fe *r, const mf_fe_wide *w", _FIXED),
     ),
 )  # fmt: skip
 
 GROUP = Section(
     "The group. Every operation is right for every element",
     (
-        _calling("point_decode", "int", "decode", "mf_point *r, const uint8_t *in",
+        calling("point_decode", "int", "decode", "mf_point *r, const uint8_t *in",
                  "From MF_POINT_BYTES bytes: 0, MF_ERROR_NOT_CANONICAL or MF_ERROR_NOT_ON_CURVE."
                  f" {_VARIES}"),
-        _calling("point_encode", "void", "encode", "uint8_t *out, const mf_point *a", _FIXED),
+        calling("point_encode", "void", "encode", "uint8_t *out, const mf_point *a", _FIXED),
         Function("void", "zero", "mf_point *r", "memset(r, 0, sizeof *r);",
                  f"The neutral element. {_FIXED}"),
-        _calling("point_neg", "void", "neg", _POINT, _FIXED),
-        _calling("group_add", "void", "add", _POINTS, _VARIES),
-        _calling("group_sub", "void", "sub", _POINTS, _VARIES),
-        _calling("group_dbl", "void", "dbl", _POINT, _VARIES),
-        _calling("point_equal", "int", "equal", "const mf_point *a, const mf_point *b",
+        calling("point_neg", "void", "neg", _POINT, _FIXED),
+        calling("group_add", "void", "add", _POINTS, _VARIES),
+        calling("group_sub", "void", "sub", _POINTS, _VARIES),
+        calling("group_dbl", "void", "dbl", _POINT, _VARIES),
+        calling("point_equal", "int", "equal", "const mf_point *a, const mf_point *b",
                  f"1 or 0. {_FIXED}"),
-        _calling("point_lift_x", "int", "lift_x", "mf_point *r, const uint8_t *x",
+        calling("point_lift_x", "int", "lift_x", "mf_point *r, const uint8_t *x",
                  f"A point above the encoded field element x: 0, or a negative code. {_VARIES}"),
-        _calling("point_from_seed", "void", "from_seed", "mf_point *r, uint64_t seed",
+        calling("point_from_seed", "void", "from_seed", "mf_point *r, uint64_t seed",
                  f"A pseudo-random element; not for secrets. {_VARIES}"),
-        _calling("ladder_mul", "void", "mul_vartime", f"{_POINT}, {_SCALAR}",
+        calling("ladder_mul", "void", "mul_vartime", f"{_POINT}, {SCALAR}",
                  f"r = k*a, for a big-endian k of any length and value. {_VARIES}"),
-        _calling("ladder_mul2", "void", "mul2_vartime",
+        calling("ladder_mul2", "void", "mul2_vartime",
                  f"{_POINT}, const uint8_t *k, size_t k_len, const mf_point *b, const uint8_t *l,"
                  " size_t l_len", f"r = k*a + l*b. {_VARIES}"),
-    ),
-)  # fmt: skip
-
-GENERATOR = Section(
-    "The generator",
-    (
-        Function("void", "generator", "mf_point *r", "*r = mf_the_generator;", _FIXED),
-        _calling("comb_mul", "void", "mul_generator_vartime", f"mf_point *r, {_SCALAR}",
-                 f"r = k times the generator, for any k, from a table. {_VARIES}"),
     ),
 )  # fmt: skip

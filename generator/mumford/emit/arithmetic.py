@@ -17,7 +17,8 @@ class Arithmetic:
     """Collects functions; `routines` must be printed before them, and so is asked for last."""
 
     def __init__(self, field: PrimeField, target: Target, inline: bool | None) -> None:
-        self.field, self.inline = field, inline
+        self.field = field
+        self.inlines = field.limbs <= target.inlined_limbs if inline is None else inline
         self.multiples: list[int] = []
         self.paths = [Routines(field, path, self.multiples) for path in target.paths]
         # With one word to an element, a compiler does as well as assembly on single steps.
@@ -92,16 +93,15 @@ class Arithmetic:
 
     def _fuses(self, routines: Routines, kernel: Kernel) -> bool:
         inverts = any(step.act is Act.INV for step in kernel.schedule.steps)
-        wanted = (
-            self.field.limbs <= routines.path.fused_limbs if self.inline is None else self.inline
-        )
-        return kernel.hot and wanted and not inverts and bool(routines.path.feature)
+        return kernel.hot and self.inlines and not inverts and bool(routines.path.feature)
 
     def _kernel(self, routines: Routines, kernel: Kernel) -> str:
         if self._fuses(routines, kernel):
             body = calls.fused(routines, kernel.schedule, kernel.name)
         else:
-            body = calls.stepwise(routines, kernel.schedule, kernel.hot and bool(self.inline))
+            body = calls.stepwise(
+                routines, kernel.schedule, kernel.hot and self.inlines and self.field.limbs <= 2
+            )
         split = body.index("") + 1
         unused = "(void)F; (void)a; (void)b; (void)c;"
         body = ["const mf_field *F = &C->field;", *body[:split], unused, *body[split:]]
@@ -114,13 +114,13 @@ class Arithmetic:
         if kernel.choice:
             yield f"Formula: {kernel.choice.formula.id}"
         yield f"Cost: {kernel.counts}"
-        operands = (
-            f"{array} = ({', '.join(names)}), each {bound_text(max(highs.get(x, 0) for x in names), p)}"
-            for array, names in zip(calls.OPERANDS, schedule.inputs, strict=False)
-        )
+        operands = []
+        for array, names in zip(calls.OPERANDS, schedule.inputs, strict=False):
+            bound = bound_text(max(highs.get(name, 0) for name in names), p)
+            operands.append(f"{array} = ({', '.join(names)}), each {bound}")
         yield f"Requires: {'; '.join(operands)}; r overlaps no operand"
-        high = max(schedule.steps[value].high for value in schedule.outputs)
-        yield f"Ensures: each r[i] {bound_text(high, p)}; the result is 1 if a guard fired, or else 0"
+        bound = bound_text(max(schedule.steps[value].high for value in schedule.outputs), p)
+        yield f"Ensures: each r[i] {bound}; the result is 1 if a guard fired, or else 0"
 
 
 def _condition(path: Path) -> str:

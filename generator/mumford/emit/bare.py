@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from mumford.emit.api import FIELD, GENERATOR, GROUP
+from mumford.emit.api import FIELD, GROUP
 from mumford.errors import BadInput, Place
 from mumford.kernels import Group, c_name
 from mumford.language import Coordinates
 from mumford.selection import AFFINE, Choice, role
 
-_FIRST_WORDS = {
-    f.name.split("_")[0] for section in (FIELD, GROUP, GENERATOR) for f in section.functions
+# The words that follow the prefix in the runtime, the templates and the public functions.
+_RUNTIME_WORDS = """cantor comb cpu curve divsteps dword entry field gcd generator glv group inverse
+    kernel kummer ladder limb limbs long model op pair path point poly recode secret sqrt the word"""
+_TAKEN = {
+    *_RUNTIME_WORDS.split(),
+    *(function.name.split("_")[0] for function in (*FIELD.functions, *GROUP.functions)),
 }
-# Names that follow the prefix in the runtime and the templates.
-_TAKEN = _FIRST_WORDS | set(
-    "cantor comb cpu curve divsteps dword entry field gcd group inverse kernel ladder limb limbs"
-    " long model op pair path point poly recode sqrt the word".split()
-)
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,11 @@ class Bare:
 
 
 def bare_kernels(group: Group, affine: Coordinates) -> list[Bare]:
-    kernels = [_bare(group, name, choice) for name, choice in group.offered]
-    if group.system and group.system.name != AFFINE:
+    kernels = [_bare(group, name, x) for name, x in group.choices.items() if name in group.offered]
+    for system in group.public:
         contract = ("r = a, with every denominator 1. Constant time.",)
-        arguments = (Argument("r", group.system),), (Argument("a", affine),)
-        kernels.append(Bare(f"{c_name(group.system.name)}_lift", *arguments, contract))
+        arguments = (Argument("r", system),), (Argument("a", affine),)
+        kernels.append(Bare(f"{c_name(system.name)}_lift", *arguments, contract))
     return kernels
 
 

@@ -67,6 +67,10 @@ class PrimeField(ABC):
         modulus = -(-(high + 1) // (2 * unit)) * unit
         return Move(Act.COND_SUB, modulus, modulus - 1)
 
+    def coarse(self, high: int) -> int:
+        """A bound that is as good as `high`, from a small set, so that plans can be reused."""
+        return high
+
     def quotient(self, high: int, divisor: int) -> int:
         """A bound on x/divisor for x <= high."""
         return high // divisor

@@ -35,8 +35,11 @@ class Folding(PrimeField):
         if wide:
             return ((self.capacity + 1) ** 2 << 16,)
         folded = (1 << self.k) + (1 << self.k - 2)
-        sizes = {self.p - 1, (1 << self.k) - 1, folded, 2 * folded, 4 * folded, 16 * folded}
+        sizes = {self.p - 1, (1 << self.k) - 1, *(n * folded - 1 for n in (1, 2, 4, 16))}
         return tuple(sorted({min(size, self.capacity) for size in sizes}))
+
+    def coarse(self, high: int) -> int:
+        return high if high < self.p else high | (1 << max(0, high.bit_length() - 6)) - 1
 
     def reduction(self, high: int) -> None:
         return None

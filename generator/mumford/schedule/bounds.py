@@ -5,6 +5,8 @@ because plans derive every bound from their operands; the search only makes the 
 """
 
 import heapq
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mumford.errors import BadInput
@@ -23,25 +25,34 @@ class Interface:
 
     inputs: tuple[int, ...]
     output: int
+    partial: bool = True  # whether a reduction may stop above p
 
 
-def estimate(network: Network, planner: Planner, interface: Interface) -> int:
-    """The cost in word operations, before goals are refined one by one."""
-    return _Search(network, planner, interface).cost()
+def estimate(network: Network, planner: Planner, interface: Interface, goal: int) -> int:
+    """The cost in word operations if every value has the same goal."""
+    return _Search(network, planner, interface, [goal]).cost()
 
 
-def assign_bounds(network: Network, planner: Planner, interface: Interface) -> Schedule:
-    search = _Search(network, planner, interface)
-    for _ in range(_SWEEPS):
+def assign_bounds(
+    network: Network, planner: Planner, interface: Interface, refine: bool = True
+) -> Schedule:
+    limits = planner.field.limits(wide=False)
+    search = _Search(network, planner, interface, limits if refine else limits[:3])
+    for _ in range(_SWEEPS * refine):
         if not search.refine():
             break
     return search.schedule()
 
 
 class _Search:
-    def __init__(self, network: Network, planner: Planner, interface: Interface) -> None:
+    """Starts from the cheapest of the `starts`, each a goal for all nodes alike."""
+
+    def __init__(
+        self, network: Network, planner: Planner, interface: Interface, starts: Sequence[int]
+    ) -> None:
         self.network, self.planner, self.field = network, planner, planner.field
         self.wide = network.wide()
+        self.weights = [tuple(map(float, x.weights)) if x.operands else () for x in network.nodes]
         self.users: list[list[int]] = [[] for _ in network.nodes]
         for index, node in enumerate(network.nodes):
             for operand in node.operands:
@@ -53,7 +64,7 @@ class _Search:
         }
         self.limits = {wide: self.field.limits(wide) for wide in (False, True)}
         self.choices = [self._choices(index, interface) for index in range(len(network.nodes))]
-        uniform = (self._uniform(level) for level in range(len(self.limits[False])))
+        uniform = map(self._uniform, starts)
         self.goals, self.plans = min(uniform, key=lambda x: sum(plan.cost for plan in x[1]))
 
     def cost(self) -> int:
@@ -63,16 +74,20 @@ class _Search:
         kind = self.network.nodes[index].kind
         if kind is Kind.OUTPUT:
             return (interface.output,)
-        if kind not in (Kind.SUM, Kind.REDC):
+        if kind is not Kind.SUM and not (kind is Kind.REDC and interface.partial):
             return (self.field.p - 1,)
         limits = self.limits[self.wide[index]]
         if self.wide[index] or any(
             self.network.nodes[user].kind is Kind.MUL for user in self.users[index]
         ):
             return limits
-        return (*limits, max(limits[-1], 16 * self.field.p))  # a mere term may take an extra word
+        return (
+            *limits,
+            max(limits[-1], self.field.coarse(16 * self.field.p)),
+        )  # a mere term may take an extra word
 
-    def _uniform(self, level: int) -> tuple[list[int], list[Plan]]:
+    def _uniform(self, limit: int) -> tuple[list[int], list[Plan]]:
+        level = bisect_left(self.limits[False], limit)
         goals = [
             choices[0 if wide and level < 2 else min(level, len(choices) - 1)]
             for choices, wide in zip(self.choices, self.wide, strict=True)
@@ -87,7 +102,7 @@ class _Search:
         if node.kind in _LEAVES:
             return Plan((), 0, self._leaf(node).high, 0)
         highs = tuple(plans[operand].high for operand in node.operands)
-        return self.planner.plan(node.kind, node.weights, highs, self.wide[index], goal)
+        return self.planner.plan(node.kind, self.weights[index], highs, self.wide[index], goal)
 
     def _leaf(self, node: Node) -> Step:
         p = self.field.p

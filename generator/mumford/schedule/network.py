@@ -12,6 +12,13 @@ from typing import NamedTuple
 
 ONE = "one"  # the name of the PARAM that holds the field's 1
 
+Weight = int | Fraction
+
+
+def exact(number: Fraction) -> Weight:
+    """A whole number as an `int`, on which the passes run several times faster."""
+    return number.numerator if number.denominator == 1 else number
+
 
 class Kind(StrEnum):
     INPUT = "input"
@@ -38,7 +45,7 @@ class Label:
 class Node:
     kind: Kind
     operands: tuple[int, ...] = ()
-    weights: tuple[Fraction, ...] = ()
+    weights: tuple[Weight, ...] = ()
     symbol: str = ""  # which INPUT, PARAM or OUTPUT
     label: Label = field(default=Label(), compare=False)
 
@@ -75,15 +82,14 @@ class Network:
 class Term(NamedTuple):
     """`weight` times a node. A weight of 0 is the value 0, whatever the node."""
 
-    weight: Fraction
+    weight: Weight
     node: int
 
-    def times(self, factor: Fraction | int) -> "Term":
+    def times(self, factor: Weight) -> "Term":
         return Term(self.weight * factor, self.node)
 
 
-UNIT = Fraction(1)
-ZERO = Term(Fraction(0), -1)
+ZERO = Term(0, -1)
 
 
 class Builder:
@@ -101,18 +107,18 @@ class Builder:
         self,
         kind: Kind,
         operands: tuple[int, ...] = (),
-        weights: tuple[Fraction, ...] = (),
+        weights: tuple[Weight, ...] = (),
         symbol: str = "",
     ) -> Term:
         node = Node(kind, operands, weights, symbol, self.label)
         index = self._known.setdefault(node, len(self.nodes))
         if index == len(self.nodes):
             self.nodes.append(node)
-        return Term(UNIT, index)
+        return Term(1, index)
 
     def sum(self, terms: Iterable[Term]) -> Term:
         """The sum, as a term of weight 0, 1 or -1."""
-        merged: dict[int, Fraction] = {}
+        merged: dict[int, Weight] = {}
         for weight, node in terms:
             merged[node] = merged.get(node, 0) + weight
         operands = tuple(sorted(node for node, weight in merged.items() if weight))
@@ -149,7 +155,7 @@ class Builder:
 
     def _exactly(self, term: Term, any_sign: bool = False) -> int:
         if not term.weight:
-            return self.node(Kind.CONST, weights=(Fraction(0),)).node
+            return self.node(Kind.CONST, weights=(0,)).node
         if term.weight == 1 or any_sign:
             return term.node
         inner = self.nodes[term.node]

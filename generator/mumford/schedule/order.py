@@ -14,7 +14,7 @@ from mumford.schedule.steps import LEAVES, Act, Schedule
 _PRODUCTS = (Act.MUL, Act.SQR)
 # In units of one addition: the time that a step keeps the CPU busy, and until its result is ready.
 _BUSY = {Act.MUL: 4, Act.SQR: 3, Act.REDC: 4, Act.FOLD: 2, Act.COND_SUB: 2, Act.SUB_MOD: 2}
-_DELAY = 3
+_DELAY = 2
 
 
 def order_steps(schedule: Schedule) -> Schedule:

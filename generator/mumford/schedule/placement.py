@@ -8,15 +8,25 @@ reduction, so the fewest are a minimum vertex cut.
 from enum import StrEnum
 from fractions import Fraction
 
-from mumford.schedule.network import ZERO, Builder, Kind, Network, Node, Term, rewrite
+from mumford.schedule.network import (
+    ZERO,
+    Builder,
+    Kind,
+    Network,
+    Node,
+    Term,
+    Weight,
+    exact,
+    rewrite,
+)
 
 _LINEAR = (Kind.SUM, Kind.MARK)
 
 
 class Reduction(StrEnum):
-    EAGER = "eager"  # after every product
+    EAGER = "eager"  # after every product, and all the way
     ANNOTATED = "annotated"  # at the `redc` marks, and after each product that no mark covers
-    LAZY = "lazy"  # at a minimum cut
+    LAZY = "lazy"  # at a minimum cut, and only as far as the bounds demand
 
 
 def place_reductions(network: Network, reduction: Reduction) -> Network:
@@ -29,7 +39,7 @@ def place_reductions(network: Network, reduction: Reduction) -> Network:
             products = [builder.apply(node, [narrow[x] for x in node.operands])]
             rest = []
         elif node.kind in _LINEAR:
-            pairs = list(zip(node.weights or (Fraction(1),), node.operands, strict=True))
+            pairs = list(zip(node.weights or (1,), node.operands, strict=True))
             products = [wide[x].times(w) for w, x in pairs if x in wide]
             rest = [narrow[x].times(w) for w, x in pairs]
         else:
@@ -39,19 +49,19 @@ def place_reductions(network: Network, reduction: Reduction) -> Network:
                 wide[index] = total
         elif products := [term for term in products if term.weight]:
             common = _common_factor(products)  # cheaper to apply after the reduction
-            total = builder.sum(term.times(1 / common) for term in products)
+            total = builder.sum(Term(exact(Fraction(w, common)), x) for w, x in products)
             rest.append(builder.apply(Node(Kind.REDC), [total]).times(common))
         return builder.sum(rest)
 
     return rewrite(network, rule)
 
 
-def _common_factor(terms: list[Term]) -> Fraction:
+def _common_factor(terms: list[Term]) -> Weight:
     """The least weight, if taking it out leaves integers and brings in no new multiple."""
-    sizes = {abs(term.weight) for term in terms}
+    sizes = {max(term.weight, -term.weight) for term in terms}
     least = min(sizes)
-    divides = all((size / least).denominator == 1 for size in sizes)
-    return least if divides and 1 not in sizes else Fraction(1)
+    divides = all(size % least == 0 for size in sizes)
+    return least if divides and 1 not in sizes else 1
 
 
 def _products(network: Network) -> set[int]:

@@ -6,6 +6,7 @@ from functools import cache, reduce
 from typing import NamedTuple
 
 from mumford.fields import PrimeField
+from mumford.schedule.counts import Counts
 from mumford.schedule.network import Kind
 from mumford.schedule.steps import Act
 from mumford.words.builder import Builder
@@ -47,7 +48,7 @@ class Draft:
         return len(self.highs) - 1
 
     def finish(self, result: int) -> Plan:
-        return Plan(tuple(self.pieces), result, self.highs[result], self.cost)
+        return Plan(tuple(self.pieces), result, self.field.coarse(self.highs[result]), self.cost)
 
     def add(self, a: int, b: int) -> int:
         return self.put(Act.ADD, (a, b), 0, self.highs[a] + self.highs[b])
@@ -89,17 +90,34 @@ class Planner:
         self.field = field
         self.plan = cache(self._plan)
         self.step_cost = cache(self._step_cost)
-        self._reduced = field.limits(wide=False)[:2][-1]
+        # The goal that estimates assume: a little above p, if two such values add without overflow.
+        limits = field.limits(wide=False)
+        self.usual = max(
+            x for x in limits if x < 2 * field.p and (x == limits[0] or 2 * x <= field.capacity)
+        )
+
+    def rough_cost(self, counts: Counts) -> int:
+        """From the counts alone: each product with its own reduction, and modular additions."""
+        x = self.usual
+        product, square = (self.plan(Kind.MUL, (), (x,) * n, True, 0).cost for n in (2, 1))
+        reduction = self.plan(Kind.REDC, (), (x * x,), False, x).cost
+        addition = self.plan(Kind.SUM, (1, -1), (x, x), False, x).cost
+        inversion = self.plan(Kind.INV, (), (x,), False, x).cost
+        products = (counts.M + counts.D) * (product + reduction) + counts.S * (square + reduction)
+        return products + counts.A * addition + counts.I * inversion
 
     def _plan(
         self,
         kind: Kind,
-        weights: tuple[Fraction, ...],
+        weights: tuple[float, ...],
         highs: tuple[int, ...],
         wide: bool,
         goal: int,
     ) -> Plan:
-        """`wide` tells the width of the result, and `goal` the bound that it must meet."""
+        """`wide` tells the width of the result, and `goal` the bound that it must meet.
+
+        Weights are small and dyadic, so floats hold them exactly, and hash faster than fractions.
+        """
         draft, p = Draft(self, highs, wide), self.field.p
         match kind:
             case Kind.MUL:
@@ -109,7 +127,7 @@ class Planner:
             case Kind.INV:
                 return draft.finish(draft.put(Act.INV, (draft.tighten(0, p - 1),), 0, p - 1))
             case Kind.SUM if abs(weights[0]) != 1:
-                return self._multiple(draft, weights[0], goal)
+                return self._multiple(draft, Fraction(weights[0]), goal)
             case Kind.SUM:
                 return min(
                     self._sums(weights, highs, wide, goal), key=lambda x: self._score(x, wide)
@@ -127,7 +145,7 @@ class Planner:
         return draft.finish(draft.tighten(x, goal))
 
     def _sums(
-        self, weights: tuple[Fraction, ...], highs: tuple[int, ...], wide: bool, goal: int
+        self, weights: tuple[float, ...], highs: tuple[int, ...], wide: bool, goal: int
     ) -> Iterator[Plan]:
         plus = [index for index, weight in enumerate(weights) if weight > 0]
         minus = [index for index, weight in enumerate(weights) if weight < 0]
@@ -135,7 +153,9 @@ class Planner:
         # Plain arithmetic, with a multiple of p added first to keep the difference positive.
         for offset in self._offsets(sum(highs[x] for x in minus), wide):
             draft = Draft(self, highs, wide)
-            x = draft.total([*plus, draft.put(Act.MULTIPLE, (), offset, offset)] if offset else plus)
+            x = draft.total(
+                [*plus, draft.put(Act.MULTIPLE, (), offset, offset)] if offset else plus
+            )
             for term in minus:
                 x = draft.put(Act.SUB, (x, term), 0, draft.highs[x])
             yield draft.finish(draft.tighten(x, goal))
@@ -156,7 +176,7 @@ class Planner:
         return list(dict.fromkeys(-(-least // unit) * unit for unit in units))
 
     def _score(self, plan: Plan, wide: bool) -> tuple[int, int]:
-        later = self.plan(Kind.REDC, (), (plan.high,), False, self._reduced).cost if wide else 0
+        later = self.plan(Kind.REDC, (), (plan.high,), False, self.usual).cost if wide else 0
         return plan.cost + later, plan.high
 
     def _step_cost(self, act: Act, bits: tuple[int, ...], number: int, high_bits: int) -> int:

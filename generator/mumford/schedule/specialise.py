@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from mumford.errors import BadInput
 from mumford.program import Op, Program, Step
-from mumford.schedule.network import ONE, Builder, Kind, Label, Network, Node, Term
+from mumford.schedule.network import ONE, Builder, Kind, Label, Network, Node, Term, Weight, exact
 
 # A multiple up to this one is cheaper as shifts and additions than as a product.
 SMALL = 16
@@ -23,7 +23,7 @@ class Known:
     coefficients: Mapping[str, int | Fraction] = field(default_factory=dict)
 
 
-def is_small(number: Fraction) -> bool:
+def is_small(number: Weight) -> bool:
     return abs(number.numerator) <= SMALL and SMALL % number.denominator == 0
 
 
@@ -101,7 +101,7 @@ class _Folder(Builder):
         size, total = abs(factor.numerator), term.times(0)
         digits = [size] if size <= SMALL else [int(digit, SMALL) for digit in f"{size:x}"]
         if len(digits) == 1:
-            return self.sum([term.times(factor)])
+            return self.sum([term.times(exact(factor))])
         for digit in digits:
             total = self.sum([total.times(SMALL), term.times(digit)])
-        return self.sum([total.times(factor / size)])
+        return self.sum([total.times(exact(factor / size))])

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from fractions import Fraction
 
-from mumford.schedule.network import Builder, Kind, Network, Node, Term, rewrite
+from mumford.schedule.network import Builder, Kind, Network, Node, Term, Weight, rewrite
 from mumford.schedule.specialise import is_small
 
 # Longer sums stay apart: merging them saves nothing more, and would take quadratic time.
@@ -81,10 +81,12 @@ def split_multiples(network: Network) -> Network:
     def rule(builder: Builder, _: int, node: Node, values: list[Term]) -> Term | None:
         if node.kind is not Kind.SUM:
             return None
-        groups: dict[Fraction, list[Term]] = {}
+        groups: dict[Weight, list[Term]] = {}
         for weight, operand in zip(node.weights, node.operands, strict=True):
-            groups.setdefault(abs(weight), []).append(values[operand].times(weight / abs(weight)))
-        terms = groups.pop(Fraction(1), [])
+            groups.setdefault(max(weight, -weight), []).append(
+                values[operand].times(1 if weight > 0 else -1)
+            )
+        terms = groups.pop(1, [])
         terms += [builder.sum([builder.sum(same).times(size)]) for size, same in groups.items()]
         return builder.sum(terms)
 

@@ -28,7 +28,6 @@ class Path:
     condition: str = ""  # when the preprocessor keeps it
     feature: str = ""  # the bit of mf_cpu_features() that selects it
     mask: int = 0
-    fused_limbs: int = 0  # up to this size, the formulas of a ladder are one routine each
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Target:
     name: str
     word_bits: int
     paths: tuple[Path, ...]  # the last is portable
+    inlined_limbs: int = 9  # up to this size, each formula of a ladder is one routine
 
 
 _NEVER = 1000
@@ -43,9 +43,9 @@ _X86_64 = "defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__)"
 _AARCH64 = "defined(__GNUC__) && defined(__aarch64__) && !defined(__ILP32__)"
 _ARMV7 = "defined(__GNUC__) && defined(__arm__) && __ARM_ARCH >= 7 && defined(__ARM_FEATURE_DSP)"
 
-ADX = Path("adx", Adx, Products(_NEVER, 24), _X86_64, "MF_CPU_ADX", 2, fused_limbs=2)
-X86_64 = Path("x86_64", Baseline, Products(3, 24), _X86_64, "MF_CPU_X86_64", 1, fused_limbs=2)
-AARCH64 = Path("aarch64", Aarch64, Products(_NEVER, 24), _AARCH64, "MF_CPU_AARCH64", 4, 2)
+ADX = Path("adx", Adx, Products(_NEVER, 24), _X86_64, "MF_CPU_ADX", 2)
+X86_64 = Path("x86_64", Baseline, Products(3, 24), _X86_64, "MF_CPU_X86_64", 1)
+AARCH64 = Path("aarch64", Aarch64, Products(_NEVER, 24), _AARCH64, "MF_CPU_AARCH64", 4)
 ARMV7 = Path("armv7", Armv7, Products(_NEVER, _NEVER), _ARMV7, "MF_CPU_ARMV7", 8)
 PORTABLE = Path("portable", PortableC, Products(_NEVER, 24))
 
@@ -57,7 +57,7 @@ TARGETS = {
         Target("portable32", 32, (PORTABLE,)),
         Target("x86-64", 64, (ADX, X86_64, PORTABLE)),
         Target("aarch64", 64, (AARCH64, PORTABLE)),
-        Target("armv7", 32, (ARMV7, PORTABLE)),
+        Target("armv7", 32, (ARMV7, PORTABLE), inlined_limbs=2),
         Target("i386", 32, (PORTABLE,)),
         Target("riscv64", 64, (PORTABLE,)),
         Target("wasm32", 32, (PORTABLE,)),

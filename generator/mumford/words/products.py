@@ -13,7 +13,7 @@ def multiply(out: Builder, a: Number, b: Number) -> Number:
     shorter = min(len(a), len(b))
     if _is_constant(a) and len(a) < len(b):
         return multiply_add(out, NOTHING, b, a)
-    if len(a) == len(b) == 2 and not _is_constant(a):
+    if len(a) == len(b) == 2:
         return _two_by_two(out, a, b)
     if shorter >= out.products.karatsuba_from:
         return _karatsuba(out, a, b)

@@ -1,0 +1,117 @@
+"""`mumford tune`: time the ways to build a curve's scalar multiplication, and record the best."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mumford.commands import AsJson, print_json
+from mumford.commands.outputs import TargetFlag
+from mumford.errors import BadInput, Place
+from mumford.files import write_files
+from mumford.options import Options
+
+if TYPE_CHECKING:
+    from mumford.tuning import Search
+
+_INTERRUPTED = 130
+
+
+def run(
+    curve: Annotated[
+        str, typer.Argument(help="A name, a .toml file, or an equation with --field.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The tuning record to write.")
+    ] = None,
+    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    budget: Annotated[float, typer.Option(help="About how many seconds to take.")] = 120,
+    coords: Annotated[str | None, typer.Option(help="Keep to these coordinates.")] = None,
+    target: TargetFlag = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Build, check and time the candidates on this CPU; save the fastest for generate --tuning."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    from mumford.curves import load_curve
+    from mumford.tuning import Search
+
+    if not 0 < budget <= 86_400:
+        raise BadInput("the budget must be above 0 seconds, and at most a day", Place("--budget"))
+    search = Search(load_curve(curve, field), Options(target=target, coords=coords), budget)
+    # An earlier record is replaced only by a finished search. A new one is saved as it grows.
+    replacing = output is not None and _holds_record(output)
+    columns = (BarColumn(), TimeElapsedColumn(), "{task.description}")
+    quiet = not sys.stderr.isatty()
+    try:
+        with Progress(*columns, console=Console(stderr=True), transient=True, disable=quiet) as bar:
+            task = bar.add_task("", total=budget)
+            for _ in search.run(
+                lambda x: bar.update(task, description=x, completed=search.elapsed)
+            ):
+                if not replacing:
+                    _save(output, _record(search, finished=False))
+    except KeyboardInterrupt:
+        kept = "is as it was" if replacing else "holds the best so far"
+        left = f"; {output} {kept}" if output and output.exists() else ""
+        print(f"mumford: interrupted{left}", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+    record = _record(search, finished=True)
+    _save(output, record)
+    print_json(record) if as_json else _print(record["measured"], output)
+
+
+def _holds_record(path: Path) -> bool:
+    """Refuses at once a place that the record could not, or must not, be written to."""
+    from mumford.records import read_record
+
+    if not path.exists():
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise BadInput(f"cannot write there: {folder} is no writable folder", Place(str(path)))
+        return False
+    if path.is_file() and path.stat().st_size == 0:
+        return False
+    try:
+        read_record(path)
+    except BadInput as error:
+        raise BadInput(f"will not replace this: {error.cause}", error.place) from None
+    return True
+
+
+def _record(search: "Search", finished: bool) -> dict[str, Any]:
+    from mumford.native.machines import cpu_name
+    from mumford.records import record_json
+
+    default = search.candidates[0].nanoseconds
+    ranking = [
+        {
+            "candidate": x.label,
+            "ns": round(x.nanoseconds),
+            "ratio": round(x.nanoseconds / default, 3),
+        }
+        for x in sorted(search.candidates, key=lambda x: x.nanoseconds)
+    ]
+    measured = {"cpu": cpu_name(), "target": search.given.target, "finished": finished}
+    measured |= {"chosen": search.best.label, "untried": search.untried, "ranking": ranking}
+    return record_json(search.curve, search.best.options, measured)
+
+
+def _save(path: Path | None, record: dict[str, Any]) -> None:
+    if path is not None:
+        write_files(path.parent, {path.name: json.dumps(record, indent=2) + "\n"})
+
+
+def _print(measured: dict[str, Any], path: Path | None) -> None:
+    print(f"mul_vartime on {measured['cpu']}; every candidate was tested against Cantor\n")
+    print(f"{'ns':>10}  {'ratio':>6}  candidate")
+    for row in measured["ranking"]:
+        mark = "  <- chosen" if row["candidate"] == measured["chosen"] else ""
+        print(f"{row['ns']:10,}  {row['ratio']:6.3f}  {row['candidate']}{mark}")
+    if measured["untried"]:
+        print(f"\n{measured['untried']} more did not fit the budget; raise --budget to try them.")
+    print(f"\nwrote {path}" if path else "\nNothing is saved without -o FILE.")

@@ -1,0 +1,15 @@
+"""What a library has beyond the group law and its ladder, where the curve allows it.
+
+An extension is a function from a `Site` to an `Extension`, or to None if it does not apply.
+"""
+
+from collections.abc import Callable
+
+from mumford.extensions.base import Extension, Site
+from mumford.extensions.comb import comb
+
+__all__ = ["EXTENSIONS", "Extension", "Site"]
+
+EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
+    comb,
+)  # fmt: skip
