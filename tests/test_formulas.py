@@ -1,5 +1,6 @@
 """The shipped formulas, tested on numbers against the reference Cantor, apart from the prover."""
 
+from itertools import product
 from random import Random
 from types import SimpleNamespace
 
@@ -108,3 +109,41 @@ def test_no_formula_costs_more_than_in_avanzis_table(system):
         known, style = Known(None, formula.assumptions), pipeline.Style(Reduction.LAZY)
         counts = count(pipeline.place(expand(formula), known, style))
         assert products >= counts.M + counts.S + counts.D and reductions >= counts.R, formula.id
+
+
+def test_graded_addition_needs_no_guard_on_the_resultant():
+    curve = SimpleNamespace(p=7, genus=2, f=(4, 2, 0, 3, 0, 1), h=())
+    formula, ring = load_formula("g2/graded/madd"), cantor.polynomial_ring(7)
+    program, norm = expand(formula), expand(load_formula("g2/graded/norm"))
+    full = [a for a in cantor.elements(curve) if len(a[0]) == 3]
+    shared_root = 0
+    for a, b in product(full, repeat=2):
+        inputs = [*affine(curve, a), nmod(1, 7), *affine(curve, b)]
+        outputs = run(program, dict(zip(sum(program.inputs, ()), inputs, strict=True)), 7)
+        if outputs is not None:
+            result = run(norm, dict(zip(norm.inputs[0], outputs, strict=True)), 7)
+            assert list(result) == affine(curve, cantor.add(curve, a, b))
+            shared_root += ring(list(a[0])).gcd(ring(list(b[0]))).degree() > 0
+    assert shared_root > 0
+
+
+@pytest.mark.parametrize("formula", [x for x in shipped_formulas() if x.complete], ids=by_id)
+def test_a_complete_formula_is_right_on_a_whole_group_of_odd_order(formula):
+    p, f, order = (43, (7, 0, 0, 1), 31) if "a0" in formula.id else (101, (6, 98, 0, 1), 109)
+    curve, program = SimpleNamespace(p=p, genus=1, f=f, h=()), expand(formula)
+    group = cantor.elements(curve)
+    assert len(group) == order
+
+    def projective(a):
+        if a == cantor.ZERO:
+            return [nmod(c, p) for c in (0, 1, 0)]
+        return [*affine(curve, a), nmod(1, p)]
+
+    seconds = [b for b in group if b != cantor.ZERO or formula.inputs[-1].scales]
+    pairs = product(group[:12], seconds) if formula.inputs[1:] else zip(group, group, strict=True)
+    for a, b in pairs:
+        inputs = [*(5 * c for c in projective(a)), *projective(b)]
+        values = dict(zip(sum(program.inputs, ()), inputs, strict=False))
+        got = run(program, values | {"f0": nmod(f[0], p), "f1": nmod(f[1], p)}, p)
+        scale = got[2] or got[1]
+        assert [c / scale for c in got] == projective(cantor.add(curve, a, b))

@@ -1,5 +1,6 @@
 """The prover accepts what is right, and nothing that is known to be wrong."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -263,3 +264,10 @@ def test_a_changed_formula_does_not_inherit_the_record_of_its_id():
         require_proof(edited("g1/affine/add", ("- y1\n", "+ y1\n")))
     with pytest.raises(CheckFailed, match="generic"):
         require_proof(edited("g1/affine/add", ("guard d != 0", "")))
+
+
+def test_the_formulas_in_the_manual_are_proved():
+    manual = Path(__file__).parents[1] / "docs/language.md"
+    examples = re.findall(r"```\n(formula .*?)```", manual.read_text(), re.DOTALL)
+    verdicts = [judge(parse_formula(text, manual)).verdict for text in examples]
+    assert verdicts == [Verdict.PROVED] * 2
