@@ -63,7 +63,7 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
         }
         context |= group_context(site, extensions)
         context["kernels"] = arithmetic.kernels(kernels) if kernels else ""
-        proved[:0] = map(provenance.claim, site.group.choices.values())
+        proved = list(dict.fromkeys([*map(provenance.claim, site.group.choices.values()), *proved]))
     context |= {"routines": arithmetic.routines(), "multiples": arithmetic.multiples}
 
     command, prefix = command or provenance.command_line(subject, options), options.prefix

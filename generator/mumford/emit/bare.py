@@ -10,8 +10,9 @@ from mumford.language import Coordinates
 from mumford.selection import AFFINE, Choice, role
 
 # The words that follow the prefix in the runtime, the templates and the public functions.
-_RUNTIME_WORDS = """cantor comb cpu curve divsteps dword entry field gcd generator glv group inverse
-    kernel kummer ladder limb limbs long model op pair path point poly recode secret sqrt the word"""
+_RUNTIME_WORDS = """cantor comb cpu curve divsteps dword entry field gcd generator glv group
+    inverse kernel kummer ladder limb limbs long model op pair path point poly recode secret sqrt
+    the word"""
 _TAKEN = {
     *_RUNTIME_WORDS.split(),
     *(function.name.split("_")[0] for function in (*FIELD.functions, *GROUP.functions)),

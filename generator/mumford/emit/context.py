@@ -59,7 +59,7 @@ def group_context(site: Site, extensions: Sequence[Extension]) -> dict[str, Any]
         "group": group,
         "genus": subject.genus,
         "headers": constants.FIELD_HEADERS + constants.CURVE_HEADERS,
-        "sources": (*constants.FIELD_SOURCES, *constants.CURVE_SOURCES, "recode.c"),
+        "sources": (*constants.FIELD_SOURCES, *constants.CURVE_SOURCES, "recode.c", "secret.c"),
         "api": api.merged([api.GROUP, *(x.api for x in extensions), api.FIELD]),
         "extensions": extensions,
         **{extension.name: extension.context for extension in extensions},

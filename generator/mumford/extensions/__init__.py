@@ -7,9 +7,11 @@ from collections.abc import Callable
 
 from mumford.extensions.base import Extension, Site
 from mumford.extensions.comb import comb
+from mumford.extensions.secret import secret
 
 __all__ = ["EXTENSIONS", "Extension", "Site"]
 
 EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     comb,
+    secret,
 )  # fmt: skip

@@ -21,6 +21,7 @@ class Products:
 
     columns_from: int  # Comba's columns from this many words on, rows below
     karatsuba_from: int
+    unsaturated_from: int = 1000  # shorter limbs from this size on, if as few hold the factors
 
 
 NOTHING = Number((), 0)
