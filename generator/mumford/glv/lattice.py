@@ -1,0 +1,105 @@
+"""Splitting a scalar by Babai's rounding, and a bound on the pieces.
+
+A relation is a vector v for which the sum of v[i] * phi^i(a) is zero on every element a in
+question. So k*a is that sum for the vector (k, 0, ..., 0) less any combination of relations.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import floor, isqrt
+
+from flint import fmpz_mat
+
+Vector = tuple[int, ...]
+
+_SPARE_BITS = 16  # of precision, so that the bound is within 2^-16 of that of exact rounding
+_WORD = 64  # the shift is whole words on every target
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """k is the sum over j of k * quotients[j] / 2^shift times basis[j], but for rounding."""
+
+    basis: tuple[Vector, ...]
+    quotients: Vector  # none is negative
+    shift: int
+    bounds: Vector  # on the size of each piece, for every k below 2^scalar_bits
+    scalar_bits: int
+
+    @property
+    def piece_bits(self) -> int:
+        return max(self.bounds).bit_length()
+
+    def split(self, k: int) -> Vector:
+        """What the C code computes."""
+        pieces = [k] + [0] * (len(self.basis) - 1)
+        for quotient, vector in zip(self.quotients, self.basis, strict=True):
+            times = (k * quotient + (1 << self.shift - 1)) >> self.shift
+            pieces = [piece - times * x for piece, x in zip(pieces, vector, strict=True)]
+        return tuple(pieces)
+
+
+def relations(order: int, eigenvalue: int, dimension: int) -> tuple[Vector, ...]:
+    """Independent relations of the subgroup, each as short as can be.
+
+    LLL's result may vary with the library's version and its floating point. So it only confines a
+    search for the successive minima, which are the same everywhere once ties are broken.
+    """
+    rows = [[order] + [0] * (dimension - 1)]
+    for i in range(1, dimension):
+        rows.append([-pow(eigenvalue, i, order), *(int(j == i) for j in range(1, dimension))])
+    chosen: list[Vector] = []
+    for vector in sorted(_short_vectors(fmpz_mat(rows).lll()), key=lambda v: (_norm(v), v)):
+        if len(chosen) < dimension and fmpz_mat([*chosen, vector]).rank() > len(chosen):
+            chosen.append(vector)
+    return tuple(chosen)
+
+
+def _short_vectors(basis: fmpz_mat) -> list[Vector]:
+    """Every vector of the lattice that is no longer than the longest of the basis."""
+    longest = max(map(_norm, _rows(basis)))
+    # By Cauchy and Schwarz, these limit its coordinates in the basis.
+    columns = zip(*_inverse(_rows(basis)), strict=True)
+    limits = [isqrt(floor(longest * sum(x * x for x in column))) for column in columns]
+    coordinates = itertools.product(*(range(-limit, limit + 1) for limit in limits))
+    return [v for v in _rows(fmpz_mat(list(coordinates)) * basis) if _norm(v) <= longest]
+
+
+def splitter(basis: Sequence[Vector], scalar_bits: int) -> Splitter:
+    """For the scalars below 2^scalar_bits.
+
+    Let (1, 0, ..., 0) be the sum of share[j] * basis[j]. The pieces are then the sum of
+    (k*share[j] - times[j]) * basis[j]. Each factor is at most 1/2 from rounding, plus k times the
+    error of the quotient that stands for the share.
+    """
+    shift = -(-(scalar_bits + _SPARE_BITS) // _WORD) * _WORD
+    shares = _inverse(basis)[0]
+    turned = tuple(
+        vector if share >= 0 else tuple(-x for x in vector)
+        for vector, share in zip(basis, shares, strict=True)
+    )
+    quotients = tuple(round(abs(share) * 2**shift) for share in shares)
+    errors = [
+        Fraction(1, 2) + 2**scalar_bits * abs(abs(share) - Fraction(quotient, 2**shift))
+        for share, quotient in zip(shares, quotients, strict=True)
+    ]
+    bounds = tuple(
+        floor(sum(error * abs(x) for error, x in zip(errors, column, strict=True)))
+        for column in zip(*basis, strict=True)
+    )
+    return Splitter(turned, quotients, shift, bounds, scalar_bits)
+
+
+def _norm(vector: Vector) -> int:
+    return sum(x * x for x in vector)
+
+
+def _rows(matrix: fmpz_mat) -> list[Vector]:
+    return [tuple(map(int, row)) for row in matrix.tolist()]
+
+
+def _inverse(basis: Sequence[Vector]) -> list[list[Fraction]]:
+    rows = fmpz_mat(list(basis)).inv().tolist()
+    return [[Fraction(int(x.p), int(x.q)) for x in row] for row in rows]
