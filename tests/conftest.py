@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,30 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def generated():
+    """The files of an output, generated once. The subject is as for `generate`, or a name."""
+    from mumford.curves import load_curve
+    from mumford.library import Options, generate
+
+    @cache
+    def files(subject, **options):
+        return generate(subject, Options(**options)).files
+
+    return lambda subject, **options: files(
+        load_curve(subject) if isinstance(subject, str) else subject, **options
+    )
+
+
+@pytest.fixture(scope="session")
+def compiled(generated):
+    """An output loaded into the test's process, compiled once and without a warning."""
+    from mumford.native import build
+
+    @cache
+    def library(subject, *flags, **options):
+        return build(generated(subject, **options), ["-Wall", "-Wextra", "-Werror", *flags])
+
+    return library

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,13 +45,14 @@ class _Record:
 
 
 def _read_record(path: Path) -> _Record:
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
     try:
         record = _Record(path, text, tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         cause, _, rest = str(error).partition(" (at ")
         place = Place(str(path), *map(int, re.findall(r"\d+", rest)))
-        raise BadInput(f"not valid TOML: {cause}; expressions go in quotes", place) from None
+        hint = "each line is key = value, with any expression in quotes"
+        raise BadInput(f"not valid TOML: {cause}; {hint}", place) from None
     except (RecursionError, ValueError):
         raise BadInput("a value is too long or nested too deeply", Place(str(path))) from None
     for key in record.values:
