@@ -7,11 +7,13 @@ from collections.abc import Callable
 
 from mumford.extensions.base import Extension, Site
 from mumford.extensions.comb import comb
+from mumford.extensions.glv import glv
 from mumford.extensions.secret import secret
 
 __all__ = ["EXTENSIONS", "Extension", "Site"]
 
 EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     comb,
+    glv,
     secret,
 )  # fmt: skip

@@ -22,6 +22,7 @@ _WORD = 64  # the shift is whole words on every target
 class Splitter:
     """k is the sum over j of k * quotients[j] / 2^shift times basis[j], but for rounding."""
 
+    modulus: int  # it kills the elements that the relations hold for
     basis: tuple[Vector, ...]
     quotients: Vector  # none is negative
     shift: int
@@ -31,6 +32,11 @@ class Splitter:
     @property
     def piece_bits(self) -> int:
         return max(self.bounds).bit_length()
+
+    @property
+    def break_even(self) -> int:
+        """Up to so many bits a scalar is cheaper whole: each piece brings additions of its own."""
+        return self.piece_bits * (5 + len(self.basis)) // 6
 
     def split(self, k: int) -> Vector:
         """What the C code computes."""
@@ -67,7 +73,7 @@ def _short_vectors(basis: fmpz_mat) -> list[Vector]:
     return [v for v in _rows(fmpz_mat(list(coordinates)) * basis) if _norm(v) <= longest]
 
 
-def splitter(basis: Sequence[Vector], scalar_bits: int) -> Splitter:
+def splitter(modulus: int, basis: Sequence[Vector], scalar_bits: int) -> Splitter:
     """For the scalars below 2^scalar_bits.
 
     Let (1, 0, ..., 0) be the sum of share[j] * basis[j]. The pieces are then the sum of
@@ -89,7 +95,7 @@ def splitter(basis: Sequence[Vector], scalar_bits: int) -> Splitter:
         floor(sum(error * abs(x) for error, x in zip(errors, column, strict=True)))
         for column in zip(*basis, strict=True)
     )
-    return Splitter(turned, quotients, shift, bounds, scalar_bits)
+    return Splitter(modulus, turned, quotients, shift, bounds, scalar_bits)
 
 
 def _norm(vector: Vector) -> int:
