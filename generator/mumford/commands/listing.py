@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 from mumford.commands import AsJson, print_json
 
+if TYPE_CHECKING:
+    from mumford.curves import Curve
+
+_LEGEND = """
+rho: log2 of the group operations that Pollard's rho takes, with the automorphisms counted.
+It is an upper bound on security: in genus 3, index calculus can be faster."""
+
 
 def run(as_json: AsJson = False) -> None:
-    """Show the shipped formulas, with cost and source, and the named curves."""
+    """Show the shipped formulas, with cost and source, and the named curves, with security."""
     from mumford.curves import named_curves
     from mumford.language import shipped_formulas
 
     formulas, curves = shipped_formulas(), named_curves()
+    security = {name: _security(x) for name, x in curves.items()}
     if as_json:
         print_json(
             {
@@ -32,6 +41,7 @@ def run(as_json: AsJson = False) -> None:
                         "field": x.field,
                         "equation": x.equation,
                         "order": hex(x.order) if x.order else None,
+                        **security[name],
                     }
                     for name, x in curves.items()
                 ],
@@ -45,11 +55,22 @@ def run(as_json: AsJson = False) -> None:
             name,
             str(x.genus),
             str(x.order.bit_length()) if x.order else "unknown",
+            str(security[name]["automorphisms"]),
+            str(security[name]["rho_bits"] or "unknown"),
             f"a prime of {x.p.bit_length()} bits" if "0x" in x.field else x.field,
         )
         for name, x in sorted(curves.items(), key=lambda item: (item[1].genus, item[0].lower()))
     ]
-    _table(("curve", "genus", "order (bits)", "field"), rows)
+    _table(("curve", "genus", "order (bits)", "automorphisms", "rho (bits)", "field"), rows)
+    print(_LEGEND)
+
+
+def _security(curve: "Curve") -> dict[str, Any]:
+    from mumford.glv import automorphism_count, rho_bits
+
+    count = automorphism_count(curve)
+    bits = round(rho_bits(curve.order, count), 1) if curve.order else None
+    return {"automorphisms": count, "rho_bits": bits}
 
 
 def _table(titles: tuple[str, ...], rows: Sequence[Sequence[str]]) -> None:
