@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -11,8 +15,9 @@ from mumford.curves import Curve
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import BadInput, CheckFailed, Place
 from mumford.files import read_text
+from mumford.native import leaks
 from mumford.native.cases import Case, GroupCases, field_cases, verify
-from mumford.native.compilers import feature_flag, optional_functions
+from mumford.native.compilers import Compiler, feature_flag, optional_functions
 from mumford.native.executable import Executable
 from mumford.native.machines import MACHINES, Machine, host_features, path_name
 from mumford.native.manifest import Manifest, looks_like_manifest, read_manifest
@@ -41,6 +46,20 @@ class PathResult:
     mask: int
     verdict: str  # "passed", "failed" or "skipped"
     cases: int = 0
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    """The constant-time check of one build."""
+
+    compiler: str
+    level: str
+    path: str
+    mask: int
+    verdict: str  # "passed" or "failed"
+    functions: tuple[str, ...] = ()
+    leaking: tuple[str, ...] = ()
     reason: str | None = None
 
 
@@ -132,9 +151,13 @@ def verify_generator(runner: Runner, files: Mapping[str, str], manifest: Manifes
         lambda a: a != cantor.ZERO and cantor.mul(curve, a, curve.order or 0) == cantor.ZERO,
     )
     count = verify(runner, [(request, of_order)])
-    if "mul_generator_vartime" in optional_functions(files, manifest):
-        generator = cantor.decode(curve, runner.run([request])[0].data)
-        count += verify(runner, group.generated(generator, group.scalars(Random(0))))
+    generator = cantor.decode(curve, runner.run([request])[0].data)
+    optional, scalars = optional_functions(files, manifest), group.scalars(Random(0))
+    if Op.MUL_GENERATOR_VARTIME in optional:
+        count += verify(runner, group.generated(generator, scalars))
+    if Op.MUL_SUBGROUP_VARTIME in optional:
+        a = cantor.mul(curve, generator, 12345)
+        count += verify(runner, group.multiples(a, scalars, [Op.MUL_SUBGROUP_VARTIME]))
     return count
 
 
@@ -154,7 +177,7 @@ def check_output(
             hint = f"; try --target {other}" if other and not mask & available else ""
             results.append(PathResult(name, mask, "skipped", reason=f"not this CPU{hint}"))
             continue
-        announce(name)
+        announce(f"testing {name}")
         # The best path is left to the output's own detection, as in a user's build.
         flags = [] if mask == best else [feature_flag(manifest, mask)]
         try:
@@ -164,3 +187,27 @@ def check_output(
         except CheckFailed as failure:
             results.append(PathResult(name, mask, "failed", reason=str(failure)))
     return results
+
+
+def check_constant_time(
+    output: Output, announce: Callable[[str], None] = lambda _: None
+) -> list[BuildResult]:
+    """Look for leaks in each path that runs here, from each compiler at each level."""
+    manifest = output.manifest
+    masks = [m for m in sorted({0, *manifest.features}, reverse=True) if not m & ~host_features()]
+
+    def check(compiler: Compiler, level: str, mask: int) -> BuildResult:
+        result = partial(BuildResult, str(compiler), level, path_name(mask), mask)
+        announce(f"{path_name(mask)} from {compiler} {level} under valgrind")
+        try:
+            found = leaks.find_leaks(output.files, manifest, compiler, level, mask)
+        except CheckFailed as failure:
+            return result("failed", reason=str(failure))
+        if not found.leaking:
+            return result("passed", found.functions)
+        reason = f"a secret steers {', '.join(found.leaking)}\n{found.report}"
+        return result("failed", found.functions, found.leaking, reason)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        builds = product(leaks.compilers(), leaks.LEVELS, masks)
+        return list(pool.map(lambda build: check(*build), builds))

@@ -68,18 +68,22 @@ def random_scalar(random: Random, bits: int) -> bytes:
     return (random.getrandbits(bits) | 1 << (bits - 1)).to_bytes((bits + 7) // 8, "big")
 
 
-def _some_point(library: Library) -> bytes:
-    assert library.curve, "a run-time output needs set_curve first"
-    return cantor.encode(library.curve, library.from_seed(1), library.manifest.field_bytes)
+def random_scalars(random: Random, bits: int) -> bytes:
+    """The scalars of one sample, end to end."""
+    return b"".join(random_scalar(random, bits) for _ in range(SCALARS))
 
 
-def multiplication_sampler(library: Library, bits: int) -> Sampler:
-    """`mul_vartime` of a variable point, with its table and its final inversion."""
-    run, point, random = timer(library.dll, "mumford_time_mul"), _some_point(library), Random(0)
+def multiplication_sampler(library: Library, bits: int, op: Op = Op.MUL_VARTIME) -> Sampler:
+    """A multiple of a variable point, with its table and any final inversion."""
+    curve, run, random = library.curve, timer(library.dll, "mumford_time_mul"), Random(0)
+    assert curve, "a run-time output needs set_curve first"
+    start = curve.generator if op is Op.MUL_SUBGROUP_VARTIME else library.from_seed(1)
+    assert start, "only the generator is known to lie in the subgroup"
+    point = cantor.encode(curve, start, library.manifest.field_bytes)
 
     def sample() -> float:
-        scalars = b"".join(random_scalar(random, bits) for _ in range(SCALARS))
-        return run(point, scalars, len(scalars) // SCALARS, SCALARS) / SCALARS
+        scalars = random_scalars(random, bits)
+        return run(ctypes.c_int(op), point, scalars, len(scalars) // SCALARS, SCALARS) / SCALARS
 
     return sample
 

@@ -1,6 +1,7 @@
 """What is measured, and against what."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from random import Random
 
 from mumford import timing
 from mumford.benchmark import peers
-from mumford.curves import Curve, load_curve
+from mumford.curves import Curve, load_curve, named_curves
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import MissingTool
 from mumford.library import Family, Options, generate
@@ -24,6 +25,8 @@ from mumford_verify import cantor
 DEFAULT_CURVES = (
     "generic1271",
     "jac1271",
+    "gaudry-schost",
+    "bk127m",
     "g2-dense61",
     "g3-sutherland61",
     "brainpoolP256r1",
@@ -31,6 +34,11 @@ DEFAULT_CURVES = (
     "secp256k1",
     "P-384",
 )
+_MULTIPLICATIONS = (Op.MUL_VARTIME, Op.MUL_SUBGROUP_VARTIME, Op.MUL, Op.MUL_REGULAR, Op.KUMMER_MUL)
+_RIVALS = {  # libraries, with the shipped curves that they have
+    "OpenSSL": (r"P-\d+|secp\w+|brainpool\w+", peers.openssl_sampler),
+    "libsecp256k1": ("secp256k1", peers.secp256k1_sampler),
+}
 _GMP_BITS = (128, 256, 512)
 _FAMILIES = ((64, 2), (64, 3), (128, 2), (256, 1))  # bits and genus
 
@@ -40,6 +48,7 @@ Announce = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Row:
+    library: str
     operation: str
     subject: str
     bits: int  # of the scalar if there is one, else of the field
@@ -66,6 +75,7 @@ class _Contest:
     ours: Sampler
     peer: str | None = None
     theirs: Sampler | None = None
+    library: str = "mumford"
 
 
 @dataclass
@@ -108,13 +118,27 @@ class Suite:
         self._prepare(curves)
         unit = self._peer("X", peers.x25519_sampler)
         for curve in curves:
-            bits = timing.scalar_bits(curve)
-            ours = timing.multiplication_sampler(self._library(curve), bits)
-            self._contests.append(_Contest("mul_vartime", curve.name, bits, ours, *unit))
+            bits, library = timing.scalar_bits(curve), self._library(curve)
+            for op in _MULTIPLICATIONS:
+                usable = curve.generator or op is not Op.MUL_SUBGROUP_VARTIME
+                if op is Op.MUL_VARTIME or (op in library.optional and usable):
+                    ours = timing.multiplication_sampler(library, bits, op)
+                    self._contests.append(_Contest(op.name.lower(), curve.name, bits, ours, *unit))
+            for name, (pattern, find) in _RIVALS.items():
+                if re.fullmatch(pattern, curve.name) and curve == named_curves().get(curve.name):
+                    _, theirs = self._peer(name, partial(find, curve))
+                    if theirs:
+                        self._contests.append(
+                            _Contest("mul", curve.name, bits, theirs, *unit, name)
+                        )
 
     def add_fields(self) -> None:
         generic = [random_prime(bits, Random(bits)) for bits in _GMP_BITS]
-        fields = [("generic prime", p, "GMP", partial(peers.gmp_sampler, p)) for p in generic]
+        fields = [
+            ("generic prime", p, f"GMP mpn_{reduction}", partial(peers.gmp_sampler, p, reduction))
+            for reduction in ("redc_1", "tdiv_qr")
+            for p in generic
+        ]
         fields += [
             ("P-256", load_curve("P-256").p, "fiat-crypto", partial(peers.fiat_sampler, "p256")),
             ("2^255 - 19", 2**255 - 19, "fiat-crypto", partial(peers.fiat_sampler, "25519")),
@@ -167,6 +191,7 @@ def _run_time_contests(general: Library, fixed: Library) -> Iterator[_Contest]:
 def _row(contest: _Contest, times: dict[Sampler, float], cycle: float) -> Row:
     ns, peer_ns = times[contest.ours], times[contest.theirs] if contest.theirs else None
     return Row(
+        library=contest.library,
         operation=contest.operation,
         subject=contest.subject,
         bits=contest.bits,

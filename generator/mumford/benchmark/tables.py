@@ -34,7 +34,7 @@ def _comparison(row: Row) -> str:
 def time_table(rows: Sequence[Row]) -> Iterator[str]:
     cells = [
         (
-            row.operation,
+            row.operation if row.library == "mumford" else f"({row.library})",
             row.subject,
             str(row.bits),
             _time(row.ns),

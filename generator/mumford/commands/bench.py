@@ -14,7 +14,7 @@ def run(
     curves: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[CURVE]...", help="Names, .toml files or equations; by default eight curves."
+            metavar="[CURVE]...", help="Names, .toml files or equations; by default ten curves."
         ),
     ] = None,
     field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
@@ -82,4 +82,4 @@ def run(
     print(f"Path: {path_name(path)}." + (f" Cannot run here: {', '.join(absent)}." * bool(absent)))
     print("", *lines, sep="\n")
     for peer, reason in skipped.items():
-        print(f"Ratios to {peer} were skipped: {reason}")
+        print(f"Skipped {'the ratios to X' if peer == 'X' else peer}: {reason}")

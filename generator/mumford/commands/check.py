@@ -3,12 +3,12 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from mumford.commands import AsJson, print_json
-from mumford.errors import CheckFailed
+from mumford.errors import BadInput, CheckFailed, Place
 
 
 def run(
@@ -20,16 +20,28 @@ def run(
             "riscv64, s390x or wasm32."
         ),
     ] = "native",
+    constant_time: Annotated[
+        bool,
+        typer.Option(
+            "--constant-time",
+            help="Also look for branches and addresses that depend on secrets, with valgrind.",
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Compile generated code and test it against Cantor's algorithm."""
     from rich.console import Console
 
-    from mumford.checking import check_output, find_outputs
+    from mumford.checking import check_constant_time, check_output, find_outputs
     from mumford.native.compilers import find_compiler, zig
+    from mumford.native.leaks import find_valgrind
     from mumford.native.machines import cpu_name, find_machine
 
     machine, outputs = find_machine(target), find_outputs(folder)
+    if constant_time and machine:
+        raise BadInput("valgrind runs only this machine's code", Place("--constant-time"))
+    if constant_time:
+        find_valgrind()
     cpu = f"{machine.name} under {Path(machine.launcher()[0]).name}" if machine else cpu_name()
     compiler = (zig() if machine else find_compiler()).version()
     if not as_json:
@@ -38,27 +50,31 @@ def run(
     for output in outputs:
         manifest = output.manifest
         with Console(stderr=True, quiet=not sys.stderr.isatty()).status("computing answers") as bar:
-            results = check_output(output, machine, lambda path: bar.update(f"testing {path}"))
-        paths = [asdict(result) for result in results]
-        reports.append(
-            {
-                "prefix": manifest.prefix,
-                "kind": manifest.kind,
-                "edited": output.edited,
-                "paths": paths,
-            }
-        )
-        if any(result.verdict == "failed" for result in results):
+            paths = check_output(output, machine, bar.update)
+            builds = check_constant_time(output, bar.update) if constant_time else []
+        report: dict[str, Any] = {"prefix": manifest.prefix, "kind": manifest.kind}
+        report |= {"edited": output.edited, "paths": [asdict(path) for path in paths]}
+        reports.append(report | {"constant_time": [asdict(build) for build in builds]})
+        if "failed" in [*(path.verdict for path in paths), *(build.verdict for build in builds)]:
             failed.append(f"{manifest.prefix}.c")
-        if as_json:
-            continue
-        print(f"{folder / manifest.prefix}.c: {manifest.description}")
-        for name in output.edited:
-            print(f"  note: {name} has changed since it was generated")
-        for result in results:
-            detail = (result.reason or f"{result.cases:,} cases").replace("\n", "\n    ")
-            print(f"  {result.path:14}{result.verdict}: {detail}")
+        if not as_json:
+            print(f"{folder / manifest.prefix}.c: {manifest.description}")
+            _print_report(reports[-1])
     if as_json:
         print_json({"passed": not failed, "cpu": cpu, "compiler": compiler, "outputs": reports})
     if failed:
         raise CheckFailed(f"{', '.join(failed)} failed the check")
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    def line(label: str, result: dict[str, Any], summary: str) -> None:
+        detail = (result["reason"] or summary).replace("\n", "\n    ")
+        print(f"  {label}{result['verdict']}: {detail}")
+
+    for name in report["edited"]:
+        print(f"  note: {name} has changed since it was generated")
+    for path in report["paths"]:
+        line(f"{path['path']:12}", path, f"{path['cases']:,} cases")
+    for build in report["constant_time"]:
+        label = f"{build['path']:12}{build['compiler'] + ' ' + build['level']:11}"
+        line(label, build, f"no secret branch or address in {len(build['functions'])} functions")

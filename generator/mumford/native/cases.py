@@ -14,6 +14,7 @@ from mumford.native.protocol import Alias, Op, Reply, Request, Runner, Status
 from mumford_verify import cantor
 
 _WIDE_TERMS = 16
+_LARGE = 1 << 24  # over a larger field, random input meets no exception
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Property:
 
 
 Case = tuple[Request, Reply | Property]
+
+
+def _or_refusal(expected: Reply | Property) -> Property:
+    return Property(f"{expected}, or an error", lambda reply: reply == expected or reply.status < 0)
 
 
 def verify(runner: Runner, cases: Iterable[Case]) -> int:
@@ -94,6 +99,8 @@ def field_cases(p: int, size: int, random: Random, count: int = 12) -> Iterator[
         alias = Alias.BOTH if x == y else Alias(random.randrange(3))
         for op, result in ((Op.FE_ADD, x + y), (Op.FE_SUB, x - y), (Op.FE_MUL, x * y)):
             yield Request(op, raw(x, y), alias), answer(result)
+        if x == y or y == 0:
+            yield Request(Op.FE_EQUAL, raw(x, y)), Reply(int(x == y))
     for batch, alias in product(([], [0], values[1:2], [*values, 0, 0]), (Alias.NONE, Alias.FIRST)):
         yield Request(Op.FE_INV_BATCH_VARTIME, raw(*batch), alias), answer(*map(inverse, batch))
     sums = [[(sign, x, x)] * _WIDE_TERMS for x in values for sign in (0, 1)]
@@ -161,10 +168,24 @@ class GroupCases:
             if a == b:
                 yield Request(Op.ADD, (raw[a], raw[a]), Alias.BOTH), total
 
-    def multiples(self, a: Divisor, scalars: Iterable[bytes]) -> Iterator[Case]:
+    def multiples(
+        self, a: Divisor, scalars: Iterable[bytes], ops: Sequence[Op] = (Op.MUL_VARTIME,)
+    ) -> Iterator[Case]:
         for i, k in enumerate(scalars):
-            result = cantor.mul(self.curve, a, int.from_bytes(k, "big"))
-            yield Request(Op.MUL_VARTIME, (*self.raw(a), k), Alias(i % 2)), self.answer(result)
+            result = self.answer(cantor.mul(self.curve, a, int.from_bytes(k, "big")))
+            for op in ops:
+                yield Request(op, (*self.raw(a), k), Alias(i % 2)), result
+
+    def kummer_multiples(self, a: Divisor, scalars: Iterable[bytes]) -> Iterator[Case]:
+        """The ladder gives the image of k*a, and not that of (k + 1)*a, where those have images."""
+        curve = self.curve
+        for i, k in enumerate(scalars):
+            right = cantor.mul(curve, a, int.from_bytes(k, "big"))
+            for b in (right, cantor.add(curve, right, a)):
+                expected: Reply | Property = Reply(int(b in (right, cantor.neg(curve, right))))
+                if len(b[0]) <= curve.genus or curve.p < _LARGE:
+                    expected = _or_refusal(expected)
+                yield Request(Op.KUMMER_MUL, (*self.raw(a, b), k), Alias(i % 2)), expected
 
     def decoding(self, data: bytes) -> Case:
         request = Request(Op.DECODE, (data,))
@@ -223,15 +244,16 @@ class GroupCases:
         randoms = [random.randbytes(length), random.randbytes(length + 70)]
         return [*edges, *map(scalar_bytes, [1, 2, 3, 255, *near]), *randoms]
 
-    def everything(self, random: Random, optional: Collection[str] = ()) -> Iterator[Case]:
+    def everything(self, random: Random, optional: Collection[Op] = ()) -> Iterator[Case]:
         """Every group function that does not involve the generator."""
         curve, elements = self.curve, self.special_elements(random)
         a, b = (cantor.random_element(curve, random) for _ in range(2))
         scalars = self.scalars(random)
         yield from self.sums(elements)
-        yield from self.multiples(a, scalars)
+        ops = [Op.MUL_VARTIME, *(op for op in (Op.MUL, Op.MUL_REGULAR) if op in optional)]
+        yield from self.multiples(a, scalars, ops)
         for element in elements:
-            yield from self.multiples(element, [random.randbytes(3)])
+            yield from self.multiples(element, [random.randbytes(3)], ops)
             yield from self.spoiled(element)
         for x in (0, 1, curve.p - 1, curve.p, *(random.randrange(curve.p) for _ in range(8))):
             yield self.lifting(x)
@@ -239,7 +261,9 @@ class GroupCases:
         seeded = self.element_with("an element of full weight", lambda x: len(x[0]) > weight)
         for seed in (0, 1, 2**64 - 1):
             yield Request(Op.FROM_SEED, (seed.to_bytes(8, "big"),)), seeded
-        if "mul2_vartime" in optional:
+        if Op.KUMMER_MUL in optional:
+            yield from self.kummer_multiples(a, scalars)
+        if Op.MUL2_VARTIME in optional:
             k, m = scalars[-2:]
             yield self.double_multiples(a, b, k, m, Alias.NONE)
             yield self.double_multiples(a, b, b"", k, Alias.FIRST)
@@ -253,8 +277,15 @@ def check_library(library: Library, curve: Curve) -> None:
     """A quick test of a library against Cantor. A run-time library is left set to the curve."""
     if library.manifest.kind == "runtime":
         library.set_curve(curve)
+    library.curve = curve  # it may know more than the manifest, such as a generator
     random, cases = Random(0), GroupCases(curve, library.manifest.field_bytes)
     a, b, low = (cantor.random_element(curve, random, weight) for weight in (None, None, 1))
     full = random.randbytes(curve.genus * library.manifest.field_bytes)
     verify(library, cases.sums(list(dict.fromkeys([cantor.ZERO, a, b, low]))))
-    verify(library, [*cases.multiples(a, [b"", b"\xff", full]), *cases.multiples(low, [full[:2]])])
+    ops = [Op.MUL_VARTIME, *sorted(library.optional & {Op.MUL, Op.MUL_REGULAR})]
+    verify(library, cases.multiples(a, [b"", b"\xff", full], ops))
+    verify(library, cases.multiples(low, [full[:2]], ops))
+    if Op.KUMMER_MUL in library.optional:
+        verify(library, cases.kummer_multiples(a, [full]))
+    if Op.MUL_SUBGROUP_VARTIME in library.optional and curve.generator:
+        verify(library, cases.multiples(curve.generator, [full], [Op.MUL_SUBGROUP_VARTIME]))

@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -12,12 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mumford.errors import CheckFailed, MissingTool
+from mumford.native.header import declarations
 from mumford.native.manifest import Manifest
 from mumford.native.protocol import Op
 
 SOURCES = Path(__file__).resolve().parent
 
-_OPTIONAL = ("generator", "mul_generator_vartime", "mul2_vartime")
+_OPTIONAL = (
+    Op.GENERATOR,
+    Op.MUL_GENERATOR_VARTIME,
+    Op.MUL,
+    Op.MUL_REGULAR,
+    Op.MUL_SUBGROUP_VARTIME,
+    Op.MUL2_VARTIME,
+    Op.KUMMER_MUL,
+)
 
 
 @dataclass(frozen=True)
@@ -60,14 +68,16 @@ def find_compiler() -> Compiler:
     return Compiler((os.path.abspath(found),)) if found else zig()
 
 
-def optional_functions(files: Mapping[str, str], manifest: Manifest) -> set[str]:
+def optional_functions(files: Mapping[str, str], manifest: Manifest) -> set[Op]:
     """Those of the functions that not every output has which this one declares."""
-    header = re.sub(r"/\*.*?\*/", "", files[f"{manifest.prefix}.h"], flags=re.DOTALL)
-    return {name for name in _OPTIONAL if re.search(rf"\b{manifest.prefix}_{name}\s*\(", header)}
+    names = {function.name for function in declarations(files, manifest.prefix)}
+    return {op for op in _OPTIONAL if op.name.lower() in names}
 
 
-def stage(files: Mapping[str, str], manifest: Manifest, folder: Path) -> list[str | Path]:
-    """Write an output into a scratch folder; return the arguments that compile it with the harness.
+def stage(
+    files: Mapping[str, str], manifest: Manifest, folder: Path, caller: Path = SOURCES / "harness.c"
+) -> list[str | Path]:
+    """Write an output into a scratch folder; return the arguments that compile it with its caller.
 
     The output is a translation unit of its own, as it is in a user's build.
     """
@@ -81,11 +91,11 @@ def stage(files: Mapping[str, str], manifest: Manifest, folder: Path) -> list[st
         "GENUS": manifest.genus,
         "RUNTIME": int(manifest.kind == "runtime"),
         **{f"OP_{op.name}": op.value for op in Op},
-        **{f"HAS_{name}": 1 for name in optional_functions(files, manifest)},
+        **{f"HAS_{op.name}": 1 for op in optional_functions(files, manifest)},
     }
     lines = [f'#include "output/{prefix}.h"', *(f"#define {k} {v}" for k, v in macros.items())]
     (folder / "mumford-config.h").write_text("\n".join(lines) + "\n")
-    return ["-O2", "-I.", f"output/{prefix}.c", SOURCES / "harness.c"]
+    return ["-O2", "-I.", f"output/{prefix}.c", caller]
 
 
 def feature_flag(manifest: Manifest, mask: int) -> str:

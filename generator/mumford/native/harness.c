@@ -1,7 +1,7 @@
 /* Calls the public functions of one output on operands that arrive as bytes (see protocol.py).
  *
  * mumford-config.h includes the output's header, and defines API(name), FIELD_BYTES, GENUS (0 for
- * a field alone), RUNTIME, the OP_ numbers, and HAS_name for each optional function.
+ * a field alone), RUNTIME, the OP_ numbers, and HAS_NAME for each optional function.
  */
 #include "mumford-config.h"
 
@@ -113,6 +113,7 @@ static void serve_field(exchange *x)
     case OP_FE_ADD: CALL(fe_add, r, a, b); break;
     case OP_FE_SUB: CALL(fe_sub, r, a, b); break;
     case OP_FE_MUL: CALL(fe_mul, r, a, b); break;
+    case OP_FE_EQUAL: note(x, CALL(fe_equal, a, b)); return;
     case OP_FE_NEG: CALL(fe_neg, r, a); break;
     case OP_FE_SQR: CALL(fe_sqr, r, a); break;
     case OP_FE_INV: CALL(fe_inv, r, a); break;
@@ -152,6 +153,24 @@ static void put_point(exchange *x, const point *a)
     x->out += POINT_BYTES;
 }
 
+/* r = k*a by the function that op names; 0 is returned if there is none. */
+static int multiply(int op, point *r, const point *a, const uint8_t *k, size_t length)
+{
+    switch (op) {
+    case OP_MUL_VARTIME: CALL(mul_vartime, r, a, k, length); return 1;
+#ifdef HAS_MUL
+    case OP_MUL: CALL(mul, r, a, k, length); return 1;
+#endif
+#ifdef HAS_MUL_REGULAR
+    case OP_MUL_REGULAR: CALL(mul_regular, r, a, k, length); return 1;
+#endif
+#ifdef HAS_MUL_SUBGROUP_VARTIME
+    case OP_MUL_SUBGROUP_VARTIME: CALL(mul_subgroup_vartime, r, a, k, length); return 1;
+#endif
+    default: return 0;
+    }
+}
+
 static void serve_group(exchange *x)
 {
     point t[3], *a = &t[1], *b = &t[x->mode == 3 ? 1 : 2], *r = &t[x->mode == 3 ? 1 : x->mode];
@@ -170,7 +189,6 @@ static void serve_group(exchange *x)
     case OP_DECODE: r = a; break;
     case OP_NEG: CALL(neg, r, a); break;
     case OP_DBL: CALL(dbl, r, a); break;
-    case OP_MUL_VARTIME: CALL(mul_vartime, r, a, x->in, length); break;
     case OP_MUL_UNREPORTED:
         if (length)
             CALL(mul_vartime, r, a, x->in, length);
@@ -178,13 +196,13 @@ static void serve_group(exchange *x)
     case OP_ADD: CALL(add, r, a, b); break;
     case OP_SUB: CALL(sub, r, a, b); break;
     case OP_EQUAL: note(x, CALL(equal, a, b)); return;
-#ifdef HAS_generator
+#ifdef HAS_GENERATOR
     case OP_GENERATOR: CALL(generator, r); break;
 #endif
-#ifdef HAS_mul_generator_vartime
+#ifdef HAS_MUL_GENERATOR_VARTIME
     case OP_MUL_GENERATOR_VARTIME: CALL(mul_generator_vartime, r, x->in, length); break;
 #endif
-#ifdef HAS_mul2_vartime
+#ifdef HAS_MUL2_VARTIME
     case OP_MUL2_VARTIME: {
         size_t first = (size_t)get_number(x, 2);
 
@@ -195,7 +213,24 @@ static void serve_group(exchange *x)
 #if RUNTIME
     case OP_CURVE_INIT: note(x, API(curve_init)(&curve, x->in, x->in + FIELD_BYTES)); return;
 #endif
-    default: note(x, STATUS_UNKNOWN); return;
+#ifdef HAS_KUMMER_MUL
+    case OP_KUMMER_MUL: {
+        API(kummer) images[3], *product = &images[x->mode ? 0 : 2];
+
+        note(x, CALL(to_kummer, &images[0], a));
+        note(x, CALL(to_kummer, &images[1], b));
+        if (x->status == 0) {
+            CALL(kummer_mul, product, &images[0], x->in, length);
+            note(x, CALL(kummer_equal, product, &images[1]));
+        }
+        return;
+    }
+#endif
+    default:
+        if (!multiply(x->op, r, a, x->in, length)) {
+            note(x, STATUS_UNKNOWN);
+            return;
+        }
     }
     put_point(x, r);
 }

@@ -40,7 +40,7 @@ def curve_request(curve: Curve, size: int) -> Request:
 class Library:
     """A compiled output. `dll` has its public functions, and those of the harness."""
 
-    def __init__(self, dll: ctypes.CDLL, manifest: Manifest, optional: set[str]) -> None:
+    def __init__(self, dll: ctypes.CDLL, manifest: Manifest, optional: set[Op]) -> None:
         self.dll, self.manifest, self.optional = dll, manifest, optional
         self.curve = manifest.curve
         self._serve = dll.mumford_serve

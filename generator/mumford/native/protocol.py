@@ -12,6 +12,7 @@ class Op(IntEnum):
     FE_ADD = auto()
     FE_SUB = auto()
     FE_MUL = auto()
+    FE_EQUAL = auto()
     FE_NEG = auto()
     FE_SQR = auto()
     FE_INV = auto()
@@ -32,12 +33,16 @@ class Op(IntEnum):
     NEG = auto()
     DBL = auto()
     MUL_VARTIME = auto()
+    MUL = auto()
+    MUL_REGULAR = auto()
+    MUL_SUBGROUP_VARTIME = auto()
     MUL_UNREPORTED = auto()  # for counting instructions: no reply, and no call without a scalar
     # with two
     ADD = auto()
     SUB = auto()
     EQUAL = auto()
     MUL2_VARTIME = auto()
+    KUMMER_MUL = auto()  # whether k times the image of a is the image of b
 
 
 class Alias(IntEnum):

@@ -42,16 +42,27 @@ double mumford_time_field(int op, const uint8_t *elements, size_t rounds)
 
 #if GENUS
 /* One multiplication for each of `count` scalars, each on the result of the one before. */
-double mumford_time_mul(const uint8_t *start_point, const uint8_t *k, size_t length, size_t count);
-double mumford_time_mul(const uint8_t *start_point, const uint8_t *k, size_t length, size_t count)
+double mumford_time_mul(int op, const uint8_t *from, const uint8_t *k, size_t length, size_t count);
+double mumford_time_mul(int op, const uint8_t *from, const uint8_t *k, size_t length, size_t count)
 {
     point a;
     double start;
 
-    CALL(decode, &a, start_point);
+    CALL(decode, &a, from);
+#ifdef HAS_KUMMER_MUL
+    if (op == OP_KUMMER_MUL) {
+        API(kummer) image;
+
+        CALL(to_kummer, &image, &a);
+        start = now();
+        for (size_t i = 0; i < count; i++)
+            CALL(kummer_mul, &image, &image, k + i * length, length);
+        return now() - start;
+    }
+#endif
     start = now();
     for (size_t i = 0; i < count; i++)
-        CALL(mul_vartime, &a, &a, k + i * length, length);
+        multiply(op, &a, &a, k + i * length, length);
     return now() - start;
 }
 

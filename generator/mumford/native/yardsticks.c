@@ -38,31 +38,80 @@ double time_x25519(x25519 *multiply, const uint8_t *k, size_t count)
     return now() - start;
 }
 
-/* GMP's mpn_mul_n and mpn_redc_1, and what finishes a product after them. */
+/* GMP's mpn functions. */
 typedef unsigned long limb;
 typedef struct {
     void (*mul_n)(limb *r, const limb *a, const limb *b, long n);
     limb (*redc_1)(limb *r, limb *t, const limb *p, long n, limb pinv);
     limb (*sub_n)(limb *r, const limb *a, const limb *b, long n);
+    void (*tdiv_qr)(limb *q, limb *r, long zero, const limb *a, long an, const limb *b, long bn);
 } gmp;
 
 #define LANES 8
 #define MAX_LIMBS 32
 
 /* a[i] = a[i] * b[i] / R mod p, `rounds` times on each of LANES elements of n limbs. As in GMP's
- * own powering, results are only kept below R, which spares it a comparison. */
+ * own powering, results are only kept below R, which spares it a comparison. With pinv = 0,
+ * the reduction is a division instead, and R = 1. */
 double time_gmp(const gmp *mpn, limb *a, const limb *b, const limb *p, long n, limb pinv,
                 size_t rounds)
 {
-    limb product[2 * MAX_LIMBS];
+    limb product[2 * MAX_LIMBS], quotient[MAX_LIMBS + 1];
     double start = now();
 
     while (rounds-- > 0) {
         for (long at = 0; at < LANES * n; at += n) {
             mpn->mul_n(product, a + at, b + at, n);
-            if (mpn->redc_1(a + at, product, p, n, pinv))
+            if (pinv == 0)
+                mpn->tdiv_qr(quotient, a + at, 0, product, 2 * n, p, n);
+            else if (mpn->redc_1(a + at, product, p, n, pinv))
                 mpn->sub_n(a + at, a + at, p, n);
         }
     }
+    return now() - start;
+}
+
+/* OpenSSL's BN_bin2bn, EC_POINT_mul and EC_POINT_point2oct. */
+typedef struct {
+    void *(*number)(const uint8_t *bytes, int length, void *r);
+    int (*mul)(void *group, void *r, void *zero, void *a, void *k, void *context);
+    size_t (*encode)(void *group, void *a, int form, uint8_t *out, size_t size, void *context);
+} openssl;
+
+/* r = k*a, made affine, for `count` scalars. */
+double time_openssl(const openssl *ssl, void *group, void *r, void *a, void *number, void *context,
+                    const uint8_t *k, size_t length, size_t count)
+{
+    enum { UNCOMPRESSED = 4 };
+    uint8_t out[160];
+    double start = now();
+
+    for (size_t i = 0; i < count; i++)
+        if (!ssl->number(k + i * length, (int)length, number) ||
+            !ssl->mul(group, r, NULL, a, number, context) ||
+            !ssl->encode(group, r, UNCOMPRESSED, out, sizeof out, context))
+            return -1;
+    return now() - start;
+}
+
+typedef int ecdh_hash(uint8_t *out, const uint8_t *x, const uint8_t *y, void *data);
+typedef int ecdh(void *context, uint8_t *out, void *a, const uint8_t *k, ecdh_hash *, void *data);
+
+static int no_hash(uint8_t *out, const uint8_t *x, const uint8_t *y, void *data)
+{
+    (void)y, (void)data;
+    *out = *x;
+    return 1;
+}
+
+/* libsecp256k1's secp256k1_ecdh without its hash, for `count` scalars. */
+double time_secp256k1(ecdh *multiply, void *context, void *a, const uint8_t *k, size_t count)
+{
+    uint8_t out[32];
+    double start = now();
+
+    for (size_t i = 0; i < count; i++)
+        if (!multiply(context, out, a, k + 32 * i, no_hash, NULL))
+            return -1;
     return now() - start;
 }
