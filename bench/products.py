@@ -18,7 +18,7 @@ from mumford.native.protocol import Op, Request
 from mumford.words.builder import Products
 
 NEVER = 1000
-BITS = (160, 224, 256, 521, 1024, 2048)
+BITS = (160, 224, 256, 521, 1024)
 # The target, and the machine to emulate for it.
 PATHS = {
     "adx": ("x86-64", None),

@@ -43,11 +43,11 @@ _X86_64 = "defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__)"
 _AARCH64 = "defined(__GNUC__) && defined(__aarch64__) && !defined(__ILP32__)"
 _ARMV7 = "defined(__GNUC__) && defined(__arm__) && __ARM_ARCH >= 7 && defined(__ARM_FEATURE_DSP)"
 
-ADX = Path("adx", Adx, Products(_NEVER, 24), _X86_64, "MF_CPU_ADX", 2)
-X86_64 = Path("x86_64", Baseline, Products(3, 24), _X86_64, "MF_CPU_X86_64", 1)
-AARCH64 = Path("aarch64", Aarch64, Products(_NEVER, 24), _AARCH64, "MF_CPU_AARCH64", 4)
-ARMV7 = Path("armv7", Armv7, Products(_NEVER, _NEVER), _ARMV7, "MF_CPU_ARMV7", 8)
-PORTABLE = Path("portable", PortableC, Products(_NEVER, 24))
+ADX = Path("adx", Adx, Products(_NEVER, 16), _X86_64, "MF_CPU_ADX", 2)
+X86_64 = Path("x86_64", Baseline, Products(3, 16), _X86_64, "MF_CPU_X86_64", 1)
+AARCH64 = Path("aarch64", Aarch64, Products(8, 9), _AARCH64, "MF_CPU_AARCH64", 4)
+ARMV7 = Path("armv7", Armv7, Products(_NEVER, 16), _ARMV7, "MF_CPU_ARMV7", 8)
+PORTABLE = Path("portable", PortableC, Products(_NEVER, _NEVER))
 
 TARGETS = {
     target.name: target

@@ -137,7 +137,7 @@ def _limb_width(out: Builder, a: Number, b: Number) -> int:
 
 
 def _unsaturated(out: Builder, a: Number, b: Number, width: int) -> Number:
-    """Columns of short limbs need no third word, which a CPU without a carry flag pays dearly for."""
+    """Columns of short limbs need no third word, which is dear without a carry flag."""
     xs = _cut(out, a, width)
     ys = [out.add(x, x) for x in xs] if a is b else _cut(out, b, width)
     words: list[Word] = [0] * (2 * len(a) + 2)
