@@ -203,6 +203,16 @@ def test_a_table_is_checked_on_the_model_that_the_user_gave():
         glv.check_stated(curve, {"x_factor": 2, "lambda": 3}, Place(""))
 
 
+def test_a_curve_file_with_a_wrong_table_is_bad_input(cli, tmp_path):
+    path, text = tmp_path / "k.toml", 'field = 43\nequation = "y^2 = x^3 + 7"\norder = 31\n'
+    path.write_text(text + "[endomorphism]\nx_factor = 6\n")
+    assert load_curve(path).order == 31
+    path.write_text(text + "[endomorphism]\nx_factor = 6\nlambda = 4\n")
+    result = cli("generate", path, "-o", tmp_path / "out")
+    assert result.returncode == 2
+    assert "k.toml:4: inconsistent endomorphism: lambda^3 = 1 (mod order) fails" in result.stderr
+
+
 def test_list_gives_the_security_that_bos_costello_hisil_and_lauter_give(cli):
     listed = json.loads(cli("list", "--json").stdout)["curves"]
     found = {x["name"]: (x["automorphisms"], x["rho_bits"]) for x in listed}
