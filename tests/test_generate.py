@@ -257,7 +257,7 @@ def test_tune_saves_a_ranking_and_choices_that_generate_follows(cli, record, tmp
     )
     assert (report["coordinates"], report["window"]) == (
         data["choices"]["coords"],
-        data["choices"]["window"],
+        data["choices"]["window"] or 4,
     )
     other = cli("generate", "P-256", "--tuning", record, "-o", tmp_path)
     assert other.returncode == 2 and "for another curve" in other.stderr

@@ -23,7 +23,8 @@ _FINAL_SHARE = 0.05  # of the budget, for timing all candidates together
 @dataclass
 class Candidate:
     label: str
-    options: Options  # with every choice spelt out
+    options: Options  # with every choice spelt out, but for a window that follows the scalar
+    window: int
     library: native.Library
     nanoseconds: float = 0.0
 
@@ -78,12 +79,12 @@ class Search:
                     self._seen.add(key)
                     label = label if base == "default" else f"{base}, {label}"
                     build = compiler.submit(native.build, output.files)
-                    builds.append((label, _spelt_out(options, output), build))
+                    builds.append((label, _spelt_out(options, output), output.window, build))
                     if len(builds) > 1:
-                        builds[-2][2].result()
-        for label, options, build in builds:
+                        builds[-2][-1].result()
+        for label, options, window, build in builds:
             native.check_library(build.result(), self.curve)
-            self.candidates.append(Candidate(label, options, build.result()))
+            self.candidates.append(Candidate(label, options, window, build.result()))
         if builds:
             self._time(_ROUND_SECONDS * len(self.candidates))
 
@@ -106,9 +107,8 @@ class Search:
                 yield f"{name} coordinates", replace(free, coords=name)
 
     def _shape(self, best: Options) -> Iterator[Change]:
-        assert best.window is not None
         yield "called" if best.inline else "inlined", replace(best, inline=not best.inline)
-        for window in (best.window - 1, best.window + 1):
+        for window in (self.best.window - 1, self.best.window + 1):
             if 2 <= window <= MAX_WINDOW:
                 yield f"window {window}", replace(best, window=window)
         for reduction in ("eager", "annotated"):
@@ -148,7 +148,6 @@ def _spelt_out(options: Options, output: Output) -> Options:
     return replace(
         options,
         coords=system,
-        window=output.window,
         inline=output.arithmetic.inlines,
         reduction=options.reduction or "lazy",
         arithmetic="montgomery" if output.field.radix > 1 else "folding",

@@ -75,6 +75,9 @@ class _Folder(Builder):
             return value
         if self.known.prime is None and value.denominator == 1:
             return self._multiple(value, self.node(Kind.PARAM, symbol=ONE))
+        p = self.known.prime
+        if p and value.denominator == 1 and -value > p >> 8:  # as long as its residue, so no gain
+            value += p
         return self.node(Kind.CONST, weights=(abs(value),)).times((value > 0) - (value < 0))
 
     def _least(self, number: Fraction, step: Step) -> Fraction:
