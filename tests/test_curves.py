@@ -258,7 +258,8 @@ def test_shipped_curves_are_the_reference_curves(test_data):
         p, n, cofactor = (
             int(x, 16) for x in (record["field"]["p"], *map(record.get, ("order", "cofactor")))
         )
-        assert load_curve(record["name"]) == Curve(record["name"], p, f, h, n, cofactor, (u, v))
+        curve = load_curve(record["name"])
+        assert curve == Curve(record["name"], p, f, h, n, cofactor, (u, v), curve.kummer)
 
 
 @given(st.text("xy^*+-/()=[], 0129\\{}²", max_size=16))

@@ -148,8 +148,9 @@ def test_an_unknown_id_gets_a_suggestion():
 
 def test_only_plain_group_operations_are_general():
     special = {formula.id for formula in shipped_formulas() if not formula.general}
-    assert special == {x.id for x in shipped_formulas() if "coz" in x.id or "complete" in x.id}
-    assert len(special) == 11
+    marks = ("coz", "complete", "kummer")
+    assert special == {x.id for x in shipped_formulas() if any(mark in x.id for mark in marks)}
+    assert len(special) == 15
 
 
 def test_a_lift_sets_the_scales_to_one():

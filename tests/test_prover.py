@@ -135,7 +135,11 @@ def test_a_counterexample_can_be_replayed():
 
 @pytest.mark.parametrize(
     "formula",
-    [x for x in shipped_formulas() if x.operation != "norm" and not x.complete],
+    [
+        x
+        for x in shipped_formulas()
+        if x.operation != "norm" and not x.complete and "kummer" not in x.id
+    ],
     ids=by_id,
 )
 def test_no_guard_can_be_dropped(formula):

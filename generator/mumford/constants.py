@@ -84,3 +84,10 @@ def point_initializer(
     u, v = inner_model(curve).inward(divisor)
     parts = layout.elements(u[:-1], curve.genus), layout.elements(v, curve.genus)
     return _braces([*parts, str(len(u) - 1)])
+
+
+def elements_initializer(
+    values: Sequence[int], p: int, word_bits: int, limbs: int, radix: int
+) -> str:
+    """An array of `mf_fe`."""
+    return _Layout(p, word_bits, limbs, radix).elements(values, len(values))

@@ -64,3 +64,4 @@ class Outcome:
     exceptions: tuple[Factor, ...] = ()  # where a guard fires
     gaps: tuple[Gap, ...] = ()
     counterexample: Counterexample | None = None
+    scope: str = ""  # the inputs that the proof covers, where guards do not tell

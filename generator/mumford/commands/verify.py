@@ -117,6 +117,8 @@ def _lines(
             return
         yield f"assumes: {', '.join(formula.hypotheses) or 'nothing'}"
         yield f"cost: {count(expand(formula, variant))}"
+        if outcome.scope:
+            yield outcome.scope
         if formula.complete:
             yield "complete: right on every input, on a curve with no point of order 2"
     yield from (f"a guard fires where {factor}" for factor in outcome.exceptions)

@@ -23,6 +23,7 @@ class Curve:
     order: int | None = None
     cofactor: int | None = None
     generator: Divisor | None = None
+    kummer: tuple[int, ...] | None = None  # (a, b, c, d, e) of a fast Kummer surface
 
     @property
     def genus(self) -> int:

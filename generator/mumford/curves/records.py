@@ -13,11 +13,13 @@ from mumford.curves.model import Curve, Divisor
 from mumford.curves.orders import generator_problem, order_problem
 from mumford.curves.primes import ONLY_PRIME_FIELDS, read_field
 from mumford.curves.syntax import Text, parse_integer
+from mumford.curves.theta import surface_constants
 from mumford.errors import BadInput, Place
 from mumford.files import read_text
 from mumford_verify import cantor
 
-_KEYS = ("name", "field", "equation", "order", "cofactor", "generator")
+_KEYS = ("name", "field", "equation", "order", "cofactor", "generator", "kummer", "endomorphism")
+_KUMMER_KEYS = {"theta_squared": "[a, b, c, d]", "rosenhain": "[lambda, mu, nu]"}
 _NAME = re.compile(r"\w[\w .,+()^-]{0,79}")  # it ends up in C comments
 
 
@@ -104,6 +106,36 @@ def _read_generator(record: _Record, curve: Curve) -> Divisor:
     raise BadInput(cause, record.place("generator"))
 
 
+def _read_table(record: _Record, key: str) -> dict[str, Any]:
+    table = record.values[key]
+    if not isinstance(table, dict):
+        raise BadInput(f"`{key}` must be a table, as in [{key}]", record.place(key))
+    return table
+
+
+def _read_kummer(record: _Record, curve: Curve) -> tuple[int, ...]:
+    table, lists = _read_table(record, "kummer"), {}
+    wanted = " or ".join(f"{key} = {shape}" for key, shape in _KUMMER_KEYS.items())
+    if not table:
+        raise BadInput(f"`kummer` needs {wanted}", record.place("kummer"))
+    for key, value in table.items():
+        where = key if record.place(key).line else "kummer"  # an inline table is one line
+        if key not in _KUMMER_KEYS:
+            cause = f"unknown key {key[:40]!r} in `kummer`, which takes {wanted}"
+            raise BadInput(cause, record.place(where))
+        shape = _KUMMER_KEYS[key]
+        if not isinstance(value, list) or len(value) != shape.count(",") + 1:
+            raise BadInput(f"`{key}` must be a list {shape}", record.place(where))
+        entries = [read_polynomial(record.source(where, entry), curve.p) for entry in value]
+        if any(entry[1:] for entry in entries):
+            raise BadInput(f"`{key}` holds numbers, not polynomials", record.place(where))
+        lists[key] = [sum(entry) for entry in entries]
+    try:
+        return surface_constants(curve, lists.get("theta_squared"), lists.get("rosenhain"))
+    except BadInput as error:
+        raise BadInput(error.cause, record.place("kummer")) from None
+
+
 def read_curve_file(path: Path, *, check_group: bool = True) -> Curve:
     record = _read_record(path)
     name = record.values.get("name", re.sub(r"[^\w.+-]", "_", path.stem)[:80].lstrip(".+-"))
@@ -121,4 +153,10 @@ def read_curve_file(path: Path, *, check_group: bool = True) -> Curve:
         raise BadInput(problem, record.place("order"))
     if check_group and curve.generator and (problem := generator_problem(curve)):
         raise BadInput(problem, record.place("generator"))
+    if "kummer" in record.values:
+        curve = replace(curve, kummer=_read_kummer(record, curve))
+    if check_group and "endomorphism" in record.values:
+        from mumford.glv import check_stated
+
+        check_stated(curve, _read_table(record, "endomorphism"), record.place("endomorphism"))
     return curve

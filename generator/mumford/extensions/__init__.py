@@ -8,6 +8,7 @@ from collections.abc import Callable
 from mumford.extensions.base import Extension, Site
 from mumford.extensions.comb import comb
 from mumford.extensions.glv import glv
+from mumford.extensions.kummer import kummer
 from mumford.extensions.secret import secret
 
 __all__ = ["EXTENSIONS", "Extension", "Site"]
@@ -16,4 +17,5 @@ EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     comb,
     glv,
     secret,
+    kummer,
 )  # fmt: skip

@@ -15,6 +15,7 @@ from mumford.errors import BadInput, Place
 from mumford.files import read_text
 from mumford.language.builder import Builder, suggestion, undefined
 from mumford.language.models import WEIERSTRASS, Model, read_model, split_id, weierstrass
+from mumford.language.surfaces import RATIOS, SYSTEMS, surface
 from mumford.language.syntax import (
     Header,
     Node,
@@ -55,7 +56,31 @@ def load_coordinates(
     genus: int, name: str, folder: Path | None = None, place: Place | None = None
 ) -> Coordinates:
     """A shipped system, or the file `NAME.coords` in `folder`."""
+    if name in SYSTEMS.get(genus, ()):
+        return _on_surface(genus, name)
     return _find(genus, name, ".coords", read_coordinates, folder, place)
+
+
+def _on_surface(genus: int, name: str) -> Coordinates:
+    """A system of the Kummer variety. Its meaning lies in the surface, not in programs here."""
+    model, nothing = surface(genus).model, Program((), (), ())
+    ratios = tuple(f"{model.point[0]}/{other}" for other in model.point[1:])
+    return Coordinates(
+        name=name,
+        genus=genus,
+        variables=ratios if name == RATIOS else model.point,
+        meaning="an element up to its sign",
+        digest=f"{model.digest}/{name}",
+        scales=(),
+        denominators=ratios if name == RATIOS else (),
+        general=False,
+        path=FORMULAS / f"g{genus}" / "kummer.surface",
+        model=model,
+        lift=nothing,
+        embed=nothing,
+        residues=nothing,
+        scaling=nothing,
+    )
 
 
 def _find(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mumford.errors import BadInput, Place
 from mumford.language.coordinates import Coordinates, load_coordinates
+from mumford.language.surfaces import KUMMER
 from mumford.language.syntax import Header, Node
 
 RESULTS = ("addition", "multiple", "conversion")
@@ -82,8 +83,10 @@ def read_signature(
     difference = None
     if given := header.optional("given"):
         difference = (index(given.children[1]), index(given.children[2]))
-        if sorted(difference) != [0, 1] or index(given.children[0]) != 2 or genus != 1:
-            raise BadInput("`given` names the difference of two operands, in genus 1", given.place)
+        unsigned = genus == 1 or inputs[0].coordinates.model.name == KUMMER
+        if sorted(difference) != [0, 1] or index(given.children[0]) != 2 or not unsigned:
+            cause = "`given` names the difference of two operands, in genus 1"
+            raise BadInput(f"{cause} or on a Kummer surface", given.place)
     signature = Signature(tuple(inputs), tuple(results), difference)
     _check(signature)
     return signature
@@ -111,5 +114,5 @@ def _check(signature: Signature) -> None:
             raise BadInput("the operands are on different models of curve", operand.place)
     for result in signature.results:
         doubles = len(set(result.terms)) < len(result.terms)
-        if first.genus > 1 and doubles and len(signature.inputs) > 1:
+        if first.genus > 1 and doubles and len(signature.inputs) > 1 and not signature.difference:
             raise BadInput("only genus 1 formulas may both add and double", result.operand.place)

@@ -15,6 +15,7 @@ from flint import fmpz
 
 from mumford.errors import BadInput, Place
 from mumford.language import Formula
+from mumford.language.surfaces import KUMMER
 from mumford.program import Op, Program
 from mumford_verify.outcome import Counterexample, Outcome, Verdict
 from mumford_verify.prover import search
@@ -27,10 +28,14 @@ from mumford_verify.prover.identity import unproved_outputs
 def prove(formula: Formula, program: Program) -> Outcome:
     """Judge an expansion of the formula, with no limit on time or memory."""
     load_sage()
+    if formula.model.name == KUMMER:
+        from mumford_verify.kummer import prove_on_surface
+
+        return prove_on_surface(formula, program)
     if formula.complete:
         check_claim(formula, program)
     units = set(_units(formula, program))
-    avoided = _primes(units)
+    avoided = excluded_primes(units)
     if formula.characteristic in avoided:
         cause = "a formula for characteristic 2 cannot divide by 2, or assume h = 0"
         raise BadInput(cause, Place(str(formula.path)))
@@ -52,7 +57,7 @@ def prove(formula: Formula, program: Program) -> Outcome:
     covered = coverage(formula, program)
     units |= covered.units
     case = failing_case(formula, program, units) if formula.complete else ""
-    excluded = () if formula.characteristic else _primes(units)
+    excluded = () if formula.characteristic else excluded_primes(units)
     if case:
         reason = f"it is not shown to be complete: all its outputs may vanish on {case}"
         return Outcome(Verdict.GENERIC, reason, excluded)
@@ -78,6 +83,6 @@ def _units(formula: Formula, program: Program) -> Iterator[Fraction]:
         yield Fraction(2)  # with h = 0, no curve is smooth in characteristic 2
 
 
-def _primes(numbers: Iterable[Fraction]) -> tuple[int, ...]:
+def excluded_primes(numbers: Iterable[Fraction]) -> tuple[int, ...]:
     parts = {abs(part) for x in numbers for part in (x.numerator, x.denominator)}
     return tuple(sorted({int(prime) for part in parts for prime, _ in fmpz(part).factor()}))

@@ -1,0 +1,174 @@
+"""The ladder on a Kummer variety: x alone on a Montgomery curve, or a fast genus 2 surface."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from flint import fmpz_mat, fmpz_mod_ctx
+
+from mumford import pipeline
+from mumford.constants import elements_initializer
+from mumford.curves import Curve
+from mumford.curves.model import signed
+from mumford.emit.api import SCALAR, Section, calling
+from mumford.emit.provenance import claim
+from mumford.errors import CheckFailed
+from mumford.extensions.base import Extension, Site
+from mumford.kernels import Kernel, make_kernel
+from mumford.language import Formula, shipped_formulas
+from mumford.language.builder import Builder
+from mumford.language.models import coefficient_names
+from mumford.language.surfaces import KUMMER, SHIFTED, Surface, pair_names, surface
+from mumford.program import Op, Program, drop_unused
+from mumford.schedule.bounds import Interface, estimate
+from mumford.schedule.placement import Reduction
+from mumford.schedule.specialise import Known
+from mumford.selection import Choice
+from mumford_verify.kummer.points import Member
+
+_PAIR = "mf_kummer *r, const mf_kummer *a"
+_API = Section(
+    "Elements up to their sign, on the Kummer variety",
+    (
+        calling("surface_from_point", "int", "to_kummer", "mf_kummer *r, const mf_point *a",
+                "r = a, up to its sign. Every element has an image: returns 0. Constant time."),
+        calling("surface_mul", "void", "kummer_mul", f"{_PAIR}, {SCALAR}",
+                "r = k*a, for any k and any a. Constant time in both, and their traces are wiped"
+                " from the stack; len is taken to be public."),
+        calling("surface_equal", "int", "kummer_equal", "const mf_kummer *a, const mf_kummer *b",
+                "1 or 0. Constant time."),
+        calling("surface_encode", "void", "kummer_encode", "uint8_t *out, const mf_kummer *a",
+                "Writes MF_KUMMER_BYTES bytes. Constant time."),
+        calling("surface_decode", "int", "kummer_decode", "mf_kummer *r, const uint8_t *in",
+                "From MF_KUMMER_BYTES bytes: 0; or MF_ERROR_NOT_CANONICAL or MF_ERROR_NOT_ON_CURVE,"
+                " with r neutral. Points of the quadratic twist are accepted. Variable time."),
+    ),
+)  # fmt: skip
+
+
+def kummer(site: Site) -> Extension | None:
+    curve = site.subject
+    if not isinstance(curve, Curve) or not (scalings := list(_constants(curve))):
+        return None
+    shape, planner, canonical = surface(curve.genus), site.selector.planner, curve.p - 1
+    style = pipeline.Style(Reduction(site.selector.options.reduction or Reduction.LAZY))
+    choices = [Choice(x, (), style) for x in shipped_formulas(f"g{curve.genus}/{KUMMER}/")]
+    steps = [choice for choice in choices if _is_step(choice.formula)]
+    step, known, interface = _cheapest(site, steps, scalings)
+    member = _member(curve, known.coefficients)
+
+    def kernel(name: str, program: Program, high: int, choice: Choice | None = None) -> Kernel:
+        bounds = Interface((high,) * len(program.inputs), canonical)
+        return make_kernel(f"kummer_{name}", program, known, planner, bounds, choice)
+
+    kernels = [
+        make_kernel("kummer_step", step.program, known, planner, interface, step, hot=True),
+        kernel("settle", _identity(shape), interface.output),
+        kernel("images", _images(shape), canonical),
+    ]
+    if shape.node:
+        shift = next(choice for choice in choices if choice.formula.output.name == SHIFTED)
+        kernels.append(kernel("shift", shift.program, canonical, shift))
+        kernels.append(kernel("equation", shape.model.equation, canonical))
+    neutral = member.point([member.f[-1]], [])
+    last = next(x for x in reversed(neutral) if x != 0)
+    context = {
+        "size": len(neutral),
+        "coordinates": " : ".join(shape.model.point),
+        "neutral": elements_initializer([int(x / last) for x in neutral], curve.p, *site.layout),
+        "surface": shape.node is not None,
+    }
+    return Extension(
+        "kummer",
+        "kummer.c.j2",
+        _API,
+        context,
+        header="kummer.h.j2",
+        kernels={x.name: x for x in kernels},
+        proved=tuple(claim(x.choice) for x in kernels if x.choice),
+        summary=f"{step.formula.id}: {kernels[0].counts}",
+    )
+
+
+def _constants(curve: Curve) -> Iterator[dict[str, int]]:
+    """The constants of the curve's Kummer variety, in each scaling that may be the fastest."""
+    p, f = curve.p, curve.f
+    if curve.genus == 1 and not curve.h and f[0] == 0 and f[1] == f[3]:
+        yield {"a": f[2] * pow(f[3], -1, p) % p}  # a multiple of f has the same law on x
+    elif curve.kummer:
+        a, b, c, d, e = curve.kummer
+        dual = (a + b + c + d, a + b - c - d, a - b + c - d, a - b - c + d)
+        for m, n in product(_scales((a, b, c, d), p), _scales(dual, p)):
+            yield {"a": a, "b": b, "c": c, "d": d, "e": e, "m": m, "n": n}
+
+
+def _scales(divisors: Sequence[int], p: int) -> list[int]:
+    """The numerator that makes the first quotient 1, and one that makes all small, if any does."""
+    first = divisors[0] % p
+    ratios = [first * pow(x, -1, p) % p for x in divisors]
+    multiples = [[p * (i == j) for j in range(len(ratios))] for i in range(1, len(ratios))]
+    short = [int(x) for x in fmpz_mat([ratios, *multiples]).lll().tolist()[0]]
+    sign = 1 if sum(x > 0 for x in short) * 2 >= len(short) else -1  # a negation costs a little
+    is_small = max(map(abs, short)) ** 2 < p
+    return [first, sign * signed(short[0], p) * first % p] if is_small else [first]
+
+
+def _is_step(formula: Formula) -> bool:
+    """Whether it doubles its first operand, and adds its second to that."""
+    return [result.terms for result in formula.signature.results] == [(0, 0), (0, 1)]
+
+
+def _cheapest(
+    site: Site, steps: Sequence[Choice], scalings: Sequence[Mapping[str, int]]
+) -> tuple[Choice, Known, Interface]:
+    """The step, its constants and the bound on its state, by estimated cost."""
+    planner, p = site.selector.planner, site.field.p
+
+    def interface(state: int) -> Interface:
+        return Interface((state, state, p - 1), state, steps[0].style.reduction is Reduction.LAZY)
+
+    placed = [
+        (step, known, pipeline.place(step.program, known, step.style))
+        for step, known in product(steps, (Known(p, each) for each in scalings))
+    ]
+    usual = planner.usual
+    step, known, network = min(
+        placed, key=lambda x: estimate(x[2], planner, interface(usual), usual)
+    )
+    costs = {x: estimate(network, planner, interface(x), x) for x in site.field.limits(wide=False)}
+    return step, known, interface(min(costs, key=costs.__getitem__))
+
+
+def _member(curve: Curve, constants: Mapping[str, int | Fraction]) -> Member:
+    """The surface with these constants, checked to be the curve's and one that the proofs cover."""
+    field, shape = fmpz_mod_ctx(curve.p), surface(curve.genus)
+
+    def number(value: int | Fraction) -> Any:
+        return field(value.numerator) / value.denominator
+
+    member = Member(shape, number, {name: number(x) for name, x in constants.items()})
+    if (
+        any(x == 0 for x in member.run(shape.model.nonzero))
+        or any(x != 0 for x in member.run(shape.relation))
+        or tuple(int(x * curve.f[-1]) for x in member.f) != curve.f
+    ):
+        raise CheckFailed("the Kummer constants are not those of the curve")
+    return member
+
+
+def _identity(shape: Surface) -> Program:
+    build, names = Builder(), shape.model.point
+    return build.program([names], [build.emit(Op.INPUT, name=name) for name in names])
+
+
+def _images(shape: Surface) -> Program:
+    """u, v -> the point that they stand for at weight 1, then at weight 2 and so on."""
+    build, genus = Builder(), shape.model.genus
+    pair = {name: build.emit(Op.INPUT, name=name) for name in pair_names(genus)}
+    f = dict(zip(coefficient_names(genus), build.inline(shape.model.coefficients, {}), strict=True))
+    outputs: list[int] = []
+    for chart in shape.charts[1:]:
+        general = zip(shape.linear.inputs[0], build.inline(chart, pair | f), strict=True)
+        outputs += build.inline(shape.linear, dict(general))
+    return drop_unused(build.program([list(pair)[:genus], list(pair)[genus:]], outputs))
