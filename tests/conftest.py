@@ -11,6 +11,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="more builds, and all optimised")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: runs only with --thorough")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        config.hook.pytest_deselected(items=[x for x in items if x.get_closest_marker("thorough")])
+        items[:] = [x for x in items if not x.get_closest_marker("thorough")]
+
+
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of outside vectors, curves and database formulas."""
@@ -58,3 +72,10 @@ def compiled(generated):
         return build(generated(subject, **options), ["-Wall", "-Wextra", "-Werror", *flags])
 
     return library
+
+
+@pytest.fixture(scope="session")
+def built(compiled, pytestconfig):
+    """Like `compiled`, but unoptimised, which is ten times quicker; with --thorough, at -O2."""
+    level = () if pytestconfig.getoption("--thorough") else ("-O0",)
+    return lambda subject, *flags, **options: compiled(subject, *level, *flags, **options)

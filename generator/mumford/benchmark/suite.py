@@ -101,7 +101,7 @@ class Suite:
         self.masks.update(library.manifest.features)
         if isinstance(subject, int):
             verify(library, field_cases(subject, library.manifest.field_bytes, Random(0), 2))
-        elif tested := curve or library.curve:
+        elif tested := subject if isinstance(subject, Curve) else curve:
             check_library(library, tested)
         return library
 
