@@ -10,7 +10,7 @@ import pytest
 from known import E, G, K
 from mumford.curves import load_curve
 from mumford.files import write_files
-from mumford.library import Family, Options, selector_for
+from mumford.library import Family, Options, generate, selector_for
 from mumford.native.compilers import find_compiler
 from mumford.native.library import curve_request, load_shared, scalar_bytes
 from mumford.resources import RUNTIME
@@ -221,3 +221,11 @@ def test_the_stack_keeps_no_trace_of_a_secret_scalar(
         [*flags, "-w", f"-DFUNCTION={function}", "main.c", "c.c", "-o", "main"], tmp_path
     )
     assert subprocess.run([tmp_path / "main"]).returncode == leaves
+
+
+@pytest.mark.parametrize("genus", [3])
+def test_a_large_field_may_prefer_affine_coordinates_and_still_serves_secrets(genus):
+    curve = load_curve(f"y^2 = x^{2 * genus + 1} + 3x + 1", "2^1024 - 105")
+    output = generate(curve, Options(target="portable", arithmetic="montgomery"))
+    assert output.group.system.name == "affine"
+    assert "c_kernel_secret_dbl_portable" in output.files["c.c"]

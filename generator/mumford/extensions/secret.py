@@ -9,7 +9,7 @@ from mumford.curves import Curve
 from mumford.emit.api import SCALAR, Section, calling
 from mumford.emit.provenance import claim
 from mumford.extensions.base import Extension, Site
-from mumford.kernels import c_name, group_kernels, make_kernel
+from mumford.kernels import STANDARD, c_name, group_kernels, make_kernel
 from mumford.language import Coordinates
 from mumford.program import Op, Program, Step
 from mumford.schedule.bounds import Interface
@@ -35,9 +35,9 @@ def secret(site: Site) -> Extension:
     # genus 1 relies on guards that fire only when they must, which a proof does not ask.
     shared = group.system and group.system.name != AFFINE and not (selector.own and genus == 1)
     if not shared:
-        options = replace(selector.options, formulas=(), recipes={}, coords=None)
+        options = replace(selector.options, formulas=(), recipes={}, coords=STANDARD[genus])
         selector = Selector(genus, selector.known, selector.planner, options)
-        if not set(selector.systems()) - {AFFINE}:
+        if STANDARD[genus] not in selector.systems():
             return Extension("secret", "secret.c.j2", api, {"kernels": None})
         group = group_kernels(selector)
     assert group.system is not None

@@ -11,9 +11,6 @@ from mumford.schedule.network import Kind
 from mumford.schedule.steps import Act
 from mumford.words.builder import Builder
 
-# An inversion in variable time takes about this many word operations for each bit of p.
-_INVERSION_COST = 14
-
 
 class Piece(NamedTuple):
     act: Act
@@ -181,7 +178,8 @@ class Planner:
 
     def _step_cost(self, act: Act, bits: tuple[int, ...], number: int, high_bits: int) -> int:
         if act is Act.INV:
-            return _INVERSION_COST * self.field.p.bit_length() + 200
+            # Each bit of p takes one step of a GCD, and a share of the updates of whole numbers.
+            return (10 + 2 * self.field.limbs) * self.field.p.bit_length() + 200
         out = Builder(self.field.word_bits)
         operands = [out.load(f"x{i}", 0, (1 << size) - 1) for i, size in enumerate(bits)]
         self.field.lower(out, act, operands, number, (1 << high_bits) - 1)
