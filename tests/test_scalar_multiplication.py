@@ -11,9 +11,11 @@ from known import E, G, K
 from mumford.curves import load_curve
 from mumford.files import write_files
 from mumford.library import Family, Options, generate, selector_for
+from mumford.native import build
 from mumford.native.compilers import find_compiler
 from mumford.native.library import curve_request, load_shared, scalar_bytes
 from mumford.resources import RUNTIME
+from mumford.selection import Selector
 from mumford_verify import cantor
 
 G3 = load_curve("y^2 = x^7 + 3x^3 + x + 2", "101")
@@ -223,9 +225,9 @@ def test_the_stack_keeps_no_trace_of_a_secret_scalar(
     assert subprocess.run([tmp_path / "main"]).returncode == leaves
 
 
-@pytest.mark.parametrize("genus", [3])
-def test_a_large_field_may_prefer_affine_coordinates_and_still_serves_secrets(genus):
-    curve = load_curve(f"y^2 = x^{2 * genus + 1} + 3x + 1", "2^1024 - 105")
-    output = generate(curve, Options(target="portable", arithmetic="montgomery"))
+def test_secrets_are_served_where_inversion_is_so_cheap_that_ladders_are_affine(monkeypatch):
+    monkeypatch.setattr(Selector, "rough_cost", lambda _, system: int(system != "affine"))
+    output = generate(G, Options(target="portable"))
     assert output.group.system.name == "affine"
-    assert "c_kernel_secret_dbl_portable" in output.files["c.c"]
+    points = [cantor.random_element(G, Random(seed)) for seed in range(8)]
+    assert_multiplies(build(output.files, ["-O0"]), "mul_regular", G, points, [b"\7", b"\x9e"])
