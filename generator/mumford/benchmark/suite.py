@@ -32,6 +32,7 @@ DEFAULT_CURVES = (
     "brainpoolP256r1",
     "P-256",
     "secp256k1",
+    "curve25519",
     "P-384",
 )
 _MULTIPLICATIONS = (Op.MUL_VARTIME, Op.MUL_SUBGROUP_VARTIME, Op.MUL, Op.MUL_REGULAR, Op.KUMMER_MUL)

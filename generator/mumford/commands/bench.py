@@ -14,7 +14,7 @@ def run(
     curves: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[CURVE]...", help="Names, .toml files or equations; by default ten curves."
+            metavar="[CURVE]...", help="Names, .toml files or equations; by default eleven curves."
         ),
     ] = None,
     field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
