@@ -20,6 +20,7 @@ CASES = [
     (formula.id, system, mixed)
     for genus, systems in SYSTEMS.items()
     for formula in shipped_formulas(f"g{genus}/affine/")
+    if not formula.characteristic
     for system in systems
     for mixed in {False, formula.operation == "add"}
 ]
@@ -37,6 +38,23 @@ def test_a_derived_formula_has_no_inversion_and_is_proved(name, system, mixed):
     assert formula.general and formula.cost.I == 0
     assert (formula.output.name, formula.inputs[-1].name) == (system, "affine" if mixed else system)
     check_cost(formula)
+    assert prove(formula, expand(formula)).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    "formula", [x for x in shipped_formulas() if "Derived from" in x.source], ids=lambda x: x.id
+)
+def test_a_shipped_derived_formula_is_what_derive_writes_now(formula):
+    origin = load_formula(formula.source.split()[2].rstrip(":"))
+    text = derive(origin, formula.output, mixed="/madd" in formula.id)
+    assert text == formula.path.read_text()
+    assert formula.characteristic == origin.characteristic and formula.cost.I == 0
+
+
+@pytest.mark.parametrize("name", ["g2/affine/dbl-binary-hx", "g3/affine/add-binary"])
+def test_a_derived_binary_formula_is_binary_and_has_no_signs(name):
+    formula = derived(name, "weighted", False)
+    assert formula.characteristic == 2 and not any("-" in line.text for line in formula.lines)
     assert prove(formula, expand(formula)).verdict is Verdict.PROVED
 
 

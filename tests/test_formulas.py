@@ -16,7 +16,7 @@ from mumford.schedule.placement import Reduction
 from mumford.schedule.specialise import Known
 from mumford_verify import cantor
 
-GENERAL = [formula for formula in shipped_formulas() if formula.general]
+GENERAL = [x for x in shipped_formulas() if x.general and not x.characteristic]
 
 
 def by_id(formula):

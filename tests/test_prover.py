@@ -72,9 +72,11 @@ def test_the_provers_group_law_is_the_reference_one_on_a_whole_group(h, f):
             assert total == tuple(map(lifted, cantor.add(reference, a, b)))
 
 
-def with_wrong_sign(program, index):
+def with_wrong_sign(program, index, binary=False):
+    """In characteristic 2 no sign is wrong, so there the sum becomes a product."""
     steps = list(program.steps)
-    steps[index] = replace(steps[index], op=Op.SUB if steps[index].op is Op.ADD else Op.ADD)
+    other = Op.SUB if steps[index].op is Op.ADD else Op.ADD
+    steps[index] = replace(steps[index], op=Op.MUL if binary else other)
     return replace(program, steps=tuple(steps))
 
 
@@ -87,7 +89,8 @@ def sums(program):
 )
 def test_a_wrong_sign_is_refuted(formula):
     program = expand(formula)
-    outcome = prove(formula, with_wrong_sign(program, Random(formula.id).choice(sums(program))))
+    index = Random(formula.id).choice(sums(program))
+    outcome = prove(formula, with_wrong_sign(program, index, formula.characteristic == 2))
     assert outcome.verdict is Verdict.REFUTED and outcome.counterexample
 
 

@@ -1,11 +1,14 @@
 """Deriving an inversion-free formula from an affine one."""
 
+from dataclasses import replace
+
 from mumford.derive.homogenise import homogenise
 from mumford.derive.printing import statements
 from mumford.errors import BadInput, Place
 from mumford.expand import Variants, count, expand
 from mumford.language import Coordinates, Formula, parse_formula
 from mumford.language.writing import formula_text, operand_text
+from mumford.program import Op, Program, Step
 
 
 def derive(formula: Formula, system: Coordinates, mixed: bool, variant: Variants = None) -> str:
@@ -14,7 +17,10 @@ def derive(formula: Formula, system: Coordinates, mixed: bool, variant: Variants
     systems = [system, formula.output if mixed else system][: len(formula.inputs)]
     inputs = [(each, _numbered(each, i)) for i, each in enumerate(systems, 1)]
     outputs = _numbered(system, 3)
-    body = statements(homogenise(expand(formula, variant), inputs, system), outputs)
+    affine = expand(formula, variant)
+    if formula.characteristic:
+        affine = _without_signs(affine)
+    body = statements(homogenise(affine, inputs, system), outputs)
 
     operands = [operand_text(names, "" if x == system else x.name) for x, names in inputs]
     right = " + ".join(operands) if formula.operation == "add" else f"2 * {operands[0]}"
@@ -23,11 +29,20 @@ def derive(formula: Formula, system: Coordinates, mixed: bool, variant: Variants
     header = {
         "formula": f"g{formula.genus}/{system.name}/{'m' * mixed}{name}",
         "source": f"Derived from {formula.id}" + (f": {formula.source}" if formula.source else ""),
-        "assume": ", ".join(formula.hypotheses),
         "characteristic": str(formula.characteristic or ""),
+        "assume": ", ".join(formula.hypotheses),
     }
     draft = parse_formula(formula_text(header, signature, body), system.path)
     return formula_text(header | {"cost": str(count(expand(draft)))}, signature, body)
+
+
+def _without_signs(program: Program) -> Program:
+    """The same program in characteristic 2, where the signs that an expansion brings are idle."""
+
+    def unsigned(step: Step) -> Step:
+        return replace(step, op=Op.ADD if step.op is Op.SUB else step.op, factor=abs(step.factor))
+
+    return replace(program, steps=tuple(map(unsigned, program.steps)))
 
 
 def _check(formula: Formula, system: Coordinates, mixed: bool) -> None:
