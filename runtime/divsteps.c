@@ -20,7 +20,7 @@
  * values. zeta is -delta - 1/2. Both entries of a row of m share one word until the end. */
 MF_INLINE void mf_divsteps_half(mf_word m[2][2], mf_word *zeta, mf_word *f, mf_word *g)
 {
-    const mf_word half = (mf_word)1 << MF_WORD_BITS / 2, sign = (mf_word)1 << (MF_WORD_BITS / 2 - 1);
+    const mf_word half = (mf_word)1 << MF_WORD_BITS / 2, sign = half >> 1;
     mf_word row[2] = {1, half};
 
     for (int step = 0; step < MF_DIVSTEPS_HALF; step++) {
@@ -64,8 +64,8 @@ MF_INLINE void mf_divsteps_combine(mf_word *r, const mf_word *row, const mf_word
 
     MF_LIMBS_UNROLL
     for (int i = 0; i <= MF_LIMBS; i++) {
-        mf_word part = mf_word_mul_carry(&carry_a, a[i] ^ sign_a, size_a, 0);
-        r[i] = mf_word_mul_carry(&carry_b, b[i] ^ sign_b, size_b, part);
+        mf_word part = mf_limb_mul_add(&carry_a, a[i] ^ sign_a, size_a, 0);
+        r[i] = mf_limb_mul_add(&carry_b, b[i] ^ sign_b, size_b, part);
     }
 }
 

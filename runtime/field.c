@@ -63,8 +63,11 @@ MF_UNUSED static void mf_field_encode(const mf_field *F, uint8_t *out, const mf_
     mf_fe t;
 
     mf_field_to_integer(F, &t, a);
-    for (size_t i = 0; i < MF_FIELD_BYTES; i++)
-        out[MF_FIELD_BYTES - 1 - i] = (uint8_t)(t.w[i / sizeof(mf_word)] >> i % sizeof(mf_word) * 8);
+    for (size_t i = 0; i < MF_FIELD_BYTES; i++) {
+        mf_word word = t.w[i / sizeof(mf_word)];
+
+        out[MF_FIELD_BYTES - 1 - i] = (uint8_t)(word >> i % sizeof(mf_word) * 8);
+    }
 }
 
 /* The next output of Steele, Lea and Flood's SplitMix64. Not for secrets. */

@@ -110,7 +110,7 @@ MF_INLINE mf_word mf_gcd_difference(mf_word *r, mf_word m, const mf_word *a, mf_
 
     MF_LIMBS_UNROLL
     for (int i = 0; i < n; i++)
-        r[i] = mf_word_mul_carry(&carry_b, ~b[i], k, mf_word_mul_carry(&carry_a, a[i], m, 0));
+        r[i] = mf_limb_mul_add(&carry_b, ~b[i], k, mf_limb_mul_add(&carry_a, a[i], m, 0));
     top = carry_a + carry_b - k;
     mf_limbs_shift_down(r, r, top, shift, n);
     return top;

@@ -66,11 +66,11 @@ MF_INLINE void mf_inverse_combine(mf_word *x, mf_word *y, mf_word m[2][2], int n
 
     MF_LIMBS_UNROLL
     for (int i = 0; i < n; i++) {
-        mf_word to_x = mf_word_mul_carry(&carry[0], x[i], m[0][0], 0);
-        mf_word to_y = mf_word_mul_carry(&carry[1], x[i], m[1][0], 0);
+        mf_word to_x = mf_limb_mul_add(&carry[0], x[i], m[0][0], 0);
+        mf_word to_y = mf_limb_mul_add(&carry[1], x[i], m[1][0], 0);
 
-        x[i] = mf_word_mul_carry(&carry[2], y[i], m[0][1], to_x);
-        y[i] = mf_word_mul_carry(&carry[3], y[i], m[1][1], to_y);
+        x[i] = mf_limb_mul_add(&carry[2], y[i], m[0][1], to_x);
+        y[i] = mf_limb_mul_add(&carry[3], y[i], m[1][1], to_y);
     }
 }
 

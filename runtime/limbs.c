@@ -19,32 +19,6 @@ MF_INLINE mf_word mf_word_zero_mask(mf_word a)
     return mf_word_sign_mask(~a & (a - 1));
 }
 
-/* The low word of a + b + *carry; the carry, 0 or 1, replaces *carry. */
-MF_INLINE mf_word mf_word_add_carry(mf_word *carry, mf_word a, mf_word b)
-{
-    mf_word sum = a + b + *carry;
-
-    *carry = ((a & b) | ((a | b) & ~sum)) >> (MF_WORD_BITS - 1);
-    return sum;
-}
-
-/* The low word of a * b + c + *carry; the high word replaces *carry. */
-MF_INLINE mf_word mf_word_mul_carry(mf_word *carry, mf_word a, mf_word b, mf_word c)
-{
-#ifdef MF_HAVE_DWORD
-    mf_dword sum = (mf_dword)a * b + c + *carry;
-
-    *carry = (mf_word)(sum >> MF_WORD_BITS);
-    return (mf_word)sum;
-#else
-    mf_word first = 0, second = 0, high, low = mf_word_mul(&high, a, b);
-
-    low = mf_word_add_carry(&second, mf_word_add_carry(&first, low, c), *carry);
-    *carry = high + first + second;
-    return low;
-#endif
-}
-
 /* 1/a modulo the word size, for an odd a. The error e of x, in a*x = 1 - e, squares each time. */
 MF_INLINE mf_word mf_word_inverse(mf_word a)
 {
@@ -96,7 +70,7 @@ MF_INLINE mf_word mf_limbs_add(mf_word *r, const mf_word *a, const mf_word *b, m
     mf_word carry = 0;
 
     for (int i = 0; i < n; i++)
-        r[i] = mf_word_add_carry(&carry, a[i], b[i] & mask);
+        r[i] = mf_limb_add(&carry, a[i], b[i] & mask);
     return carry;
 }
 
@@ -106,7 +80,7 @@ MF_INLINE mf_word mf_limbs_sub(mf_word *r, const mf_word *a, const mf_word *b, i
     mf_word carry = 1;
 
     for (int i = 0; i < n; i++)
-        r[i] = mf_word_add_carry(&carry, a[i], ~b[i]);
+        r[i] = mf_limb_add(&carry, a[i], ~b[i]);
     return mf_word_barrier(carry - 1);
 }
 
@@ -133,7 +107,7 @@ MF_INLINE mf_word mf_limbs_add_product(mf_word *r, const mf_word *a, mf_word m, 
 
     MF_LIMBS_UNROLL
     for (int i = 0; i < n; i++)
-        r[i] = mf_word_mul_carry(&carry, a[i], m, r[i]);
+        r[i] = mf_limb_mul_add(&carry, a[i], m, r[i]);
     return carry;
 }
 

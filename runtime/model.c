@@ -1,7 +1,8 @@
 /* ---- Moving between the user's model of the curve and the inner one, in constant time ---- */
 
 /* c(x) = c(slope*x + shift), for a polynomial of n coefficients. */
-MF_UNUSED static void mf_model_substitute(const mf_field *F, mf_fe *c, int n, const mf_model_map *map)
+MF_UNUSED static void mf_model_substitute(const mf_field *F, mf_fe *c, int n,
+                                          const mf_model_map *map)
 {
     mf_fe term;
 

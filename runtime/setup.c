@@ -40,7 +40,8 @@ MF_UNUSED static int mf_curve_normalise(mf_curve *C)
 {
     const mf_field *F = &C->field;
     mf_model_map *in = &C->inward, *out = &C->outward;
-    mf_fe lead = C->f[2 * MF_GENUS + 1], next = C->f[2 * MF_GENUS], degree = {{0}}, product, inverse;
+    mf_fe lead = C->f[2 * MF_GENUS + 1], next = C->f[2 * MF_GENUS];
+    mf_fe degree = {{0}}, product, inverse;
 
     for (int i = 0; i < 2 * MF_GENUS + 1; i++)
         mf_field_add(F, &degree, &degree, &F->one);

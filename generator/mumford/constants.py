@@ -6,8 +6,8 @@ from textwrap import indent
 
 from mumford.curves import Curve, Divisor, ModelMap, inner_model
 
-# Each list is in the order in which its files are pasted. The generated field arithmetic goes
-# between PRELUDE and FIELD_SOURCES.
+# Each list is in the order in which its files are pasted. carries.c and the generated field
+# arithmetic go between PRELUDE and FIELD_SOURCES.
 FIELD_HEADERS = ("cpu.h", "field.h")
 CURVE_HEADERS = ("curve.h",)
 PRELUDE = ("word.c", "cpu.c")
