@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from mumford.efd import Unsupported, import_formula
-from mumford.efd.systems import SYSTEMS
+from mumford.efd.systems import BINARY, SYSTEMS
 from mumford.errors import BadInput
 from mumford.expand import check_cost
 from mumford.language import load_formula
@@ -29,6 +29,14 @@ compute S = (X1+Z1)^2
 compute D = (X1-Z1)^2
 compute X3 = S D
 compute Z3 = (S-D)(D+k(S-D))
+"""
+
+# The doubling of x on a binary curve, where x goes to x^2 + a6/x^2.
+BINARY_DOUBLING = """\
+parameter roota6
+assume roota6^4 = a6
+compute Z3 = (X1 Z1)^2
+compute X3 = (X1+roota6 Z1)^4
 """
 
 
@@ -63,7 +71,40 @@ def test_every_file_is_proved_or_unsupported_for_a_known_reason(database):
             assert imported.outcome.verdict is Verdict.PROVED, name
             check_cost(imported.formula)
         systems[name.rsplit("/", 2)[0]] += 1
-    assert set(systems) == set(SYSTEMS)
+    assert set(systems) == {x for x in SYSTEMS if not x.startswith(BINARY)}
+
+
+def test_every_binary_weierstrass_file_is_proved_in_characteristic_2(test_data):
+    paths = sorted(test_data.glob("efd/g12o/data/shortw/*/*/*"))
+    assert len(paths) == 67
+    if not os.environ.get("MUMFORD_WHOLE_DATABASE"):
+        Random(5).shuffle(paths)
+        paths = {(x.parents[1], "sqrta6" in x.read_text()): x for x in paths}.values()
+    for path in paths:
+        imported = import_formula(path)
+        assert imported.outcome.verdict is Verdict.PROVED, path
+        assert imported.formula.characteristic == 2 and "-binary" in imported.formula.id
+    systems = {f"{BINARY}shortw/{path.parents[1].name}" for path in paths}
+    assert systems == {x for x in SYSTEMS if x.startswith(BINARY)}
+
+
+def test_a_binary_formula_may_use_a_root_of_a6(cli, tmp_path):
+    (tmp_path / "loose").write_text(BINARY_DOUBLING)
+    options = ("--system", "binary-shortw/xz", "--operation", "doubling", "--json")
+    result = cli("import", "loose", "-o", "dbl.fml", *options, cwd=tmp_path)
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["verdict"], report["characteristic"]) == (0, "proved", 2)
+    assert load_formula(str(tmp_path / "dbl.fml")).id == "g1/rooted-xz/loose-binary"
+
+
+def test_a_binary_formula_with_the_wrong_root_is_not_proved(tmp_path):
+    path = tmp_path / "loose"
+    path.write_text(BINARY_DOUBLING.replace("+roota6 ", "+a6 "))
+    outcome = import_formula(path, "binary-shortw/xz", "doubling").outcome
+    assert (outcome.verdict, outcome.counterexample.wrong) == (Verdict.REFUTED, ("X3",))
+    path.write_text(BINARY_DOUBLING.replace("roota6^4", "roota6^8"))
+    with pytest.raises(Unsupported, match="roota6 is not a rational function"):
+        import_formula(path, "binary-shortw/xz", "doubling")
 
 
 @pytest.mark.parametrize(
@@ -114,8 +155,8 @@ def test_three_operand_code_takes_its_assumptions_from_its_data_file(database):
 def test_other_shapes_are_refused_by_name(database):
     with pytest.raises(Unsupported, match="hessian/standard is not supported"):
         import_formula(min(database.glob("hessian/standard/doubling/*")))
-    with pytest.raises(Unsupported, match="binary curves"):
-        import_formula(min(database.parents[1].glob("g12o/data/shortw/projective/doubling/*")))
+    with pytest.raises(Unsupported, match="binary-edwards/xy is not supported; the supp"):
+        import_formula(min(database.parents[1].glob("g12o/data/edwards/xy/doubling/*")))
 
 
 def test_the_command_writes_a_file_that_verifies(cli, tmp_path):

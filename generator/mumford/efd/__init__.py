@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mumford.efd.reader import Entry, Equation, Unsupported, read_entry
-from mumford.efd.systems import OPERATIONS, SYSTEMS, System
+from mumford.efd.systems import BINARY, OPERATIONS, ROOTS, SYSTEMS, System
 from mumford.errors import BadInput, Place
 from mumford.expand import count, expand
 from mumford.language import Coordinates, Formula, load_coordinates, parse_formula
@@ -81,9 +81,12 @@ def import_formula(
         raise BadInput(cause, Place(str(path)))
     if operation and operation not in OPERATIONS:
         raise BadInput(f"--operation takes {listing(list(OPERATIONS))}")
-    if not system and "g12o" in path.resolve().parts[-6:-4]:
-        raise Unsupported("formulas for binary curves are not supported", Place(str(path)))
+    if "g12o" in path.resolve().parts[-6:-4]:
+        shape = BINARY + shape
     found = _system(system or f"{shape}/{name}", entry, path)
+    plain = tuple(x for x in entry.assumptions if {x.left, x.right} not in ROOTS)
+    if found.rooted and plain != entry.assumptions:
+        found, entry = found.rooted, replace(entry, assumptions=plain)
     draft = _translate(path, entry, found, OPERATIONS[operation or kind])
     imported = draft.judged(timeout)
     if imported.outcome.verdict is Verdict.GENERIC:
@@ -95,7 +98,8 @@ def _system(name: str, entry: Entry, path: Path) -> System:
     if entry.applies_to:
         name = f"{name.partition('/')[0]}/{entry.applies_to}"
     if name not in SYSTEMS:
-        hint = suggestion(name, [x for x in SYSTEMS if x[:3] == name[:3]])
+        start = name[: len(BINARY) + 3] if name.startswith(BINARY) else name[:3]
+        hint = suggestion(name, [x for x in SYSTEMS if x.startswith(start)])
         known = listing(sorted({x.partition("/")[0] for x in SYSTEMS}), "and")
         cause = f"the system {name} is not supported{hint or f'; the supported shapes are {known}'}"
         raise Unsupported(cause, Place(str(path)))
@@ -108,10 +112,11 @@ def _translate(path: Path, entry: Entry, system: System, signature: Sequence[str
     known = dict(system.constants)
     operands = []
     for number in range(6):
-        names = [f"{variable}{number}" for variable in coordinates.variables]
+        names = [f"{variable.upper()}{number}" for variable in coordinates.variables]
         if ones := _makes_affine(coordinates, number, assumed):
             assumed = [x for x in assumed if x not in ones]
-            known |= {name: "f1" if name[0] == "T" else "1" for name in names[2:]}
+            lifted = {f"T{number}": "f1", f"XZ{number}": names[0]}
+            known |= {name: lifted.get(name, "1") for name in names[2:]}
         operands.append(operand_text(names[:2], "affine") if ones else operand_text(names))
     computed = [*_definitions(entry), *entry.computations]
     used = {name for equation in computed for name in re.findall(r"\w+", equation.right)}
@@ -120,8 +125,9 @@ def _translate(path: Path, entry: Entry, system: System, signature: Sequence[str
     ]
     name = re.sub(r"[^A-Za-z0-9_.-]", "-", path.name.removesuffix(".op3"))
     header = {
-        "formula": f"g1/{coordinates.name}/{name}",
+        "formula": f"g1/{coordinates.name}/{name}" + "-binary" * bool(system.characteristic),
         "source": f"Explicit-Formulas Database, {name}" + f": {entry.source}" * bool(entry.source),
+        "characteristic": str(system.characteristic or ""),
         "assume": ", ".join([*system.assumptions, *(_renamed(x, system) for x in assumed)]),
     }
     lines = [line.format(*operands) for line in signature]

@@ -9,11 +9,26 @@ class System:
     coordinates: str
     assumptions: tuple[str, ...] = ()
     constants: Mapping[str, str] = field(default_factory=dict)  # theirs, in terms of the model's
+    characteristic: int = 0
+    rooted: "System | None" = None  # the same, for formulas that use a root of a6
 
 
 def _weierstrass(coordinates: str, *assumptions: str) -> System:
     return System(coordinates, ("h = 0", "f2 = 0", *assumptions), {"a": "f1", "b": "f0"})
 
+
+def _binary(coordinates: str, a2: str = "", roots: bool = False) -> System:
+    """On y^2 + x*y = x^3 + a2*x^2 + a6, where a2 may be fixed."""
+    constants = {"a2": "a", "a6": "r^4", "sqrta6": "r^2", "roota6": "r"}
+    rooted = System(f"rooted-{coordinates}", (f"a = {a2}",) if a2 else (), constants, 2)
+    assumptions = ("h1 = 1", "h0 = 0", "f1 = 0", *([f"f2 = {a2}"] if a2 else []))
+    return System(coordinates, assumptions, {"a2": "f2", "a6": "f0"}, 2, rooted if roots else None)
+
+
+BINARY = "binary-"  # starts the name of a shape from the database's folder g12o
+
+# The definitions of the roots of a6 that a rooted system meets, with their sides in either order.
+ROOTS = ({"sqrta6^2", "a6"}, {"roota6^4", "a6"}, {"roota6^2", "sqrta6"})
 
 _SQUARE = {"c": "1", "d": "r^2"}
 
@@ -38,6 +53,16 @@ SYSTEMS = {
     "twisted/extended-1": System("twisted-extended", ("a = -1",)),
     "twisted/inverted": System("twisted-inverted"),
     "twisted/projective": System("twisted-projective"),
+    "binary-shortw/affine": _binary("affine"),
+    "binary-shortw/extended-0": _binary("lopez-dahab-zz-xz", "0", roots=True),
+    "binary-shortw/extended-1": _binary("lopez-dahab-zz", "1", roots=True),
+    "binary-shortw/jacobian": _binary("jacobian"),
+    "binary-shortw/lambda": _binary("lambda"),
+    "binary-shortw/lopezdahab": _binary("lopez-dahab", roots=True),
+    "binary-shortw/lopezdahab-0": _binary("lopez-dahab", "0", roots=True),
+    "binary-shortw/lopezdahab-1": _binary("lopez-dahab", "1", roots=True),
+    "binary-shortw/projective": _binary("projective"),
+    "binary-shortw/xz": _binary("xz", roots=True),
 }
 
 # The signatures; {n} is the point whose variables end in n.
