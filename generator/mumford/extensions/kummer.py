@@ -73,10 +73,12 @@ def kummer(site: Site) -> Extension | None:
         kernels.append(kernel("equation", shape.model.equation, canonical))
     neutral = member.point([member.f[-1]], [])
     last = next(x for x in reversed(neutral) if x != 0)
+    members = [[x / last for x in neutral]]  # of its `mf_kummer`
+    members += [[neutral[0] / x for x in neutral[1:]]] if shape.node else []
     context = {
         "size": len(neutral),
         "coordinates": " : ".join(shape.model.point),
-        "neutral": elements_initializer([int(x / last) for x in neutral], curve.p, *site.layout),
+        "neutral": [elements_initializer([*map(int, x)], curve.p, *site.layout) for x in members],
         "surface": shape.node is not None,
     }
     return Extension(
