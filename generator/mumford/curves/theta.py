@@ -52,7 +52,7 @@ def _check_theta(a: Any, b: Any, c: Any, d: Any) -> None:
     values |= {"a*b - c*d": a * b - c * d, "a*c - b*d": a * c - b * d, "a*d - b*c": a * d - b * c}
     for text, value in values.items():
         if value == 0:
-            raise BadInput(f"{text} != 0 fails, so these theta constants belong to no curve")
+            raise BadInput(f"{text} != 0 fails, so these theta constants give no fast surface")
 
 
 def _roots(p: int, *low_first: Any) -> list[Any]:
@@ -90,6 +90,8 @@ def _least_theta(p: int, la: Any, mu: Any, nu: Any) -> list[Any]:
         cause = f"{left}^2 = {right} has no solution in the field"
         raise BadInput(f"{cause}; another order of the Rosenhain invariants may have one")
 
+    if la == mu * nu:
+        raise BadInput("lambda != mu*nu fails; another order of the Rosenhain invariants may do")
     solutions = []
     ratio = mu * (mu - 1) * (la - nu) / (nu * (nu - 1) * (la - mu))
     for e in square_roots("e", "mu*nu/lambda", mu * nu / la):
