@@ -14,7 +14,7 @@ from random import Random
 
 import pytest
 
-from known import E
+from known import E, G
 from mumford.curves import inner_model, load_curve
 from mumford.errors import BadInput
 from mumford.library import Options, generate
@@ -95,13 +95,17 @@ def test_field_prints_its_family_and_the_reason(cli, tmp_path):
         (["y^2 = x^3 - 3x + 2", "--field", "101"], "singular"),
         ([*SMALL, "--prefix", "2x"], "prefix '2x'"),
         ([*SMALL, "--target", "z80"], "unknown target 'z80'"),
-        ([*SMALL, "--coords", "polar"], "'polar' coordinates; choose affine"),
+        ([*SMALL, "--coords", "polar"], "no dbl or madd or norm formula serves in 'polar'"),
+        (["y^2 + x*y = x^3 + 1", "--field", "GF(2^5)", "--modulus", "t^5 + t^2 + 1"], "binary"),
         ([*SMALL, "--window", "9"], "from 2 to 8"),
         ([*SMALL, "--method", "naf", "--window", "4"], "has no window"),
         ([*SMALL, "--reduction", "late"], "unknown reduction 'late'"),
         ([*SMALL, "--arithmetic", "folding"], "just below a power of two"),
         ([*SMALL, "--formula", "g2/affine/add"], "is for genus 2"),
-        (["secp256k1", "--formula", "g1/jacobian/dbl-2001-b"], "assumes f1 = -3"),
+        (
+            ["secp256k1", "--formula", "g1/jacobian/dbl-2001-b"],
+            "f1 = -3, but the curve's inner model has f1 = 0",
+        ),
         ([*SMALL, "--tuning", "absent.json"], "absent.json: cannot read"),
     ],
 )
@@ -142,6 +146,42 @@ def test_a_library_is_built_around_a_users_formula_whatever_its_words(tmp_path):
     output = generate(E, Options(formulas=(str(tmp_path / "mine.fml"),), reduction="annotated"))
     assert output.group.ladder["dbl"].formula.path.name == "mine.fml"
     check_library(build(output.files, ["-O0", "-std=gnu99", "-Wall", "-Werror"]), E)
+
+
+def own(tmp_path, shipped, *changes):
+    text = (FORMULAS / f"{shipped}.fml").read_text()
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
+    (path := tmp_path / f"{len(text)}.fml").write_text(re.sub(r"cost .*", "", text))
+    return str(path)
+
+
+def test_a_normalisation_that_can_fail_is_refused_for_a_ladder(tmp_path):
+    path = tmp_path / "norm.fml"
+    lines = ["formula g1/jacobian/norm", "affine(x, y) = (X1, Y1, Z1)", "guard X1 != 0"]
+    path.write_text("\n".join([*lines, "i = X1 * (1/(X1*Z1))", "x = X1*i^2", "y = Y1*i^2*i"]))
+    with pytest.raises(BadInput, match=r"norm.fml:3:.*must have no guard"):
+        generate(E, Options(formulas=(str(path),)))
+
+
+def test_secret_scalars_never_run_through_a_users_formula_that_inverts(tmp_path):
+    inverting = own(tmp_path, "g2/jacobian/dbl", ("WW3 = W3^2", "WW3 = W3^3 * (1/W3)"))
+    output = generate(G, Options(formulas=(inverting,), target="portable"))
+    assert output.group.kernels["jacobian_dbl"].counts.I == 1
+    (secret,) = (x for x in output.extensions if x.name == "secret")
+    assert secret.kernels[secret.context["kernels"]["dbl"]].counts.I == 0
+
+
+def test_a_formula_of_any_name_compiles_and_one_left_out_of_the_ladder_is_noted(tmp_path):
+    renamed = own(tmp_path, "g1/jacobian/add-coz", ("jacobian/add-coz", "jacobian/lift"))
+    output = generate(E, Options(formulas=(renamed, "g1/xyzz/norm"), target="portable"))
+    assert build(output.files, ["-O0"]).dll.c_jacobian_lift_own
+    assert output.notes == (
+        "scalar multiplication does not use g1/jacobian/lift",
+        "scalar multiplication does not use g1/xyzz/norm: there is no dbl or madd formula in xyzz"
+        " coordinates",
+    )
 
 
 def test_bare_kernels_do_what_the_header_says(compiled):
@@ -203,8 +243,9 @@ def test_each_reduction_mode_is_right_without_a_spare_bit(compiled, reduction):
 def test_choices_that_change_nothing_are_noted():
     notes = generate(E, Options(variant="toom", target="portable")).notes
     assert any("--variant changes nothing" in note for note in notes)
-    notes = generate(load_curve("y^2 = x^5 + x^4 + 1", "5"), Options(target="portable")).notes
-    assert any("Cantor's algorithm alone" in note for note in notes)
+    output = generate(load_curve("y^2 = x^5 + x^4 + 1", "5"), Options(target="portable"))
+    assert any("Cantor's algorithm alone" in note for note in output.notes)
+    assert "so: variable time. */\nvoid c_mul_regular" in output.files["c.h"]
 
 
 @pytest.mark.parametrize(

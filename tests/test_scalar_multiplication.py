@@ -195,6 +195,9 @@ __attribute__((noinline)) static void multiply(void) {
 int main(void) {
     int differences = 0;
     c_from_seed(&a, 1);
+#ifdef LOW_WEIGHT
+    while (c_lift_x(&a, k) != 0) k[C_FIELD_BYTES - 1]++;
+#endif
     for (int run = 0; run < 4; run++) {
         for (int i = 0; i < 32; i++) k[i] = (uint8_t)(91 * run + 37 * i * (run + 1));
         multiply();
@@ -212,13 +215,15 @@ int main(void) {
         ("P-256", "c_mul", ["-O2"], 0),
         ("P-256", "c_mul", ["-O0", "-DC_CPU_FEATURES=0"], 0),
         ("g3-sutherland61", "c_mul_regular", ["-O0", "-DC_CPU_FEATURES=0"], 0),
+        ("g3-p86-split", "c_mul_regular", ["-O0", "-DLOW_WEIGHT"], 0),
         ("P-256", "c_mul_vartime", ["-O0"], 1),
     ],
 )
 def test_the_stack_keeps_no_trace_of_a_secret_scalar(
     generated, tmp_path, name, function, flags, leaves
 ):
-    write_files(tmp_path, {**generated(name), "main.c": _RESIDUE})
+    options = {"window": 8} if "-DLOW_WEIGHT" in flags else {}  # the largest fall-back
+    write_files(tmp_path, {**generated(name, **options), "main.c": _RESIDUE})
     find_compiler().run(
         [*flags, "-w", f"-DFUNCTION={function}", "main.c", "c.c", "-o", "main"], tmp_path
     )

@@ -8,7 +8,9 @@ from mumford.schedule.specialise import specialise
 def dump_stage(output: Output, stage: str) -> str:
     group = output.group
     parts: dict[str, str] = {}
-    if stage == "lower":
+    if stage == "emit":
+        parts = output.files
+    elif stage == "lower":
         for routines in output.arithmetic.paths:
             parts |= {name: str(program) for program, name in routines.programs.items()}
     elif group is None:

@@ -1,7 +1,7 @@
 """The scheduled programs of one output: the field's operations and the group's formulas."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from mumford import pipeline
@@ -21,6 +21,7 @@ from mumford.selection import AFFINE, Choice, Selector, role
 from mumford_verify.schedules import check_bounds
 
 STANDARD = {1: "jacobian", 2: "jacobian", 3: "weighted"}  # by genus: always in the header
+_RESERVED = ("_lift", "_before", "_after", "_point")  # endings of other functions' names
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def group_kernels(selector: Selector) -> Group:
     for formula in selector.own:
         if all(choice.formula != formula for choice in chosen.values()):
             name = c_name(formula.id.partition("/")[2])
-            while name in chosen:
+            while name in chosen or name.endswith(_RESERVED):
                 name += "_own"
             chosen[name] = min(selector.expansions(formula), key=lambda x: selector.cost(x, state))
             offered.add(name)
@@ -124,11 +125,13 @@ def _public_systems(selector: Selector, ladder: Coordinates | None) -> tuple[Coo
 def split_at_inversion(choice: Choice) -> tuple[Program, Program]:
     """The part that gives the value to invert, and the part that takes its inverse as an operand.
 
-    Many operands can then share one inversion. Guards are dropped: by the proof, those of a
-    normalisation cannot fire on valid coordinates.
+    Many operands can then share one inversion. A ladder has no way round a guard that fires here.
     """
     program = choice.program
-    steps = [replace(x, op=Op.REDC) if x.op is Op.GUARD else x for x in program.steps]
+    steps = list(program.steps)
+    for guard in (step for step in steps if step.op is Op.GUARD):
+        cause = "a ladder's normalisation must have no guard; denominators need none"
+        raise BadInput(cause, guard.place)
     inversions = [index for index, step in enumerate(steps) if step.op is Op.INV]
     if len(inversions) != 1:
         cause = f"a ladder's normalisation needs exactly one inversion, not {len(inversions)}"

@@ -19,7 +19,7 @@ from mumford.program import Op
 from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Schedule
-from mumford.selection import Selector
+from mumford.selection import Selector, role
 from mumford.targets import find_target
 
 __all__ = ["Family", "Options", "Output", "Subject", "generate"]
@@ -73,7 +73,7 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
         f"{prefix}.c": render("source.c.j2", prefix, head, context),
     }
     files[f"{prefix}.json"] = provenance.manifest(subject, field, target, prefix, files)
-    notes = tuple(_notes(group, options)) if group else ()
+    notes = tuple(_notes(site)) if site else ()
     return Output(
         files, field, group, extensions, context.get("window", 0), notes, narrow, arithmetic
     )
@@ -101,7 +101,15 @@ def selector_for(subject: Curve | Family, options: Options) -> Selector:
     return Selector(genus, Known(planner.field.prime, coefficients), planner, options)
 
 
-def _notes(group: Group, options: Options) -> Iterator[str]:
+def _notes(site: Site) -> Iterator[str]:
+    group, selector, options = site.group, site.selector, site.selector.options
+    for formula in selector.own:
+        system, job = role(formula)
+        in_ladder = group.system and group.system.name == system and job == "norm"
+        if not in_ladder and all(choice.formula != formula for choice in group.ladder.values()):
+            lacks = " or ".join(selector.lacks(system)) if job else ""
+            why = f": there is no {lacks} formula in {system} coordinates" if lacks else ""
+            yield f"scalar multiplication does not use {formula.id}{why}"
     choices = list(group.choices.values())
     if group.system is None:
         yield "no formula serves this curve's characteristic, so it uses Cantor's algorithm alone"

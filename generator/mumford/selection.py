@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import TypeVar
 
 from mumford import pipeline
+from mumford.curves.model import signed
 from mumford.errors import BadInput, Place
 from mumford.expand import Variant, check_cost, choices, expand
 from mumford.language import Coordinates, Formula, load_formula, shipped_formulas
@@ -90,7 +91,12 @@ class Selector:
         for name, value in formula.assumptions.items():
             difference = (known[name] - value).numerator if name in known else 1
             if difference % p if p else difference:
-                return f"assumes {name} = {value}, which the curve does not meet"
+                has = (
+                    f"{name} = {signed(int(known[name]), p)}"
+                    if p and name in known
+                    else f"any {name}"
+                )
+                return f"assumes {name} = {value}, but the curve's inner model has {has}"
         return self._excluded(
             require_proof(formula, Variant(self.options.variant or Variant.CLASSICAL))
         )
@@ -103,12 +109,12 @@ class Selector:
     def systems(self) -> dict[str, Coordinates]:
         """The coordinate systems in which a whole scalar multiplication can run."""
         found = {x.output.name: x.output for x in (*self._shipped(), *self.own)}
-        return {
-            name: system
-            for name, system in found.items()
-            if all(self.candidates(name, job) for job in ladder_roles(name).values())
-            and (name == AFFINE or self.candidates(name, "norm"))
-        }
+        return {name: system for name, system in found.items() if not self.lacks(name)}
+
+    def lacks(self, system: str) -> list[str]:
+        """The jobs of a ladder for which no formula in that system serves the curve."""
+        jobs = [*ladder_roles(system).values(), *["norm"] * (system != AFFINE)]
+        return [job for job in jobs if not self.candidates(system, job)]
 
     def _shipped(self) -> tuple[Formula, ...]:
         return shipped_formulas(f"g{self.genus}/")
@@ -201,7 +207,8 @@ class Selector:
         systems, asked = self.systems(), self.options.coords
         if asked is not None and asked not in systems:
             offered = f"choose {', '.join(systems)}" if systems else "no formula serves this curve"
-            raise BadInput(f"no scalar multiplication can run in '{asked}' coordinates; {offered}")
+            lacking = " or ".join(self.lacks(asked))
+            raise BadInput(f"no {lacking} formula serves in '{asked}' coordinates; {offered}")
         own = [name for name, job in map(role, self.own) if job and name in systems]
         names = [asked] if asked else own or list(systems)
         if not names:

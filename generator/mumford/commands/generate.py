@@ -27,6 +27,7 @@ def run(
     output: Folder = None,
     prefix: Prefix = "c",
     field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    modulus: Annotated[str | None, typer.Option(hidden=True)] = None,
     bits: Annotated[
         int | None, typer.Option(help="Take the modulus, of up to so many bits, at run time.")
     ] = None,
@@ -67,6 +68,8 @@ def run(
         inline=inline,
         arithmetic=arithmetic,
     )
+    if modulus is not None:
+        raise BadInput("--modulus is for binary fields, which are not supported")
     subject: Curve | Family
     if curve is not None and bits is None and genus is None:
         subject = load_curve(curve, field)

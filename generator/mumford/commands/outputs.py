@@ -23,6 +23,7 @@ class Stage(StrEnum):
     PLACE = "place"
     SCHEDULE = "schedule"
     LOWER = "lower"
+    EMIT = "emit"
 
 
 Folder = Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write to.")]

@@ -1,5 +1,6 @@
 """The bare kernels that a header offers, with their coordinate types and preconditions."""
 
+import re
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -72,10 +73,9 @@ def systems(kernels: list[Bare], affine: Coordinates) -> list[System]:
 
 
 def _member(variable: str) -> str:
-    """Longer lower-case names might be keywords of C or C++."""
-    return variable + "_" * (
-        len(variable) > 1 and variable.islower() and variable.replace("_", "").isalpha()
-    )
+    """A name that might be a keyword or a macro of C or C++ gets an underscore."""
+    risky = re.fullmatch(r"[a-z][a-z_]+|\w+_t|NULL|[A-Z0-9]+_[A-Z0-9_]+", variable)
+    return f"{variable}_" if risky else variable
 
 
 def _bare(group: Group, name: str, choice: Choice) -> Bare:
@@ -89,7 +89,9 @@ def _bare(group: Group, name: str, choice: Choice) -> Bare:
             cause = f"the name '{word}' clashes with those of the generated C; choose another"
             raise BadInput(cause, Place(str(formula.path)))
     offsets = accumulate((len(system.variables) for system in outputs), initial=0)
-    results = tuple(map(Argument, ("r", "s", "t"), outputs, offsets))
+    results = tuple(
+        map(Argument, ["r", "s", *(f"r{i}" for i in range(3, len(outputs) + 1))], outputs, offsets)
+    )
     operands = tuple(map(Argument, ("a", "b", "d"), inputs))
 
     def value(terms: tuple[int, ...]) -> str:

@@ -13,7 +13,7 @@ from mumford.kernels import STANDARD, c_name, group_kernels, make_kernel
 from mumford.language import Coordinates
 from mumford.program import Op, Program, Step
 from mumford.schedule.bounds import Interface
-from mumford.selection import AFFINE, Selector
+from mumford.selection import Selector
 
 _JOBS = ("dbl", "madd", "lift", "norm_before", "norm_after")
 _PARAMETERS = f"mf_point *r, const mf_point *a, {SCALAR}"
@@ -25,19 +25,26 @@ _MUL_REGULAR = (
     "r = k*a, for any k and any a. Constant time in k unless a guard fires, which is rare for a"
     " random a of full weight but which a chosen a can force. Traces of k are wiped from the stack."
 )
+_NO_FORMULA = "r = k*a. No formula serves this curve's characteristic, so: variable time."
+
+
+def _api(genus: int, contract: str) -> Section:
+    name = "mul" if genus == 1 else "mul_regular"
+    return Section("Secret scalars", (calling("secret_mul", "void", name, _PARAMETERS, contract),))
 
 
 def secret(site: Site) -> Extension:
     genus, group, selector = site.subject.genus, site.group, site.selector
-    name, contract = ("mul", _MUL) if genus == 1 else ("mul_regular", _MUL_REGULAR)
-    api = Section("Secret scalars", (calling("secret_mul", "void", name, _PARAMETERS, contract),))
+    api = _api(genus, _MUL if genus == 1 else _MUL_REGULAR)
     # The ladder's own kernels serve, unless they invert, or are the user's: the total addition of
     # genus 1 relies on guards that fire only when they must, which a proof does not ask.
-    shared = group.system and group.system.name != AFFINE and not (selector.own and genus == 1)
+    inverts = any(kernel.counts.I for kernel in group.kernels.values() if kernel.hot)
+    shared = group.system and not inverts and not (selector.own and genus == 1)
     if not shared:
         options = replace(selector.options, formulas=(), recipes={}, coords=STANDARD[genus])
         selector = Selector(genus, selector.known, selector.planner, options)
         if STANDARD[genus] not in selector.systems():
+            api = _api(genus, _MUL if genus == 1 else _NO_FORMULA)
             return Extension("secret", "secret.c.j2", api, {"kernels": None})
         group = group_kernels(selector)
     assert group.system is not None
