@@ -1,6 +1,7 @@
 """The command line: a table of commands, and the one place where failures become messages."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -47,6 +48,8 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(100_000)  # the passes make many small objects, and hardly any cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="mumford")
     except MumfordError as error:
