@@ -33,14 +33,15 @@ def words(value, size, bits):
     return [value >> bits * i & (1 << bits) - 1 for i in range(size)]
 
 
-def lowered(field, style, random, size):
+def lowered(field, style, random, size, coefficients=None, holds=Act.INPUT):
     """A fused random program that stores every value, with inputs and the right outputs."""
     state = random.choice(field.limits(wide=False))
     schedule, bits, n = (
-        scheduled(random_program(random, size), field, state=state),
+        scheduled(random_program(random, size), field, None, state, coefficients),
         field.word_bits,
         field.limbs,
     )
+    assert any(step.act is holds for step in schedule.steps)
     leaves = [i for i, step in enumerate(schedule.steps) if step.act is Act.INPUT]
     run = [i for i, step in enumerate(schedule.steps) if step.act not in LEAVES]
     width, table = 2 * n + 2, []
@@ -80,6 +81,18 @@ def test_word_programs_compute_their_steps_at_the_bounds(name):
 def test_word_programs_of_a_run_time_modulus(bits):
     for word_bits in (32, 64):
         assert_evaluates(*lowered(runtime_field(bits, word_bits), STYLES["rows"], Random(bits), 50))
+
+
+@pytest.mark.parametrize(
+    ("p", "word_bits"), [(2**127 - 1, 64), (2**127 - 1, 32), (2**1279 - 1, 64)]
+)
+def test_short_constants_are_multiplied_and_folded_at_once(p, word_bits):
+    field = families(p, word_bits)["folding"]
+    for constant in (17, 418, p - 2499, 2 ** (word_bits - 2) - 1):
+        program, cases = lowered(
+            field, STYLES["rows"], Random(1), 60, {"f1": constant}, Act.FOLD_MUL
+        )
+        assert_evaluates(program, cases)
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -10,6 +10,7 @@ from mumford.curves.model import signed
 from mumford.errors import BadInput, Place
 from mumford.expand import Variant, check_cost, choices, expand
 from mumford.language import Coordinates, Formula, load_formula, shipped_formulas
+from mumford.language.surfaces import KUMMER
 from mumford.options import Options, Recipe
 from mumford.program import Program
 from mumford.proofs import Proof, require_proof
@@ -67,7 +68,8 @@ def ladder_roles(system: str) -> dict[str, str]:
 class Selector:
     def __init__(self, genus: int, known: Known, planner: Planner, options: Options) -> None:
         self.genus, self.known, self.planner, self.options = genus, known, planner, options
-        self.own = tuple(map(load_formula, options.formulas))
+        given = map(load_formula, options.formulas)
+        self.own = tuple(x for x in given if x.model.name != KUMMER)  # those have an extension
         for formula in self.own:
             self._admit(formula)
         self.candidates = cache(self._candidates)

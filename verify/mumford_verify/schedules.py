@@ -31,8 +31,9 @@ def check_bounds(schedule: Schedule, capacity: int, inputs: Sequence[int], outpu
         faults = {
             "may be negative": low < 0,
             "may exceed its bound": high > step.high,
+            "needs a Mersenne prime": step.act is Act.FOLD_MUL and p & (p + 1) != 0,
             "changes the residue": step.act in _MODULAR and step.number % p != 0,
-            "has a factor that is too long": step.act in (Act.MUL, Act.SQR)
+            "has a factor that is too long": step.act in (Act.MUL, Act.SQR, Act.FOLD_MUL)
             and max(high for _, high in x) > capacity,
             "needs a canonical operand": step.act in (Act.INV, Act.GUARD) and x[0][1] >= p,
             "is too large for a result": index in schedule.outputs and step.high > output,
@@ -62,6 +63,9 @@ def _interval(step: Step, x: list[tuple[int, int]], p: int, radix: int) -> tuple
             return 0, (a + p) // 2
         case Act.MUL | Act.SQR:
             return 0, a * b
+        case Act.FOLD_MUL:  # the folded part keeps its low `number` bits zero
+            block = 1 << step.number
+            return 0, (block - 1) * b + (p + 1 - block) + (a - a % block) * b // (p + 1)
         case Act.REDC:
             return 0, (a + (radix - 1) * p) // radix
         case Act.FOLD:  # it rises within each block of 2^number, so try the last two block ends

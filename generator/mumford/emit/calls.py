@@ -8,7 +8,7 @@ from mumford.schedule.network import ONE
 from mumford.schedule.steps import LEAVES, Act, Schedule
 
 OPERANDS = "abc"
-_PRODUCTS = (Act.MUL, Act.SQR)
+_PRODUCTS = (Act.MUL, Act.SQR, Act.FOLD_MUL)
 _COMMENT_COLUMN = 64
 
 

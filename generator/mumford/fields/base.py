@@ -67,6 +67,10 @@ class PrimeField(ABC):
         modulus = -(-(high + 1) // (2 * unit)) * unit
         return Move(Act.COND_SUB, modulus, modulus - 1)
 
+    def short_product(self, high: int, short: int) -> Move | None:
+        """A step that multiplies by a value up to `short` and reduces at once, if there is one."""
+        return None
+
     def coarse(self, high: int) -> int:
         """A bound that is as good as `high`, from a small set, so that plans can be reused."""
         return high

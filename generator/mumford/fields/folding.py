@@ -6,7 +6,7 @@ from mumford.fields.base import Move, PrimeField
 from mumford.schedule.steps import Act
 from mumford.words.builder import Builder, Number
 from mumford.words.form import Do
-from mumford.words.products import multiply_add
+from mumford.words.products import multiply, multiply_add
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,13 @@ class Folding(PrimeField):
         sizes = {self.p - 1, (1 << self.k) - 1, *(n * folded - 1 for n in (1, 2, 4, 16))}
         return tuple(sorted({min(size, self.capacity) for size in sizes}))
 
+    def short_product(self, high: int, short: int) -> Move | None:
+        bit = self.word_bits * (self.limbs - 1)
+        if not (self.c == 1 and self._one_spare_bit and 0 < short < 1 << self.word_bits - 2):
+            return None
+        bound = (short << bit) + self.p + (high * short >> self.k)
+        return Move(Act.FOLD_MUL, bit, bound) if bit and high >> bit else None
+
     def coarse(self, high: int) -> int:
         return high if high < self.p else high | (1 << max(0, high.bit_length() - 6)) - 1
 
@@ -59,6 +66,8 @@ class Folding(PrimeField):
         return Move(Act.FOLD, bit, folded)
 
     def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
+        if act is Act.FOLD_MUL:
+            return self._fold_mul(out, x[0], x[1], high)
         mersenne = act is Act.SUB_MOD and self.c == 1 and self._one_spare_bit
         if mersenne and number == self.p and high <= self.p and x[1].high:
             # The spare bit is the borrow; clearing it adds 2^k, which is p + 1.
@@ -66,6 +75,16 @@ class Folding(PrimeField):
             low = out.low_bits(difference, self.k)
             return Number(out.emit(Do.SUB, self.limbs, low.limbs, (), difference.limbs[-1:]), high)
         return super().lower(out, act, x, number, high)
+
+    def _fold_mul(self, out: Builder, x: Number, short: Number, high: int) -> Number:
+        """The top word times twice `short` splits at the word exactly where 2^k falls."""
+        low, top = out.split(x, self.limbs - 1)
+        known = isinstance(short.limbs[0], int)
+        double = out.constant(2 * short.high) if known else out.add(short, short)
+        below, above = out.split(multiply(out, top, double), 1)
+        stays = out.moved_up(out.shift_right(below, 1), self.limbs - 1)
+        folded = Number(out.padded(above, 1) + stays.limbs[1:], above.high + stays.high)
+        return out.add(multiply(out, low, short), folded, high)
 
     def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
         if number == self.k and self._one_spare_bit and (self.c == 1 or len(x) > self.limbs):

@@ -11,9 +11,17 @@ from dataclasses import replace
 
 from mumford.schedule.steps import LEAVES, Act, Schedule
 
-_PRODUCTS = (Act.MUL, Act.SQR)
+_PRODUCTS = (Act.MUL, Act.SQR, Act.FOLD_MUL)
 # In units of one addition: the time that a step keeps the CPU busy, and until its result is ready.
-_BUSY = {Act.MUL: 4, Act.SQR: 3, Act.REDC: 4, Act.FOLD: 2, Act.COND_SUB: 2, Act.SUB_MOD: 2}
+_BUSY = {
+    Act.MUL: 4,
+    Act.SQR: 3,
+    Act.FOLD_MUL: 3,
+    Act.REDC: 4,
+    Act.FOLD: 2,
+    Act.COND_SUB: 2,
+    Act.SUB_MOD: 2,
+}
 _DELAY = 2
 
 

@@ -51,6 +51,9 @@ class Draft:
         return self.put(Act.ADD, (a, b), 0, self.highs[a] + self.highs[b])
 
     def multiply(self, a: int, b: int) -> int:
+        long, short = sorted((a, b), key=self.highs.__getitem__, reverse=True)
+        if move := self.field.short_product(self.highs[long], self.highs[short]):
+            return self.put(move.act, (long, short), move.number, move.high)
         act, operands = (Act.SQR, (a,)) if a == b else (Act.MUL, (a, b))
         return self.put(act, operands, 0, self.highs[a] * self.highs[b])
 

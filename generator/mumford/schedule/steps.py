@@ -24,6 +24,9 @@ class Act(StrEnum):
     HALF = "half"  # a/2, or (a + p)/2 if a is odd
     MUL = "mul"
     SQR = "sqr"
+    FOLD_MUL = (
+        "foldmul"  # a * b for p = 2^k - 1, with the product of a's bits from `number` up folded
+    )
     REDC = "redc"  # (a + m*p)/R, with the m below R that makes this an integer
     FOLD = "fold"  # the low `number` bits of a, plus the rest times (2^number mod p)
     INV = "inv"  # the inverse of a canonical a, or 0
@@ -82,6 +85,7 @@ class Schedule:
             Act.SCALE: f"{step.number}*{{}}",
             Act.HALF: "{}/2",
             Act.MUL: "{}*{}",
+            Act.FOLD_MUL: "fold({}*{})",
             Act.SQR: "{}^2",
             Act.INV: "1/{}",
             Act.GUARD: "{} == 0" + " or {}" * (len(x) - 1),
@@ -144,6 +148,9 @@ def evaluate(schedule: Schedule, inputs: Mapping[str, int]) -> list[int]:
                 value = (x[0] + p * (x[0] % 2)) // 2
             case Act.MUL | Act.SQR:
                 value = x[0] * x[-1]
+            case Act.FOLD_MUL:
+                upper, lower = divmod(x[0], 1 << step.number)
+                value = lower * x[1] + sum(divmod(upper * x[1] << step.number, p + 1))
             case Act.REDC:
                 value = (x[0] + (-x[0] * pow(p, -1, radix) % radix) * p) // radix
             case Act.FOLD:

@@ -34,16 +34,18 @@ def square(out: Builder, a: Number) -> Number:
     if width := _limb_width(out, a, a):
         return _unsaturated(out, a, a, width)
     words = _words(out, a)
-    if len(a) > out.products.columns_from:
+    early = len(a) <= 4 and out.size(2 * a.high) == len(a)  # double the factors, which are shorter
+    if len(a) > out.products.columns_from and not early:
         cross = _columns(out, a, a, above_diagonal=True)
     else:
         cross = NOTHING
         for index, word in enumerate(words[:-1]):
             done, upper = out.split(cross, 2 * index + 1)
-            upper = row(out, upper, out.split(a, index + 1)[1], word)
+            factor = out.split(a, index + 1)[1]
+            upper = row(out, upper, out.add(factor, factor) if early else factor, word)
             cross = _joined(out, done, 2 * index + 1, upper)
-    cross = out.bounded(cross.limbs, min(cross.high, a.high**2 // 2))
-    doubled = out.add(cross, cross)
+    cross = out.bounded(cross.limbs, min(cross.high, a.high**2 // (1 if early else 2)))
+    doubled = cross if early else out.add(cross, cross)
     diagonal: Limbs = ()
     for word in words:
         diagonal += out.padded(row(out, NOTHING, word, word), 2)
