@@ -15,7 +15,9 @@ import pytest
 
 from mumford.curves import load_curve
 from mumford.curves.theta import surface_constants
+from mumford.errors import BadInput, CheckFailed
 from mumford.files import write_files
+from mumford.language import load_formula
 from mumford.library import Options, generate
 from mumford.native import find_compiler
 from mumford.native.library import load_shared
@@ -131,6 +133,29 @@ def test_a_montgomery_curve_is_right_on_a_whole_group_and_its_twist(built, equat
     assert check_whole_group(ladder) == {b"\0\0", *(bytes([1, x]) for x in range(p))}
     for data in ([0, 1], [1, p], [2, 0]):
         assert ladder.decode(bytes(data))[0] == NOT_CANONICAL
+
+
+def test_a_users_step_is_proved_and_takes_the_place_of_the_shipped_one(built, generated, tmp_path):
+    text = load_formula("g1/kummer/ladder").path.read_text().replace("/ladder", "/mine")
+    (tmp_path / "right.fml").write_text(text.replace("BB + (a + 2)/4", "AA + (a - 2)/4"))
+    (tmp_path / "wrong.fml").write_text(text.replace("BB + (a + 2)/4", "AA + (a + 2)/4"))
+    curve, right = load_curve("y^2 = x^3 + 5*x^2 + x", "101"), (str(tmp_path / "right.fml"),)
+    source = generated(curve, formulas=right)["c.c"]
+    assert re.search("Proved: +g1/kummer/mine", source) and "g1/kummer/ladder" not in source
+    assert len(check_whole_group(Ladder(built(curve, formulas=right), curve))) == 102
+    with pytest.raises(CheckFailed, match="refuted"):
+        generated(curve, formulas=(str(tmp_path / "wrong.fml"),))
+    with pytest.raises(BadInput, match="is for a Montgomery curve"):
+        generated(load_curve("y^2 = x^3 + 7", "43"), formulas=right)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "counts"),
+    [(["ladder"], [0, 7, 12, 12]), (["ladder-shared", "--curve", "kummer128"], [0, 10, 9, 6])],
+)
+def test_cost_leaves_out_what_depends_on_the_surface_alone(cli, arguments, counts):
+    result = cli("cost", f"g2/kummer/{arguments[0]}", *arguments[1:], "--json")
+    assert [json.loads(result.stdout)[letter] for letter in "IMSD"] == counts
 
 
 def test_other_curves_have_no_kummer_functions(generated):

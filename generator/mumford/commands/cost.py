@@ -7,9 +7,11 @@ import typer
 
 from mumford.commands import AsJson, print_json
 from mumford.commands.outputs import ReductionFlag
+from mumford.errors import BadInput
 from mumford.options import Options
 
 if TYPE_CHECKING:
+    from mumford.language import Formula
     from mumford.schedule.specialise import Known
 
 
@@ -29,6 +31,7 @@ def run(
     from mumford import pipeline
     from mumford.expand import Variant, check_cost, choices, expand
     from mumford.language import load_formula
+    from mumford.language.surfaces import KUMMER
     from mumford.schedule.counts import count
     from mumford.schedule.placement import Reduction
     from mumford.schedule.specialise import Known
@@ -37,7 +40,9 @@ def run(
     check_cost(loaded)
     names = list(map(str, Variant)) if variant == "all" else [variant or str(loaded.variant)]
     known = Known(None, loaded.assumptions)
-    if curve is not None:
+    if loaded.model.name == KUMMER:
+        known = _known_on_surface(curve, loaded)
+    elif curve is not None:
         known = _known_on(curve, formula)
     rows = []
     for name in names:
@@ -64,3 +69,20 @@ def _known_on(curve: str, formula: str) -> "Known":
     from mumford.library import selector_for
 
     return selector_for(load_curve(curve), Options(formulas=(formula,))).known
+
+
+def _known_on_surface(name: str | None, formula: "Formula") -> "Known":
+    """The curve's smallest constants, or without a curve large ones: all are folded beforehand."""
+    from random import Random
+
+    from mumford.curves import load_curve
+    from mumford.curves.scalings import kummer_constants
+    from mumford.schedule.specialise import Known
+
+    if name is None:
+        random, p = Random(0), 2**127 - 1
+        return Known(p, {constant: random.randrange(p) for constant in formula.model.constants})
+    curve = load_curve(name)
+    if curve.genus != formula.genus or not (scalings := list(kummer_constants(curve))):
+        raise BadInput(f"the curve has no Kummer variety of genus {formula.genus}")
+    return Known(curve.p, scalings[-1])

@@ -1,32 +1,37 @@
 """The ladder on a Kummer variety: x alone on a Montgomery curve, or a fast genus 2 surface."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from flint import fmpz_mat, fmpz_mod_ctx
+from flint import fmpz_mod_ctx
 
 from mumford import pipeline
 from mumford.constants import elements_initializer
 from mumford.curves import Curve
-from mumford.curves.model import signed
+from mumford.curves.scalings import kummer_constants
 from mumford.emit.api import SCALAR, Section, calling
 from mumford.emit.provenance import claim
-from mumford.errors import CheckFailed
+from mumford.errors import BadInput, CheckFailed, Place
+from mumford.expand import check_cost, count, expand
 from mumford.extensions.base import Extension, Site
 from mumford.kernels import Kernel, make_kernel
-from mumford.language import Formula, shipped_formulas
+from mumford.language import Formula, load_formula, shipped_formulas
 from mumford.language.builder import Builder
 from mumford.language.models import coefficient_names
-from mumford.language.surfaces import KUMMER, SHIFTED, Surface, pair_names, surface
+from mumford.language.surfaces import KUMMER, Surface, pair_names, surface
 from mumford.program import Op, Program, drop_unused
+from mumford.proofs import require_proof
 from mumford.schedule.bounds import Interface, estimate
 from mumford.schedule.placement import Reduction
 from mumford.schedule.specialise import Known
 from mumford.selection import Choice
 from mumford_verify.kummer.points import Member
 
+Terms = tuple[tuple[int, ...], ...]  # for each result of a formula, the operands that it sums
+
+_STEP, _SHIFT = ((0, 0), (0, 1)), ((0,),)
 _PAIR = "mf_kummer *r, const mf_kummer *a"
 _API = Section(
     "Elements up to their sign, on the Kummer variety",
@@ -49,13 +54,20 @@ _API = Section(
 
 def kummer(site: Site) -> Extension | None:
     curve = site.subject
-    if not isinstance(curve, Curve) or not (scalings := list(_constants(curve))):
+    scalings = list(kummer_constants(curve)) if isinstance(curve, Curve) else []
+    own = _own_formulas(site, bool(scalings))
+    if not isinstance(curve, Curve) or not scalings:
         return None
     shape, planner, canonical = surface(curve.genus), site.selector.planner, curve.p - 1
     style = pipeline.Style(Reduction(site.selector.options.reduction or Reduction.LAZY))
-    choices = [Choice(x, (), style) for x in shipped_formulas(f"g{curve.genus}/{KUMMER}/")]
-    steps = [choice for choice in choices if _is_step(choice.formula)]
-    step, known, interface = _cheapest(site, steps, scalings)
+    shipped = shipped_formulas(f"g{curve.genus}/{KUMMER}/")
+
+    def choices(terms: Terms) -> list[Choice]:
+        """The user's own formulas displace the shipped ones."""
+        found = [x for x in own if _terms(x) == terms] or [x for x in shipped if _terms(x) == terms]
+        return [Choice(formula, (), style) for formula in found]
+
+    step, known, interface = _cheapest(site, choices(_STEP), scalings)
     member = _member(curve, known.coefficients)
 
     def kernel(name: str, program: Program, high: int, choice: Choice | None = None) -> Kernel:
@@ -68,7 +80,7 @@ def kummer(site: Site) -> Extension | None:
         kernel("images", _images(shape), canonical),
     ]
     if shape.node:
-        shift = next(choice for choice in choices if choice.formula.output.name == SHIFTED)
+        shift = choices(_SHIFT)[0]
         kernels.append(kernel("shift", shift.program, canonical, shift))
         kernels.append(kernel("equation", shape.model.equation, canonical))
     neutral = member.point([member.f[-1]], [])
@@ -93,32 +105,28 @@ def kummer(site: Site) -> Extension | None:
     )
 
 
-def _constants(curve: Curve) -> Iterator[dict[str, int]]:
-    """The constants of the curve's Kummer variety, in each scaling that may be the fastest."""
-    p, f = curve.p, curve.f
-    if curve.genus == 1 and not curve.h and f[0] == 0 and f[1] == f[3]:
-        yield {"a": f[2] * pow(f[3], -1, p) % p}  # a multiple of f has the same law on x
-    elif curve.kummer:
-        a, b, c, d, e = curve.kummer
-        dual = (a + b + c + d, a + b - c - d, a - b + c - d, a - b - c + d)
-        for m, n in product(_scales((a, b, c, d), p), _scales(dual, p)):
-            yield {"a": a, "b": b, "c": c, "d": d, "e": e, "m": m, "n": n}
+def _terms(formula: Formula) -> Terms:
+    return tuple(result.terms for result in formula.signature.results)
 
 
-def _scales(divisors: Sequence[int], p: int) -> list[int]:
-    """The numerator that makes the first quotient 1, and one that makes all small, if any does."""
-    first = divisors[0] % p
-    ratios = [first * pow(x, -1, p) % p for x in divisors]
-    multiples = [[p * (i == j) for j in range(len(ratios))] for i in range(1, len(ratios))]
-    short = [int(x) for x in fmpz_mat([ratios, *multiples]).lll().tolist()[0]]
-    sign = 1 if sum(x > 0 for x in short) * 2 >= len(short) else -1  # a negation costs a little
-    is_small = max(map(abs, short)) ** 2 < p
-    return [first, sign * signed(short[0], p) * first % p] if is_small else [first]
-
-
-def _is_step(formula: Formula) -> bool:
-    """Whether it doubles its first operand, and adds its second to that."""
-    return [result.terms for result in formula.signature.results] == [(0, 0), (0, 1)]
+def _own_formulas(site: Site, has_variety: bool) -> list[Formula]:
+    """The user's Kummer formulas, each proved and fit for this curve."""
+    own = [x for x in map(load_formula, site.selector.options.formulas) if x.model.name == KUMMER]
+    for formula in own:
+        cause = ""
+        if not has_variety or formula.genus != site.subject.genus:
+            wanted = {1: "a Montgomery curve", 2: "a genus 2 curve with a [kummer] table"}
+            cause = f"is for {wanted[formula.genus]}"
+        elif _terms(formula) not in (_STEP, _SHIFT):
+            cause = "is neither a shift nor a ladder step, whose results are 2*P and then P + Q"
+        elif count(expand(formula)).I:
+            cause = "inverts, which a kernel does not do in constant time"
+        elif not require_proof(formula).holds_in(site.field.p):
+            cause = f"fails in characteristic {site.field.p}"
+        if cause:
+            raise BadInput(f"this formula {cause}", Place(str(formula.path)))
+        check_cost(formula)
+    return own
 
 
 def _cheapest(

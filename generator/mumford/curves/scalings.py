@@ -1,0 +1,34 @@
+"""The constants that a Kummer formula takes on a curve, and the ways to scale them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from flint import fmpz_mat
+
+from mumford.curves.model import Curve, signed
+
+
+def kummer_constants(curve: Curve) -> Iterator[dict[str, int]]:
+    """The constants of the curve's Kummer variety, in each scaling that may be the fastest.
+
+    There are none if it has no such variety. The last scaling has the smallest constants.
+    """
+    p, f = curve.p, curve.f
+    if curve.genus == 1 and not curve.h and f[0] == 0 and f[1] == f[3]:
+        yield {"a": f[2] * pow(f[3], -1, p) % p}  # a multiple of f has the same law on x
+    elif curve.kummer:
+        a, b, c, d, e = curve.kummer
+        dual = (a + b + c + d, a + b - c - d, a - b + c - d, a - b - c + d)
+        for m, n in product(_scales((a, b, c, d), p), _scales(dual, p)):
+            yield {"a": a, "b": b, "c": c, "d": d, "e": e, "m": m, "n": n}
+
+
+def _scales(divisors: Sequence[int], p: int) -> list[int]:
+    """The numerator that makes the first quotient 1, and one that makes all small, if any does."""
+    first = divisors[0] % p
+    ratios = [first * pow(x, -1, p) % p for x in divisors]
+    multiples = [[p * (i == j) for j in range(len(ratios))] for i in range(1, len(ratios))]
+    short = [int(x) for x in fmpz_mat([ratios, *multiples]).lll().tolist()[0]]
+    sign = 1 if sum(x > 0 for x in short) * 2 >= len(short) else -1  # a negation costs a little
+    is_small = max(map(abs, short)) ** 2 < p
+    return [first, sign * signed(short[0], p) * first % p] if is_small else [first]
