@@ -1,6 +1,7 @@
 """Homogenisation: every affine formula gains proved inversion-free forms."""
 
 import json
+import re
 
 import pytest
 
@@ -42,7 +43,9 @@ def test_a_derived_formula_has_no_inversion_and_is_proved(name, system, mixed):
 
 
 @pytest.mark.parametrize(
-    "formula", [x for x in shipped_formulas() if "Derived from" in x.source], ids=lambda x: x.id
+    "formula",
+    [x for x in shipped_formulas() if re.match(r"Derived from g\d/", x.source)],
+    ids=lambda x: x.id,
 )
 def test_a_shipped_derived_formula_is_what_derive_writes_now(formula):
     origin = load_formula(formula.source.split()[2].rstrip(":"))

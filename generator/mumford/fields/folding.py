@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mumford.fields.base import Move, PrimeField
 from mumford.schedule.steps import Act
 from mumford.words.builder import Builder, Number
-from mumford.words.form import Do
+from mumford.words.form import Do, Limbs
 from mumford.words.products import multiply, multiply_add
 
 
@@ -70,11 +70,13 @@ class Folding(PrimeField):
             return self._fold_mul(out, x[0], x[1], high)
         mersenne = act is Act.SUB_MOD and self.c == 1 and self._one_spare_bit
         if mersenne and number == self.p and high <= self.p and x[1].high:
-            # The spare bit is the borrow; clearing it adds 2^k, which is p + 1.
-            difference = Number(out.wrapped_sub(x[0], x[1], self.limbs), self.capacity)
-            low = out.low_bits(difference, self.k)
-            return Number(out.emit(Do.SUB, self.limbs, low.limbs, (), difference.limbs[-1:]), high)
+            return self._around(out, Do.SUB, out.wrapped_sub(x[0], x[1], self.limbs))
         return super().lower(out, act, x, number, high)
+
+    def _around(self, out: Builder, do: Do, x: Limbs) -> Number:
+        """Carry the spare bit of a sum or difference round to the bottom, and then clear it."""
+        carried = out.emit(do, self.limbs, x, (), x[-1:], number=1)
+        return out.low_bits(Number(carried, self.capacity), self.k)
 
     def _fold_mul(self, out: Builder, x: Number, short: Number, high: int) -> Number:
         """The top word times twice `short` splits at the word exactly where 2^k falls."""
@@ -87,6 +89,9 @@ class Folding(PrimeField):
         return out.add(multiply(out, low, short), folded, high)
 
     def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
+        mersenne = self.c == 1 and self._one_spare_bit and len(x) == self.limbs
+        if mersenne and x.limbs[-1] in out.roomy_sums:
+            return self._around(out, Do.ADD, x.limbs)
         if number == self.k and self._one_spare_bit and (self.c == 1 or len(x) > self.limbs):
             # The spare bit enters an addition as its carry, which saves every shift.
             low, rest = out.low_bits(x, self.k), x.limbs[self.limbs :]

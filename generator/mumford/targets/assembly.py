@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, zip_longest
 
 from mumford.targets.allocate import Allocation, Home, Op, allocate
 from mumford.words.form import Do, Instruction, Limbs, Word, WordProgram
@@ -29,10 +29,12 @@ class Assembler(ABC):
     def __init__(self) -> None:
         self.ops: list[Op] = []
         self.homes: dict[Word, Home] = {}
+        self.following: Instruction | None = None  # the one after that being selected
         self._names = count()
 
     def body(self, program: WordProgram, arrays: Sequence[str]) -> list[str]:
-        for instruction in program.instructions:
+        for instruction, following in zip_longest(program.instructions, program.instructions[1:]):
+            self.following = following
             self.select(instruction)
         large = (x for op in self.ops for x in op.operands if isinstance(x, int) and x >> 16)
         pool = list(dict.fromkeys(large))

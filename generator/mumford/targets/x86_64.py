@@ -25,7 +25,25 @@ class Baseline(Assembler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._bit_in_carry: tuple[Word, int] | None = None  # whose top bit, and after how many ops
+        self._bit_in_carry: Word | None = None  # the word whose top bit the carry flag holds
+        self._chain_top: Word | None = None  # the last result of the chain that set the flags
+
+    def select(self, x: Instruction) -> None:
+        if x.do in (Do.NOTE, Do.LOAD, Do.STORE):  # these leave the flags alone
+            super().select(x)
+            return
+        in_flags = x.do in (Do.ADD, Do.SUB) and x.number == 1 and x.c == (self._chain_top,)
+        if in_flags and x.do is Do.SUB:
+            self._bit_in_carry = x.c[0]
+        if in_flags and x.do is Do.ADD:
+            self.add_overflow(x)
+        else:
+            super().select(x)
+        self._chain_top = x.results[-1] if x.do in (Do.ADD, Do.SUB) and not x.number else None
+
+    def add_overflow(self, x: Instruction) -> None:
+        """An addition whose first carry is in the overflow flag."""
+        self.chain(x.do, x.results, x.a, x.b, x.c)
 
     def address(self, base: str, index: int) -> str:
         return f"{8 * index or ''}({base})"
@@ -64,8 +82,9 @@ class Baseline(Assembler):
         carry: Limbs = (),
         keep_flags: bool = False,
     ) -> None:
-        if carry and self._bit_in_carry != (carry[0], len(self.ops)):
+        if carry and self._bit_in_carry != carry[0]:
             self.put("bt $63,{0}", (), carry)
+        self._bit_in_carry = None
         first, later = ("add", "adc") if do is Do.ADD else ("sub", "sbb")
         for index, result in enumerate(results):
             x, y, name = word_at(a, index), word_at(b, index), later if index or carry else first
@@ -78,9 +97,12 @@ class Baseline(Assembler):
         self.put("cmovc {2},{0}", (result,), (otherwise, chosen), tied=1, memory=True)
 
     def logic(self, do: Do, result: str, a: Word, b: Word) -> None:
-        if do is Do.AND and b == _TOP_BIT_CLEAR:
+        chained = (
+            self.following and self.following.do in (Do.ADD, Do.SUB) and self.following.c == (a,)
+        )
+        if do is Do.AND and b == _TOP_BIT_CLEAR and chained:
             self.put("btr $63,{0}", (result,), (a,), tied=1)
-            self._bit_in_carry = (a, len(self.ops))
+            self._bit_in_carry = a
         else:
             self.binary(do.value, result, a, b, commutes=True)
 
@@ -158,6 +180,10 @@ class Adx(Baseline):
     ) -> None:
         self._square_now(operands)
         super().put(text, results, operands, tied, commutes, memory)
+
+    def add_overflow(self, x: Instruction) -> None:
+        for index, result in enumerate(x.results):
+            self._adx("adox", result, word_at(x.a, index), word_at(x.b, index))
 
     def _square_now(self, operands: tuple[Word, ...]) -> None:
         for operand in operands:

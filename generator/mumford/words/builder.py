@@ -44,6 +44,7 @@ class Builder:
         self._instructions: list[Instruction] = []
         self._loaded: dict[tuple[str, int, int], Limbs] = {}
         self._names = count()
+        self.roomy_sums: set[Word] = set()  # the top words of sums of numbers with clear top bits
 
     def finish(self) -> WordProgram:
         return WordProgram(self.bits, tuple(self._instructions))
@@ -105,6 +106,8 @@ class Builder:
         if skip >= len(a):
             return self.bounded(self.padded(a, skip) + b.limbs[skip:], high)
         upper = self.emit(Do.ADD, size - skip, a.limbs[skip:size], b.limbs[skip:size])
+        if upper and max(a.high, b.high) >> self.bits * size - 1 == 0:
+            self.roomy_sums.add(upper[-1])
         return self.bounded(a.limbs[:skip] + upper, high)
 
     def wrapped_sub(self, a: Number, b: Number, size: int) -> Limbs:

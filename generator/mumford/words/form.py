@@ -2,6 +2,9 @@
 
 A vector is a little-endian number, padded with zeros as needed, and a result is taken modulo the
 size of its vector. No carry outlives an instruction, so each target chains carries in its own way.
+
+An ADD or SUB with `number` 1 promises that c[0] is the top word of an ADD, or a SUB, of two numbers
+whose top bits are clear. Its top bit then equals that instruction's overflow, or borrow, flag.
 """
 
 from collections.abc import Mapping, Sequence
