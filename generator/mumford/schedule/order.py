@@ -22,7 +22,7 @@ _BUSY = {
     Act.COND_SUB: 2,
     Act.SUB_MOD: 2,
 }
-_DELAY = 2
+_DELAY = 3
 
 
 def order_steps(schedule: Schedule) -> Schedule:
