@@ -5654,12 +5654,12 @@ static int c_kernel_jacobian_madd_portable(const c_curve *C, c_fe *r, const c_fe
 static int c_kernel_jacobian_add_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word guard_47[1];
+    c_word guard_41[1];
     c_word t_56[8];
     c_word t_57[8];
     c_word Y3_58[8];
     c_fe ZZ2_8, ZZ1_11, t_14, U1_17, t_20, t_23, t_26, H_27;
-    c_fe S1_30, HH_36, t_39, R_40, HHH_43, V_46, t_50, X3_53;
+    c_fe S1_30, HH_36, t_39, R_40, HHH_44, V_47, t_50, X3_53;
     c_fe t_55;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -5684,18 +5684,18 @@ static int c_kernel_jacobian_add_portable(const c_curve *C, c_fe *r, const c_fe 
     c_op_mul_redc_condsub_portable(t_39.w, b[1].w, t_23.w);         /* t_39 = redc(Y2*t_23) mod p < p */
     c_op_submod_portable(R_40.w, t_39.w, S1_30.w);                  /* R_40 = t_39 - S1_30 mod p < p */
     /* result */
-    c_op_mul_redc_condsub_portable(HHH_43.w, H_27.w, HH_36.w);      /* HHH_43 = redc(H_27*HH_36) mod p < p */
-    c_op_mul_redc_condsub_portable(V_46.w, U1_17.w, HH_36.w);       /* V_46 = redc(U1_17*HH_36) mod p < p */
-    c_op_guard_portable(guard_47, r[2].w);                          /* guard_47 = Z3_33 == 0 */
+    c_op_guard_portable(guard_41, r[2].w);                          /* guard_41 = Z3_33 == 0 */
+    c_op_mul_redc_condsub_portable(HHH_44.w, H_27.w, HH_36.w);      /* HHH_44 = redc(H_27*HH_36) mod p < p */
+    c_op_mul_redc_condsub_portable(V_47.w, U1_17.w, HH_36.w);       /* V_47 = redc(U1_17*HH_36) mod p < p */
     c_op_sqr_redc_condsub_portable(t_50.w, R_40.w);                 /* t_50 = redc(R_40^2) mod p < p */
-    c_op_scale_condsub_portable(X3_53.w, V_46.w);                   /* X3_53 = 2*V_46 mod p < p */
-    c_op_submod_3_portable(r[0].w, t_50.w, HHH_43.w, X3_53.w);      /* X3_54 = (t_50 - HHH_43 mod p) - X3_53 mod p < p */
-    c_op_submod_portable(t_55.w, V_46.w, r[0].w);                   /* t_55 = V_46 - X3_54 mod p < p */
+    c_op_scale_condsub_portable(X3_53.w, V_47.w);                   /* X3_53 = 2*V_47 mod p < p */
+    c_op_submod_3_portable(r[0].w, t_50.w, HHH_44.w, X3_53.w);      /* X3_54 = (t_50 - HHH_44 mod p) - X3_53 mod p < p */
+    c_op_submod_portable(t_55.w, V_47.w, r[0].w);                   /* t_55 = V_47 - X3_54 mod p < p */
     c_op_mul_portable(t_56, R_40.w, t_55.w);                        /* t_56 = R_40*t_55 < p^2 */
-    c_op_mul_portable(t_57, S1_30.w, HHH_43.w);                     /* t_57 = S1_30*HHH_43 < p^2 */
+    c_op_mul_portable(t_57, S1_30.w, HHH_44.w);                     /* t_57 = S1_30*HHH_44 < p^2 */
     c_op_submod_4_portable(Y3_58, t_56, t_57);                      /* Y3_58 = t_56 - t_57 mod (2^256 p) < 1.6p^2 */
     c_op_redc_condsub_portable(r[1].w, Y3_58);                      /* Y3_60 = redc(Y3_58) mod p < p */
-    return (int)(guard_47[0] & 1);
+    return (int)(guard_41[0] & 1);
 }
 
 /* Formula:  g1/jacobian/norm
@@ -5879,12 +5879,12 @@ static int c_kernel_jacobian_madd_aarch64(const c_curve *C, c_fe *r, const c_fe 
 static int c_kernel_jacobian_add_aarch64(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word guard_47[1];
+    c_word guard_41[1];
     c_word t_56[8];
     c_word t_57[8];
     c_word Y3_58[8];
     c_fe ZZ2_8, ZZ1_11, t_14, U1_17, t_20, t_23, t_26, H_27;
-    c_fe S1_30, HH_36, t_39, R_40, HHH_43, V_46, t_50, X3_53;
+    c_fe S1_30, HH_36, t_39, R_40, HHH_44, V_47, t_50, X3_53;
     c_fe t_55;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -5909,18 +5909,18 @@ static int c_kernel_jacobian_add_aarch64(const c_curve *C, c_fe *r, const c_fe *
     c_op_mul_redc_condsub_aarch64(t_39.w, b[1].w, t_23.w);          /* t_39 = redc(Y2*t_23) mod p < p */
     c_op_submod_aarch64(R_40.w, t_39.w, S1_30.w);                   /* R_40 = t_39 - S1_30 mod p < p */
     /* result */
-    c_op_mul_redc_condsub_aarch64(HHH_43.w, H_27.w, HH_36.w);       /* HHH_43 = redc(H_27*HH_36) mod p < p */
-    c_op_mul_redc_condsub_aarch64(V_46.w, U1_17.w, HH_36.w);        /* V_46 = redc(U1_17*HH_36) mod p < p */
-    c_op_guard_aarch64(guard_47, r[2].w);                           /* guard_47 = Z3_33 == 0 */
+    c_op_guard_aarch64(guard_41, r[2].w);                           /* guard_41 = Z3_33 == 0 */
+    c_op_mul_redc_condsub_aarch64(HHH_44.w, H_27.w, HH_36.w);       /* HHH_44 = redc(H_27*HH_36) mod p < p */
+    c_op_mul_redc_condsub_aarch64(V_47.w, U1_17.w, HH_36.w);        /* V_47 = redc(U1_17*HH_36) mod p < p */
     c_op_sqr_redc_condsub_aarch64(t_50.w, R_40.w);                  /* t_50 = redc(R_40^2) mod p < p */
-    c_op_scale_condsub_aarch64(X3_53.w, V_46.w);                    /* X3_53 = 2*V_46 mod p < p */
-    c_op_submod_3_aarch64(r[0].w, t_50.w, HHH_43.w, X3_53.w);       /* X3_54 = (t_50 - HHH_43 mod p) - X3_53 mod p < p */
-    c_op_submod_aarch64(t_55.w, V_46.w, r[0].w);                    /* t_55 = V_46 - X3_54 mod p < p */
+    c_op_scale_condsub_aarch64(X3_53.w, V_47.w);                    /* X3_53 = 2*V_47 mod p < p */
+    c_op_submod_3_aarch64(r[0].w, t_50.w, HHH_44.w, X3_53.w);       /* X3_54 = (t_50 - HHH_44 mod p) - X3_53 mod p < p */
+    c_op_submod_aarch64(t_55.w, V_47.w, r[0].w);                    /* t_55 = V_47 - X3_54 mod p < p */
     c_op_mul_aarch64(t_56, R_40.w, t_55.w);                         /* t_56 = R_40*t_55 < p^2 */
-    c_op_mul_aarch64(t_57, S1_30.w, HHH_43.w);                      /* t_57 = S1_30*HHH_43 < p^2 */
+    c_op_mul_aarch64(t_57, S1_30.w, HHH_44.w);                      /* t_57 = S1_30*HHH_44 < p^2 */
     c_op_submod_4_aarch64(Y3_58, t_56, t_57);                       /* Y3_58 = t_56 - t_57 mod (2^256 p) < 1.6p^2 */
     c_op_redc_condsub_aarch64(r[1].w, Y3_58);                       /* Y3_60 = redc(Y3_58) mod p < p */
-    return (int)(guard_47[0] & 1);
+    return (int)(guard_41[0] & 1);
 }
 
 /* Formula:  g1/jacobian/norm
@@ -6106,12 +6106,12 @@ static int c_kernel_jacobian_madd_adx(const c_curve *C, c_fe *r, const c_fe *a, 
 static int c_kernel_jacobian_add_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word guard_47[1];
+    c_word guard_41[1];
     c_word t_56[8];
     c_word t_57[8];
     c_word Y3_58[8];
     c_fe ZZ2_8, ZZ1_11, t_14, U1_17, t_20, t_23, t_26, H_27;
-    c_fe S1_30, HH_36, t_39, R_40, HHH_43, V_46, t_50, X3_53;
+    c_fe S1_30, HH_36, t_39, R_40, HHH_44, V_47, t_50, X3_53;
     c_fe t_55;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -6136,18 +6136,18 @@ static int c_kernel_jacobian_add_adx(const c_curve *C, c_fe *r, const c_fe *a, c
     c_op_mul_redc_condsub_adx(t_39.w, b[1].w, t_23.w);              /* t_39 = redc(Y2*t_23) mod p < p */
     c_op_submod_adx(R_40.w, t_39.w, S1_30.w);                       /* R_40 = t_39 - S1_30 mod p < p */
     /* result */
-    c_op_mul_redc_condsub_adx(HHH_43.w, H_27.w, HH_36.w);           /* HHH_43 = redc(H_27*HH_36) mod p < p */
-    c_op_mul_redc_condsub_adx(V_46.w, U1_17.w, HH_36.w);            /* V_46 = redc(U1_17*HH_36) mod p < p */
-    c_op_guard_adx(guard_47, r[2].w);                               /* guard_47 = Z3_33 == 0 */
+    c_op_guard_adx(guard_41, r[2].w);                               /* guard_41 = Z3_33 == 0 */
+    c_op_mul_redc_condsub_adx(HHH_44.w, H_27.w, HH_36.w);           /* HHH_44 = redc(H_27*HH_36) mod p < p */
+    c_op_mul_redc_condsub_adx(V_47.w, U1_17.w, HH_36.w);            /* V_47 = redc(U1_17*HH_36) mod p < p */
     c_op_sqr_redc_condsub_adx(t_50.w, R_40.w);                      /* t_50 = redc(R_40^2) mod p < p */
-    c_op_scale_condsub_adx(X3_53.w, V_46.w);                        /* X3_53 = 2*V_46 mod p < p */
-    c_op_submod_3_adx(r[0].w, t_50.w, HHH_43.w, X3_53.w);           /* X3_54 = (t_50 - HHH_43 mod p) - X3_53 mod p < p */
-    c_op_submod_adx(t_55.w, V_46.w, r[0].w);                        /* t_55 = V_46 - X3_54 mod p < p */
+    c_op_scale_condsub_adx(X3_53.w, V_47.w);                        /* X3_53 = 2*V_47 mod p < p */
+    c_op_submod_3_adx(r[0].w, t_50.w, HHH_44.w, X3_53.w);           /* X3_54 = (t_50 - HHH_44 mod p) - X3_53 mod p < p */
+    c_op_submod_adx(t_55.w, V_47.w, r[0].w);                        /* t_55 = V_47 - X3_54 mod p < p */
     c_op_mul_adx(t_56, R_40.w, t_55.w);                             /* t_56 = R_40*t_55 < p^2 */
-    c_op_mul_adx(t_57, S1_30.w, HHH_43.w);                          /* t_57 = S1_30*HHH_43 < p^2 */
+    c_op_mul_adx(t_57, S1_30.w, HHH_44.w);                          /* t_57 = S1_30*HHH_44 < p^2 */
     c_op_submod_4_adx(Y3_58, t_56, t_57);                           /* Y3_58 = t_56 - t_57 mod (2^256 p) < 1.6p^2 */
     c_op_redc_condsub_adx(r[1].w, Y3_58);                           /* Y3_60 = redc(Y3_58) mod p < p */
-    return (int)(guard_47[0] & 1);
+    return (int)(guard_41[0] & 1);
 }
 
 /* Formula:  g1/jacobian/norm
@@ -6445,6 +6445,7 @@ static int c_ladder_odd_multiples(const c_curve *C, c_entry *odd, int count, con
 
     if (odd[0].weight != C_GENUS || twice->weight != C_GENUS || !c_group_has_formulas(C))
         return 0;
+    memset(inverses, 0, (size_t)count * sizeof *inverses); /* or compilers doubt that it is set */
     c_entry_from_point(C, &step, twice);
     path->jacobian_lift(C, sums[0], odd[0].c, NULL, NULL);
     for (int i = 1; i < count; i++) {

@@ -254,11 +254,11 @@ C_INLINE void c_op_weighted_dbl_adx(c_word *flag, c_word *r, const c_word *a)
     static const c_word pool[] = {
         0x1fffffffffffffffu, 0x5ffffffffffffffdu, 0x15fffffffffffffeu, 0x540000000000000u,
         0x3ffffffffffffffeu, 0xdfffffffffffffeu, 0x640000000000000u, 0x1bfffffffffffffcu,
-        0xc80000000000000u, 0x1cfffffffffffffeu, 0x460000000000000u, 0xbfffffffffffffdu,
-        0xa80000000000000u, 0x19fffffffffffffdu, 0x8c0000000000000u, 0x3fffffffffffffbu,
-        0x1380000000000000u, 0x17fffffffffffffdu, 0x900000000000000u, 0x9ffffffffffffffbu,
-        0x12fffffffffffffdu, 0x9a0000000000000u, 0x7ffffffffffffffcu, 0x1bfffffffffffffbu,
-        0x1080000000000000u,
+        0xc80000000000000u, 0xbfffffffffffffdu, 0xa80000000000000u, 0x19fffffffffffffdu,
+        0x8c0000000000000u, 0x1cfffffffffffffeu, 0x460000000000000u, 0x17fffffffffffffdu,
+        0x900000000000000u, 0x3fffffffffffffbu, 0x1380000000000000u, 0x9ffffffffffffffbu,
+        0x12fffffffffffffdu, 0x9a0000000000000u, 0x1bfffffffffffffbu, 0x1080000000000000u,
+        0x7ffffffffffffffcu,
     };
     register c_word *flag_in __asm__("rdi") = flag;
     register c_word *r_in __asm__("rsi") = r;
@@ -289,526 +289,526 @@ C_INLINE void c_op_weighted_dbl_adx(c_word *flag, c_word *r, const c_word *a)
         "sub %%r11,%%rax\n"
         /* e2_41 = fold(e2_40) < 1.1p */
         "mov %%rax,%%r11\n shr $61,%%r11\n and (%%r8),%%rax\n add %%r11,%%rax\n"
-        /* z4_42 = z2_33^2 < 1.1p^2 */
-        /* z4_43 = fold(z4_42) < 2.1p */
-        "mov %%r9,%%rdx\n mulx %%rdx,%%r11,%%r12\n mov %%r11,%%r13\n shr $61,%%r13\n"
-        "lea (%%r13,%%r12,8),%%r12\n and (%%r8),%%r11\n add %%r12,%%r11\n"
-        /* t_44 = A1*B2 < 1.6p^2 */
-        "mov 24(%%rcx),%%rdx\n mulx 8(%%rcx),%%r12,%%r13\n"
-        /* t_45 = fold(t_44) < 2.6p */
-        "mov %%r12,%%r14\n shr $61,%%r14\n lea (%%r14,%%r13,8),%%r13\n and (%%r8),%%r12\n"
-        "add %%r13,%%r12\n"
-        /* e1_46 = B0 + 3p < 4.3p */
-        "mov 40(%%rcx),%%r13\n add 8(%%r8),%%r13\n"
-        /* e1_47 = e1_46 - t_45 < 4.3p */
-        "sub %%r12,%%r13\n"
-        /* e1_48 = fold(e1_47) < 1.1p */
-        "mov %%r13,%%r12\n shr $61,%%r12\n and (%%r8),%%r13\n add %%r12,%%r13\n"
-        /* F5_49 = 3*z4_43 < 6.4p */
-        "mov %%r11,%%r12\n add %%r11,%%r12\n add %%r11,%%r12\n"
-        /* F5_50 = fold(F5_49) < 1.1p */
-        "mov %%r12,%%r14\n shr $61,%%r14\n and (%%r8),%%r12\n add %%r14,%%r12\n"
-        /* twice1_51 = 2*A1 < 2.6p */
-        "mov 8(%%rcx),%%r14\n add 8(%%rcx),%%r14\n"
-        /* t_52 = A0*B2 < 1.6p^2 */
-        "mulx 16(%%rcx),%%r15,%%rbx\n"
-        /* t_53 = fold(t_52) < 2.6p */
-        "mov %%r15,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r8),%%r15\n"
-        "add %%rbx,%%r15\n"
-        /* t_54 = fold(t_53) < 1.1p */
-        "mov %%r15,%%rbx\n shr $61,%%rbx\n and (%%r8),%%r15\n add %%rbx,%%r15\n"
-        /* d_55 = F5_50 + aa_36 < 2.1p */
-        "mov %%r12,%%rbx\n add %%r10,%%rbx\n"
-        /* d_56 = d_55 + 3p < 5.1p */
-        "add 8(%%r8),%%rbx\n"
-        /* d_57 = d_56 - twice1_51 < 5.1p */
-        "sub %%r14,%%rbx\n"
-        /* d_58 = fold(d_57) < 1.1p */
-        "mov %%rbx,%%rbp\n shr $61,%%rbp\n and (%%r8),%%rbx\n add %%rbp,%%rbx\n"
-        /* twice0_59 = 2*A0 < 2.6p */
-        "mov 16(%%rcx),%%rbp\n add 16(%%rcx),%%rbp\n"
-        /* t_60 = B1*e2_41 < 1.3p^2 */
-        "mov %%rax,%%rdx\n mov %%rdi,(%%rsp)\n mov %%rsi,8(%%rsp)\n mulx 32(%%rcx),%%rdi,%%rsi\n"
-        /* p0_61 = t_60 + (~2^62 p) < 2.7p^2 */
-        "add 16(%%r8),%%rdi\n adc 24(%%r8),%%rsi\n"
-        /* t_62 = B2*e1_48 < 1.3p^2 */
-        "mov %%r13,%%rdx\n mov %%r12,16(%%rsp)\n mov %%r10,24(%%rsp)\n"
-        "mulx 24(%%rcx),%%r12,%%r10\n"
-        /* p0_63 = p0_61 - t_62 < 2.7p^2 */
-        "sub %%r12,%%rdi\n sbb %%r10,%%rsi\n"
-        /* p0_64 = fold(p0_63) < 3.7p */
-        "mov %%rdi,%%r10\n shr $61,%%r10\n lea (%%r10,%%rsi,8),%%rsi\n and (%%r8),%%rdi\n"
-        "add %%rsi,%%rdi\n"
-        /* p0_65 = fold(p0_64) < 1.1p */
-        "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r8),%%rdi\n add %%rsi,%%rdi\n"
-        /* t_66 = twice1_51 - d_58 mod 2p < 2.6p */
-        "sub %%rbx,%%r14\n sbb %%rsi,%%rsi\n and 32(%%r8),%%rsi\n add %%rsi,%%r14\n"
-        /* t_67 = A2*t_66 < 3.2p^2 */
-        "mov %%r14,%%rdx\n mulx (%%rcx),%%rsi,%%r10\n"
-        /* z6_68 = z2_33*z4_43 < 2.2p^2 */
-        "mov %%r11,%%rdx\n mulx %%r9,%%r9,%%r12\n"
-        /* w1_69 = z6_68 + t_67 < 5.4p^2 */
-        "add %%rsi,%%r9\n adc %%r10,%%r12\n"
-        /* w1_70 = w1_69 + (~2^62 p) < 7p^2 */
-        "add 40(%%r8),%%r9\n adc 48(%%r8),%%r12\n"
-        /* t_71 = B2^2 < 1.6p^2 */
-        /* w1_72 = w1_70 - t_71 < 7p^2 */
-        "mov 24(%%rcx),%%rdx\n mulx %%rdx,%%rsi,%%r10\n sub %%rsi,%%r9\n sbb %%r10,%%r12\n"
-        /* w1_73 = fold(w1_72) < 8.1p */
-        "mov %%r9,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r12,8),%%rsi\n and (%%r8),%%r9\n"
-        "add %%rsi,%%r9\n"
-        /* w1_74 = w1_73 - twice0_59 mod 3p < 8.1p */
-        "sub %%rbp,%%r9\n sbb %%rsi,%%rsi\n and 8(%%r8),%%rsi\n add %%rsi,%%r9\n"
-        /* w1_75 = fold(w1_74) < 1.1p */
-        "mov %%r9,%%rsi\n shr $61,%%rsi\n and (%%r8),%%r9\n add %%rsi,%%r9\n"
-        /* t_76 = B2*t_54 < 1.3p^2 */
-        "mulx %%r15,%%rsi,%%r10\n"
-        /* t_77 = B0*e2_41 < 1.3p^2 */
-        "mov %%rax,%%rdx\n mulx 40(%%rcx),%%rax,%%r12\n"
-        /* p1_78 = t_76 + t_77 < 2.7p^2 */
-        "add %%rax,%%rsi\n adc %%r12,%%r10\n"
-        /* p1_79 = fold(p1_78) < 3.7p */
-        "mov %%rsi,%%rax\n shr $61,%%rax\n lea (%%rax,%%r10,8),%%r10\n and (%%r8),%%rsi\n"
-        "add %%r10,%%rsi\n"
-        /* p1_80 = fold(p1_79) < 1.1p */
-        "mov %%rsi,%%r10\n shr $61,%%r10\n and (%%r8),%%rsi\n add %%r10,%%rsi\n"
-        /* t_81 = B0*e1_48 < 1.3p^2 */
-        "mov %%r13,%%rdx\n mulx 40(%%rcx),%%r10,%%rax\n"
-        /* t_82 = B1*t_54 < 1.3p^2 */
-        "mov %%r15,%%rdx\n mulx 32(%%rcx),%%r12,%%r13\n"
-        /* p2_83 = t_81 + t_82 < 2.7p^2 */
-        "add %%r12,%%r10\n adc %%r13,%%rax\n"
-        /* p2_84 = fold(p2_83) < 3.7p */
-        "mov %%r10,%%r12\n shr $61,%%r12\n lea (%%r12,%%rax,8),%%rax\n and (%%r8),%%r10\n"
-        "add %%rax,%%r10\n"
-        /* p2_85 = fold(p2_84) < 1.1p */
-        "mov %%r10,%%rax\n shr $61,%%rax\n and (%%r8),%%r10\n add %%rax,%%r10\n"
-        /* t_86 = A1 + aa_36 < 2.3p */
-        "mov 8(%%rcx),%%rax\n add 24(%%rsp),%%rax\n"
-        /* t_87 = t_86 + 2p < 4.3p */
-        "add 32(%%r8),%%rax\n"
-        /* t_88 = t_87 - F5_50 < 4.3p */
-        "sub 16(%%rsp),%%rax\n"
-        /* w2_89 = 2*aa_36 < 2.1p */
-        "mov 24(%%rsp),%%r12\n add 24(%%rsp),%%r12\n"
-        /* w2_90 = d_58 + w2_89 < 3.1p */
-        "add %%r12,%%rbx\n"
-        /* w2_91 = fold(w2_90) < 1.1p */
-        "mov %%rbx,%%r12\n shr $61,%%r12\n and (%%r8),%%rbx\n add %%r12,%%rbx\n"
-        /* t_92 = twice0_59 + 2p < 4.6p */
-        "add 32(%%r8),%%rbp\n"
-        /* t_93 = t_92 - w1_75 < 4.6p */
-        "sub %%r9,%%rbp\n"
-        /* t_94 = A2*t_93 < 5.7p^2 */
-        "mov %%rbp,%%rdx\n mulx (%%rcx),%%r12,%%r13\n"
-        /* t_95 = A1*t_88 < 5.5p^2 */
-        "mov %%rax,%%rdx\n mulx 8(%%rcx),%%rax,%%r14\n"
-        /* w0_96 = t_95 + t_94 < 11.2p^2 */
-        "add %%r12,%%rax\n adc %%r13,%%r14\n"
-        /* z8_97 = z4_43^2 < 4.6p^2 */
-        /* w0_98 = 4*z8_97 < 18.6p^2 */
-        "mov %%r11,%%rdx\n mulx %%rdx,%%r11,%%r12\n mov %%r11,%%r13\n shl $2,%%r13\n"
-        "shr $62,%%r11\n lea (%%r11,%%r12,4),%%r11\n"
-        /* w0_99 = w0_96 + w0_98 < 29.7p^2 */
-        "add %%r13,%%rax\n adc %%r11,%%r14\n"
-        /* w0_100 = w0_99 + (~2^63 p) < 32.8p^2 */
-        "add 56(%%r8),%%rax\n adc 64(%%r8),%%r14\n"
-        /* t_101 = 2*B1 < 2.6p */
-        "mov 32(%%rcx),%%r11\n add 32(%%rcx),%%r11\n"
-        /* t_102 = B2*t_101 < 3.2p^2 */
-        "mov %%r11,%%rdx\n mulx 24(%%rcx),%%r11,%%r12\n"
-        /* w0_103 = w0_100 - t_102 < 32.8p^2 */
-        "sub %%r11,%%rax\n sbb %%r12,%%r14\n"
-        /* w0_104 = fold(w0_103) < 34.1p */
-        "mov %%rax,%%r11\n shr $61,%%r11\n lea (%%r11,%%r14,8),%%r11\n shr $61,%%r14\n"
-        "and (%%r8),%%rax\n add %%r11,%%rax\n adc $0,%%r14\n"
-        /* w0_105 = fold(w0_104) < 1.1p */
-        "mov %%rax,%%r11\n shr $61,%%r11\n lea (%%r11,%%r14,8),%%r11\n and (%%r8),%%rax\n"
-        "add %%r11,%%rax\n"
-        /* t_106 = A0*p0_65 < 1.3p^2 */
-        "mov %%rdi,%%rdx\n mulx 16(%%rcx),%%r11,%%r12\n"
-        /* t_107 = A2*p2_85 < 1.3p^2 */
-        "mov %%r10,%%rdx\n mulx (%%rcx),%%r13,%%r14\n"
-        /* t_108 = t_106 + t_107 < 2.7p^2 */
-        "add %%r13,%%r11\n adc %%r14,%%r12\n"
-        /* t_109 = t_108 + (~2^62 p) < 4p^2 */
-        "add 16(%%r8),%%r11\n adc 24(%%r8),%%r12\n"
-        /* t_110 = A1*p1_80 < 1.3p^2 */
-        "mov %%rsi,%%rdx\n mulx 8(%%rcx),%%r13,%%r14\n"
-        /* t_111 = t_109 - t_110 < 4p^2 */
-        "sub %%r13,%%r11\n sbb %%r14,%%r12\n"
-        /* t_112 = fold(t_111) < 5.1p */
+        /* t_42 = A1*B2 < 1.6p^2 */
+        "mov 24(%%rcx),%%rdx\n mulx 8(%%rcx),%%r11,%%r12\n"
+        /* t_43 = fold(t_42) < 2.6p */
         "mov %%r11,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r8),%%r11\n"
         "add %%r12,%%r11\n"
-        /* t_113 = fold(t_112) < 1.1p */
-        "mov %%r11,%%r12\n shr $61,%%r12\n and (%%r8),%%r11\n add %%r12,%%r11\n"
-        /* t_114 = w0_105*p0_65 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rax,%%rdi,%%r12\n"
-        /* t_115 = w2_91*p2_85 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%rbx,%%r13,%%r14\n"
-        /* m_4_116 = t_114 + t_115 < 2.2p^2 */
-        "add %%r13,%%rdi\n adc %%r14,%%r12\n"
-        /* m_4_117 = m_4_116 + (~2^62 p) < 3.3p^2 */
-        "add 72(%%r8),%%rdi\n adc 80(%%r8),%%r12\n"
-        /* t_118 = w1_75*p1_80 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx %%r9,%%r13,%%r14\n"
-        /* m_4_119 = m_4_117 - t_118 < 3.3p^2 */
-        "sub %%r13,%%rdi\n sbb %%r14,%%r12\n"
-        /* m_4_120 = fold(m_4_119) < 4.4p */
-        "mov %%rdi,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r8),%%rdi\n"
-        "add %%r12,%%rdi\n"
-        /* m_4_121 = fold(m_4_120) < 1.1p */
-        "mov %%rdi,%%r12\n shr $61,%%r12\n and (%%r8),%%rdi\n add %%r12,%%rdi\n"
-        /* t_122 = A1*p2_85 < 1.3p^2 */
-        "mov %%r10,%%rdx\n mulx 8(%%rcx),%%r12,%%r13\n"
-        /* t_123 = t_122 + (~2^63 p) < 4p^2 */
-        "add 88(%%r8),%%r12\n adc 96(%%r8),%%r13\n"
-        /* t_124 = A0*p1_80 < 1.3p^2 */
-        "mov %%rsi,%%rdx\n mulx 16(%%rcx),%%r14,%%r15\n"
-        /* t_125 = t_123 - t_124 < 4p^2 */
-        "sub %%r14,%%r12\n sbb %%r15,%%r13\n"
-        /* t_126 = A2*t_113 < 1.3p^2 */
-        "mov %%r11,%%rdx\n mulx (%%rcx),%%r14,%%r15\n"
-        /* t_127 = t_125 - t_126 < 4p^2 */
-        "sub %%r14,%%r12\n sbb %%r15,%%r13\n"
-        /* t_128 = fold(t_127) < 5.1p */
-        "mov %%r12,%%r14\n shr $61,%%r14\n lea (%%r14,%%r13,8),%%r13\n and (%%r8),%%r12\n"
-        "add %%r13,%%r12\n"
-        /* t_129 = fold(t_128) < 1.1p */
-        "mov %%r12,%%r13\n shr $61,%%r13\n and (%%r8),%%r12\n add %%r13,%%r12\n"
-        /* t_130 = w1_75*p2_85 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%r9,%%r13,%%r14\n"
-        /* m_3_131 = t_130 + (~2^63 p) < 3.3p^2 */
-        "add 104(%%r8),%%r13\n adc 112(%%r8),%%r14\n"
-        /* t_132 = w0_105*p1_80 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx %%rax,%%rsi,%%r15\n"
-        /* m_3_133 = m_3_131 - t_132 < 3.3p^2 */
-        "sub %%rsi,%%r13\n sbb %%r15,%%r14\n"
-        /* t_134 = w2_91*t_113 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%rbx,%%rsi,%%r15\n"
-        /* m_3_135 = m_3_133 - t_134 < 3.3p^2 */
-        "sub %%rsi,%%r13\n sbb %%r15,%%r14\n"
-        /* m_3_136 = fold(m_3_135) < 4.4p */
-        "mov %%r13,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r14,8),%%rsi\n and (%%r8),%%r13\n"
-        "add %%rsi,%%r13\n"
-        /* m_3_137 = fold(m_3_136) < 1.1p */
-        "mov %%r13,%%rsi\n shr $61,%%rsi\n and (%%r8),%%r13\n add %%rsi,%%r13\n"
-        /* t_138 = B0*p2_85 < 1.3p^2 */
-        "mov %%r10,%%rdx\n mulx 40(%%rcx),%%rsi,%%r14\n"
-        /* res_139 = t_138 + (~2^63 p) < 4p^2 */
-        "add 88(%%r8),%%rsi\n adc 96(%%r8),%%r14\n"
-        /* t_140 = B1*t_113 < 1.3p^2 */
-        "mov %%r11,%%rdx\n mulx 32(%%rcx),%%r15,%%rbp\n"
-        /* res_141 = res_139 - t_140 < 4p^2 */
-        "sub %%r15,%%rsi\n sbb %%rbp,%%r14\n"
-        /* t_142 = B2*t_129 < 1.3p^2 */
-        "mov %%r12,%%rdx\n mulx 24(%%rcx),%%r15,%%rbp\n"
-        /* res_143 = res_141 - t_142 < 4p^2 */
-        "sub %%r15,%%rsi\n sbb %%rbp,%%r14\n"
-        /* res_144 = fold(res_143) < 5.1p */
-        "mov %%rsi,%%r15\n shr $61,%%r15\n lea (%%r15,%%r14,8),%%r14\n and (%%r8),%%rsi\n"
-        "add %%r14,%%rsi\n"
-        /* res_145 = fold(res_144) < 1.1p */
-        "mov %%rsi,%%r14\n shr $61,%%r14\n and (%%r8),%%rsi\n add %%r14,%%rsi\n"
-        /* res_146 = 2*res_145 < 2.1p */
-        "add %%rsi,%%rsi\n"
-        /* t_147 = w0_105*p2_85 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%rax,%%r10,%%rax\n"
-        /* m_2_148 = t_147 + (~2^63 p) < 3.3p^2 */
-        "add 104(%%r8),%%r10\n adc 112(%%r8),%%rax\n"
-        /* t_149 = w1_75*t_113 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%r9,%%r9,%%r11\n"
-        /* m_2_150 = m_2_148 - t_149 < 3.3p^2 */
-        "sub %%r9,%%r10\n sbb %%r11,%%rax\n"
-        /* t_151 = w2_91*t_129 < 1.1p^2 */
-        "mov %%r12,%%rdx\n mulx %%rbx,%%r9,%%r11\n"
-        /* m_2_152 = m_2_150 - t_151 < 3.3p^2 */
-        "sub %%r9,%%r10\n sbb %%r11,%%rax\n"
-        /* m_2_153 = fold(m_2_152) < 4.4p */
-        "mov %%r10,%%r9\n shr $61,%%r9\n lea (%%r9,%%rax,8),%%r9\n and (%%r8),%%r10\n"
-        "add %%r9,%%r10\n"
-        /* na_154 = A2*m_3_137 < 1.3p^2 */
-        "mov %%r13,%%rdx\n mulx (%%rcx),%%r9,%%r11\n"
-        /* y_155 = res_146*m_4_121 < 2.2p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rsi,%%rax,%%r12\n"
-        /* y_156 = fold(y_155) < 3.2p */
-        "mov %%rax,%%r14\n shr $61,%%r14\n lea (%%r14,%%r12,8),%%r12\n and (%%r8),%%rax\n"
-        "add %%r12,%%rax\n"
-        /* y_157 = fold(y_156) < 1.1p */
-        "mov %%rax,%%r12\n shr $61,%%r12\n and (%%r8),%%rax\n add %%r12,%%rax\n"
-        /* t_158 = A1*m_4_121 < 1.3p^2 */
-        "mulx 8(%%rcx),%%r12,%%r14\n"
-        /* s0_159 = na_154 + t_158 < 2.7p^2 */
-        "add %%r9,%%r12\n adc %%r11,%%r14\n"
-        /* s0_160 = fold(s0_159) < 3.7p */
-        "mov %%r12,%%r15\n shr $61,%%r15\n lea (%%r15,%%r14,8),%%r14\n and (%%r8),%%r12\n"
+        /* e1_44 = B0 + 3p < 4.3p */
+        "mov 40(%%rcx),%%r12\n add 8(%%r8),%%r12\n"
+        /* e1_45 = e1_44 - t_43 < 4.3p */
+        "sub %%r11,%%r12\n"
+        /* e1_46 = fold(e1_45) < 1.1p */
+        "mov %%r12,%%r11\n shr $61,%%r11\n and (%%r8),%%r12\n add %%r11,%%r12\n"
+        /* z4_47 = z2_33^2 < 1.1p^2 */
+        /* z4_48 = fold(z4_47) < 2.1p */
+        "mov %%r9,%%rdx\n mulx %%rdx,%%r11,%%r13\n mov %%r11,%%r14\n shr $61,%%r14\n"
+        "lea (%%r14,%%r13,8),%%r13\n and (%%r8),%%r11\n add %%r13,%%r11\n"
+        /* twice1_49 = 2*A1 < 2.6p */
+        "mov 8(%%rcx),%%r13\n add 8(%%rcx),%%r13\n"
+        /* t_50 = A0*B2 < 1.6p^2 */
+        "mov 24(%%rcx),%%rdx\n mulx 16(%%rcx),%%r14,%%r15\n"
+        /* t_51 = fold(t_50) < 2.6p */
+        "mov %%r14,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%r14\n"
+        "add %%r15,%%r14\n"
+        /* t_52 = fold(t_51) < 1.1p */
+        "mov %%r14,%%r15\n shr $61,%%r15\n and (%%r8),%%r14\n add %%r15,%%r14\n"
+        /* twice0_53 = 2*A0 < 2.6p */
+        "mov 16(%%rcx),%%r15\n add 16(%%rcx),%%r15\n"
+        /* t_54 = B1*e2_41 < 1.3p^2 */
+        "mov %%rax,%%rdx\n mulx 32(%%rcx),%%rbx,%%rbp\n"
+        /* p0_55 = t_54 + (~2^62 p) < 2.7p^2 */
+        "add 16(%%r8),%%rbx\n adc 24(%%r8),%%rbp\n"
+        /* t_56 = B2*e1_46 < 1.3p^2 */
+        "mov %%r12,%%rdx\n mov %%rdi,(%%rsp)\n mov %%rsi,8(%%rsp)\n mulx 24(%%rcx),%%rdi,%%rsi\n"
+        /* p0_57 = p0_55 - t_56 < 2.7p^2 */
+        "sub %%rdi,%%rbx\n sbb %%rsi,%%rbp\n"
+        /* p0_58 = fold(p0_57) < 3.7p */
+        "mov %%rbx,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbp,8),%%rdi\n and (%%r8),%%rbx\n"
+        "add %%rdi,%%rbx\n"
+        /* p0_59 = fold(p0_58) < 1.1p */
+        "mov %%rbx,%%rdi\n shr $61,%%rdi\n and (%%r8),%%rbx\n add %%rdi,%%rbx\n"
+        /* F5_60 = 3*z4_48 < 6.4p */
+        "mov %%r11,%%rdi\n add %%r11,%%rdi\n add %%r11,%%rdi\n"
+        /* F5_61 = fold(F5_60) < 1.1p */
+        "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r8),%%rdi\n add %%rsi,%%rdi\n"
+        /* t_62 = B2*t_52 < 1.3p^2 */
+        "mov %%r14,%%rdx\n mulx 24(%%rcx),%%rsi,%%rbp\n"
+        /* t_63 = B0*e2_41 < 1.3p^2 */
+        "mov %%rax,%%rdx\n mov %%rbx,16(%%rsp)\n mulx 40(%%rcx),%%rax,%%rbx\n"
+        /* p1_64 = t_62 + t_63 < 2.7p^2 */
+        "add %%rax,%%rsi\n adc %%rbx,%%rbp\n"
+        /* p1_65 = fold(p1_64) < 3.7p */
+        "mov %%rsi,%%rax\n shr $61,%%rax\n lea (%%rax,%%rbp,8),%%rax\n and (%%r8),%%rsi\n"
+        "add %%rax,%%rsi\n"
+        /* p1_66 = fold(p1_65) < 1.1p */
+        "mov %%rsi,%%rax\n shr $61,%%rax\n and (%%r8),%%rsi\n add %%rax,%%rsi\n"
+        /* d_67 = F5_61 + aa_36 < 2.1p */
+        "mov %%rdi,%%rax\n add %%r10,%%rax\n"
+        /* d_68 = d_67 + 3p < 5.1p */
+        "add 8(%%r8),%%rax\n"
+        /* d_69 = d_68 - twice1_49 < 5.1p */
+        "sub %%r13,%%rax\n"
+        /* d_70 = fold(d_69) < 1.1p */
+        "mov %%rax,%%rbx\n shr $61,%%rbx\n and (%%r8),%%rax\n add %%rbx,%%rax\n"
+        /* t_71 = B0*e1_46 < 1.3p^2 */
+        "mov %%r12,%%rdx\n mulx 40(%%rcx),%%r12,%%rbx\n"
+        /* t_72 = B1*t_52 < 1.3p^2 */
+        "mov %%r14,%%rdx\n mulx 32(%%rcx),%%r14,%%rbp\n"
+        /* p2_73 = t_71 + t_72 < 2.7p^2 */
+        "add %%r14,%%r12\n adc %%rbp,%%rbx\n"
+        /* p2_74 = fold(p2_73) < 3.7p */
+        "mov %%r12,%%r14\n shr $61,%%r14\n lea (%%r14,%%rbx,8),%%r14\n and (%%r8),%%r12\n"
         "add %%r14,%%r12\n"
-        /* s0_161 = m_2_153 + s0_160 < 8.1p */
-        "add %%r10,%%r12\n"
-        /* s0_162 = fold(s0_161) < 1.1p */
+        /* p2_75 = fold(p2_74) < 1.1p */
         "mov %%r12,%%r14\n shr $61,%%r14\n and (%%r8),%%r12\n add %%r14,%%r12\n"
-        /* nn_163 = m_4_121^2 < 1.1p^2 */
-        /* nn_164 = fold(nn_163) < 2.1p */
-        "mulx %%rdx,%%r14,%%r15\n mov %%r14,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r15,8),%%r15\n"
-        "and (%%r8),%%r14\n add %%r15,%%r14\n"
-        /* y2_165 = y_157^2 < 1.1p^2 */
-        /* y2_166 = fold(y2_165) < 2.1p */
-        "mov %%rax,%%rdx\n mulx %%rdx,%%r15,%%rbp\n mov %%r11,32(%%rsp)\n mov %%r15,%%r11\n"
-        "shr $61,%%r11\n lea (%%r11,%%rbp,8),%%r11\n and (%%r8),%%r15\n add %%r11,%%r15\n"
-        /* mu_167 = res_146*y_157 < 2.2p^2 */
-        "mulx %%rsi,%%rsi,%%r11\n"
-        /* mu_168 = fold(mu_167) < 3.2p */
-        "mov %%rsi,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r11,8),%%r11\n and (%%r8),%%rsi\n"
-        "add %%r11,%%rsi\n"
-        /* mu_169 = fold(mu_168) < 1.1p */
-        "mov %%rsi,%%r11\n shr $61,%%r11\n and (%%r8),%%rsi\n add %%r11,%%rsi\n"
-        /* t_170 = m_3_137*s0_162 < 1.1p^2 */
-        "mov %%r12,%%rdx\n mulx %%r13,%%r11,%%rbp\n"
-        /* t_171 = A0*nn_164 < 2.7p^2 */
-        "mov %%r14,%%rdx\n mov %%r12,40(%%rsp)\n mulx 16(%%rcx),%%r14,%%r12\n"
-        /* j_172 = t_170 + t_171 < 3.8p^2 */
-        "add %%r14,%%r11\n adc %%r12,%%rbp\n"
-        /* j_173 = fold(j_172) < 4.9p */
-        "mov %%r11,%%r12\n shr $61,%%r12\n lea (%%r12,%%rbp,8),%%r12\n and (%%r8),%%r11\n"
-        "add %%r12,%%r11\n"
-        /* j_174 = fold(j_173) < 1.1p */
-        "mov %%r11,%%r12\n shr $61,%%r12\n and (%%r8),%%r11\n add %%r12,%%r11\n"
-        /* y3_175 = y_157*y2_166 < 2.2p^2 */
-        "mov %%r15,%%rdx\n mulx %%rax,%%r12,%%r14\n"
-        /* y3_176 = fold(y3_175) < 3.3p */
-        "mov %%r12,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r14,8),%%r14\n and (%%r8),%%r12\n"
-        "add %%r14,%%r12\n"
-        /* y3_177 = fold(y3_176) < 1.1p */
-        "mov %%r12,%%r14\n shr $61,%%r14\n and (%%r8),%%r12\n add %%r14,%%r12\n"
-        /* t_178 = m_2_153*m_4_121 < 4.6p^2 */
-        "mov %%rdi,%%rdx\n mulx %%r10,%%r10,%%r14\n"
-        /* r1_179 = t_178 + (~2^62 p) < 5.8p^2 */
-        "add 72(%%r8),%%r10\n adc 80(%%r8),%%r14\n"
-        /* t_180 = m_3_137^2 < 1.1p^2 */
-        /* r1_181 = r1_179 - t_180 < 5.8p^2 */
-        "mov %%r13,%%rdx\n mov %%rax,48(%%rsp)\n mulx %%rdx,%%rbp,%%rax\n sub %%rbp,%%r10\n"
-        "sbb %%rax,%%r14\n"
-        /* r1_182 = fold(r1_181) < 6.8p */
-        "mov %%r10,%%rax\n shr $61,%%rax\n lea (%%rax,%%r14,8),%%rax\n and (%%r8),%%r10\n"
-        "add %%rax,%%r10\n"
-        /* r1_183 = fold(r1_182) < 1.1p */
-        "mov %%r10,%%rax\n shr $61,%%rax\n and (%%r8),%%r10\n add %%rax,%%r10\n"
-        /* t_184 = w2_91*m_4_121 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rbx,%%rdi,%%rax\n"
-        /* q_185 = 2*na_154 < 2.7p^2 */
-        "add %%r9,%%r9\n mov 32(%%rsp),%%r14\n adc 32(%%rsp),%%r14\n"
-        /* q_186 = t_184 + q_185 < 3.8p^2 */
-        "add %%r9,%%rdi\n adc %%r14,%%rax\n"
-        /* q_187 = fold(q_186) < 4.8p */
-        "mov %%rdi,%%r9\n shr $61,%%r9\n lea (%%r9,%%rax,8),%%r9\n and (%%r8),%%rdi\n"
-        "add %%r9,%%rdi\n"
-        /* t_188 = y2_166*j_174 < 2.2p^2 */
-        "mov %%r11,%%rdx\n mulx %%r15,%%r9,%%r11\n"
-        /* t_189 = fold(t_188) < 3.3p */
-        "mov %%r9,%%rax\n shr $61,%%rax\n lea (%%rax,%%r11,8),%%r11\n and (%%r8),%%r9\n"
-        "add %%r11,%%r9\n"
-        /* t_190 = fold(t_189) < 1.1p */
-        "mov %%r9,%%r11\n shr $61,%%r11\n and (%%r8),%%r9\n add %%r11,%%r9\n"
-        /* my_191 = y2_166*mu_169 < 2.2p^2 */
-        "mov %%rsi,%%rdx\n mulx %%r15,%%r11,%%rax\n"
-        /* my_192 = fold(my_191) < 3.3p */
-        "mov %%r11,%%r14\n shr $61,%%r14\n lea (%%r14,%%rax,8),%%rax\n and (%%r8),%%r11\n"
-        "add %%rax,%%r11\n"
-        /* by_193 = B2*y3_177 < 1.3p^2 */
-        "mov %%r12,%%rdx\n mulx 24(%%rcx),%%rax,%%r14\n"
-        /* by_194 = fold(by_193) < 2.4p */
-        "mov %%rax,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n and (%%r8),%%rax\n"
-        "add %%r14,%%rax\n"
-        /* t_195 = m_3_137*mu_169 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx %%r13,%%r13,%%r14\n"
-        /* t_196 = fold(t_195) < 2.1p */
-        "mov %%r13,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n and (%%r8),%%r13\n"
-        "add %%r14,%%r13\n"
-        /* ay_197 = A2*y2_166 < 2.7p^2 */
-        "mov %%r15,%%rdx\n mulx (%%rcx),%%r14,%%rbx\n"
-        /* ay_198 = fold(ay_197) < 3.7p */
-        "mov %%r14,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r8),%%r14\n"
-        "add %%rbx,%%r14\n"
-        /* t_199 = my_192*q_187 < 15.5p^2 */
-        "mov %%rdi,%%rdx\n mulx %%r11,%%rdi,%%rbx\n"
-        /* m0_200 = t_199 + (~2^64 p) < 20.4p^2 */
-        "add 120(%%r8),%%rdi\n adc 128(%%r8),%%rbx\n"
-        /* t_201 = 2*r1_183 < 2.1p */
-        "mov %%r10,%%rbp\n add %%r10,%%rbp\n"
-        /* t_202 = by_194*t_201 < 4.8p^2 */
-        "mov %%rbp,%%rdx\n mov %%rax,56(%%rsp)\n mulx %%rax,%%rbp,%%rax\n"
-        /* m0_203 = m0_200 - t_202 < 20.4p^2 */
-        "sub %%rbp,%%rdi\n sbb %%rax,%%rbx\n"
-        /* m0_204 = fold(m0_203) < 21.6p */
-        "mov %%rdi,%%rax\n shr $61,%%rax\n lea (%%rax,%%rbx,8),%%rax\n shr $61,%%rbx\n"
-        "and (%%r8),%%rdi\n add %%rax,%%rdi\n adc $0,%%rbx\n"
-        /* m0_205 = fold(m0_204) < 1.1p */
-        "mov %%rdi,%%rax\n shr $61,%%rax\n lea (%%rax,%%rbx,8),%%rax\n and (%%r8),%%rdi\n"
-        "add %%rax,%%rdi\n"
-        /* rs_206 = r1_183*t_190 < 1.1p^2 */
-        "mov %%r9,%%rdx\n mulx %%r10,%%rax,%%rbx\n"
-        /* t_207 = mu_169^2 < 1.1p^2 */
-        /* k0_208 = t_207 + (~2^63 p) < 3.4p^2 */
-        "mov %%rsi,%%rdx\n mulx %%rdx,%%rsi,%%rbp\n add 136(%%r8),%%rsi\n adc 144(%%r8),%%rbp\n"
-        /* t_209 = t_196*r1_183 < 2.2p^2 */
-        "mov %%r10,%%rdx\n mov %%rcx,64(%%rsp)\n mov %%r9,72(%%rsp)\n mulx %%r13,%%rcx,%%r9\n"
-        /* k0_210 = k0_208 - t_209 < 3.4p^2 */
-        "sub %%rcx,%%rsi\n sbb %%r9,%%rbp\n"
-        /* k0_211 = fold(k0_210) < 4.4p */
-        "mov %%rsi,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%rbp,8),%%rcx\n and (%%r8),%%rsi\n"
-        "add %%rcx,%%rsi\n"
-        /* k0_212 = fold(k0_211) < 1.1p */
-        "mov %%rsi,%%rcx\n shr $61,%%rcx\n and (%%r8),%%rsi\n add %%rcx,%%rsi\n"
-        /* g_213 = t_196 + ay_198 < 5.9p */
-        "mov %%r13,%%rcx\n add %%r14,%%rcx\n"
-        /* g_214 = fold(g_213) < 1.1p */
-        "mov %%rcx,%%r9\n shr $61,%%r9\n and (%%r8),%%rcx\n add %%r9,%%rcx\n"
-        /* t_215 = my_192*s0_162 < 3.4p^2 */
-        "mov 40(%%rsp),%%rdx\n mulx %%r11,%%r9,%%r11\n"
-        /* l0_216 = t_215 + (~2^62 p) < 4.5p^2 */
-        "add 72(%%r8),%%r9\n adc 80(%%r8),%%r11\n"
-        /* l0_217 = l0_216 - rs_206 < 4.5p^2 */
-        "sub %%rax,%%r9\n sbb %%rbx,%%r11\n"
-        /* l0_218 = fold(l0_217) < 5.6p */
-        "mov %%r9,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r11,8),%%r11\n and (%%r8),%%r9\n"
-        "add %%r11,%%r9\n"
-        /* l0_219 = fold(l0_218) < 1.1p */
-        "mov %%r9,%%r11\n shr $61,%%r11\n and (%%r8),%%r9\n add %%r11,%%r9\n"
-        /* y5_220 = y2_166*y3_177 < 2.2p^2 */
-        "mov %%r12,%%rdx\n mulx %%r15,%%r11,%%r12\n"
-        /* y5_221 = fold(y5_220) < 3.3p */
-        "mov %%r11,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r12,8),%%r12\n and (%%r8),%%r11\n"
-        "add %%r12,%%r11\n"
-        /* y5_222 = fold(y5_221) < 1.1p */
-        "mov %%r11,%%r12\n shr $61,%%r12\n and (%%r8),%%r11\n add %%r12,%%r11\n"
-        /* rr_223 = r1_183^2 < 1.1p^2 */
-        /* rr_224 = fold(rr_223) < 2.1p */
-        "mov %%r10,%%rdx\n mulx %%rdx,%%r12,%%rbp\n mov %%rbx,16(%%rsp)\n mov %%r12,%%rbx\n"
-        "shr $61,%%rbx\n lea (%%rbx,%%rbp,8),%%rbx\n and (%%r8),%%r12\n add %%rbx,%%r12\n"
-        /* l1_225 = g_214 + rr_224 < 3.2p */
-        "add %%rcx,%%r12\n"
-        /* l1_226 = fold(l1_225) < 1.1p */
-        "mov %%r12,%%rbx\n shr $61,%%rbx\n and (%%r8),%%r12\n add %%rbx,%%r12\n"
-        /* m1_227 = ay_198 + g_214 < 4.8p */
-        "add %%rcx,%%r14\n"
-        /* m1_228 = fold(m1_227) < 1.1p */
-        "mov %%r14,%%rbx\n shr $61,%%rbx\n and (%%r8),%%r14\n add %%rbx,%%r14\n"
-        /* t_229 = t_196*m0_205 < 2.2p^2 */
-        "mov %%rdi,%%rdx\n mulx %%r13,%%rbx,%%rbp\n"
-        /* t_230 = t_190^2 < 1.1p^2 */
-        /* U0_231 = t_229 + t_230 < 3.4p^2 */
-        "mov 72(%%rsp),%%rdx\n mov %%rcx,80(%%rsp)\n mov %%rax,88(%%rsp)\n"
-        "mulx %%rdx,%%rcx,%%rax\n add %%rcx,%%rbx\n adc %%rax,%%rbp\n"
-        /* U0_232 = fold(U0_231) < 4.4p */
-        "mov %%rbx,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%rbp,8),%%rcx\n and (%%r8),%%rbx\n"
-        "add %%rcx,%%rbx\n"
-        /* U0_233 = 5p - U0_232 < 5.1p */
-        "mov 152(%%r8),%%rcx\n sub %%rbx,%%rcx\n"
-        /* U0_234 = fold(U0_233) < 1.1p */
-        "mov %%rcx,%%rax\n shr $61,%%rax\n and (%%r8),%%rcx\n add %%rax,%%rcx\n"
-        "mov 8(%%rsp),%%rax\n mov %%rcx,16(%%rax)\n"
-        /* t_235 = m0_205 + 2p < 3.1p */
-        "mov 32(%%r8),%%rcx\n add %%rdi,%%rcx\n"
-        /* t_236 = t_235 - l0_219 < 3.1p */
-        "sub %%r9,%%rcx\n"
-        /* t_237 = r1_183*t_236 < 3.2p^2 */
-        "mov %%rcx,%%rdx\n mulx %%r10,%%rcx,%%rbx\n"
-        /* t_238 = t_190*l1_226 < 1.1p^2 */
-        "mov %%r12,%%rdx\n mov %%r13,96(%%rsp)\n mulx 72(%%rsp),%%rbp,%%r13\n"
-        /* V1_239 = t_238 + t_237 < 4.3p^2 */
-        "add %%rcx,%%rbp\n adc %%rbx,%%r13\n"
-        /* V1_240 = V1_239 + (~2^63 p) < 6.7p^2 */
-        "add 160(%%r8),%%rbp\n adc 168(%%r8),%%r13\n"
-        /* t_241 = k0_212*m1_228 < 1.1p^2 */
-        "mov %%r14,%%rdx\n mulx %%rsi,%%rcx,%%rbx\n"
-        /* V1_242 = V1_240 - t_241 < 6.7p^2 */
-        "sub %%rcx,%%rbp\n sbb %%rbx,%%r13\n"
-        /* t_243 = B1*y5_222 < 1.3p^2 */
-        "mov %%r11,%%rdx\n mov 64(%%rsp),%%rcx\n mulx 32(%%rcx),%%r11,%%rbx\n"
-        /* V1_244 = V1_242 - t_243 < 6.7p^2 */
-        "sub %%r11,%%rbp\n sbb %%rbx,%%r13\n"
-        /* V1_245 = fold(V1_244) < 7.8p */
-        "mov %%rbp,%%r11\n shr $61,%%r11\n lea (%%r11,%%r13,8),%%r11\n and (%%r8),%%rbp\n"
-        "add %%r11,%%rbp\n"
-        /* V1_246 = fold(V1_245) < 1.1p */
-        "mov %%rbp,%%r11\n shr $61,%%r11\n and (%%r8),%%rbp\n add %%r11,%%rbp\n"
-        "mov %%rbp,32(%%rax)\n"
-        /* y7_247 = y2_166*y5_222 < 2.2p^2 */
-        "mulx %%r15,%%r11,%%r13\n"
-        /* y7_248 = fold(y7_247) < 3.3p */
+        /* t_76 = A1 + aa_36 < 2.3p */
+        "mov 8(%%rcx),%%r14\n add %%r10,%%r14\n"
+        /* t_77 = t_76 + 2p < 4.3p */
+        "add 32(%%r8),%%r14\n"
+        /* t_78 = t_77 - F5_61 < 4.3p */
+        "sub %%rdi,%%r14\n"
+        /* t_79 = twice1_49 - d_70 mod 2p < 2.6p */
+        "sub %%rax,%%r13\n sbb %%rdi,%%rdi\n and 32(%%r8),%%rdi\n add %%rdi,%%r13\n"
+        /* t_80 = A2*t_79 < 3.2p^2 */
+        "mov %%r13,%%rdx\n mulx (%%rcx),%%rdi,%%r13\n"
+        /* z6_81 = z2_33*z4_48 < 2.2p^2 */
+        "mov %%r11,%%rdx\n mulx %%r9,%%r9,%%rbx\n"
+        /* w1_82 = z6_81 + t_80 < 5.4p^2 */
+        "add %%rdi,%%r9\n adc %%r13,%%rbx\n"
+        /* w1_83 = w1_82 + (~2^62 p) < 7p^2 */
+        "add 40(%%r8),%%r9\n adc 48(%%r8),%%rbx\n"
+        /* t_84 = B2^2 < 1.6p^2 */
+        /* w1_85 = w1_83 - t_84 < 7p^2 */
+        "mov 24(%%rcx),%%rdx\n mulx %%rdx,%%rdi,%%r13\n sub %%rdi,%%r9\n sbb %%r13,%%rbx\n"
+        /* w1_86 = fold(w1_85) < 8.1p */
+        "mov %%r9,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbx,8),%%rdi\n and (%%r8),%%r9\n"
+        "add %%rdi,%%r9\n"
+        /* w1_87 = w1_86 - twice0_53 mod 3p < 8.1p */
+        "sub %%r15,%%r9\n sbb %%rdi,%%rdi\n and 8(%%r8),%%rdi\n add %%rdi,%%r9\n"
+        /* w1_88 = fold(w1_87) < 1.1p */
+        "mov %%r9,%%rdi\n shr $61,%%rdi\n and (%%r8),%%r9\n add %%rdi,%%r9\n"
+        /* t_89 = A0*p0_59 < 1.3p^2 */
+        "mov 16(%%rsp),%%rdx\n mulx 16(%%rcx),%%rdi,%%r13\n"
+        /* t_90 = A2*p2_75 < 1.3p^2 */
+        "mov %%r12,%%rdx\n mulx (%%rcx),%%rbx,%%rbp\n"
+        /* t_91 = t_89 + t_90 < 2.7p^2 */
+        "add %%rbx,%%rdi\n adc %%rbp,%%r13\n"
+        /* t_92 = t_91 + (~2^62 p) < 4p^2 */
+        "add 16(%%r8),%%rdi\n adc 24(%%r8),%%r13\n"
+        /* t_93 = A1*p1_66 < 1.3p^2 */
+        "mov %%rsi,%%rdx\n mulx 8(%%rcx),%%rbx,%%rbp\n"
+        /* t_94 = t_92 - t_93 < 4p^2 */
+        "sub %%rbx,%%rdi\n sbb %%rbp,%%r13\n"
+        /* t_95 = fold(t_94) < 5.1p */
+        "mov %%rdi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r13,8),%%r13\n and (%%r8),%%rdi\n"
+        "add %%r13,%%rdi\n"
+        /* t_96 = fold(t_95) < 1.1p */
+        "mov %%rdi,%%r13\n shr $61,%%r13\n and (%%r8),%%rdi\n add %%r13,%%rdi\n"
+        /* t_97 = twice0_53 + 2p < 4.6p */
+        "add 32(%%r8),%%r15\n"
+        /* t_98 = t_97 - w1_88 < 4.6p */
+        "sub %%r9,%%r15\n"
+        /* t_99 = A2*t_98 < 5.7p^2 */
+        "mov %%r15,%%rdx\n mulx (%%rcx),%%r13,%%r15\n"
+        /* t_100 = A1*t_78 < 5.5p^2 */
+        "mov %%r14,%%rdx\n mulx 8(%%rcx),%%r14,%%rbx\n"
+        /* w0_101 = t_100 + t_99 < 11.2p^2 */
+        "add %%r13,%%r14\n adc %%r15,%%rbx\n"
+        /* z8_102 = z4_48^2 < 4.6p^2 */
+        /* w0_103 = 4*z8_102 < 18.6p^2 */
+        "mov %%r11,%%rdx\n mulx %%rdx,%%r11,%%r13\n mov %%r11,%%r15\n shl $2,%%r15\n"
+        "shr $62,%%r11\n lea (%%r11,%%r13,4),%%r11\n"
+        /* w0_104 = w0_101 + w0_103 < 29.7p^2 */
+        "add %%r15,%%r14\n adc %%r11,%%rbx\n"
+        /* w0_105 = w0_104 + (~2^63 p) < 32.8p^2 */
+        "add 56(%%r8),%%r14\n adc 64(%%r8),%%rbx\n"
+        /* t_106 = 2*B1 < 2.6p */
+        "mov 32(%%rcx),%%r11\n add 32(%%rcx),%%r11\n"
+        /* t_107 = B2*t_106 < 3.2p^2 */
+        "mov %%r11,%%rdx\n mulx 24(%%rcx),%%r11,%%r13\n"
+        /* w0_108 = w0_105 - t_107 < 32.8p^2 */
+        "sub %%r11,%%r14\n sbb %%r13,%%rbx\n"
+        /* w0_109 = fold(w0_108) < 34.1p */
+        "mov %%r14,%%r11\n shr $61,%%r11\n lea (%%r11,%%rbx,8),%%r11\n shr $61,%%rbx\n"
+        "and (%%r8),%%r14\n add %%r11,%%r14\n adc $0,%%rbx\n"
+        /* w0_110 = fold(w0_109) < 1.1p */
+        "mov %%r14,%%r11\n shr $61,%%r11\n lea (%%r11,%%rbx,8),%%r11\n and (%%r8),%%r14\n"
+        "add %%r11,%%r14\n"
+        /* t_111 = A1*p2_75 < 1.3p^2 */
+        "mov %%r12,%%rdx\n mulx 8(%%rcx),%%r11,%%r13\n"
+        /* t_112 = t_111 + (~2^63 p) < 4p^2 */
+        "add 72(%%r8),%%r11\n adc 80(%%r8),%%r13\n"
+        /* t_113 = A0*p1_66 < 1.3p^2 */
+        "mov %%rsi,%%rdx\n mulx 16(%%rcx),%%r15,%%rbx\n"
+        /* t_114 = t_112 - t_113 < 4p^2 */
+        "sub %%r15,%%r11\n sbb %%rbx,%%r13\n"
+        /* t_115 = A2*t_96 < 1.3p^2 */
+        "mov %%rdi,%%rdx\n mulx (%%rcx),%%r15,%%rbx\n"
+        /* t_116 = t_114 - t_115 < 4p^2 */
+        "sub %%r15,%%r11\n sbb %%rbx,%%r13\n"
+        /* t_117 = fold(t_116) < 5.1p */
         "mov %%r11,%%r15\n shr $61,%%r15\n lea (%%r15,%%r13,8),%%r13\n and (%%r8),%%r11\n"
         "add %%r13,%%r11\n"
-        /* t_249 = m1_228 + l1_226 < 2.1p */
-        "mov %%r14,%%r13\n add %%r12,%%r13\n"
-        /* t_250 = r1_183*t_249 < 2.2p^2 */
-        "mov %%r13,%%rdx\n mulx %%r10,%%r10,%%r13\n"
-        /* t_251 = fold(t_250) < 3.2p */
+        /* t_118 = fold(t_117) < 1.1p */
+        "mov %%r11,%%r13\n shr $61,%%r13\n and (%%r8),%%r11\n add %%r13,%%r11\n"
+        /* w2_119 = 2*aa_36 < 2.1p */
+        "add %%r10,%%r10\n"
+        /* w2_120 = d_70 + w2_119 < 3.1p */
+        "add %%r10,%%rax\n"
+        /* w2_121 = fold(w2_120) < 1.1p */
+        "mov %%rax,%%r10\n shr $61,%%r10\n and (%%r8),%%rax\n add %%r10,%%rax\n"
+        /* t_122 = w1_88*p2_75 < 1.1p^2 */
+        "mov %%r12,%%rdx\n mulx %%r9,%%r10,%%r13\n"
+        /* m_3_123 = t_122 + (~2^63 p) < 3.3p^2 */
+        "add 88(%%r8),%%r10\n adc 96(%%r8),%%r13\n"
+        /* t_124 = w0_110*p1_66 < 1.1p^2 */
+        "mov %%rsi,%%rdx\n mulx %%r14,%%r15,%%rbx\n"
+        /* m_3_125 = m_3_123 - t_124 < 3.3p^2 */
+        "sub %%r15,%%r10\n sbb %%rbx,%%r13\n"
+        /* t_126 = w2_121*t_96 < 1.1p^2 */
+        "mov %%rdi,%%rdx\n mulx %%rax,%%r15,%%rbx\n"
+        /* m_3_127 = m_3_125 - t_126 < 3.3p^2 */
+        "sub %%r15,%%r10\n sbb %%rbx,%%r13\n"
+        /* m_3_128 = fold(m_3_127) < 4.4p */
         "mov %%r10,%%r15\n shr $61,%%r15\n lea (%%r15,%%r13,8),%%r13\n and (%%r8),%%r10\n"
         "add %%r13,%%r10\n"
-        /* t_252 = fold(t_251) < 1.1p */
+        /* m_3_129 = fold(m_3_128) < 1.1p */
         "mov %%r10,%%r13\n shr $61,%%r13\n and (%%r8),%%r10\n add %%r13,%%r10\n"
-        /* V2_253 = t_190 + k0_212 < 2.1p */
-        "mov 72(%%rsp),%%r13\n add %%rsi,%%r13\n"
-        /* V2_254 = V2_253 + 4p < 6.1p */
-        "add 176(%%r8),%%r13\n"
-        /* V2_255 = V2_254 - by_194 < 6.1p */
-        "sub 56(%%rsp),%%r13\n"
-        /* V2_256 = V2_255 - t_252 < 6.1p */
-        "sub %%r10,%%r13\n"
-        /* V2_257 = fold(V2_256) < 1.1p */
-        "mov %%r13,%%r10\n shr $61,%%r10\n and (%%r8),%%r13\n add %%r10,%%r13\n"
-        "mov %%r13,24(%%rax)\n"
-        /* t_258 = k0_212*m0_205 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rsi,%%rsi,%%r10\n"
-        /* t_259 = t_190*l0_219 < 1.1p^2 */
-        "mov %%r9,%%rdx\n mulx 72(%%rsp),%%r9,%%r13\n"
-        /* V0_260 = t_258 + t_259 < 2.2p^2 */
-        "add %%r9,%%rsi\n adc %%r13,%%r10\n"
-        /* V0_261 = V0_260 + (~2^64 p) < 6.4p^2 */
-        "add 184(%%r8),%%rsi\n adc 192(%%r8),%%r10\n"
-        /* t_262 = B0*y7_248 < 4.1p^2 */
-        "mov %%r11,%%rdx\n mulx 40(%%rcx),%%r9,%%r11\n"
-        /* V0_263 = V0_261 - t_262 < 6.4p^2 */
-        "sub %%r9,%%rsi\n sbb %%r11,%%r10\n"
-        /* V0_264 = fold(V0_263) < 7.4p */
-        "mov %%rsi,%%r9\n shr $61,%%r9\n lea (%%r9,%%r10,8),%%r9\n and (%%r8),%%rsi\n"
-        "add %%r9,%%rsi\n"
-        /* V0_265 = fold(V0_264) < 1.1p */
-        "mov %%rsi,%%r9\n shr $61,%%r9\n and (%%r8),%%rsi\n add %%r9,%%rsi\n"
-        "mov %%rsi,40(%%rax)\n"
-        /* Z3_266 = Z1*y_157 < 1.3p^2 */
-        "mov 48(%%rsp),%%rdx\n mulx 48(%%rcx),%%rsi,%%rcx\n"
-        /* Z3_267 = fold(Z3_266) < 2.4p */
-        "mov %%rsi,%%r9\n shr $61,%%r9\n lea (%%r9,%%rcx,8),%%rcx\n and (%%r8),%%rsi\n"
+        /* t_130 = w0_110*p0_59 < 1.1p^2 */
+        "mov 16(%%rsp),%%rdx\n mulx %%r14,%%r13,%%r15\n"
+        /* t_131 = w2_121*p2_75 < 1.1p^2 */
+        "mov %%r12,%%rdx\n mulx %%rax,%%rbx,%%rbp\n"
+        /* m_4_132 = t_130 + t_131 < 2.2p^2 */
+        "add %%rbx,%%r13\n adc %%rbp,%%r15\n"
+        /* m_4_133 = m_4_132 + (~2^62 p) < 3.3p^2 */
+        "add 104(%%r8),%%r13\n adc 112(%%r8),%%r15\n"
+        /* t_134 = w1_88*p1_66 < 1.1p^2 */
+        "mov %%rsi,%%rdx\n mulx %%r9,%%rsi,%%rbx\n"
+        /* m_4_135 = m_4_133 - t_134 < 3.3p^2 */
+        "sub %%rsi,%%r13\n sbb %%rbx,%%r15\n"
+        /* m_4_136 = fold(m_4_135) < 4.4p */
+        "mov %%r13,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r15,8),%%rsi\n and (%%r8),%%r13\n"
+        "add %%rsi,%%r13\n"
+        /* m_4_137 = fold(m_4_136) < 1.1p */
+        "mov %%r13,%%rsi\n shr $61,%%rsi\n and (%%r8),%%r13\n add %%rsi,%%r13\n"
+        /* t_138 = B0*p2_75 < 1.3p^2 */
+        "mov %%r12,%%rdx\n mulx 40(%%rcx),%%rsi,%%r15\n"
+        /* res_139 = t_138 + (~2^63 p) < 4p^2 */
+        "add 72(%%r8),%%rsi\n adc 80(%%r8),%%r15\n"
+        /* t_140 = B1*t_96 < 1.3p^2 */
+        "mov %%rdi,%%rdx\n mulx 32(%%rcx),%%rbx,%%rbp\n"
+        /* res_141 = res_139 - t_140 < 4p^2 */
+        "sub %%rbx,%%rsi\n sbb %%rbp,%%r15\n"
+        /* t_142 = B2*t_118 < 1.3p^2 */
+        "mov %%r11,%%rdx\n mulx 24(%%rcx),%%rbx,%%rbp\n"
+        /* res_143 = res_141 - t_142 < 4p^2 */
+        "sub %%rbx,%%rsi\n sbb %%rbp,%%r15\n"
+        /* res_144 = fold(res_143) < 5.1p */
+        "mov %%rsi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%rsi\n"
+        "add %%r15,%%rsi\n"
+        /* res_145 = fold(res_144) < 1.1p */
+        "mov %%rsi,%%r15\n shr $61,%%r15\n and (%%r8),%%rsi\n add %%r15,%%rsi\n"
+        /* res_146 = 2*res_145 < 2.1p */
+        "add %%rsi,%%rsi\n"
+        /* t_147 = w0_110*p2_75 < 1.1p^2 */
+        "mov %%r12,%%rdx\n mulx %%r14,%%r12,%%r14\n"
+        /* m_2_148 = t_147 + (~2^63 p) < 3.3p^2 */
+        "add 88(%%r8),%%r12\n adc 96(%%r8),%%r14\n"
+        /* t_149 = w1_88*t_96 < 1.1p^2 */
+        "mov %%rdi,%%rdx\n mulx %%r9,%%rdi,%%r9\n"
+        /* m_2_150 = m_2_148 - t_149 < 3.3p^2 */
+        "sub %%rdi,%%r12\n sbb %%r9,%%r14\n"
+        /* t_151 = w2_121*t_118 < 1.1p^2 */
+        "mov %%r11,%%rdx\n mulx %%rax,%%rdi,%%r9\n"
+        /* m_2_152 = m_2_150 - t_151 < 3.3p^2 */
+        "sub %%rdi,%%r12\n sbb %%r9,%%r14\n"
+        /* m_2_153 = fold(m_2_152) < 4.4p */
+        "mov %%r12,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%r14,8),%%rdi\n and (%%r8),%%r12\n"
+        "add %%rdi,%%r12\n"
+        /* na_154 = A2*m_3_129 < 1.3p^2 */
+        "mov %%r10,%%rdx\n mulx (%%rcx),%%rdi,%%r9\n"
+        /* y_155 = res_146*m_4_137 < 2.2p^2 */
+        "mov %%r13,%%rdx\n mulx %%rsi,%%r11,%%r14\n"
+        /* y_156 = fold(y_155) < 3.2p */
+        "mov %%r11,%%r15\n shr $61,%%r15\n lea (%%r15,%%r14,8),%%r14\n and (%%r8),%%r11\n"
+        "add %%r14,%%r11\n"
+        /* y_157 = fold(y_156) < 1.1p */
+        "mov %%r11,%%r14\n shr $61,%%r14\n and (%%r8),%%r11\n add %%r14,%%r11\n"
+        /* nn_158 = m_4_137^2 < 1.1p^2 */
+        /* nn_159 = fold(nn_158) < 2.1p */
+        "mulx %%rdx,%%r14,%%r15\n mov %%r14,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n"
+        "and (%%r8),%%r14\n add %%r15,%%r14\n"
+        /* t_160 = w2_121*m_4_137 < 1.1p^2 */
+        "mulx %%rax,%%rax,%%r15\n"
+        /* q_161 = 2*na_154 < 2.7p^2 */
+        "mov %%rdi,%%rbx\n add %%rdi,%%rbx\n mov %%r9,%%rbp\n adc %%r9,%%rbp\n"
+        /* q_162 = t_160 + q_161 < 3.8p^2 */
+        "add %%rbx,%%rax\n adc %%rbp,%%r15\n"
+        /* q_163 = fold(q_162) < 4.8p */
+        "mov %%rax,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%rax\n"
+        "add %%r15,%%rax\n"
+        /* t_164 = A1*m_4_137 < 1.3p^2 */
+        "mulx 8(%%rcx),%%r15,%%rbx\n"
+        /* s0_165 = na_154 + t_164 < 2.7p^2 */
+        "add %%r15,%%rdi\n adc %%rbx,%%r9\n"
+        /* s0_166 = fold(s0_165) < 3.7p */
+        "mov %%rdi,%%r15\n shr $61,%%r15\n lea (%%r15,%%r9,8),%%r9\n and (%%r8),%%rdi\n"
+        "add %%r9,%%rdi\n"
+        /* s0_167 = m_2_153 + s0_166 < 8.1p */
+        "add %%r12,%%rdi\n"
+        /* s0_168 = fold(s0_167) < 1.1p */
+        "mov %%rdi,%%r9\n shr $61,%%r9\n and (%%r8),%%rdi\n add %%r9,%%rdi\n"
+        /* y2_169 = y_157^2 < 1.1p^2 */
+        /* y2_170 = fold(y2_169) < 2.1p */
+        "mov %%r11,%%rdx\n mulx %%rdx,%%r9,%%r15\n mov %%r9,%%rbx\n shr $61,%%rbx\n"
+        "lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%r9\n add %%r15,%%r9\n"
+        /* mu_171 = res_146*y_157 < 2.2p^2 */
+        "mulx %%rsi,%%rsi,%%r15\n"
+        /* mu_172 = fold(mu_171) < 3.2p */
+        "mov %%rsi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%rsi\n"
+        "add %%r15,%%rsi\n"
+        /* mu_173 = fold(mu_172) < 1.1p */
+        "mov %%rsi,%%r15\n shr $61,%%r15\n and (%%r8),%%rsi\n add %%r15,%%rsi\n"
+        /* t_174 = m_2_153*m_4_137 < 4.6p^2 */
+        "mov %%r13,%%rdx\n mulx %%r12,%%r12,%%r13\n"
+        /* r1_175 = t_174 + (~2^62 p) < 5.8p^2 */
+        "add 104(%%r8),%%r12\n adc 112(%%r8),%%r13\n"
+        /* t_176 = m_3_129^2 < 1.1p^2 */
+        /* r1_177 = r1_175 - t_176 < 5.8p^2 */
+        "mov %%r10,%%rdx\n mulx %%rdx,%%r15,%%rbx\n sub %%r15,%%r12\n sbb %%rbx,%%r13\n"
+        /* r1_178 = fold(r1_177) < 6.8p */
+        "mov %%r12,%%r15\n shr $61,%%r15\n lea (%%r15,%%r13,8),%%r13\n and (%%r8),%%r12\n"
+        "add %%r13,%%r12\n"
+        /* r1_179 = fold(r1_178) < 1.1p */
+        "mov %%r12,%%r13\n shr $61,%%r13\n and (%%r8),%%r12\n add %%r13,%%r12\n"
+        /* t_180 = m_3_129*s0_168 < 1.1p^2 */
+        "mulx %%rdi,%%r13,%%r15\n"
+        /* t_181 = A0*nn_159 < 2.7p^2 */
+        "mov %%r14,%%rdx\n mulx 16(%%rcx),%%r14,%%rbx\n"
+        /* j_182 = t_180 + t_181 < 3.8p^2 */
+        "add %%r14,%%r13\n adc %%rbx,%%r15\n"
+        /* j_183 = fold(j_182) < 4.9p */
+        "mov %%r13,%%r14\n shr $61,%%r14\n lea (%%r14,%%r15,8),%%r14\n and (%%r8),%%r13\n"
+        "add %%r14,%%r13\n"
+        /* j_184 = fold(j_183) < 1.1p */
+        "mov %%r13,%%r14\n shr $61,%%r14\n and (%%r8),%%r13\n add %%r14,%%r13\n"
+        /* y3_185 = y_157*y2_170 < 2.2p^2 */
+        "mov %%r9,%%rdx\n mulx %%r11,%%r14,%%r15\n"
+        /* y3_186 = fold(y3_185) < 3.3p */
+        "mov %%r14,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r8),%%r14\n"
+        "add %%r15,%%r14\n"
+        /* y3_187 = fold(y3_186) < 1.1p */
+        "mov %%r14,%%r15\n shr $61,%%r15\n and (%%r8),%%r14\n add %%r15,%%r14\n"
+        /* my_188 = y2_170*mu_173 < 2.2p^2 */
+        "mulx %%rsi,%%r15,%%rbx\n"
+        /* my_189 = fold(my_188) < 3.3p */
+        "mov %%r15,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r8),%%r15\n"
+        "add %%rbx,%%r15\n"
+        /* t_190 = m_3_129*mu_173 < 1.1p^2 */
+        "mov %%rsi,%%rdx\n mulx %%r10,%%r10,%%rbx\n"
+        /* t_191 = fold(t_190) < 2.1p */
+        "mov %%r10,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r8),%%r10\n"
+        "add %%rbx,%%r10\n"
+        /* t_192 = y2_170*j_184 < 2.2p^2 */
+        "mov %%r13,%%rdx\n mulx %%r9,%%r13,%%rbx\n"
+        /* t_193 = fold(t_192) < 3.3p */
+        "mov %%r13,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r8),%%r13\n"
+        "add %%rbx,%%r13\n"
+        /* t_194 = fold(t_193) < 1.1p */
+        "mov %%r13,%%rbx\n shr $61,%%rbx\n and (%%r8),%%r13\n add %%rbx,%%r13\n"
+        /* by_195 = B2*y3_187 < 1.3p^2 */
+        "mov %%r14,%%rdx\n mulx 24(%%rcx),%%rbx,%%rbp\n"
+        /* by_196 = fold(by_195) < 2.4p */
+        "mov %%rdi,24(%%rsp)\n mov %%rbx,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbp,8),%%rdi\n"
+        "and (%%r8),%%rbx\n add %%rdi,%%rbx\n"
+        /* ay_197 = A2*y2_170 < 2.7p^2 */
+        "mov %%r9,%%rdx\n mulx (%%rcx),%%rdi,%%rbp\n"
+        /* ay_198 = fold(ay_197) < 3.7p */
+        "mov %%rcx,32(%%rsp)\n mov %%rdi,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%rbp,8),%%rcx\n"
+        "and (%%r8),%%rdi\n add %%rcx,%%rdi\n"
+        /* t_199 = mu_173^2 < 1.1p^2 */
+        /* k0_200 = t_199 + (~2^63 p) < 3.4p^2 */
+        "mov %%rsi,%%rdx\n mulx %%rdx,%%rsi,%%rcx\n add 120(%%r8),%%rsi\n adc 128(%%r8),%%rcx\n"
+        /* t_201 = t_191*r1_179 < 2.2p^2 */
+        "mov %%r12,%%rdx\n mov %%r11,40(%%rsp)\n mulx %%r10,%%rbp,%%r11\n"
+        /* k0_202 = k0_200 - t_201 < 3.4p^2 */
+        "sub %%rbp,%%rsi\n sbb %%r11,%%rcx\n"
+        /* k0_203 = fold(k0_202) < 4.4p */
+        "mov %%rsi,%%r11\n shr $61,%%r11\n lea (%%r11,%%rcx,8),%%rcx\n and (%%r8),%%rsi\n"
         "add %%rcx,%%rsi\n"
-        /* Z3_268 = fold(Z3_267) < 1.1p */
+        /* k0_204 = fold(k0_203) < 1.1p */
         "mov %%rsi,%%rcx\n shr $61,%%rcx\n and (%%r8),%%rsi\n add %%rcx,%%rsi\n"
-        /* Z3_269 = Z3_268 mod p < p */
-        "mov %%rsi,%%rcx\n sub (%%r8),%%rcx\n cmovc %%rsi,%%rcx\n mov %%rcx,48(%%rax)\n"
-        /* t_270 = t_196*m1_228 < 2.2p^2 */
-        "mov %%r14,%%rdx\n mulx 96(%%rsp),%%rsi,%%r9\n"
-        /* U1_271 = 2*rs_206 < 2.2p^2 */
-        "mov 88(%%rsp),%%r10\n add 88(%%rsp),%%r10\n mov 16(%%rsp),%%r11\n adc 16(%%rsp),%%r11\n"
+        /* t_205 = my_189*q_163 < 15.5p^2 */
+        "mov %%rax,%%rdx\n mulx %%r15,%%rcx,%%r11\n"
+        /* m0_206 = t_205 + (~2^64 p) < 20.4p^2 */
+        "add 136(%%r8),%%rcx\n adc 144(%%r8),%%r11\n"
+        /* t_207 = 2*r1_179 < 2.1p */
+        "mov %%r12,%%rax\n add %%r12,%%rax\n"
+        /* t_208 = by_196*t_207 < 4.8p^2 */
+        "mov %%rax,%%rdx\n mulx %%rbx,%%rax,%%rbp\n"
+        /* m0_209 = m0_206 - t_208 < 20.4p^2 */
+        "sub %%rax,%%rcx\n sbb %%rbp,%%r11\n"
+        /* m0_210 = fold(m0_209) < 21.6p */
+        "mov %%rcx,%%rax\n shr $61,%%rax\n lea (%%rax,%%r11,8),%%rax\n shr $61,%%r11\n"
+        "and (%%r8),%%rcx\n add %%rax,%%rcx\n adc $0,%%r11\n"
+        /* m0_211 = fold(m0_210) < 1.1p */
+        "mov %%rcx,%%rax\n shr $61,%%rax\n lea (%%rax,%%r11,8),%%r11\n and (%%r8),%%rcx\n"
+        "add %%r11,%%rcx\n"
+        /* rs_212 = r1_179*t_194 < 1.1p^2 */
+        "mov %%r13,%%rdx\n mulx %%r12,%%r11,%%rax\n"
+        /* g_213 = t_191 + ay_198 < 5.9p */
+        "mov %%r10,%%rbp\n add %%rdi,%%rbp\n"
+        /* g_214 = fold(g_213) < 1.1p */
+        "mov %%rbx,48(%%rsp)\n mov %%rbp,%%rbx\n shr $61,%%rbx\n and (%%r8),%%rbp\n"
+        "add %%rbx,%%rbp\n"
+        /* y5_215 = y2_170*y3_187 < 2.2p^2 */
+        "mov %%r14,%%rdx\n mulx %%r9,%%r14,%%rbx\n"
+        /* y5_216 = fold(y5_215) < 3.3p */
+        "mov %%rsi,56(%%rsp)\n mov %%r14,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rbx,8),%%rsi\n"
+        "and (%%r8),%%r14\n add %%rsi,%%r14\n"
+        /* y5_217 = fold(y5_216) < 1.1p */
+        "mov %%r14,%%rsi\n shr $61,%%rsi\n and (%%r8),%%r14\n add %%rsi,%%r14\n"
+        /* Z3_218 = Z1*y_157 < 1.3p^2 */
+        "mov 40(%%rsp),%%rdx\n mov 32(%%rsp),%%rsi\n mulx 48(%%rsi),%%rbx,%%rsi\n"
+        /* Z3_219 = fold(Z3_218) < 2.4p */
+        "mov %%r13,64(%%rsp)\n mov %%rbx,%%r13\n shr $61,%%r13\n lea (%%r13,%%rsi,8),%%rsi\n"
+        "and (%%r8),%%rbx\n add %%rsi,%%rbx\n"
+        /* Z3_220 = fold(Z3_219) < 1.1p */
+        "mov %%rbx,%%rsi\n shr $61,%%rsi\n and (%%r8),%%rbx\n add %%rsi,%%rbx\n"
+        /* Z3_221 = Z3_220 mod p < p */
+        "mov %%rbx,%%rsi\n sub (%%r8),%%rsi\n cmovc %%rbx,%%rsi\n mov 8(%%rsp),%%r13\n"
+        "mov %%rsi,48(%%r13)\n"
+        /* t_222 = my_189*s0_168 < 3.4p^2 */
+        "mov 24(%%rsp),%%rdx\n mulx %%r15,%%r15,%%rbx\n"
+        /* l0_223 = t_222 + (~2^62 p) < 4.5p^2 */
+        "add 104(%%r8),%%r15\n adc 112(%%r8),%%rbx\n"
+        /* l0_224 = l0_223 - rs_212 < 4.5p^2 */
+        "sub %%r11,%%r15\n sbb %%rax,%%rbx\n"
+        /* l0_225 = fold(l0_224) < 5.6p */
+        "mov %%rsi,72(%%rsp)\n mov %%r15,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rbx,8),%%rsi\n"
+        "and (%%r8),%%r15\n add %%rsi,%%r15\n"
+        /* l0_226 = fold(l0_225) < 1.1p */
+        "mov %%r15,%%rsi\n shr $61,%%rsi\n and (%%r8),%%r15\n add %%rsi,%%r15\n"
+        /* rr_227 = r1_179^2 < 1.1p^2 */
+        /* rr_228 = fold(rr_227) < 2.1p */
+        "mov %%r12,%%rdx\n mulx %%rdx,%%rsi,%%rbx\n mov %%rax,80(%%rsp)\n mov %%rsi,%%rax\n"
+        "shr $61,%%rax\n lea (%%rax,%%rbx,8),%%rax\n and (%%r8),%%rsi\n add %%rax,%%rsi\n"
+        /* l1_229 = g_214 + rr_228 < 3.2p */
+        "add %%rbp,%%rsi\n"
+        /* l1_230 = fold(l1_229) < 1.1p */
+        "mov %%rsi,%%rax\n shr $61,%%rax\n and (%%r8),%%rsi\n add %%rax,%%rsi\n"
+        /* m1_231 = ay_198 + g_214 < 4.8p */
+        "add %%rbp,%%rdi\n"
+        /* m1_232 = fold(m1_231) < 1.1p */
+        "mov %%rdi,%%rax\n shr $61,%%rax\n and (%%r8),%%rdi\n add %%rax,%%rdi\n"
+        /* y7_233 = y2_170*y5_217 < 2.2p^2 */
+        "mov %%r14,%%rdx\n mulx %%r9,%%r9,%%rax\n"
+        /* y7_234 = fold(y7_233) < 3.3p */
+        "mov %%r9,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%rax,8),%%rax\n and (%%r8),%%r9\n"
+        "add %%rax,%%r9\n"
+        /* t_235 = t_191*m0_211 < 2.2p^2 */
+        "mov %%rcx,%%rdx\n mulx %%r10,%%rax,%%rbx\n"
+        /* t_236 = t_194^2 < 1.1p^2 */
+        /* U0_237 = t_235 + t_236 < 3.4p^2 */
+        "mov 64(%%rsp),%%rdx\n mov %%rbp,88(%%rsp)\n mov %%r11,96(%%rsp)\n"
+        "mulx %%rdx,%%rbp,%%r11\n add %%rbp,%%rax\n adc %%r11,%%rbx\n"
+        /* U0_238 = fold(U0_237) < 4.4p */
+        "mov %%rax,%%r11\n shr $61,%%r11\n lea (%%r11,%%rbx,8),%%r11\n and (%%r8),%%rax\n"
+        "add %%r11,%%rax\n"
+        /* U0_239 = 5p - U0_238 < 5.1p */
+        "mov 152(%%r8),%%r11\n sub %%rax,%%r11\n"
+        /* U0_240 = fold(U0_239) < 1.1p */
+        "mov %%r11,%%rax\n shr $61,%%rax\n and (%%r8),%%r11\n add %%rax,%%r11\n"
+        "mov %%r11,16(%%r13)\n"
+        /* t_241 = m0_211 + 2p < 3.1p */
+        "mov 32(%%r8),%%r11\n add %%rcx,%%r11\n"
+        /* t_242 = t_241 - l0_226 < 3.1p */
+        "sub %%r15,%%r11\n"
+        /* t_243 = r1_179*t_242 < 3.2p^2 */
+        "mov %%r11,%%rdx\n mulx %%r12,%%r11,%%rax\n"
+        /* t_244 = t_194*l1_230 < 1.1p^2 */
+        "mov %%rsi,%%rdx\n mulx 64(%%rsp),%%rbx,%%rbp\n"
+        /* V1_245 = t_244 + t_243 < 4.3p^2 */
+        "add %%r11,%%rbx\n adc %%rax,%%rbp\n"
+        /* V1_246 = V1_245 + (~2^63 p) < 6.7p^2 */
+        "add 160(%%r8),%%rbx\n adc 168(%%r8),%%rbp\n"
+        /* t_247 = k0_204*m1_232 < 1.1p^2 */
+        "mov %%rdi,%%rdx\n mulx 56(%%rsp),%%r11,%%rax\n"
+        /* V1_248 = V1_246 - t_247 < 6.7p^2 */
+        "sub %%r11,%%rbx\n sbb %%rax,%%rbp\n"
+        /* t_249 = B1*y5_217 < 1.3p^2 */
+        "mov %%r14,%%rdx\n mov 32(%%rsp),%%r11\n mulx 32(%%r11),%%rax,%%r14\n"
+        /* V1_250 = V1_248 - t_249 < 6.7p^2 */
+        "sub %%rax,%%rbx\n sbb %%r14,%%rbp\n"
+        /* V1_251 = fold(V1_250) < 7.8p */
+        "mov %%rbx,%%rax\n shr $61,%%rax\n lea (%%rax,%%rbp,8),%%rax\n and (%%r8),%%rbx\n"
+        "add %%rax,%%rbx\n"
+        /* V1_252 = fold(V1_251) < 1.1p */
+        "mov %%rbx,%%rax\n shr $61,%%rax\n and (%%r8),%%rbx\n add %%rax,%%rbx\n"
+        "mov %%rbx,32(%%r13)\n"
+        /* t_253 = k0_204*m0_211 < 1.1p^2 */
+        "mov %%rcx,%%rdx\n mulx 56(%%rsp),%%rax,%%r14\n"
+        /* t_254 = t_194*l0_226 < 1.1p^2 */
+        "mov %%r15,%%rdx\n mulx 64(%%rsp),%%r15,%%rbx\n"
+        /* V0_255 = t_253 + t_254 < 2.2p^2 */
+        "add %%r15,%%rax\n adc %%rbx,%%r14\n"
+        /* V0_256 = V0_255 + (~2^64 p) < 6.4p^2 */
+        "add 176(%%r8),%%rax\n adc 184(%%r8),%%r14\n"
+        /* t_257 = B0*y7_234 < 4.1p^2 */
+        "mov %%r9,%%rdx\n mulx 40(%%r11),%%r9,%%r11\n"
+        /* V0_258 = V0_256 - t_257 < 6.4p^2 */
+        "sub %%r9,%%rax\n sbb %%r11,%%r14\n"
+        /* V0_259 = fold(V0_258) < 7.4p */
+        "mov %%rax,%%r9\n shr $61,%%r9\n lea (%%r9,%%r14,8),%%r9\n and (%%r8),%%rax\n"
+        "add %%r9,%%rax\n"
+        /* V0_260 = fold(V0_259) < 1.1p */
+        "mov %%rax,%%r9\n shr $61,%%r9\n and (%%r8),%%rax\n add %%r9,%%rax\n"
+        "mov %%rax,40(%%r13)\n"
+        /* t_261 = m1_232 + l1_230 < 2.1p */
+        "mov %%rdi,%%r9\n add %%rsi,%%r9\n"
+        /* t_262 = r1_179*t_261 < 2.2p^2 */
+        "mov %%r9,%%rdx\n mulx %%r12,%%r9,%%r11\n"
+        /* t_263 = fold(t_262) < 3.2p */
+        "mov %%r9,%%rax\n shr $61,%%rax\n lea (%%rax,%%r11,8),%%r11\n and (%%r8),%%r9\n"
+        "add %%r11,%%r9\n"
+        /* t_264 = fold(t_263) < 1.1p */
+        "mov %%r9,%%r11\n shr $61,%%r11\n and (%%r8),%%r9\n add %%r11,%%r9\n"
+        /* V2_265 = t_194 + k0_204 < 2.1p */
+        "mov 64(%%rsp),%%r11\n add 56(%%rsp),%%r11\n"
+        /* V2_266 = V2_265 + 4p < 6.1p */
+        "add 192(%%r8),%%r11\n"
+        /* V2_267 = V2_266 - by_196 < 6.1p */
+        "sub 48(%%rsp),%%r11\n"
+        /* V2_268 = V2_267 - t_264 < 6.1p */
+        "sub %%r9,%%r11\n"
+        /* V2_269 = fold(V2_268) < 1.1p */
+        "mov %%r11,%%r9\n shr $61,%%r9\n and (%%r8),%%r11\n add %%r9,%%r11\n"
+        "mov %%r11,24(%%r13)\n"
+        /* t_270 = t_191*m1_232 < 2.2p^2 */
+        "mov %%rdi,%%rdx\n mulx %%r10,%%rdi,%%r9\n"
+        /* U1_271 = 2*rs_212 < 2.2p^2 */
+        "mov 96(%%rsp),%%r10\n add 96(%%rsp),%%r10\n mov 80(%%rsp),%%r11\n adc 80(%%rsp),%%r11\n"
         /* U1_272 = t_270 + U1_271 < 4.5p^2 */
-        "add %%r10,%%rsi\n adc %%r11,%%r9\n"
+        "add %%r10,%%rdi\n adc %%r11,%%r9\n"
         /* U1_273 = fold(U1_272) < 5.6p */
-        "mov %%rsi,%%r10\n shr $61,%%r10\n lea (%%r10,%%r9,8),%%r9\n and (%%r8),%%rsi\n"
-        "add %%r9,%%rsi\n"
-        /* U1_274 = m0_205 + U1_273 < 6.6p */
-        "add %%rsi,%%rdi\n"
+        "mov %%rdi,%%r10\n shr $61,%%r10\n lea (%%r10,%%r9,8),%%r9\n and (%%r8),%%rdi\n"
+        "add %%r9,%%rdi\n"
+        /* U1_274 = m0_211 + U1_273 < 6.6p */
+        "add %%rdi,%%rcx\n"
         /* U1_275 = fold(U1_274) < 1.1p */
-        "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r8),%%rdi\n add %%rsi,%%rdi\n"
-        "mov %%rdi,8(%%rax)\n"
-        /* U2_276 = g_214 + l1_226 < 2.1p */
-        "add 80(%%rsp),%%r12\n"
+        "mov %%rcx,%%rdi\n shr $61,%%rdi\n and (%%r8),%%rcx\n add %%rdi,%%rcx\n"
+        "mov %%rcx,8(%%r13)\n"
+        /* U2_276 = g_214 + l1_230 < 2.1p */
+        "add 88(%%rsp),%%rsi\n"
         /* U2_277 = 3p - U2_276 < 3.1p */
-        "mov 8(%%r8),%%rdi\n sub %%r12,%%rdi\n"
+        "mov 8(%%r8),%%rdi\n sub %%rsi,%%rdi\n"
         /* U2_278 = fold(U2_277) < 1.1p */
         "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r8),%%rdi\n add %%rsi,%%rdi\n"
-        "mov %%rdi,(%%rax)\n"
-        /* guard_279 = Z3_269 == 0 */
-        "sub $1,%%rcx\n sbb %%rdi,%%rdi\n mov (%%rsp),%%rsi\n mov %%rdi,(%%rsi)\n"
-        "mov 104(%%rsp),%%rbx\n mov 112(%%rsp),%%rbp\n add $248,%%rsp\n"
+        "mov %%rdi,(%%r13)\n"
+        /* guard_279 = Z3_221 == 0 */
+        "mov 72(%%rsp),%%rdi\n sub $1,%%rdi\n sbb %%rdi,%%rdi\n mov (%%rsp),%%rsi\n"
+        "mov %%rdi,(%%rsi)\n mov 104(%%rsp),%%rbx\n mov 112(%%rsp),%%rbp\n add $248,%%rsp\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "rdx", "r9", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
 }
@@ -818,8 +818,8 @@ C_INLINE void c_op_weighted_madd_adx(c_word *flag, c_word *r, const c_word *a, c
     static const c_word pool[] = {
         0x1fffffffffffffffu, 0x5ffffffffffffffdu, 0x3ffffffffffffffeu, 0x7ffffffffffffffcu,
         0x1cfffffffffffffeu, 0x460000000000000u, 0x13fffffffffffffbu, 0x1180000000000000u,
-        0x19fffffffffffffdu, 0x8c0000000000000u, 0x1afffffffffffffcu, 0xca0000000000000u,
-        0x17fffffffffffffbu, 0x1100000000000000u, 0xdfffffffffffffcu, 0xe40000000000000u,
+        0x17fffffffffffffbu, 0x1100000000000000u, 0x19fffffffffffffdu, 0x8c0000000000000u,
+        0x1afffffffffffffcu, 0xca0000000000000u, 0xdfffffffffffffcu, 0xe40000000000000u,
         0x17fffffffffffffdu, 0x900000000000000u, 0x1fffffffffffff4u, 0x2fc0000000000000u,
         0x4fffffffffffff8u, 0x1f60000000000000u, 0xbffffffffffffffau,
     };
@@ -829,7 +829,7 @@ C_INLINE void c_op_weighted_madd_adx(c_word *flag, c_word *r, const c_word *a, c
     register const c_word *b_in __asm__("r8") = b;
     register const c_word *pool_in __asm__("r9") = pool;
     __asm__ volatile(
-        "sub $272,%%rsp\n mov %%rbx,128(%%rsp)\n mov %%rbp,136(%%rsp)\n"
+        "sub $288,%%rsp\n mov %%rbx,144(%%rsp)\n mov %%rbp,152(%%rsp)\n"
         /* z2_41 = Z1^2 < 1.6p^2 */
         /* z2_42 = fold(z2_41) < 2.6p */
         "mov 48(%%rcx),%%rdx\n mulx %%rdx,%%r10,%%r11\n mov %%r10,%%rax\n shr $61,%%rax\n"
@@ -874,559 +874,563 @@ C_INLINE void c_op_weighted_madd_adx(c_word *flag, c_word *r, const c_word *a, c
         "sub %%rax,%%r15\n"
         /* t2_60 = fold(t2_59) < 1.1p */
         "mov %%r15,%%rbx\n shr $61,%%rbx\n and (%%r9),%%r15\n add %%rbx,%%r15\n"
-        /* C0_61 = c0*z6_54 < 1.1p^2 */
-        "mov %%r13,%%rdx\n mulx 16(%%r8),%%r13,%%rbx\n"
-        /* C0_62 = fold(C0_61) < 2.1p */
-        "mov %%r13,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r9),%%r13\n"
-        "add %%rbx,%%r13\n"
-        /* z7_63 = z3_45*z4_47 < 5p^2 */
-        "mov %%r10,%%rdx\n mulx %%r11,%%rbx,%%rbp\n"
-        /* z7_64 = fold(z7_63) < 6.1p */
+        /* z7_61 = z3_45*z4_47 < 5p^2 */
+        "mulx %%r11,%%rbx,%%rbp\n"
+        /* z7_62 = fold(z7_61) < 6.1p */
         "mov %%rdi,(%%rsp)\n mov %%rbx,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbp,8),%%rdi\n"
         "and (%%r9),%%rbx\n add %%rdi,%%rbx\n"
-        /* z7_65 = fold(z7_64) < 1.1p */
+        /* z7_63 = fold(z7_62) < 1.1p */
         "mov %%rbx,%%rdi\n shr $61,%%rdi\n and (%%r9),%%rbx\n add %%rdi,%%rbx\n"
+        /* C0_64 = c0*z6_54 < 1.1p^2 */
+        "mov %%r13,%%rdx\n mulx 16(%%r8),%%rdi,%%r13\n"
+        /* C0_65 = fold(C0_64) < 2.1p */
+        "mov %%rdi,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r13,8),%%r13\n and (%%r9),%%rdi\n"
+        "add %%r13,%%rdi\n"
         /* t1_66 = A1 + 2p < 3.3p */
-        "mov 8(%%rcx),%%rdi\n add 16(%%r9),%%rdi\n"
+        "mov 8(%%rcx),%%r13\n add 16(%%r9),%%r13\n"
         /* t1_67 = t1_66 - C1_57 < 3.3p */
-        "sub %%r14,%%rdi\n"
+        "sub %%r14,%%r13\n"
         /* t1_68 = fold(t1_67) < 1.1p */
-        "mov %%rdi,%%rbp\n shr $61,%%rbp\n and (%%r9),%%rdi\n add %%rbp,%%rdi\n"
-        /* t0_69 = A0 + 3p < 4.3p */
-        "mov 16(%%rcx),%%rbp\n add 8(%%r9),%%rbp\n"
-        /* t0_70 = t0_69 - C0_62 < 4.3p */
-        "sub %%r13,%%rbp\n"
-        /* t0_71 = fold(t0_70) < 1.1p */
-        "mov %%rsi,8(%%rsp)\n mov %%rbp,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rbp\n"
-        "add %%rsi,%%rbp\n"
-        /* t_72 = C0_62*t2_60 < 2.2p^2 */
-        "mov %%r15,%%rdx\n mov %%r10,16(%%rsp)\n mulx %%r13,%%rsi,%%r10\n"
-        /* t_73 = fold(t_72) < 3.2p */
-        "mov %%rcx,24(%%rsp)\n mov %%rsi,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%r10,8),%%rcx\n"
-        "and (%%r9),%%rsi\n add %%rcx,%%rsi\n"
-        /* t_74 = fold(t_73) < 1.1p */
+        "mov %%r13,%%rbp\n shr $61,%%rbp\n and (%%r9),%%r13\n add %%rbp,%%r13\n"
+        /* D2_69 = d2*z3_45 < 2.4p^2 */
+        "mov %%r11,%%rdx\n mulx 24(%%r8),%%r11,%%rbp\n"
+        /* D2_70 = fold(D2_69) < 3.4p */
+        "mov %%rsi,8(%%rsp)\n mov %%r11,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rbp,8),%%rsi\n"
+        "and (%%r9),%%r11\n add %%rsi,%%r11\n"
+        /* D2_71 = fold(D2_70) < 1.1p */
+        "mov %%r11,%%rsi\n shr $61,%%rsi\n and (%%r9),%%r11\n add %%rsi,%%r11\n"
+        /* D1_72 = d1*z5_51 < 3.5p^2 */
+        "mov %%r12,%%rdx\n mulx 32(%%r8),%%rsi,%%r12\n"
+        /* D1_73 = fold(D1_72) < 4.5p */
+        "mov %%rsi,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r12,8),%%r12\n and (%%r9),%%rsi\n"
+        "add %%r12,%%rsi\n"
+        /* t0_74 = A0 + 3p < 4.3p */
+        "mov 16(%%rcx),%%r12\n add 8(%%r9),%%r12\n"
+        /* t0_75 = t0_74 - C0_65 < 4.3p */
+        "sub %%rdi,%%r12\n"
+        /* t0_76 = fold(t0_75) < 1.1p */
+        "mov %%r12,%%rbp\n shr $61,%%rbp\n and (%%r9),%%r12\n add %%rbp,%%r12\n"
+        /* t_77 = C2_49*t2_60 < 2.2p^2 */
+        "mov %%r15,%%rdx\n mov %%rax,16(%%rsp)\n mulx %%rax,%%rbp,%%rax\n"
+        /* t_78 = fold(t_77) < 3.2p */
+        "mov %%r10,24(%%rsp)\n mov %%rbp,%%r10\n shr $61,%%r10\n lea (%%r10,%%rax,8),%%r10\n"
+        "and (%%r9),%%rbp\n add %%r10,%%rbp\n"
+        /* e2_79 = t1_68 + 4p < 5.1p */
+        "mov 24(%%r9),%%r10\n add %%r13,%%r10\n"
+        /* e2_80 = e2_79 - t_78 < 5.1p */
+        "sub %%rbp,%%r10\n"
+        /* e2_81 = fold(e2_80) < 1.1p */
+        "mov %%r10,%%rax\n shr $61,%%rax\n and (%%r9),%%r10\n add %%rax,%%r10\n"
+        /* t_82 = C0_65*t2_60 < 2.2p^2 */
+        "mulx %%rdi,%%rax,%%rbp\n"
+        /* t_83 = fold(t_82) < 3.2p */
+        "mov %%rdi,32(%%rsp)\n mov %%rax,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbp,8),%%rdi\n"
+        "and (%%r9),%%rax\n add %%rdi,%%rax\n"
+        /* t_84 = fold(t_83) < 1.1p */
+        "mov %%rax,%%rdi\n shr $61,%%rdi\n and (%%r9),%%rax\n add %%rdi,%%rax\n"
+        /* t_85 = C1_57*t2_60 < 1.1p^2 */
+        "mulx %%r14,%%rdi,%%rbp\n"
+        /* t_86 = fold(t_85) < 2.1p */
+        "mov %%r14,40(%%rsp)\n mov %%rdi,%%r14\n shr $61,%%r14\n lea (%%r14,%%rbp,8),%%r14\n"
+        "and (%%r9),%%rdi\n add %%r14,%%rdi\n"
+        /* e1_87 = t0_76 + 3p < 4.1p */
+        "mov 8(%%r9),%%r14\n add %%r12,%%r14\n"
+        /* e1_88 = e1_87 - t_86 < 4.1p */
+        "sub %%rdi,%%r14\n"
+        /* e1_89 = fold(e1_88) < 1.1p */
+        "mov %%r14,%%rdi\n shr $61,%%rdi\n and (%%r9),%%r14\n add %%rdi,%%r14\n"
+        /* D0_90 = d0*z7_63 < 1.1p^2 */
+        "mov %%rbx,%%rdx\n mulx 40(%%r8),%%rdi,%%r8\n"
+        /* D0_91 = fold(D0_90) < 2.1p */
+        "mov %%rdi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r8,8),%%r8\n and (%%r9),%%rdi\n"
+        "add %%r8,%%rdi\n"
+        /* w1_92 = D1_73 + 2p < 6.6p */
+        "mov 16(%%r9),%%r8\n add %%rsi,%%r8\n"
+        /* w1_93 = w1_92 - B1 < 6.6p */
+        "sub 32(%%rcx),%%r8\n"
+        /* w1_94 = fold(w1_93) < 1.1p */
+        "mov %%r8,%%rbx\n shr $61,%%rbx\n and (%%r9),%%r8\n add %%rbx,%%r8\n"
+        /* t_95 = t2_60*t_84 < 1.1p^2 */
+        "mov %%rax,%%rdx\n mulx %%r15,%%rbx,%%rbp\n"
+        /* t_96 = t0_76*e2_81 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mov %%rsi,48(%%rsp)\n mulx %%r12,%%r10,%%rsi\n"
+        /* p1_97 = t_95 + t_96 < 2.2p^2 */
+        "add %%r10,%%rbx\n adc %%rsi,%%rbp\n"
+        /* p1_98 = fold(p1_97) < 3.2p */
+        "mov %%rbx,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rbp,8),%%rsi\n and (%%r9),%%rbx\n"
+        "add %%rsi,%%rbx\n"
+        /* p1_99 = fold(p1_98) < 1.1p */
+        "mov %%rbx,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rbx\n add %%rsi,%%rbx\n"
+        /* t_100 = t1_68*e2_81 < 1.1p^2 */
+        "mulx %%r13,%%rsi,%%r10\n"
+        /* p0_101 = t_100 + (~2^62 p) < 2.2p^2 */
+        "add 32(%%r9),%%rsi\n adc 40(%%r9),%%r10\n"
+        /* t_102 = t2_60*e1_89 < 1.1p^2 */
+        "mov %%r14,%%rdx\n mulx %%r15,%%r14,%%rbp\n"
+        /* p0_103 = p0_101 - t_102 < 2.2p^2 */
+        "sub %%r14,%%rsi\n sbb %%rbp,%%r10\n"
+        /* p0_104 = fold(p0_103) < 3.3p */
+        "mov %%rsi,%%r14\n shr $61,%%r14\n lea (%%r14,%%r10,8),%%r10\n and (%%r9),%%rsi\n"
+        "add %%r10,%%rsi\n"
+        /* p0_105 = fold(p0_104) < 1.1p */
+        "mov %%rsi,%%r10\n shr $61,%%r10\n and (%%r9),%%rsi\n add %%r10,%%rsi\n"
+        /* t_106 = t0_76*e1_89 < 1.1p^2 */
+        "mulx %%r12,%%r10,%%r14\n"
+        /* t_107 = t1_68*t_84 < 1.1p^2 */
+        "mov %%rax,%%rdx\n mulx %%r13,%%rax,%%rbp\n"
+        /* p2_108 = t_106 + t_107 < 2.2p^2 */
+        "add %%rax,%%r10\n adc %%rbp,%%r14\n"
+        /* p2_109 = fold(p2_108) < 3.2p */
+        "mov %%r10,%%rax\n shr $61,%%rax\n lea (%%rax,%%r14,8),%%rax\n and (%%r9),%%r10\n"
+        "add %%rax,%%r10\n"
+        /* p2_110 = fold(p2_109) < 1.1p */
+        "mov %%r10,%%rax\n shr $61,%%rax\n and (%%r9),%%r10\n add %%rax,%%r10\n"
+        /* w2_111 = D2_71 - B2 mod 2p < 2p */
+        "mov %%r11,%%rax\n sub 24(%%rcx),%%rax\n sbb %%r14,%%r14\n and 16(%%r9),%%r14\n"
+        "add %%r14,%%rax\n"
+        /* w0_112 = D0_91 - B0 mod 2p < 2.1p */
+        "mov %%rdi,%%r14\n sub 40(%%rcx),%%r14\n sbb %%rbp,%%rbp\n and 16(%%r9),%%rbp\n"
+        "add %%rbp,%%r14\n"
+        /* t_113 = A2^2 < 1.6p^2 */
+        /* t_114 = fold(t_113) < 2.6p */
+        "mov (%%rcx),%%rdx\n mov %%rdi,56(%%rsp)\n mulx %%rdx,%%rbp,%%rdi\n"
+        "mov %%r11,64(%%rsp)\n mov %%rbp,%%r11\n shr $61,%%r11\n lea (%%r11,%%rdi,8),%%rdi\n"
+        "and (%%r9),%%rbp\n add %%rdi,%%rbp\n"
+        /* t_115 = fold(t_114) < 1.1p */
+        "mov %%rbp,%%rdi\n shr $61,%%rdi\n and (%%r9),%%rbp\n add %%rdi,%%rbp\n"
+        /* q_116 = 3*z4_47 < 6.4p */
+        "mov 24(%%rsp),%%rdi\n add 24(%%rsp),%%rdi\n add 24(%%rsp),%%rdi\n"
+        /* q_117 = t_115 + q_116 < 7.5p */
+        "add %%rdi,%%rbp\n"
+        /* q_118 = A1 + C1_57 < 2.3p */
+        "mov 8(%%rcx),%%rdi\n add 40(%%rsp),%%rdi\n"
+        /* q_119 = q_117 - q_118 mod 3p < 7.5p */
+        "sub %%rdi,%%rbp\n sbb %%rdi,%%rdi\n and 8(%%r9),%%rdi\n add %%rdi,%%rbp\n"
+        /* t_120 = C0_65*p0_105 < 2.2p^2 */
+        "mov %%rsi,%%rdx\n mulx 32(%%rsp),%%rdi,%%r11\n"
+        /* t_121 = C2_49*p2_110 < 2.2p^2 */
+        "mov %%r10,%%rdx\n mov %%rbp,72(%%rsp)\n mov %%rcx,80(%%rsp)\n"
+        "mulx 16(%%rsp),%%rbp,%%rcx\n"
+        /* t_122 = t_120 + t_121 < 4.4p^2 */
+        "add %%rbp,%%rdi\n adc %%rcx,%%r11\n"
+        /* t_123 = t_122 + (~2^62 p) < 5.5p^2 */
+        "add 32(%%r9),%%rdi\n adc 40(%%r9),%%r11\n"
+        /* t_124 = C1_57*p1_99 < 1.1p^2 */
+        "mov %%rbx,%%rdx\n mulx 40(%%rsp),%%rcx,%%rbp\n"
+        /* t_125 = t_123 - t_124 < 5.5p^2 */
+        "sub %%rcx,%%rdi\n sbb %%rbp,%%r11\n"
+        /* t_126 = fold(t_125) < 6.6p */
+        "mov %%rdi,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%r11,8),%%rcx\n and (%%r9),%%rdi\n"
+        "add %%rcx,%%rdi\n"
+        /* t_127 = fold(t_126) < 1.1p */
+        "mov %%rdi,%%rcx\n shr $61,%%rcx\n and (%%r9),%%rdi\n add %%rcx,%%rdi\n"
+        /* t_128 = w0_112*p0_105 < 2.2p^2 */
+        "mov %%rsi,%%rdx\n mulx %%r14,%%rsi,%%rcx\n"
+        /* t_129 = w2_111*p2_110 < 2.1p^2 */
+        "mov %%r10,%%rdx\n mulx %%rax,%%r11,%%rbp\n"
+        /* m_4_130 = t_128 + t_129 < 4.3p^2 */
+        "add %%r11,%%rsi\n adc %%rbp,%%rcx\n"
+        /* m_4_131 = m_4_130 + (~2^62 p) < 5.4p^2 */
+        "add 32(%%r9),%%rsi\n adc 40(%%r9),%%rcx\n"
+        /* t_132 = w1_94*p1_99 < 1.1p^2 */
+        "mov %%rbx,%%rdx\n mulx %%r8,%%r11,%%rbp\n"
+        /* m_4_133 = m_4_131 - t_132 < 5.4p^2 */
+        "sub %%r11,%%rsi\n sbb %%rbp,%%rcx\n"
+        /* m_4_134 = fold(m_4_133) < 6.4p */
+        "mov %%rsi,%%r11\n shr $61,%%r11\n lea (%%r11,%%rcx,8),%%rcx\n and (%%r9),%%rsi\n"
+        "add %%rcx,%%rsi\n"
+        /* m_4_135 = fold(m_4_134) < 1.1p */
         "mov %%rsi,%%rcx\n shr $61,%%rcx\n and (%%r9),%%rsi\n add %%rcx,%%rsi\n"
-        /* t_75 = C2_49*t2_60 < 2.2p^2 */
-        "mulx %%rax,%%rcx,%%r10\n"
-        /* t_76 = fold(t_75) < 3.2p */
-        "mov %%rax,32(%%rsp)\n mov %%rcx,%%rax\n shr $61,%%rax\n lea (%%rax,%%r10,8),%%r10\n"
-        "and (%%r9),%%rcx\n add %%r10,%%rcx\n"
-        /* e2_77 = t1_68 + 4p < 5.1p */
-        "mov 24(%%r9),%%r10\n add %%rdi,%%r10\n"
-        /* e2_78 = e2_77 - t_76 < 5.1p */
-        "sub %%rcx,%%r10\n"
-        /* e2_79 = fold(e2_78) < 1.1p */
-        "mov %%r10,%%rcx\n shr $61,%%rcx\n and (%%r9),%%r10\n add %%rcx,%%r10\n"
-        /* t_80 = C1_57*t2_60 < 1.1p^2 */
-        "mulx %%r14,%%rcx,%%rax\n"
-        /* t_81 = fold(t_80) < 2.1p */
-        "mov %%r14,40(%%rsp)\n mov %%rcx,%%r14\n shr $61,%%r14\n lea (%%r14,%%rax,8),%%rax\n"
-        "and (%%r9),%%rcx\n add %%rax,%%rcx\n"
-        /* e1_82 = t0_71 + 3p < 4.1p */
-        "mov 8(%%r9),%%rax\n add %%rbp,%%rax\n"
-        /* e1_83 = e1_82 - t_81 < 4.1p */
-        "sub %%rcx,%%rax\n"
-        /* e1_84 = fold(e1_83) < 1.1p */
-        "mov %%rax,%%rcx\n shr $61,%%rcx\n and (%%r9),%%rax\n add %%rcx,%%rax\n"
-        /* D2_85 = d2*z3_45 < 2.4p^2 */
-        "mov %%r11,%%rdx\n mulx 24(%%r8),%%rcx,%%r11\n"
-        /* D2_86 = fold(D2_85) < 3.4p */
-        "mov %%rcx,%%r14\n shr $61,%%r14\n lea (%%r14,%%r11,8),%%r11\n and (%%r9),%%rcx\n"
-        "add %%r11,%%rcx\n"
-        /* D2_87 = fold(D2_86) < 1.1p */
-        "mov %%rcx,%%r11\n shr $61,%%r11\n and (%%r9),%%rcx\n add %%r11,%%rcx\n"
-        /* t_88 = t2_60*t_74 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx %%r15,%%r11,%%r14\n"
-        /* t_89 = t0_71*e2_79 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mov %%rcx,48(%%rsp)\n mulx %%rbp,%%r10,%%rcx\n"
-        /* p1_90 = t_88 + t_89 < 2.2p^2 */
-        "add %%r10,%%r11\n adc %%rcx,%%r14\n"
-        /* p1_91 = fold(p1_90) < 3.2p */
-        "mov %%r11,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%r14,8),%%rcx\n and (%%r9),%%r11\n"
-        "add %%rcx,%%r11\n"
-        /* p1_92 = fold(p1_91) < 1.1p */
-        "mov %%r11,%%rcx\n shr $61,%%rcx\n and (%%r9),%%r11\n add %%rcx,%%r11\n"
-        /* t_93 = t1_68*e2_79 < 1.1p^2 */
-        "mulx %%rdi,%%rcx,%%r10\n"
-        /* p0_94 = t_93 + (~2^62 p) < 2.2p^2 */
-        "add 32(%%r9),%%rcx\n adc 40(%%r9),%%r10\n"
-        /* t_95 = t2_60*e1_84 < 1.1p^2 */
-        "mov %%rax,%%rdx\n mulx %%r15,%%rax,%%r14\n"
-        /* p0_96 = p0_94 - t_95 < 2.2p^2 */
-        "sub %%rax,%%rcx\n sbb %%r14,%%r10\n"
-        /* p0_97 = fold(p0_96) < 3.3p */
-        "mov %%rcx,%%rax\n shr $61,%%rax\n lea (%%rax,%%r10,8),%%r10\n and (%%r9),%%rcx\n"
-        "add %%r10,%%rcx\n"
-        /* p0_98 = fold(p0_97) < 1.1p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n and (%%r9),%%rcx\n add %%r10,%%rcx\n"
-        /* t_99 = t0_71*e1_84 < 1.1p^2 */
-        "mulx %%rbp,%%r10,%%rax\n"
-        /* t_100 = t1_68*t_74 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx %%rdi,%%rsi,%%r14\n"
-        /* p2_101 = t_99 + t_100 < 2.2p^2 */
-        "add %%rsi,%%r10\n adc %%r14,%%rax\n"
-        /* p2_102 = fold(p2_101) < 3.2p */
-        "mov %%r10,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rax,8),%%rsi\n and (%%r9),%%r10\n"
-        "add %%rsi,%%r10\n"
-        /* p2_103 = fold(p2_102) < 1.1p */
-        "mov %%r10,%%rsi\n shr $61,%%rsi\n and (%%r9),%%r10\n add %%rsi,%%r10\n"
-        /* D1_104 = d1*z5_51 < 3.5p^2 */
-        "mov %%r12,%%rdx\n mulx 32(%%r8),%%rsi,%%rax\n"
-        /* D1_105 = fold(D1_104) < 4.5p */
-        "mov %%rsi,%%r12\n shr $61,%%r12\n lea (%%r12,%%rax,8),%%rax\n and (%%r9),%%rsi\n"
-        "add %%rax,%%rsi\n"
-        /* D0_106 = d0*z7_65 < 1.1p^2 */
-        "mov %%rbx,%%rdx\n mulx 40(%%r8),%%r8,%%rax\n"
-        /* D0_107 = fold(D0_106) < 2.1p */
+        /* t_136 = C1_57*p2_110 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx 40(%%rsp),%%rcx,%%r11\n"
+        /* t_137 = t_136 + (~2^64 p) < 5.5p^2 */
+        "add 48(%%r9),%%rcx\n adc 56(%%r9),%%r11\n"
+        /* t_138 = C0_65*p1_99 < 2.2p^2 */
+        "mov %%rbx,%%rdx\n mov %%rsi,88(%%rsp)\n mulx 32(%%rsp),%%rbp,%%rsi\n"
+        /* t_139 = t_137 - t_138 < 5.5p^2 */
+        "sub %%rbp,%%rcx\n sbb %%rsi,%%r11\n"
+        /* t_140 = C2_49*t_127 < 2.2p^2 */
+        "mov %%rdi,%%rdx\n mulx 16(%%rsp),%%rsi,%%rbp\n"
+        /* t_141 = t_139 - t_140 < 5.5p^2 */
+        "sub %%rsi,%%rcx\n sbb %%rbp,%%r11\n"
+        /* t_142 = fold(t_141) < 6.6p */
+        "mov %%rcx,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r11,8),%%rsi\n and (%%r9),%%rcx\n"
+        "add %%rsi,%%rcx\n"
+        /* t_143 = fold(t_142) < 1.1p */
+        "mov %%rcx,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rcx\n add %%rsi,%%rcx\n"
+        /* t_144 = w1_94*p2_110 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx %%r8,%%rsi,%%r11\n"
+        /* m_3_145 = t_144 + (~2^64 p) < 5.4p^2 */
+        "add 64(%%r9),%%rsi\n adc 72(%%r9),%%r11\n"
+        /* t_146 = w0_112*p1_99 < 2.2p^2 */
+        "mov %%rbx,%%rdx\n mulx %%r14,%%rbx,%%rbp\n"
+        /* m_3_147 = m_3_145 - t_146 < 5.4p^2 */
+        "sub %%rbx,%%rsi\n sbb %%rbp,%%r11\n"
+        /* t_148 = w2_111*t_127 < 2.1p^2 */
+        "mov %%rdi,%%rdx\n mulx %%rax,%%rbx,%%rbp\n"
+        /* m_3_149 = m_3_147 - t_148 < 5.4p^2 */
+        "sub %%rbx,%%rsi\n sbb %%rbp,%%r11\n"
+        /* m_3_150 = fold(m_3_149) < 6.4p */
+        "mov %%rsi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r11,8),%%r11\n and (%%r9),%%rsi\n"
+        "add %%r11,%%rsi\n"
+        /* m_3_151 = fold(m_3_150) < 1.1p */
+        "mov %%rsi,%%r11\n shr $61,%%r11\n and (%%r9),%%rsi\n add %%r11,%%rsi\n"
+        /* t_152 = t0_76*p2_110 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx %%r12,%%r11,%%r12\n"
+        /* res_153 = t_152 + (~2^63 p) < 3.3p^2 */
+        "add 80(%%r9),%%r11\n adc 88(%%r9),%%r12\n"
+        /* t_154 = t1_68*t_127 < 1.1p^2 */
+        "mov %%rdi,%%rdx\n mulx %%r13,%%r13,%%rbx\n"
+        /* res_155 = res_153 - t_154 < 3.3p^2 */
+        "sub %%r13,%%r11\n sbb %%rbx,%%r12\n"
+        /* t_156 = t2_60*t_143 < 1.1p^2 */
+        "mov %%rcx,%%rdx\n mulx %%r15,%%r13,%%r15\n"
+        /* res_157 = res_155 - t_156 < 3.3p^2 */
+        "sub %%r13,%%r11\n sbb %%r15,%%r12\n"
+        /* res_158 = fold(res_157) < 4.4p */
+        "mov %%r11,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%r11\n"
+        "add %%r12,%%r11\n"
+        /* res_159 = fold(res_158) < 1.1p */
+        "mov %%r11,%%r12\n shr $61,%%r12\n and (%%r9),%%r11\n add %%r12,%%r11\n"
+        /* t_160 = w0_112*p2_110 < 2.2p^2 */
+        "mov %%r10,%%rdx\n mulx %%r14,%%r10,%%r12\n"
+        /* m_2_161 = t_160 + (~2^63 p) < 5.4p^2 */
+        "add 96(%%r9),%%r10\n adc 104(%%r9),%%r12\n"
+        /* t_162 = w1_94*t_127 < 1.1p^2 */
+        "mov %%rdi,%%rdx\n mulx %%r8,%%rdi,%%r8\n"
+        /* m_2_163 = m_2_161 - t_162 < 5.4p^2 */
+        "sub %%rdi,%%r10\n sbb %%r8,%%r12\n"
+        /* t_164 = w2_111*t_143 < 2.1p^2 */
+        "mov %%rcx,%%rdx\n mulx %%rax,%%rdi,%%rcx\n"
+        /* m_2_165 = m_2_163 - t_164 < 5.4p^2 */
+        "sub %%rdi,%%r10\n sbb %%rcx,%%r12\n"
+        /* m_2_166 = fold(m_2_165) < 6.4p */
+        "mov %%r10,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%r12,8),%%rdi\n and (%%r9),%%r10\n"
+        "add %%rdi,%%r10\n"
+        /* m_2_167 = fold(m_2_166) < 1.1p */
+        "mov %%r10,%%rdi\n shr $61,%%rdi\n and (%%r9),%%r10\n add %%rdi,%%r10\n"
+        /* y_168 = res_159*m_4_135 < 1.1p^2 */
+        "mov 88(%%rsp),%%rdx\n mulx %%r11,%%rdi,%%rcx\n"
+        /* y_169 = fold(y_168) < 2.1p */
+        "mov %%rdi,%%r8\n shr $61,%%r8\n lea (%%r8,%%rcx,8),%%rcx\n and (%%r9),%%rdi\n"
+        "add %%rcx,%%rdi\n"
+        /* nn_170 = m_4_135^2 < 1.1p^2 */
+        /* nn_171 = fold(nn_170) < 2.1p */
+        "mulx %%rdx,%%rcx,%%r8\n mov %%rcx,%%rax\n shr $61,%%rax\n lea (%%rax,%%r8,8),%%r8\n"
+        "and (%%r9),%%rcx\n add %%r8,%%rcx\n"
+        /* t_172 = m_2_167*m_4_135 < 1.1p^2 */
+        "mulx %%r10,%%r8,%%rax\n"
+        /* r1_173 = t_172 + (~2^62 p) < 2.2p^2 */
+        "add 32(%%r9),%%r8\n adc 40(%%r9),%%rax\n"
+        /* t_174 = m_3_151^2 < 1.1p^2 */
+        /* r1_175 = r1_173 - t_174 < 2.2p^2 */
+        "mov %%rsi,%%rdx\n mulx %%rdx,%%r12,%%r13\n sub %%r12,%%r8\n sbb %%r13,%%rax\n"
+        /* r1_176 = fold(r1_175) < 3.3p */
         "mov %%r8,%%r12\n shr $61,%%r12\n lea (%%r12,%%rax,8),%%rax\n and (%%r9),%%r8\n"
         "add %%rax,%%r8\n"
-        /* t_108 = C0_62*p0_98 < 2.2p^2 */
-        "mov %%rcx,%%rdx\n mulx %%r13,%%rax,%%r12\n"
-        /* t_109 = C2_49*p2_103 < 2.2p^2 */
-        "mov %%r10,%%rdx\n mulx 32(%%rsp),%%r14,%%rbx\n"
-        /* t_110 = t_108 + t_109 < 4.4p^2 */
-        "add %%r14,%%rax\n adc %%rbx,%%r12\n"
-        /* t_111 = t_110 + (~2^62 p) < 5.5p^2 */
-        "add 32(%%r9),%%rax\n adc 40(%%r9),%%r12\n"
-        /* t_112 = C1_57*p1_92 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx 40(%%rsp),%%r14,%%rbx\n"
-        /* t_113 = t_111 - t_112 < 5.5p^2 */
-        "sub %%r14,%%rax\n sbb %%rbx,%%r12\n"
-        /* t_114 = fold(t_113) < 6.6p */
-        "mov %%rax,%%r14\n shr $61,%%r14\n lea (%%r14,%%r12,8),%%r12\n and (%%r9),%%rax\n"
-        "add %%r12,%%rax\n"
-        /* t_115 = fold(t_114) < 1.1p */
-        "mov %%rax,%%r12\n shr $61,%%r12\n and (%%r9),%%rax\n add %%r12,%%rax\n"
-        /* w1_116 = D1_105 + 2p < 6.6p */
-        "mov 16(%%r9),%%r12\n add %%rsi,%%r12\n"
-        /* w1_117 = w1_116 - B1 < 6.6p */
-        "mov 24(%%rsp),%%r14\n sub 32(%%r14),%%r12\n"
-        /* w1_118 = fold(w1_117) < 1.1p */
-        "mov %%r12,%%rbx\n shr $61,%%rbx\n and (%%r9),%%r12\n add %%rbx,%%r12\n"
-        /* w2_119 = D2_87 - B2 mod 2p < 2p */
-        "mov 48(%%rsp),%%rbx\n sub 24(%%r14),%%rbx\n mov %%rsi,56(%%rsp)\n sbb %%rsi,%%rsi\n"
-        "and 16(%%r9),%%rsi\n add %%rsi,%%rbx\n"
-        /* w0_120 = D0_107 - B0 mod 2p < 2.1p */
-        "mov %%r8,%%rsi\n sub 40(%%r14),%%rsi\n mov %%r8,64(%%rsp)\n sbb %%r8,%%r8\n"
-        "and 16(%%r9),%%r8\n add %%r8,%%rsi\n"
-        /* t_121 = A2^2 < 1.6p^2 */
-        /* t_122 = fold(t_121) < 2.6p */
-        "mov (%%r14),%%rdx\n mov %%r15,72(%%rsp)\n mulx %%rdx,%%r8,%%r15\n mov %%rdi,80(%%rsp)\n"
-        "mov %%r8,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%r15,8),%%rdi\n and (%%r9),%%r8\n"
-        "add %%rdi,%%r8\n"
-        /* t_123 = fold(t_122) < 1.1p */
-        "mov %%r8,%%rdi\n shr $61,%%rdi\n and (%%r9),%%r8\n add %%rdi,%%r8\n"
-        /* q_124 = 3*z4_47 < 6.4p */
-        "mov 16(%%rsp),%%rdi\n add 16(%%rsp),%%rdi\n add 16(%%rsp),%%rdi\n"
-        /* q_125 = t_123 + q_124 < 7.5p */
-        "add %%rdi,%%r8\n"
-        /* q_126 = A1 + C1_57 < 2.3p */
-        "mov 8(%%r14),%%rdi\n add 40(%%rsp),%%rdi\n"
-        /* q_127 = q_125 - q_126 mod 3p < 7.5p */
-        "sub %%rdi,%%r8\n sbb %%rdi,%%rdi\n and 8(%%r9),%%rdi\n add %%rdi,%%r8\n"
-        /* t_128 = C1_57*p2_103 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx 40(%%rsp),%%rdi,%%r15\n"
-        /* t_129 = t_128 + (~2^64 p) < 5.5p^2 */
-        "add 48(%%r9),%%rdi\n adc 56(%%r9),%%r15\n"
-        /* t_130 = C0_62*p1_92 < 2.2p^2 */
-        "mov %%r11,%%rdx\n mov %%r8,88(%%rsp)\n mulx %%r13,%%r8,%%r14\n"
-        /* t_131 = t_129 - t_130 < 5.5p^2 */
-        "sub %%r8,%%rdi\n sbb %%r14,%%r15\n"
-        /* t_132 = C2_49*t_115 < 2.2p^2 */
-        "mov %%rax,%%rdx\n mulx 32(%%rsp),%%r8,%%r14\n"
-        /* t_133 = t_131 - t_132 < 5.5p^2 */
-        "sub %%r8,%%rdi\n sbb %%r14,%%r15\n"
-        /* t_134 = fold(t_133) < 6.6p */
-        "mov %%rdi,%%r8\n shr $61,%%r8\n lea (%%r8,%%r15,8),%%r8\n and (%%r9),%%rdi\n"
-        "add %%r8,%%rdi\n"
-        /* t_135 = fold(t_134) < 1.1p */
-        "mov %%rdi,%%r8\n shr $61,%%r8\n and (%%r9),%%rdi\n add %%r8,%%rdi\n"
-        /* t_136 = w0_120*p0_98 < 2.2p^2 */
-        "mov %%rcx,%%rdx\n mulx %%rsi,%%rcx,%%r8\n"
-        /* t_137 = w2_119*p2_103 < 2.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%rbx,%%r14,%%r15\n"
-        /* m_4_138 = t_136 + t_137 < 4.3p^2 */
-        "add %%r14,%%rcx\n adc %%r15,%%r8\n"
-        /* m_4_139 = m_4_138 + (~2^62 p) < 5.4p^2 */
-        "add 32(%%r9),%%rcx\n adc 40(%%r9),%%r8\n"
-        /* t_140 = w1_118*p1_92 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%r12,%%r14,%%r15\n"
-        /* m_4_141 = m_4_139 - t_140 < 5.4p^2 */
-        "sub %%r14,%%rcx\n sbb %%r15,%%r8\n"
-        /* m_4_142 = fold(m_4_141) < 6.4p */
-        "mov %%rcx,%%r14\n shr $61,%%r14\n lea (%%r14,%%r8,8),%%r8\n and (%%r9),%%rcx\n"
-        "add %%r8,%%rcx\n"
-        /* m_4_143 = fold(m_4_142) < 1.1p */
-        "mov %%rcx,%%r8\n shr $61,%%r8\n and (%%r9),%%rcx\n add %%r8,%%rcx\n"
-        /* t_144 = t0_71*p2_103 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%rbp,%%r8,%%r14\n"
-        /* res_145 = t_144 + (~2^63 p) < 3.3p^2 */
-        "add 64(%%r9),%%r8\n adc 72(%%r9),%%r14\n"
-        /* t_146 = t1_68*t_115 < 1.1p^2 */
-        "mov %%rax,%%rdx\n mulx 80(%%rsp),%%r15,%%rbp\n"
-        /* res_147 = res_145 - t_146 < 3.3p^2 */
-        "sub %%r15,%%r8\n sbb %%rbp,%%r14\n"
-        /* t_148 = t2_60*t_135 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx 72(%%rsp),%%r15,%%rbp\n"
-        /* res_149 = res_147 - t_148 < 3.3p^2 */
-        "sub %%r15,%%r8\n sbb %%rbp,%%r14\n"
-        /* res_150 = fold(res_149) < 4.4p */
-        "mov %%r8,%%r15\n shr $61,%%r15\n lea (%%r15,%%r14,8),%%r14\n and (%%r9),%%r8\n"
-        "add %%r14,%%r8\n"
-        /* res_151 = fold(res_150) < 1.1p */
-        "mov %%r8,%%r14\n shr $61,%%r14\n and (%%r9),%%r8\n add %%r14,%%r8\n"
-        /* t_152 = w0_120*p2_103 < 2.2p^2 */
-        "mov %%r10,%%rdx\n mulx %%rsi,%%r14,%%r15\n"
-        /* m_2_153 = t_152 + (~2^63 p) < 5.4p^2 */
-        "add 80(%%r9),%%r14\n adc 88(%%r9),%%r15\n"
-        /* t_154 = w1_118*t_115 < 1.1p^2 */
-        "mov %%rax,%%rdx\n mov %%r13,96(%%rsp)\n mulx %%r12,%%rbp,%%r13\n"
-        /* m_2_155 = m_2_153 - t_154 < 5.4p^2 */
-        "sub %%rbp,%%r14\n sbb %%r13,%%r15\n"
-        /* t_156 = w2_119*t_135 < 2.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rbx,%%rdi,%%r13\n"
-        /* m_2_157 = m_2_155 - t_156 < 5.4p^2 */
-        "sub %%rdi,%%r14\n sbb %%r13,%%r15\n"
-        /* m_2_158 = fold(m_2_157) < 6.4p */
-        "mov %%r14,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%r15,8),%%rdi\n and (%%r9),%%r14\n"
-        "add %%rdi,%%r14\n"
-        /* m_2_159 = fold(m_2_158) < 1.1p */
-        "mov %%r14,%%rdi\n shr $61,%%rdi\n and (%%r9),%%r14\n add %%rdi,%%r14\n"
-        /* t_160 = w1_118*p2_103 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%r12,%%rdi,%%r10\n"
-        /* m_3_161 = t_160 + (~2^64 p) < 5.4p^2 */
-        "add 96(%%r9),%%rdi\n adc 104(%%r9),%%r10\n"
-        /* t_162 = w0_120*p1_92 < 2.2p^2 */
-        "mov %%r11,%%rdx\n mulx %%rsi,%%rsi,%%r11\n"
-        /* m_3_163 = m_3_161 - t_162 < 5.4p^2 */
-        "sub %%rsi,%%rdi\n sbb %%r11,%%r10\n"
-        /* t_164 = w2_119*t_115 < 2.1p^2 */
-        "mov %%rax,%%rdx\n mulx %%rbx,%%rsi,%%r11\n"
-        /* m_3_165 = m_3_163 - t_164 < 5.4p^2 */
-        "sub %%rsi,%%rdi\n sbb %%r11,%%r10\n"
-        /* m_3_166 = fold(m_3_165) < 6.4p */
-        "mov %%rdi,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r10,8),%%rsi\n and (%%r9),%%rdi\n"
-        "add %%rsi,%%rdi\n"
-        /* m_3_167 = fold(m_3_166) < 1.1p */
-        "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rdi\n add %%rsi,%%rdi\n"
-        /* y_168 = res_151*m_4_143 < 1.1p^2 */
-        "mov %%rcx,%%rdx\n mulx %%r8,%%rsi,%%r10\n"
-        /* y_169 = fold(y_168) < 2.1p */
-        "mov %%rsi,%%r11\n shr $61,%%r11\n lea (%%r11,%%r10,8),%%r10\n and (%%r9),%%rsi\n"
-        "add %%r10,%%rsi\n"
-        /* nn_170 = m_4_143^2 < 1.1p^2 */
-        /* nn_171 = fold(nn_170) < 2.1p */
-        "mulx %%rdx,%%r10,%%r11\n mov %%r10,%%rax\n shr $61,%%rax\n lea (%%rax,%%r11,8),%%r11\n"
-        "and (%%r9),%%r10\n add %%r11,%%r10\n"
-        /* t_172 = m_2_159*m_4_143 < 1.1p^2 */
-        "mulx %%r14,%%r11,%%rax\n"
-        /* r1_173 = t_172 + (~2^62 p) < 2.2p^2 */
-        "add 32(%%r9),%%r11\n adc 40(%%r9),%%rax\n"
-        /* t_174 = m_3_167^2 < 1.1p^2 */
-        /* r1_175 = r1_173 - t_174 < 2.2p^2 */
-        "mov %%rdi,%%rdx\n mulx %%rdx,%%r12,%%r13\n sub %%r12,%%r11\n sbb %%r13,%%rax\n"
-        /* r1_176 = fold(r1_175) < 3.3p */
-        "mov %%r11,%%r12\n shr $61,%%r12\n lea (%%r12,%%rax,8),%%rax\n and (%%r9),%%r11\n"
-        "add %%rax,%%r11\n"
         /* r1_177 = fold(r1_176) < 1.1p */
-        "mov %%r11,%%rax\n shr $61,%%rax\n and (%%r9),%%r11\n add %%rax,%%r11\n"
-        /* t_178 = C2_49*m_3_167 < 2.2p^2 */
-        "mulx 32(%%rsp),%%rax,%%r12\n"
-        /* t_179 = C1_57*m_4_143 < 1.1p^2 */
-        "mov %%rcx,%%rdx\n mulx 40(%%rsp),%%rcx,%%r13\n"
+        "mov %%r8,%%rax\n shr $61,%%rax\n and (%%r9),%%r8\n add %%rax,%%r8\n"
+        /* t_178 = C2_49*m_3_151 < 2.2p^2 */
+        "mulx 16(%%rsp),%%rax,%%r12\n"
+        /* t_179 = C1_57*m_4_135 < 1.1p^2 */
+        "mov 88(%%rsp),%%rdx\n mulx 40(%%rsp),%%r13,%%r14\n"
         /* s0_180 = t_178 + t_179 < 3.3p^2 */
-        "add %%rcx,%%rax\n adc %%r13,%%r12\n"
+        "add %%r13,%%rax\n adc %%r14,%%r12\n"
         /* s0_181 = fold(s0_180) < 4.4p */
-        "mov %%rax,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%r12,8),%%rcx\n and (%%r9),%%rax\n"
-        "add %%rcx,%%rax\n"
+        "mov %%rax,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%rax\n"
+        "add %%r12,%%rax\n"
         /* s0_182 = fold(s0_181) < 1.1p */
-        "mov %%rax,%%rcx\n shr $61,%%rcx\n and (%%r9),%%rax\n add %%rcx,%%rax\n"
-        /* s0_183 = m_2_159 + s0_182 < 2.1p */
-        "add %%rax,%%r14\n"
+        "mov %%rax,%%r12\n shr $61,%%r12\n and (%%r9),%%rax\n add %%r12,%%rax\n"
+        /* s0_183 = m_2_167 + s0_182 < 2.1p */
+        "add %%rax,%%r10\n"
         /* y2_184 = y_169^2 < 4.6p^2 */
         /* y2_185 = fold(y2_184) < 5.7p */
-        "mov %%rsi,%%rdx\n mulx %%rdx,%%rcx,%%rax\n mov %%rcx,%%r12\n shr $61,%%r12\n"
-        "lea (%%r12,%%rax,8),%%rax\n and (%%r9),%%rcx\n add %%rax,%%rcx\n"
+        "mov %%rdi,%%rdx\n mulx %%rdx,%%rax,%%r12\n mov %%rax,%%r13\n shr $61,%%r13\n"
+        "lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%rax\n add %%r12,%%rax\n"
         /* y2_186 = fold(y2_185) < 1.1p */
-        "mov %%rcx,%%rax\n shr $61,%%rax\n and (%%r9),%%rcx\n add %%rax,%%rcx\n"
-        /* mu_187 = res_151*y_169 < 2.2p^2 */
-        "mulx %%r8,%%r8,%%rax\n"
+        "mov %%rax,%%r12\n shr $61,%%r12\n and (%%r9),%%rax\n add %%r12,%%rax\n"
+        /* mu_187 = res_159*y_169 < 2.2p^2 */
+        "mulx %%r11,%%r11,%%r12\n"
         /* mu_188 = fold(mu_187) < 3.3p */
-        "mov %%r8,%%r12\n shr $61,%%r12\n lea (%%r12,%%rax,8),%%rax\n and (%%r9),%%r8\n"
-        "add %%rax,%%r8\n"
+        "mov %%r11,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%r11\n"
+        "add %%r12,%%r11\n"
         /* mu_189 = fold(mu_188) < 1.1p */
-        "mov %%r8,%%rax\n shr $61,%%rax\n and (%%r9),%%r8\n add %%rax,%%r8\n"
-        /* t_190 = m_3_167*s0_183 < 2.2p^2 */
-        "mov %%r14,%%rdx\n mulx %%rdi,%%rax,%%r12\n"
-        /* t_191 = C0_62*nn_171 < 4.4p^2 */
-        "mov %%r10,%%rdx\n mulx 96(%%rsp),%%r10,%%r13\n"
-        /* j_192 = t_190 + t_191 < 6.7p^2 */
-        "add %%r10,%%rax\n adc %%r13,%%r12\n"
-        /* j_193 = fold(j_192) < 7.8p */
-        "mov %%rax,%%r10\n shr $61,%%r10\n lea (%%r10,%%r12,8),%%r10\n and (%%r9),%%rax\n"
-        "add %%r10,%%rax\n"
-        /* j_194 = fold(j_193) < 1.1p */
-        "mov %%rax,%%r10\n shr $61,%%r10\n and (%%r9),%%rax\n add %%r10,%%rax\n"
-        /* y3_195 = y_169*y2_186 < 2.2p^2 */
-        "mov %%rcx,%%rdx\n mulx %%rsi,%%r10,%%r12\n"
-        /* y3_196 = fold(y3_195) < 3.3p */
+        "mov %%r11,%%r12\n shr $61,%%r12\n and (%%r9),%%r11\n add %%r12,%%r11\n"
+        /* rr_190 = r1_177^2 < 1.1p^2 */
+        /* rr_191 = fold(rr_190) < 2.1p */
+        "mov %%r8,%%rdx\n mulx %%rdx,%%r12,%%r13\n mov %%r12,%%r14\n shr $61,%%r14\n"
+        "lea (%%r14,%%r13,8),%%r13\n and (%%r9),%%r12\n add %%r13,%%r12\n"
+        /* t_192 = m_3_151*s0_183 < 2.2p^2 */
+        "mov %%r10,%%rdx\n mulx %%rsi,%%r13,%%r14\n"
+        /* t_193 = C0_65*nn_171 < 4.4p^2 */
+        "mov %%rcx,%%rdx\n mulx 32(%%rsp),%%rcx,%%r15\n"
+        /* j_194 = t_192 + t_193 < 6.7p^2 */
+        "add %%rcx,%%r13\n adc %%r15,%%r14\n"
+        /* j_195 = fold(j_194) < 7.8p */
+        "mov %%r13,%%rcx\n shr $61,%%rcx\n lea (%%rcx,%%r14,8),%%rcx\n and (%%r9),%%r13\n"
+        "add %%rcx,%%r13\n"
+        /* j_196 = fold(j_195) < 1.1p */
+        "mov %%r13,%%rcx\n shr $61,%%rcx\n and (%%r9),%%r13\n add %%rcx,%%r13\n"
+        /* y3_197 = y_169*y2_186 < 2.2p^2 */
+        "mov %%rax,%%rdx\n mulx %%rdi,%%rcx,%%r14\n"
+        /* y3_198 = fold(y3_197) < 3.3p */
+        "mov %%rcx,%%r15\n shr $61,%%r15\n lea (%%r15,%%r14,8),%%r14\n and (%%r9),%%rcx\n"
+        "add %%r14,%%rcx\n"
+        /* y3_199 = fold(y3_198) < 1.1p */
+        "mov %%rcx,%%r14\n shr $61,%%r14\n and (%%r9),%%rcx\n add %%r14,%%rcx\n"
+        /* cy_200 = C2_49*y2_186 < 2.2p^2 */
+        "mulx 16(%%rsp),%%r14,%%r15\n"
+        /* cy_201 = fold(cy_200) < 3.2p */
+        "mov %%r14,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r9),%%r14\n"
+        "add %%r15,%%r14\n"
+        /* cy_202 = fold(cy_201) < 1.1p */
+        "mov %%r14,%%r15\n shr $61,%%r15\n and (%%r9),%%r14\n add %%r15,%%r14\n"
+        /* t_203 = m_3_151*mu_189 < 1.1p^2 */
+        "mov %%r11,%%rdx\n mulx %%rsi,%%rsi,%%r15\n"
+        /* t_204 = fold(t_203) < 2.1p */
+        "mov %%rsi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r15,8),%%r15\n and (%%r9),%%rsi\n"
+        "add %%r15,%%rsi\n"
+        /* ay_205 = A2*y2_186 < 1.3p^2 */
+        "mov %%rax,%%rdx\n mov 80(%%rsp),%%r15\n mulx (%%r15),%%rbx,%%rbp\n"
+        /* ay_206 = fold(ay_205) < 2.4p */
+        "mov %%rdi,24(%%rsp)\n mov %%rbx,%%rdi\n shr $61,%%rdi\n lea (%%rdi,%%rbp,8),%%rdi\n"
+        "and (%%r9),%%rbx\n add %%rdi,%%rbx\n"
+        /* by_207 = B2*y3_199 < 1.3p^2 */
+        "mov %%rcx,%%rdx\n mulx 24(%%r15),%%rdi,%%rbp\n"
+        /* dy_208 = D2_71*y3_199 < 1.1p^2 */
+        "mov %%r12,88(%%rsp)\n mulx 64(%%rsp),%%r15,%%r12\n"
+        /* y4_209 = y2_186^2 < 1.1p^2 */
+        /* y4_210 = fold(y4_209) < 2.1p */
+        "mov %%rax,%%rdx\n mov %%rax,40(%%rsp)\n mov %%rcx,96(%%rsp)\n mulx %%rdx,%%rax,%%rcx\n"
+        "mov %%r10,104(%%rsp)\n mov %%rax,%%r10\n shr $61,%%r10\n lea (%%r10,%%rcx,8),%%rcx\n"
+        "and (%%r9),%%rax\n add %%rcx,%%rax\n"
+        /* t_211 = t_204 + cy_202 < 3.2p */
+        "mov %%rsi,%%rcx\n add %%r14,%%rcx\n"
+        /* my_212 = y2_186*mu_189 < 1.1p^2 */
+        "mov %%rsi,112(%%rsp)\n mulx %%r11,%%r10,%%rsi\n"
+        /* my_213 = fold(my_212) < 2.1p */
+        "mov %%r11,120(%%rsp)\n mov %%r10,%%r11\n shr $61,%%r11\n lea (%%r11,%%rsi,8),%%rsi\n"
+        "and (%%r9),%%r10\n add %%rsi,%%r10\n"
+        /* t_214 = by_207 + dy_208 < 2.5p^2 */
+        "mov %%rdi,%%rsi\n add %%r15,%%rsi\n mov %%rbp,%%r11\n adc %%r12,%%r11\n"
+        /* t_215 = fold(t_214) < 3.5p */
+        "mov %%r12,128(%%rsp)\n mov %%rsi,%%r12\n shr $61,%%r12\n lea (%%r12,%%r11,8),%%r11\n"
+        "and (%%r9),%%rsi\n add %%r11,%%rsi\n"
+        /* t_216 = y2_186*j_196 < 1.1p^2 */
+        "mulx %%r13,%%r11,%%r12\n"
+        /* t_217 = fold(t_216) < 2.1p */
+        "mov %%r11,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%r11\n"
+        "add %%r12,%%r11\n"
+        /* t_218 = ay_206 + 2p < 4.4p */
+        "mov 16(%%r9),%%r12\n add %%rbx,%%r12\n"
+        /* t_219 = t_218 - cy_202 < 4.4p */
+        "sub %%r14,%%r12\n"
+        /* t_220 = fold(t_219) < 1.1p */
+        "mov %%r12,%%r13\n shr $61,%%r13\n and (%%r9),%%r12\n add %%r13,%%r12\n"
+        /* t_221 = ay_206 + cy_202 < 3.4p */
+        "mov %%rbx,%%r13\n add %%r14,%%r13\n"
+        /* t_222 = t_211*t_221 < 10.8p^2 */
+        "mov %%r13,%%rdx\n mov %%rcx,136(%%rsp)\n mulx %%rcx,%%r13,%%rcx\n"
+        /* t_223 = y4_210*q_119 < 16p^2 */
+        "mov 72(%%rsp),%%rdx\n mov %%r14,32(%%rsp)\n mulx %%rax,%%rax,%%r14\n"
+        /* m0_224 = t_223 + t_222 < 27.1p^2 */
+        "add %%r13,%%rax\n adc %%rcx,%%r14\n"
+        /* m0_225 = m0_224 + (~2^63 p) < 30.6p^2 */
+        "add 112(%%r9),%%rax\n adc 120(%%r9),%%r14\n"
+        /* t_226 = r1_177*t_215 < 3.6p^2 */
+        "mov %%rsi,%%rdx\n mulx %%r8,%%rsi,%%rcx\n"
+        /* m0_227 = m0_225 - t_226 < 30.6p^2 */
+        "sub %%rsi,%%rax\n sbb %%rcx,%%r14\n"
+        /* m0_228 = fold(m0_227) < 32.1p */
+        "mov %%rax,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r14,8),%%rsi\n shr $61,%%r14\n"
+        "and (%%r9),%%rax\n add %%rsi,%%rax\n adc $0,%%r14\n"
+        /* m0_229 = fold(m0_228) < 1.1p */
+        "mov %%rax,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r14,8),%%rsi\n and (%%r9),%%rax\n"
+        "add %%rsi,%%rax\n"
+        /* t_230 = my_213*s0_183 < 4.4p^2 */
+        "mov 104(%%rsp),%%rdx\n mulx %%r10,%%rsi,%%rcx\n"
+        /* l0_231 = t_230 + (~2^63 p) < 6.8p^2 */
+        "add 128(%%r9),%%rsi\n adc 136(%%r9),%%rcx\n"
+        /* t_232 = r1_177*t_217 < 2.2p^2 */
+        "mov %%r11,%%rdx\n mulx %%r8,%%r10,%%r13\n"
+        /* l0_233 = l0_231 - t_232 < 6.8p^2 */
+        "sub %%r10,%%rsi\n sbb %%r13,%%rcx\n"
+        /* l0_234 = fold(l0_233) < 7.9p */
+        "mov %%rsi,%%r10\n shr $61,%%r10\n lea (%%r10,%%rcx,8),%%rcx\n and (%%r9),%%rsi\n"
+        "add %%rcx,%%rsi\n"
+        /* l0_235 = fold(l0_234) < 1.1p */
+        "mov %%rsi,%%rcx\n shr $61,%%rcx\n and (%%r9),%%rsi\n add %%rcx,%%rsi\n"
+        /* t_236 = mu_189^2 < 1.1p^2 */
+        /* k0_237 = t_236 + (~2^63 p) < 3.4p^2 */
+        "mov 120(%%rsp),%%rdx\n mulx %%rdx,%%rcx,%%r10\n add 128(%%r9),%%rcx\n"
+        "adc 136(%%r9),%%r10\n"
+        /* t_238 = t_204*r1_177 < 2.2p^2 */
+        "mov %%r8,%%rdx\n mulx 112(%%rsp),%%r13,%%r14\n"
+        /* k0_239 = k0_237 - t_238 < 3.4p^2 */
+        "sub %%r13,%%rcx\n sbb %%r14,%%r10\n"
+        /* k0_240 = fold(k0_239) < 4.4p */
+        "mov %%rcx,%%r13\n shr $61,%%r13\n lea (%%r13,%%r10,8),%%r10\n and (%%r9),%%rcx\n"
+        "add %%r10,%%rcx\n"
+        /* k0_241 = fold(k0_240) < 1.1p */
+        "mov %%rcx,%%r10\n shr $61,%%r10\n and (%%r9),%%rcx\n add %%r10,%%rcx\n"
+        /* t_242 = r1_177*t_220 < 1.1p^2 */
+        "mulx %%r12,%%r10,%%r12\n"
+        /* r2_243 = by_207 + t_242 < 2.5p^2 */
+        "add %%r10,%%rdi\n adc %%r12,%%rbp\n"
+        /* r2_244 = r2_243 + (~2^62 p) < 3.6p^2 */
+        "add 32(%%r9),%%rdi\n adc 40(%%r9),%%rbp\n"
+        /* r2_245 = r2_244 - dy_208 < 3.6p^2 */
+        "sub %%r15,%%rdi\n sbb 128(%%rsp),%%rbp\n"
+        /* r2_246 = fold(r2_245) < 4.6p */
+        "mov %%rdi,%%r10\n shr $61,%%r10\n lea (%%r10,%%rbp,8),%%r10\n and (%%r9),%%rdi\n"
+        "add %%r10,%%rdi\n"
+        /* r2_247 = r2_246 + 3p < 7.7p */
+        "add 8(%%r9),%%rdi\n"
+        /* r2_248 = r2_247 - t_217 < 7.7p */
+        "sub %%r11,%%rdi\n"
+        /* r2_249 = fold(r2_248) < 1.1p */
+        "mov %%rdi,%%r10\n shr $61,%%r10\n and (%%r9),%%rdi\n add %%r10,%%rdi\n"
+        /* y5_250 = y2_186*y3_199 < 1.1p^2 */
+        "mov 96(%%rsp),%%rdx\n mulx 40(%%rsp),%%r10,%%r12\n"
+        /* y5_251 = fold(y5_250) < 2.1p */
         "mov %%r10,%%r13\n shr $61,%%r13\n lea (%%r13,%%r12,8),%%r12\n and (%%r9),%%r10\n"
         "add %%r12,%%r10\n"
-        /* y3_197 = fold(y3_196) < 1.1p */
-        "mov %%r10,%%r12\n shr $61,%%r12\n and (%%r9),%%r10\n add %%r12,%%r10\n"
-        /* cy_198 = C2_49*y2_186 < 2.2p^2 */
-        "mulx 32(%%rsp),%%r12,%%r13\n"
-        /* cy_199 = fold(cy_198) < 3.2p */
-        "mov %%r12,%%r15\n shr $61,%%r15\n lea (%%r15,%%r13,8),%%r13\n and (%%r9),%%r12\n"
-        "add %%r13,%%r12\n"
-        /* cy_200 = fold(cy_199) < 1.1p */
-        "mov %%r12,%%r13\n shr $61,%%r13\n and (%%r9),%%r12\n add %%r13,%%r12\n"
-        /* t_201 = m_3_167*mu_189 < 1.1p^2 */
-        "mov %%r8,%%rdx\n mulx %%rdi,%%rdi,%%r13\n"
-        /* t_202 = fold(t_201) < 2.1p */
-        "mov %%rdi,%%r15\n shr $61,%%r15\n lea (%%r15,%%r13,8),%%r13\n and (%%r9),%%rdi\n"
-        "add %%r13,%%rdi\n"
-        /* by_203 = B2*y3_197 < 1.3p^2 */
-        "mov %%r10,%%rdx\n mov 24(%%rsp),%%r13\n mulx 24(%%r13),%%r15,%%rbx\n"
-        /* dy_204 = D2_87*y3_197 < 1.1p^2 */
-        "mov %%rsi,16(%%rsp)\n mulx 48(%%rsp),%%rbp,%%rsi\n"
-        /* ay_205 = A2*y2_186 < 1.3p^2 */
-        "mov %%rcx,%%rdx\n mov %%rcx,80(%%rsp)\n mulx (%%r13),%%r13,%%rcx\n"
-        /* ay_206 = fold(ay_205) < 2.4p */
-        "mov %%r10,72(%%rsp)\n mov %%r13,%%r10\n shr $61,%%r10\n lea (%%r10,%%rcx,8),%%rcx\n"
-        "and (%%r9),%%r13\n add %%rcx,%%r13\n"
-        /* y4_207 = y2_186^2 < 1.1p^2 */
-        /* y4_208 = fold(y4_207) < 2.1p */
-        "mulx %%rdx,%%rcx,%%r10\n mov %%r14,40(%%rsp)\n mov %%rcx,%%r14\n shr $61,%%r14\n"
-        "lea (%%r14,%%r10,8),%%r10\n and (%%r9),%%rcx\n add %%r10,%%rcx\n"
-        /* t_209 = by_203 + dy_204 < 2.5p^2 */
-        "mov %%r15,%%r10\n add %%rbp,%%r10\n mov %%rbx,%%r14\n adc %%rsi,%%r14\n"
-        /* t_210 = fold(t_209) < 3.5p */
-        "mov %%rsi,104(%%rsp)\n mov %%r10,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r14,8),%%rsi\n"
-        "and (%%r9),%%r10\n add %%rsi,%%r10\n"
-        /* t_211 = t_202 + cy_200 < 3.2p */
-        "mov %%rdi,%%rsi\n add %%r12,%%rsi\n"
-        /* my_212 = y2_186*mu_189 < 1.1p^2 */
-        "mov %%rbp,112(%%rsp)\n mulx %%r8,%%r14,%%rbp\n"
-        /* my_213 = fold(my_212) < 2.1p */
-        "mov %%rbx,120(%%rsp)\n mov %%r14,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%rbp,8),%%rbx\n"
-        "and (%%r9),%%r14\n add %%rbx,%%r14\n"
-        /* t_214 = y2_186*j_194 < 1.1p^2 */
-        "mulx %%rax,%%rax,%%rbx\n"
-        /* t_215 = fold(t_214) < 2.1p */
-        "mov %%rax,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r9),%%rax\n"
-        "add %%rbx,%%rax\n"
-        /* t_216 = ay_206 + cy_200 < 3.4p */
-        "mov %%r13,%%rbx\n add %%r12,%%rbx\n"
-        /* t_217 = t_211*t_216 < 10.8p^2 */
-        "mov %%rbx,%%rdx\n mulx %%rsi,%%rbx,%%rbp\n"
-        /* t_218 = y4_208*q_127 < 16p^2 */
-        "mov 88(%%rsp),%%rdx\n mov %%rsi,96(%%rsp)\n mulx %%rcx,%%rcx,%%rsi\n"
-        /* m0_219 = t_218 + t_217 < 27.1p^2 */
-        "add %%rbx,%%rcx\n adc %%rbp,%%rsi\n"
-        /* m0_220 = m0_219 + (~2^63 p) < 30.6p^2 */
-        "add 112(%%r9),%%rcx\n adc 120(%%r9),%%rsi\n"
-        /* t_221 = r1_177*t_210 < 3.6p^2 */
-        "mov %%r10,%%rdx\n mulx %%r11,%%r10,%%rbx\n"
-        /* m0_222 = m0_220 - t_221 < 30.6p^2 */
-        "sub %%r10,%%rcx\n sbb %%rbx,%%rsi\n"
-        /* m0_223 = fold(m0_222) < 32.1p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n lea (%%r10,%%rsi,8),%%r10\n shr $61,%%rsi\n"
-        "and (%%r9),%%rcx\n add %%r10,%%rcx\n adc $0,%%rsi\n"
-        /* m0_224 = fold(m0_223) < 1.1p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n lea (%%r10,%%rsi,8),%%rsi\n and (%%r9),%%rcx\n"
-        "add %%rsi,%%rcx\n"
-        /* t_225 = ay_206 + 2p < 4.4p */
-        "mov 16(%%r9),%%rsi\n add %%r13,%%rsi\n"
-        /* t_226 = t_225 - cy_200 < 4.4p */
-        "sub %%r12,%%rsi\n"
-        /* t_227 = fold(t_226) < 1.1p */
-        "mov %%rsi,%%r10\n shr $61,%%r10\n and (%%r9),%%rsi\n add %%r10,%%rsi\n"
-        /* t_228 = my_213*s0_183 < 4.4p^2 */
-        "mov 40(%%rsp),%%rdx\n mulx %%r14,%%r10,%%r14\n"
-        /* l0_229 = t_228 + (~2^63 p) < 6.8p^2 */
-        "add 128(%%r9),%%r10\n adc 136(%%r9),%%r14\n"
-        /* t_230 = r1_177*t_215 < 2.2p^2 */
-        "mov %%rax,%%rdx\n mulx %%r11,%%rbx,%%rbp\n"
-        /* l0_231 = l0_229 - t_230 < 6.8p^2 */
-        "sub %%rbx,%%r10\n sbb %%rbp,%%r14\n"
-        /* l0_232 = fold(l0_231) < 7.9p */
-        "mov %%r10,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n and (%%r9),%%r10\n"
-        "add %%r14,%%r10\n"
-        /* l0_233 = fold(l0_232) < 1.1p */
-        "mov %%r10,%%r14\n shr $61,%%r14\n and (%%r9),%%r10\n add %%r14,%%r10\n"
-        /* t_234 = mu_189^2 < 1.1p^2 */
-        /* k0_235 = t_234 + (~2^63 p) < 3.4p^2 */
-        "mov %%r8,%%rdx\n mulx %%rdx,%%r8,%%r14\n add 128(%%r9),%%r8\n adc 136(%%r9),%%r14\n"
-        /* t_236 = t_202*r1_177 < 2.2p^2 */
-        "mov %%r11,%%rdx\n mulx %%rdi,%%rbx,%%rbp\n"
-        /* k0_237 = k0_235 - t_236 < 3.4p^2 */
-        "sub %%rbx,%%r8\n sbb %%rbp,%%r14\n"
-        /* k0_238 = fold(k0_237) < 4.4p */
-        "mov %%r8,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n and (%%r9),%%r8\n"
-        "add %%r14,%%r8\n"
-        /* k0_239 = fold(k0_238) < 1.1p */
-        "mov %%r8,%%r14\n shr $61,%%r14\n and (%%r9),%%r8\n add %%r14,%%r8\n"
-        /* t_240 = r1_177*t_227 < 1.1p^2 */
-        "mulx %%rsi,%%rsi,%%r14\n"
-        /* r2_241 = by_203 + t_240 < 2.5p^2 */
-        "add %%rsi,%%r15\n adc 120(%%rsp),%%r14\n"
-        /* r2_242 = r2_241 + (~2^62 p) < 3.6p^2 */
-        "add 32(%%r9),%%r15\n adc 40(%%r9),%%r14\n"
-        /* r2_243 = r2_242 - dy_204 < 3.6p^2 */
-        "sub 112(%%rsp),%%r15\n sbb 104(%%rsp),%%r14\n"
-        /* r2_244 = fold(r2_243) < 4.6p */
-        "mov %%r15,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r14,8),%%rsi\n and (%%r9),%%r15\n"
-        "add %%rsi,%%r15\n"
-        /* r2_245 = r2_244 + 3p < 7.7p */
-        "add 8(%%r9),%%r15\n"
-        /* r2_246 = r2_245 - t_215 < 7.7p */
-        "sub %%rax,%%r15\n"
-        /* r2_247 = fold(r2_246) < 1.1p */
-        "mov %%r15,%%rsi\n shr $61,%%rsi\n and (%%r9),%%r15\n add %%rsi,%%r15\n"
-        /* rr_248 = r1_177^2 < 1.1p^2 */
-        /* rr_249 = fold(rr_248) < 2.1p */
-        "mulx %%rdx,%%rsi,%%r14\n mov %%rsi,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n"
-        "and (%%r9),%%rsi\n add %%r14,%%rsi\n"
-        /* y5_250 = y2_186*y3_197 < 1.1p^2 */
-        "mov 72(%%rsp),%%rdx\n mulx 80(%%rsp),%%r14,%%rbx\n"
-        /* y5_251 = fold(y5_250) < 2.1p */
-        "mov %%r14,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%rbx,8),%%rbx\n and (%%r9),%%r14\n"
-        "add %%rbx,%%r14\n"
-        /* m1_252 = t_202 + ay_206 < 4.5p */
-        "add %%rdi,%%r13\n"
-        /* m1_253 = m1_252 + cy_200 < 5.5p */
-        "add %%r12,%%r13\n"
+        /* m1_252 = t_204 + ay_206 < 4.5p */
+        "add 112(%%rsp),%%rbx\n"
+        /* m1_253 = m1_252 + cy_202 < 5.5p */
+        "add 32(%%rsp),%%rbx\n"
         /* m1_254 = fold(m1_253) < 1.1p */
-        "mov %%r13,%%r12\n shr $61,%%r12\n and (%%r9),%%r13\n add %%r12,%%r13\n"
-        /* l1_255 = t_211 + rr_249 < 5.4p */
-        "mov 96(%%rsp),%%r12\n add %%rsi,%%r12\n"
+        "mov %%rbx,%%r12\n shr $61,%%r12\n and (%%r9),%%rbx\n add %%r12,%%rbx\n"
+        /* l1_255 = t_211 + rr_191 < 5.4p */
+        "mov 136(%%rsp),%%r12\n add 88(%%rsp),%%r12\n"
         /* l1_256 = fold(l1_255) < 1.1p */
-        "mov %%r12,%%rbx\n shr $61,%%rbx\n and (%%r9),%%r12\n add %%rbx,%%r12\n"
-        /* t_257 = r2_247 + 3p < 4.1p */
-        "mov 8(%%r9),%%rbx\n add %%r15,%%rbx\n"
-        /* t_258 = t_257 - t_215 < 4.1p */
-        "sub %%rax,%%rbx\n"
-        /* t_259 = fold(t_258) < 1.1p */
-        "mov %%rbx,%%rbp\n shr $61,%%rbp\n and (%%r9),%%rbx\n add %%rbp,%%rbx\n"
-        /* t_260 = t_215*r2_247 < 2.2p^2 */
-        "mov %%r15,%%rdx\n mulx %%rax,%%rax,%%rbp\n"
-        /* U0_261 = t_260 + (~2^63 p) < 4.6p^2 */
-        "add 128(%%r9),%%rax\n adc 136(%%r9),%%rbp\n"
-        /* t_262 = t_202*m0_224 < 2.2p^2 */
-        "mov %%rcx,%%rdx\n mov %%rsi,32(%%rsp)\n mov %%rbx,48(%%rsp)\n mulx %%rdi,%%rsi,%%rbx\n"
-        /* U0_263 = U0_261 - t_262 < 4.6p^2 */
-        "sub %%rsi,%%rax\n sbb %%rbx,%%rbp\n"
-        /* U0_264 = fold(U0_263) < 5.7p */
-        "mov %%rax,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%rbp,8),%%rsi\n and (%%r9),%%rax\n"
-        "add %%rsi,%%rax\n"
-        /* U0_265 = fold(U0_264) < 1.1p */
-        "mov %%rax,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rax\n add %%rsi,%%rax\n"
-        "mov 8(%%rsp),%%rsi\n mov %%rax,16(%%rsi)\n"
-        /* t_266 = m0_224 + 2p < 3.1p */
-        "mov 16(%%r9),%%rax\n add %%rcx,%%rax\n"
-        /* t_267 = t_266 - l0_233 < 3.1p */
-        "sub %%r10,%%rax\n"
-        /* t_268 = r1_177*t_267 < 3.2p^2 */
-        "mov %%rax,%%rdx\n mulx %%r11,%%rax,%%rbx\n"
-        /* V1_269 = t_268 + (~2^65 p) < 15.2p^2 */
-        "add 144(%%r9),%%rax\n adc 152(%%r9),%%rbx\n"
-        /* t_270 = k0_239*m1_254 < 1.1p^2 */
-        "mov %%r13,%%rdx\n mov %%r10,88(%%rsp)\n mulx %%r8,%%rbp,%%r10\n"
-        /* V1_271 = V1_269 - t_270 < 15.2p^2 */
-        "sub %%rbp,%%rax\n sbb %%r10,%%rbx\n"
-        /* t_272 = r2_247*l1_256 < 1.1p^2 */
-        "mov %%r12,%%rdx\n mulx %%r15,%%r10,%%rbp\n"
-        /* V1_273 = V1_271 - t_272 < 15.2p^2 */
-        "sub %%r10,%%rax\n sbb %%rbp,%%rbx\n"
-        /* t_274 = D1_105*y5_251 < 9.6p^2 */
-        "mov %%r14,%%rdx\n mulx 56(%%rsp),%%r10,%%r14\n"
-        /* V1_275 = V1_273 - t_274 < 15.2p^2 */
-        "sub %%r10,%%rax\n sbb %%r14,%%rbx\n"
-        /* V1_276 = fold(V1_275) < 16.3p */
-        "mov %%rax,%%r10\n shr $61,%%r10\n lea (%%r10,%%rbx,8),%%r10\n shr $61,%%rbx\n"
-        "and (%%r9),%%rax\n add %%r10,%%rax\n adc $0,%%rbx\n"
-        /* V1_277 = fold(V1_276) < 1.1p */
-        "mov %%rax,%%r10\n shr $61,%%r10\n lea (%%r10,%%rbx,8),%%r10\n and (%%r9),%%rax\n"
-        "add %%r10,%%rax\n mov %%rax,32(%%rsi)\n"
-        /* y7_278 = y2_186*y5_251 < 2.2p^2 */
-        "mulx 80(%%rsp),%%r10,%%rax\n"
-        /* y7_279 = fold(y7_278) < 3.3p */
-        "mov %%r10,%%r14\n shr $61,%%r14\n lea (%%r14,%%rax,8),%%rax\n and (%%r9),%%r10\n"
-        "add %%rax,%%r10\n"
-        /* t_280 = t_202*m1_254 < 2.2p^2 */
-        "mov %%r13,%%rdx\n mulx %%rdi,%%rax,%%r14\n"
-        /* U1_281 = t_280 + (~2^62 p) < 3.4p^2 */
-        "add 32(%%r9),%%rax\n adc 40(%%r9),%%r14\n"
-        /* t_282 = r1_177*t_259 < 1.1p^2 */
-        "mov 48(%%rsp),%%rdx\n mulx %%r11,%%rbx,%%rbp\n"
-        /* U1_283 = U1_281 - t_282 < 3.4p^2 */
-        "sub %%rbx,%%rax\n sbb %%rbp,%%r14\n"
-        /* U1_284 = fold(U1_283) < 4.4p */
-        "mov %%rax,%%rbx\n shr $61,%%rbx\n lea (%%rbx,%%r14,8),%%r14\n and (%%r9),%%rax\n"
-        "add %%r14,%%rax\n"
-        /* U1_285 = m0_224 + U1_284 < 5.5p */
-        "add %%rcx,%%rax\n"
-        /* U1_286 = fold(U1_285) < 1.1p */
-        "mov %%rax,%%r14\n shr $61,%%r14\n and (%%r9),%%rax\n add %%r14,%%rax\n"
-        "mov %%rax,8(%%rsi)\n"
-        /* t_287 = k0_239*m0_224 < 1.1p^2 */
-        "mov %%rcx,%%rdx\n mulx %%r8,%%rcx,%%rax\n"
-        /* V0_288 = t_287 + (~2^64 p) < 9p^2 */
-        "add 160(%%r9),%%rcx\n adc 168(%%r9),%%rax\n"
-        /* t_289 = r2_247*l0_233 < 1.1p^2 */
-        "mov 88(%%rsp),%%rdx\n mulx %%r15,%%r14,%%rbx\n"
-        /* V0_290 = V0_288 - t_289 < 9p^2 */
-        "sub %%r14,%%rcx\n sbb %%rbx,%%rax\n"
-        /* t_291 = D0_107*y7_279 < 6.8p^2 */
-        "mov %%r10,%%rdx\n mulx 64(%%rsp),%%r10,%%r14\n"
-        /* V0_292 = V0_290 - t_291 < 9p^2 */
-        "sub %%r10,%%rcx\n sbb %%r14,%%rax\n"
-        /* V0_293 = fold(V0_292) < 10.1p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n lea (%%r10,%%rax,8),%%r10\n shr $61,%%rax\n"
-        "and (%%r9),%%rcx\n add %%r10,%%rcx\n adc $0,%%rax\n"
-        /* V0_294 = fold(V0_293) < 1.1p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n lea (%%r10,%%rax,8),%%r10\n and (%%r9),%%rcx\n"
-        "add %%r10,%%rcx\n mov %%rcx,40(%%rsi)\n"
-        /* t_295 = m1_254 + l1_256 < 2.1p */
-        "add %%r13,%%r12\n"
-        /* t_296 = r1_177*t_295 < 2.2p^2 */
-        "mov %%r12,%%rdx\n mulx %%r11,%%rcx,%%r10\n"
-        /* V2_297 = dy_204 + t_296 < 3.3p^2 */
-        "add 112(%%rsp),%%rcx\n adc 104(%%rsp),%%r10\n"
-        /* V2_298 = fold(V2_297) < 4.4p */
+        "mov %%r12,%%r13\n shr $61,%%r13\n and (%%r9),%%r12\n add %%r13,%%r12\n"
+        /* Z3_257 = Z1*y_169 < 2.7p^2 */
+        "mov 24(%%rsp),%%rdx\n mov 80(%%rsp),%%r13\n mulx 48(%%r13),%%r13,%%r14\n"
+        /* Z3_258 = fold(Z3_257) < 3.7p */
+        "mov %%r13,%%rbp\n shr $61,%%rbp\n lea (%%rbp,%%r14,8),%%r14\n and (%%r9),%%r13\n"
+        "add %%r14,%%r13\n"
+        /* Z3_259 = fold(Z3_258) < 1.1p */
+        "mov %%r13,%%r14\n shr $61,%%r14\n and (%%r9),%%r13\n add %%r14,%%r13\n"
+        "mov 8(%%rsp),%%r14\n mov %%r13,48(%%r14)\n"
+        /* t_260 = r2_249 + 3p < 4.1p */
+        "mov 8(%%r9),%%rbp\n add %%rdi,%%rbp\n"
+        /* t_261 = t_260 - t_217 < 4.1p */
+        "sub %%r11,%%rbp\n"
+        /* t_262 = fold(t_261) < 1.1p */
+        "mov %%r13,16(%%rsp)\n mov %%rbp,%%r13\n shr $61,%%r13\n and (%%r9),%%rbp\n"
+        "add %%r13,%%rbp\n"
+        /* t_263 = m0_229 + 2p < 3.1p */
+        "mov 16(%%r9),%%r13\n add %%rax,%%r13\n"
+        /* t_264 = t_263 - l0_235 < 3.1p */
+        "sub %%rsi,%%r13\n"
+        /* t_265 = r1_177*t_264 < 3.2p^2 */
+        "mov %%r13,%%rdx\n mov %%r15,64(%%rsp)\n mulx %%r8,%%r13,%%r15\n"
+        /* V1_266 = t_265 + (~2^65 p) < 15.2p^2 */
+        "add 144(%%r9),%%r13\n adc 152(%%r9),%%r15\n"
+        /* t_267 = k0_241*m1_254 < 1.1p^2 */
+        "mov %%rbx,%%rdx\n mov %%rsi,72(%%rsp)\n mov %%rcx,104(%%rsp)\n mulx %%rcx,%%rsi,%%rcx\n"
+        /* V1_268 = V1_266 - t_267 < 15.2p^2 */
+        "sub %%rsi,%%r13\n sbb %%rcx,%%r15\n"
+        /* t_269 = r2_249*l1_256 < 1.1p^2 */
+        "mov %%r12,%%rdx\n mulx %%rdi,%%rsi,%%rcx\n"
+        /* V1_270 = V1_268 - t_269 < 15.2p^2 */
+        "sub %%rsi,%%r13\n sbb %%rcx,%%r15\n"
+        /* t_271 = D1_73*y5_251 < 9.6p^2 */
+        "mov %%r10,%%rdx\n mulx 48(%%rsp),%%rsi,%%rcx\n"
+        /* V1_272 = V1_270 - t_271 < 15.2p^2 */
+        "sub %%rsi,%%r13\n sbb %%rcx,%%r15\n"
+        /* V1_273 = fold(V1_272) < 16.3p */
+        "mov %%r13,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r15,8),%%rsi\n shr $61,%%r15\n"
+        "and (%%r9),%%r13\n add %%rsi,%%r13\n adc $0,%%r15\n"
+        /* V1_274 = fold(V1_273) < 1.1p */
+        "mov %%r13,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r15,8),%%rsi\n and (%%r9),%%r13\n"
+        "add %%rsi,%%r13\n mov %%r13,32(%%r14)\n"
+        /* y7_275 = y2_186*y5_251 < 2.2p^2 */
+        "mulx 40(%%rsp),%%rsi,%%rcx\n"
+        /* y7_276 = fold(y7_275) < 3.3p */
+        "mov %%rsi,%%r10\n shr $61,%%r10\n lea (%%r10,%%rcx,8),%%rcx\n and (%%r9),%%rsi\n"
+        "add %%rcx,%%rsi\n"
+        /* t_277 = t_204*m1_254 < 2.2p^2 */
+        "mov %%rbx,%%rdx\n mulx 112(%%rsp),%%rcx,%%r10\n"
+        /* U1_278 = t_277 + (~2^62 p) < 3.4p^2 */
+        "add 32(%%r9),%%rcx\n adc 40(%%r9),%%r10\n"
+        /* t_279 = r1_177*t_262 < 1.1p^2 */
+        "mov %%rbp,%%rdx\n mulx %%r8,%%r13,%%r15\n"
+        /* U1_280 = U1_278 - t_279 < 3.4p^2 */
+        "sub %%r13,%%rcx\n sbb %%r15,%%r10\n"
+        /* U1_281 = fold(U1_280) < 4.4p */
+        "mov %%rcx,%%r13\n shr $61,%%r13\n lea (%%r13,%%r10,8),%%r10\n and (%%r9),%%rcx\n"
+        "add %%r10,%%rcx\n"
+        /* U1_282 = m0_229 + U1_281 < 5.5p */
+        "add %%rax,%%rcx\n"
+        /* U1_283 = fold(U1_282) < 1.1p */
+        "mov %%rcx,%%r10\n shr $61,%%r10\n and (%%r9),%%rcx\n add %%r10,%%rcx\n"
+        "mov %%rcx,8(%%r14)\n"
+        /* t_284 = t_217*r2_249 < 2.2p^2 */
+        "mov %%rdi,%%rdx\n mulx %%r11,%%rcx,%%r10\n"
+        /* U0_285 = t_284 + (~2^63 p) < 4.6p^2 */
+        "add 128(%%r9),%%rcx\n adc 136(%%r9),%%r10\n"
+        /* t_286 = t_204*m0_229 < 2.2p^2 */
+        "mov %%rax,%%rdx\n mulx 112(%%rsp),%%r11,%%rax\n"
+        /* U0_287 = U0_285 - t_286 < 4.6p^2 */
+        "sub %%r11,%%rcx\n sbb %%rax,%%r10\n"
+        /* U0_288 = fold(U0_287) < 5.7p */
         "mov %%rcx,%%r11\n shr $61,%%r11\n lea (%%r11,%%r10,8),%%r10\n and (%%r9),%%rcx\n"
         "add %%r10,%%rcx\n"
-        /* V2_299 = k0_239 + 6p < 7.1p */
-        "add 176(%%r9),%%r8\n"
-        /* V2_300 = V2_299 - r2_247 < 7.1p */
-        "sub %%r15,%%r8\n"
-        /* V2_301 = V2_300 - V2_298 < 7.1p */
-        "sub %%rcx,%%r8\n"
-        /* V2_302 = fold(V2_301) < 1.1p */
-        "mov %%r8,%%rcx\n shr $61,%%rcx\n and (%%r9),%%r8\n add %%rcx,%%r8\n"
-        "mov %%r8,24(%%rsi)\n"
-        /* Z3_303 = Z1*y_169 < 2.7p^2 */
-        "mov 16(%%rsp),%%rdx\n mov 24(%%rsp),%%rcx\n mulx 48(%%rcx),%%rcx,%%r8\n"
-        /* Z3_304 = fold(Z3_303) < 3.7p */
-        "mov %%rcx,%%r10\n shr $61,%%r10\n lea (%%r10,%%r8,8),%%r8\n and (%%r9),%%rcx\n"
-        "add %%r8,%%rcx\n"
-        /* Z3_305 = fold(Z3_304) < 1.1p */
-        "mov %%rcx,%%r8\n shr $61,%%r8\n and (%%r9),%%rcx\n add %%r8,%%rcx\n"
-        "mov %%rcx,48(%%rsi)\n"
-        /* U2_306 = t_202 + m1_254 < 3.2p */
-        "add %%r13,%%rdi\n"
-        /* U2_307 = U2_306 + rr_249 < 5.3p */
-        "add 32(%%rsp),%%rdi\n"
+        /* U0_289 = fold(U0_288) < 1.1p */
+        "mov %%rcx,%%r10\n shr $61,%%r10\n and (%%r9),%%rcx\n add %%r10,%%rcx\n"
+        "mov %%rcx,16(%%r14)\n"
+        /* t_290 = k0_241*m0_229 < 1.1p^2 */
+        "mulx 104(%%rsp),%%rcx,%%r10\n"
+        /* V0_291 = t_290 + (~2^64 p) < 9p^2 */
+        "add 160(%%r9),%%rcx\n adc 168(%%r9),%%r10\n"
+        /* t_292 = r2_249*l0_235 < 1.1p^2 */
+        "mov 72(%%rsp),%%rdx\n mulx %%rdi,%%r11,%%rax\n"
+        /* V0_293 = V0_291 - t_292 < 9p^2 */
+        "sub %%r11,%%rcx\n sbb %%rax,%%r10\n"
+        /* t_294 = D0_91*y7_276 < 6.8p^2 */
+        "mov %%rsi,%%rdx\n mulx 56(%%rsp),%%rsi,%%r11\n"
+        /* V0_295 = V0_293 - t_294 < 9p^2 */
+        "sub %%rsi,%%rcx\n sbb %%r11,%%r10\n"
+        /* V0_296 = fold(V0_295) < 10.1p */
+        "mov %%rcx,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r10,8),%%rsi\n shr $61,%%r10\n"
+        "and (%%r9),%%rcx\n add %%rsi,%%rcx\n adc $0,%%r10\n"
+        /* V0_297 = fold(V0_296) < 1.1p */
+        "mov %%rcx,%%rsi\n shr $61,%%rsi\n lea (%%rsi,%%r10,8),%%rsi\n and (%%r9),%%rcx\n"
+        "add %%rsi,%%rcx\n mov %%rcx,40(%%r14)\n"
+        /* t_298 = m1_254 + l1_256 < 2.1p */
+        "add %%rbx,%%r12\n"
+        /* t_299 = r1_177*t_298 < 2.2p^2 */
+        "mov %%r12,%%rdx\n mulx %%r8,%%rsi,%%rcx\n"
+        /* V2_300 = dy_208 + t_299 < 3.3p^2 */
+        "add 64(%%rsp),%%rsi\n adc 128(%%rsp),%%rcx\n"
+        /* V2_301 = fold(V2_300) < 4.4p */
+        "mov %%rsi,%%r8\n shr $61,%%r8\n lea (%%r8,%%rcx,8),%%rcx\n and (%%r9),%%rsi\n"
+        "add %%rcx,%%rsi\n"
+        /* V2_302 = k0_241 + 6p < 7.1p */
+        "mov 104(%%rsp),%%rcx\n add 176(%%r9),%%rcx\n"
+        /* V2_303 = V2_302 - r2_249 < 7.1p */
+        "sub %%rdi,%%rcx\n"
+        /* V2_304 = V2_303 - V2_301 < 7.1p */
+        "sub %%rsi,%%rcx\n"
+        /* V2_305 = fold(V2_304) < 1.1p */
+        "mov %%rcx,%%rdi\n shr $61,%%rdi\n and (%%r9),%%rcx\n add %%rdi,%%rcx\n"
+        "mov %%rcx,24(%%r14)\n"
+        /* U2_306 = t_204 + m1_254 < 3.2p */
+        "add 112(%%rsp),%%rbx\n"
+        /* U2_307 = U2_306 + rr_191 < 5.3p */
+        "add 88(%%rsp),%%rbx\n"
         /* U2_308 = 6p - U2_307 < 6.1p */
-        "mov 176(%%r9),%%r8\n sub %%rdi,%%r8\n"
+        "mov 176(%%r9),%%rdi\n sub %%rbx,%%rdi\n"
         /* U2_309 = fold(U2_308) < 1.1p */
-        "mov %%r8,%%rdi\n shr $61,%%rdi\n and (%%r9),%%r8\n add %%rdi,%%r8\n mov %%r8,(%%rsi)\n"
-        /* t_310 = Z3_305 mod p < p */
-        "mov %%rcx,%%rdi\n sub (%%r9),%%rdi\n cmovc %%rcx,%%rdi\n"
+        "mov %%rdi,%%rsi\n shr $61,%%rsi\n and (%%r9),%%rdi\n add %%rsi,%%rdi\n"
+        "mov %%rdi,(%%r14)\n"
+        /* t_310 = Z3_259 mod p < p */
+        "mov 16(%%rsp),%%rdi\n sub (%%r9),%%rdi\n cmovc 16(%%rsp),%%rdi\n"
         /* guard_311 = t_310 == 0 */
         "sub $1,%%rdi\n sbb %%rdi,%%rdi\n mov (%%rsp),%%rsi\n mov %%rdi,(%%rsi)\n"
-        "mov 128(%%rsp),%%rbx\n mov 136(%%rsp),%%rbp\n add $272,%%rsp\n"
+        "mov 144(%%rsp),%%rbx\n mov 152(%%rsp),%%rbp\n add $288,%%rsp\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "rdx", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
 }
@@ -1440,11 +1444,11 @@ C_INLINE void c_op_weighted_dbl_aarch64(c_word *flag, c_word *r, const c_word *a
     static const c_word pool[] = {
         0x1fffffffffffffffu, 0x5ffffffffffffffdu, 0x15fffffffffffffeu, 0x540000000000000u,
         0x3ffffffffffffffeu, 0xdfffffffffffffeu, 0x640000000000000u, 0x1bfffffffffffffcu,
-        0xc80000000000000u, 0x1cfffffffffffffeu, 0x460000000000000u, 0xbfffffffffffffdu,
-        0xa80000000000000u, 0x19fffffffffffffdu, 0x8c0000000000000u, 0x3fffffffffffffbu,
-        0x1380000000000000u, 0x17fffffffffffffdu, 0x900000000000000u, 0x9ffffffffffffffbu,
-        0x12fffffffffffffdu, 0x9a0000000000000u, 0x7ffffffffffffffcu, 0x1bfffffffffffffbu,
-        0x1080000000000000u,
+        0xc80000000000000u, 0xbfffffffffffffdu, 0xa80000000000000u, 0x19fffffffffffffdu,
+        0x8c0000000000000u, 0x1cfffffffffffffeu, 0x460000000000000u, 0x17fffffffffffffdu,
+        0x900000000000000u, 0x3fffffffffffffbu, 0x1380000000000000u, 0x9ffffffffffffffbu,
+        0x12fffffffffffffdu, 0x9a0000000000000u, 0x1bfffffffffffffbu, 0x1080000000000000u,
+        0x7ffffffffffffffcu,
     };
     register c_word *flag_in __asm__("x0") = flag;
     register c_word *r_in __asm__("x1") = r;
@@ -1474,485 +1478,484 @@ C_INLINE void c_op_weighted_dbl_aarch64(c_word *flag, c_word *r, const c_word *a
         "sub x10,x13,x10\n"
         /* e2_41 = fold(e2_40) < 1.1p */
         "lsr x13,x10,#61\n and x10,x10,x7\n add x10,x10,x13\n"
-        /* z4_42 = z2_33^2 < 1.1p^2 */
-        "mul x13,x5,x5\n umulh x14,x5,x5\n"
-        /* z4_43 = fold(z4_42) < 2.1p */
-        "extr x14,x14,x13,#61\n and x13,x13,x7\n add x13,x13,x14\n"
-        /* t_44 = A1*B2 < 1.6p^2 */
-        "ldr x14,[x2,#8]\n mul x15,x14,x9\n umulh x16,x14,x9\n"
-        /* t_45 = fold(t_44) < 2.6p */
-        "extr x16,x16,x15,#61\n and x15,x15,x7\n add x15,x15,x16\n"
-        /* e1_46 = B0 + 3p < 4.3p */
-        "ldr x16,[x2,#40]\n add x17,x16,x12\n"
-        /* e1_47 = e1_46 - t_45 < 4.3p */
-        "sub x15,x17,x15\n"
-        /* e1_48 = fold(e1_47) < 1.1p */
-        "lsr x17,x15,#61\n and x15,x15,x7\n add x15,x15,x17\n"
-        /* F5_49 = 3*z4_43 < 6.4p */
-        "add x17,x13,x13\n add x17,x17,x13\n"
-        /* F5_50 = fold(F5_49) < 1.1p */
-        "lsr x20,x17,#61\n and x17,x17,x7\n add x17,x17,x20\n"
-        /* twice1_51 = 2*A1 < 2.6p */
-        "add x20,x14,x14\n"
-        /* t_52 = A0*B2 < 1.6p^2 */
-        "ldr x21,[x2,#16]\n mul x22,x21,x9\n umulh x23,x21,x9\n"
-        /* t_53 = fold(t_52) < 2.6p */
-        "extr x23,x23,x22,#61\n and x22,x22,x7\n add x22,x22,x23\n"
-        /* t_54 = fold(t_53) < 1.1p */
-        "lsr x23,x22,#61\n and x22,x22,x7\n add x22,x22,x23\n"
-        /* d_55 = F5_50 + aa_36 < 2.1p */
-        "add x23,x17,x8\n"
-        /* d_56 = d_55 + 3p < 5.1p */
-        "add x23,x23,x12\n"
-        /* d_57 = d_56 - twice1_51 < 5.1p */
-        "sub x23,x23,x20\n"
-        /* d_58 = fold(d_57) < 1.1p */
-        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
-        /* twice0_59 = 2*A0 < 2.6p */
-        "add x24,x21,x21\n"
-        /* t_60 = B1*e2_41 < 1.3p^2 */
-        "mul x25,x11,x10\n umulh x26,x11,x10\n"
-        /* p0_61 = t_60 + (~2^62 p) < 2.7p^2 */
-        "ldr x27,[x3,#16]\n adds x25,x25,x27\n ldr x28,[x3,#24]\n adc x26,x26,x28\n"
-        /* t_62 = B2*e1_48 < 1.3p^2 */
-        "str x0,[sp,#0]\n mul x0,x9,x15\n umulh x4,x9,x15\n"
-        /* p0_63 = p0_61 - t_62 < 2.7p^2 */
-        "subs x0,x25,x0\n sbc x4,x26,x4\n"
-        /* p0_64 = fold(p0_63) < 3.7p */
-        "extr x4,x4,x0,#61\n and x0,x0,x7\n add x0,x0,x4\n"
-        /* p0_65 = fold(p0_64) < 1.1p */
-        "lsr x4,x0,#61\n and x0,x0,x7\n add x0,x0,x4\n"
-        /* t_66 = twice1_51 - d_58 mod 2p < 2.6p */
-        "subs x4,x20,x23\n sbc x20,xzr,xzr\n ldr x25,[x3,#32]\n and x20,x20,x25\n"
-        "add x4,x4,x20\n"
-        /* t_67 = A2*t_66 < 3.2p^2 */
-        "mul x20,x6,x4\n umulh x4,x6,x4\n"
-        /* z6_68 = z2_33*z4_43 < 2.2p^2 */
-        "mul x26,x5,x13\n umulh x5,x5,x13\n"
-        /* w1_69 = z6_68 + t_67 < 5.4p^2 */
-        "adds x20,x26,x20\n adc x4,x5,x4\n"
-        /* w1_70 = w1_69 + (~2^62 p) < 7p^2 */
-        "ldr x5,[x3,#40]\n adds x5,x20,x5\n ldr x20,[x3,#48]\n adc x4,x4,x20\n"
-        /* t_71 = B2^2 < 1.6p^2 */
-        "mul x20,x9,x9\n umulh x26,x9,x9\n"
-        /* w1_72 = w1_70 - t_71 < 7p^2 */
-        "subs x5,x5,x20\n sbc x4,x4,x26\n"
-        /* w1_73 = fold(w1_72) < 8.1p */
-        "extr x4,x4,x5,#61\n and x5,x5,x7\n add x4,x5,x4\n"
-        /* w1_74 = w1_73 - twice0_59 mod 3p < 8.1p */
-        "subs x4,x4,x24\n sbc x5,xzr,xzr\n and x5,x5,x12\n add x4,x4,x5\n"
-        /* w1_75 = fold(w1_74) < 1.1p */
-        "lsr x5,x4,#61\n and x4,x4,x7\n add x4,x4,x5\n"
-        /* t_76 = B2*t_54 < 1.3p^2 */
-        "mul x5,x9,x22\n umulh x20,x9,x22\n"
-        /* t_77 = B0*e2_41 < 1.3p^2 */
-        "mul x26,x16,x10\n umulh x10,x16,x10\n"
-        /* p1_78 = t_76 + t_77 < 2.7p^2 */
-        "adds x5,x5,x26\n adc x10,x20,x10\n"
-        /* p1_79 = fold(p1_78) < 3.7p */
-        "extr x10,x10,x5,#61\n and x5,x5,x7\n add x5,x5,x10\n"
-        /* p1_80 = fold(p1_79) < 1.1p */
-        "lsr x10,x5,#61\n and x5,x5,x7\n add x5,x5,x10\n"
-        /* t_81 = B0*e1_48 < 1.3p^2 */
-        "mul x10,x16,x15\n umulh x15,x16,x15\n"
-        /* t_82 = B1*t_54 < 1.3p^2 */
-        "mul x20,x11,x22\n umulh x22,x11,x22\n"
-        /* p2_83 = t_81 + t_82 < 2.7p^2 */
-        "adds x10,x10,x20\n adc x15,x15,x22\n"
-        /* p2_84 = fold(p2_83) < 3.7p */
-        "extr x15,x15,x10,#61\n and x10,x10,x7\n add x10,x10,x15\n"
-        /* p2_85 = fold(p2_84) < 1.1p */
-        "lsr x15,x10,#61\n and x10,x10,x7\n add x10,x10,x15\n"
-        /* t_86 = A1 + aa_36 < 2.3p */
-        "add x15,x14,x8\n"
-        /* t_87 = t_86 + 2p < 4.3p */
-        "add x15,x15,x25\n"
-        /* t_88 = t_87 - F5_50 < 4.3p */
-        "sub x15,x15,x17\n"
-        /* w2_89 = 2*aa_36 < 2.1p */
-        "add x8,x8,x8\n"
-        /* w2_90 = d_58 + w2_89 < 3.1p */
-        "add x8,x23,x8\n"
-        /* w2_91 = fold(w2_90) < 1.1p */
-        "lsr x17,x8,#61\n and x8,x8,x7\n add x8,x8,x17\n"
-        /* t_92 = twice0_59 + 2p < 4.6p */
-        "add x17,x24,x25\n"
-        /* t_93 = t_92 - w1_75 < 4.6p */
-        "sub x17,x17,x4\n"
-        /* t_94 = A2*t_93 < 5.7p^2 */
-        "mul x20,x6,x17\n umulh x17,x6,x17\n"
-        /* t_95 = A1*t_88 < 5.5p^2 */
-        "mul x22,x14,x15\n umulh x15,x14,x15\n"
-        /* w0_96 = t_95 + t_94 < 11.2p^2 */
-        "adds x20,x22,x20\n adc x15,x15,x17\n"
-        /* z8_97 = z4_43^2 < 4.6p^2 */
-        "mul x17,x13,x13\n umulh x13,x13,x13\n"
-        /* w0_98 = 4*z8_97 < 18.6p^2 */
-        "lsl x22,x17,#2\n extr x13,x13,x17,#62\n"
-        /* w0_99 = w0_96 + w0_98 < 29.7p^2 */
-        "adds x17,x20,x22\n adc x13,x15,x13\n"
-        /* w0_100 = w0_99 + (~2^63 p) < 32.8p^2 */
-        "ldr x15,[x3,#56]\n adds x15,x17,x15\n ldr x17,[x3,#64]\n adc x13,x13,x17\n"
-        /* t_101 = 2*B1 < 2.6p */
-        "add x17,x11,x11\n"
-        /* t_102 = B2*t_101 < 3.2p^2 */
-        "mul x20,x9,x17\n umulh x17,x9,x17\n"
-        /* w0_103 = w0_100 - t_102 < 32.8p^2 */
-        "subs x15,x15,x20\n sbc x13,x13,x17\n"
-        /* w0_104 = fold(w0_103) < 34.1p */
-        "extr x17,x13,x15,#61\n lsr x13,x13,#61\n and x15,x15,x7\n adds x15,x15,x17\n"
-        "adc x13,xzr,x13\n"
-        /* w0_105 = fold(w0_104) < 1.1p */
-        "extr x13,x13,x15,#61\n and x15,x15,x7\n add x13,x15,x13\n"
-        /* t_106 = A0*p0_65 < 1.3p^2 */
-        "mul x15,x21,x0\n umulh x17,x21,x0\n"
-        /* t_107 = A2*p2_85 < 1.3p^2 */
-        "mul x20,x6,x10\n umulh x22,x6,x10\n"
-        /* t_108 = t_106 + t_107 < 2.7p^2 */
-        "adds x15,x15,x20\n adc x17,x17,x22\n"
-        /* t_109 = t_108 + (~2^62 p) < 4p^2 */
-        "adds x15,x15,x27\n adc x17,x17,x28\n"
-        /* t_110 = A1*p1_80 < 1.3p^2 */
-        "mul x20,x14,x5\n umulh x22,x14,x5\n"
-        /* t_111 = t_109 - t_110 < 4p^2 */
-        "subs x15,x15,x20\n sbc x17,x17,x22\n"
-        /* t_112 = fold(t_111) < 5.1p */
-        "extr x17,x17,x15,#61\n and x15,x15,x7\n add x15,x15,x17\n"
-        /* t_113 = fold(t_112) < 1.1p */
-        "lsr x17,x15,#61\n and x15,x15,x7\n add x15,x15,x17\n"
-        /* t_114 = w0_105*p0_65 < 1.1p^2 */
-        "mul x17,x13,x0\n umulh x0,x13,x0\n"
-        /* t_115 = w2_91*p2_85 < 1.1p^2 */
-        "mul x20,x8,x10\n umulh x22,x8,x10\n"
-        /* m_4_116 = t_114 + t_115 < 2.2p^2 */
-        "adds x17,x17,x20\n adc x0,x0,x22\n"
-        /* m_4_117 = m_4_116 + (~2^62 p) < 3.3p^2 */
-        "ldr x20,[x3,#72]\n adds x17,x17,x20\n ldr x22,[x3,#80]\n adc x0,x0,x22\n"
-        /* t_118 = w1_75*p1_80 < 1.1p^2 */
-        "mul x23,x4,x5\n umulh x24,x4,x5\n"
-        /* m_4_119 = m_4_117 - t_118 < 3.3p^2 */
-        "subs x17,x17,x23\n sbc x0,x0,x24\n"
-        /* m_4_120 = fold(m_4_119) < 4.4p */
-        "extr x0,x0,x17,#61\n and x17,x17,x7\n add x0,x17,x0\n"
-        /* m_4_121 = fold(m_4_120) < 1.1p */
-        "lsr x17,x0,#61\n and x0,x0,x7\n add x0,x0,x17\n"
-        /* t_122 = A1*p2_85 < 1.3p^2 */
-        "mul x17,x14,x10\n umulh x23,x14,x10\n"
-        /* t_123 = t_122 + (~2^63 p) < 4p^2 */
-        "ldr x24,[x3,#88]\n adds x17,x17,x24\n ldr x26,[x3,#96]\n adc x23,x23,x26\n"
-        /* t_124 = A0*p1_80 < 1.3p^2 */
-        "mul x27,x21,x5\n umulh x28,x21,x5\n"
-        /* t_125 = t_123 - t_124 < 4p^2 */
-        "subs x17,x17,x27\n sbc x23,x23,x28\n"
-        /* t_126 = A2*t_113 < 1.3p^2 */
-        "mul x27,x6,x15\n umulh x28,x6,x15\n"
-        /* t_127 = t_125 - t_126 < 4p^2 */
-        "subs x17,x17,x27\n sbc x23,x23,x28\n"
-        /* t_128 = fold(t_127) < 5.1p */
-        "extr x23,x23,x17,#61\n and x17,x17,x7\n add x17,x17,x23\n"
-        /* t_129 = fold(t_128) < 1.1p */
-        "lsr x23,x17,#61\n and x17,x17,x7\n add x17,x17,x23\n"
-        /* t_130 = w1_75*p2_85 < 1.1p^2 */
-        "mul x23,x4,x10\n umulh x27,x4,x10\n"
-        /* m_3_131 = t_130 + (~2^63 p) < 3.3p^2 */
-        "ldr x28,[x3,#104]\n adds x23,x23,x28\n ldr x12,[x3,#112]\n adc x27,x27,x12\n"
-        /* t_132 = w0_105*p1_80 < 1.1p^2 */
-        "mul x25,x13,x5\n umulh x5,x13,x5\n"
-        /* m_3_133 = m_3_131 - t_132 < 3.3p^2 */
-        "subs x23,x23,x25\n sbc x5,x27,x5\n"
-        /* t_134 = w2_91*t_113 < 1.1p^2 */
-        "mul x25,x8,x15\n umulh x27,x8,x15\n"
-        /* m_3_135 = m_3_133 - t_134 < 3.3p^2 */
-        "subs x23,x23,x25\n sbc x5,x5,x27\n"
-        /* m_3_136 = fold(m_3_135) < 4.4p */
-        "extr x5,x5,x23,#61\n and x23,x23,x7\n add x5,x23,x5\n"
-        /* m_3_137 = fold(m_3_136) < 1.1p */
-        "lsr x23,x5,#61\n and x5,x5,x7\n add x5,x5,x23\n"
-        /* t_138 = B0*p2_85 < 1.3p^2 */
-        "mul x23,x16,x10\n umulh x25,x16,x10\n"
-        /* res_139 = t_138 + (~2^63 p) < 4p^2 */
-        "adds x23,x23,x24\n adc x24,x25,x26\n"
-        /* t_140 = B1*t_113 < 1.3p^2 */
-        "mul x25,x11,x15\n umulh x26,x11,x15\n"
-        /* res_141 = res_139 - t_140 < 4p^2 */
-        "subs x23,x23,x25\n sbc x24,x24,x26\n"
-        /* t_142 = B2*t_129 < 1.3p^2 */
-        "mul x25,x9,x17\n umulh x26,x9,x17\n"
-        /* res_143 = res_141 - t_142 < 4p^2 */
-        "subs x23,x23,x25\n sbc x24,x24,x26\n"
-        /* res_144 = fold(res_143) < 5.1p */
-        "extr x24,x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
-        /* res_145 = fold(res_144) < 1.1p */
-        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
-        /* res_146 = 2*res_145 < 2.1p */
-        "add x23,x23,x23\n"
-        /* t_147 = w0_105*p2_85 < 1.1p^2 */
-        "mul x24,x13,x10\n umulh x10,x13,x10\n"
-        /* m_2_148 = t_147 + (~2^63 p) < 3.3p^2 */
-        "adds x13,x24,x28\n adc x10,x10,x12\n"
-        /* t_149 = w1_75*t_113 < 1.1p^2 */
-        "mul x12,x4,x15\n umulh x4,x4,x15\n"
-        /* m_2_150 = m_2_148 - t_149 < 3.3p^2 */
-        "subs x12,x13,x12\n sbc x4,x10,x4\n"
-        /* t_151 = w2_91*t_129 < 1.1p^2 */
-        "mul x10,x8,x17\n umulh x13,x8,x17\n"
-        /* m_2_152 = m_2_150 - t_151 < 3.3p^2 */
-        "subs x10,x12,x10\n sbc x4,x4,x13\n"
-        /* m_2_153 = fold(m_2_152) < 4.4p */
-        "extr x4,x4,x10,#61\n and x10,x10,x7\n add x4,x10,x4\n"
-        /* na_154 = A2*m_3_137 < 1.3p^2 */
-        "mul x10,x6,x5\n umulh x12,x6,x5\n"
-        /* y_155 = res_146*m_4_121 < 2.2p^2 */
-        "mul x13,x23,x0\n umulh x15,x23,x0\n"
-        /* y_156 = fold(y_155) < 3.2p */
-        "extr x15,x15,x13,#61\n and x13,x13,x7\n add x13,x13,x15\n"
-        /* y_157 = fold(y_156) < 1.1p */
-        "lsr x15,x13,#61\n and x13,x13,x7\n add x13,x13,x15\n"
-        /* t_158 = A1*m_4_121 < 1.3p^2 */
-        "mul x15,x14,x0\n umulh x14,x14,x0\n"
-        /* s0_159 = na_154 + t_158 < 2.7p^2 */
-        "adds x15,x10,x15\n adc x14,x12,x14\n"
-        /* s0_160 = fold(s0_159) < 3.7p */
-        "extr x14,x14,x15,#61\n and x15,x15,x7\n add x14,x15,x14\n"
-        /* s0_161 = m_2_153 + s0_160 < 8.1p */
-        "add x14,x4,x14\n"
-        /* s0_162 = fold(s0_161) < 1.1p */
-        "lsr x15,x14,#61\n and x14,x14,x7\n add x14,x14,x15\n"
-        /* nn_163 = m_4_121^2 < 1.1p^2 */
-        "mul x15,x0,x0\n umulh x17,x0,x0\n"
-        /* nn_164 = fold(nn_163) < 2.1p */
-        "extr x17,x17,x15,#61\n and x15,x15,x7\n add x15,x15,x17\n"
-        /* y2_165 = y_157^2 < 1.1p^2 */
-        "mul x17,x13,x13\n umulh x24,x13,x13\n"
-        /* y2_166 = fold(y2_165) < 2.1p */
-        "extr x24,x24,x17,#61\n and x17,x17,x7\n add x17,x17,x24\n"
-        /* mu_167 = res_146*y_157 < 2.2p^2 */
-        "mul x24,x23,x13\n umulh x23,x23,x13\n"
-        /* mu_168 = fold(mu_167) < 3.2p */
-        "extr x23,x23,x24,#61\n and x24,x24,x7\n add x23,x24,x23\n"
-        /* mu_169 = fold(mu_168) < 1.1p */
-        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
-        /* t_170 = m_3_137*s0_162 < 1.1p^2 */
-        "mul x24,x5,x14\n umulh x25,x5,x14\n"
-        /* t_171 = A0*nn_164 < 2.7p^2 */
-        "mul x26,x21,x15\n umulh x15,x21,x15\n"
-        /* j_172 = t_170 + t_171 < 3.8p^2 */
-        "adds x21,x24,x26\n adc x15,x25,x15\n"
-        /* j_173 = fold(j_172) < 4.9p */
-        "extr x15,x15,x21,#61\n and x21,x21,x7\n add x15,x21,x15\n"
-        /* j_174 = fold(j_173) < 1.1p */
-        "lsr x21,x15,#61\n and x15,x15,x7\n add x15,x15,x21\n"
-        /* y3_175 = y_157*y2_166 < 2.2p^2 */
-        "mul x21,x13,x17\n umulh x24,x13,x17\n"
-        /* y3_176 = fold(y3_175) < 3.3p */
-        "extr x24,x24,x21,#61\n and x21,x21,x7\n add x21,x21,x24\n"
-        /* y3_177 = fold(y3_176) < 1.1p */
-        "lsr x24,x21,#61\n and x21,x21,x7\n add x21,x21,x24\n"
-        /* t_178 = m_2_153*m_4_121 < 4.6p^2 */
-        "mul x24,x4,x0\n umulh x4,x4,x0\n"
-        /* r1_179 = t_178 + (~2^62 p) < 5.8p^2 */
-        "adds x24,x24,x20\n adc x4,x4,x22\n"
-        /* t_180 = m_3_137^2 < 1.1p^2 */
-        "mul x25,x5,x5\n umulh x26,x5,x5\n"
-        /* r1_181 = r1_179 - t_180 < 5.8p^2 */
-        "subs x24,x24,x25\n sbc x4,x4,x26\n"
-        /* r1_182 = fold(r1_181) < 6.8p */
-        "extr x4,x4,x24,#61\n and x24,x24,x7\n add x4,x24,x4\n"
-        /* r1_183 = fold(r1_182) < 1.1p */
-        "lsr x24,x4,#61\n and x4,x4,x7\n add x4,x4,x24\n"
-        /* t_184 = w2_91*m_4_121 < 1.1p^2 */
-        "mul x24,x8,x0\n umulh x0,x8,x0\n"
-        /* q_185 = 2*na_154 < 2.7p^2 */
-        "adds x8,x10,x10\n adc x10,x12,x12\n"
-        /* q_186 = t_184 + q_185 < 3.8p^2 */
-        "adds x8,x24,x8\n adc x0,x0,x10\n"
-        /* q_187 = fold(q_186) < 4.8p */
-        "extr x0,x0,x8,#61\n and x8,x8,x7\n add x0,x8,x0\n"
-        /* t_188 = y2_166*j_174 < 2.2p^2 */
-        "mul x8,x17,x15\n umulh x10,x17,x15\n"
-        /* t_189 = fold(t_188) < 3.3p */
-        "extr x10,x10,x8,#61\n and x8,x8,x7\n add x8,x8,x10\n"
-        /* t_190 = fold(t_189) < 1.1p */
-        "lsr x10,x8,#61\n and x8,x8,x7\n add x8,x8,x10\n"
-        /* my_191 = y2_166*mu_169 < 2.2p^2 */
-        "mul x10,x17,x23\n umulh x12,x17,x23\n"
-        /* my_192 = fold(my_191) < 3.3p */
-        "extr x12,x12,x10,#61\n and x10,x10,x7\n add x10,x10,x12\n"
-        /* by_193 = B2*y3_177 < 1.3p^2 */
-        "mul x12,x9,x21\n umulh x9,x9,x21\n"
-        /* by_194 = fold(by_193) < 2.4p */
-        "extr x9,x9,x12,#61\n and x12,x12,x7\n add x9,x12,x9\n"
-        /* t_195 = m_3_137*mu_169 < 1.1p^2 */
-        "mul x12,x5,x23\n umulh x5,x5,x23\n"
-        /* t_196 = fold(t_195) < 2.1p */
-        "extr x5,x5,x12,#61\n and x12,x12,x7\n add x5,x12,x5\n"
-        /* ay_197 = A2*y2_166 < 2.7p^2 */
-        "mul x12,x6,x17\n umulh x6,x6,x17\n"
-        /* ay_198 = fold(ay_197) < 3.7p */
-        "extr x6,x6,x12,#61\n and x12,x12,x7\n add x6,x12,x6\n"
-        /* t_199 = my_192*q_187 < 15.5p^2 */
-        "mul x12,x10,x0\n umulh x0,x10,x0\n"
-        /* m0_200 = t_199 + (~2^64 p) < 20.4p^2 */
-        "ldr x15,[x3,#120]\n adds x12,x12,x15\n ldr x15,[x3,#128]\n adc x0,x0,x15\n"
-        /* t_201 = 2*r1_183 < 2.1p */
-        "add x15,x4,x4\n"
-        /* t_202 = by_194*t_201 < 4.8p^2 */
-        "mul x24,x9,x15\n umulh x15,x9,x15\n"
-        /* m0_203 = m0_200 - t_202 < 20.4p^2 */
-        "subs x12,x12,x24\n sbc x0,x0,x15\n"
-        /* m0_204 = fold(m0_203) < 21.6p */
-        "extr x15,x0,x12,#61\n lsr x0,x0,#61\n and x12,x12,x7\n adds x12,x12,x15\n"
-        "adc x0,xzr,x0\n"
-        /* m0_205 = fold(m0_204) < 1.1p */
-        "extr x0,x0,x12,#61\n and x12,x12,x7\n add x0,x12,x0\n"
-        /* rs_206 = r1_183*t_190 < 1.1p^2 */
-        "mul x12,x4,x8\n umulh x15,x4,x8\n"
-        /* t_207 = mu_169^2 < 1.1p^2 */
-        "mul x24,x23,x23\n umulh x23,x23,x23\n"
-        /* k0_208 = t_207 + (~2^63 p) < 3.4p^2 */
-        "ldr x25,[x3,#136]\n adds x24,x24,x25\n ldr x25,[x3,#144]\n adc x23,x23,x25\n"
-        /* t_209 = t_196*r1_183 < 2.2p^2 */
-        "mul x25,x5,x4\n umulh x26,x5,x4\n"
-        /* k0_210 = k0_208 - t_209 < 3.4p^2 */
-        "subs x24,x24,x25\n sbc x23,x23,x26\n"
-        /* k0_211 = fold(k0_210) < 4.4p */
-        "extr x23,x23,x24,#61\n and x24,x24,x7\n add x23,x24,x23\n"
-        /* k0_212 = fold(k0_211) < 1.1p */
-        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
-        /* g_213 = t_196 + ay_198 < 5.9p */
-        "add x24,x5,x6\n"
-        /* g_214 = fold(g_213) < 1.1p */
-        "lsr x25,x24,#61\n and x24,x24,x7\n add x24,x24,x25\n"
-        /* t_215 = my_192*s0_162 < 3.4p^2 */
-        "mul x25,x10,x14\n umulh x10,x10,x14\n"
-        /* l0_216 = t_215 + (~2^62 p) < 4.5p^2 */
-        "adds x14,x25,x20\n adc x10,x10,x22\n"
-        /* l0_217 = l0_216 - rs_206 < 4.5p^2 */
-        "subs x14,x14,x12\n sbc x10,x10,x15\n"
-        /* l0_218 = fold(l0_217) < 5.6p */
-        "extr x10,x10,x14,#61\n and x14,x14,x7\n add x10,x14,x10\n"
-        /* l0_219 = fold(l0_218) < 1.1p */
-        "lsr x14,x10,#61\n and x10,x10,x7\n add x10,x10,x14\n"
-        /* y5_220 = y2_166*y3_177 < 2.2p^2 */
-        "mul x14,x17,x21\n umulh x20,x17,x21\n"
-        /* y5_221 = fold(y5_220) < 3.3p */
-        "extr x20,x20,x14,#61\n and x14,x14,x7\n add x14,x14,x20\n"
-        /* y5_222 = fold(y5_221) < 1.1p */
-        "lsr x20,x14,#61\n and x14,x14,x7\n add x14,x14,x20\n"
-        /* rr_223 = r1_183^2 < 1.1p^2 */
-        "mul x20,x4,x4\n umulh x21,x4,x4\n"
-        /* rr_224 = fold(rr_223) < 2.1p */
-        "extr x21,x21,x20,#61\n and x20,x20,x7\n add x20,x20,x21\n"
-        /* l1_225 = g_214 + rr_224 < 3.2p */
-        "add x20,x24,x20\n"
-        /* l1_226 = fold(l1_225) < 1.1p */
-        "lsr x21,x20,#61\n and x20,x20,x7\n add x20,x20,x21\n"
-        /* m1_227 = ay_198 + g_214 < 4.8p */
-        "add x6,x6,x24\n"
-        /* m1_228 = fold(m1_227) < 1.1p */
-        "lsr x21,x6,#61\n and x6,x6,x7\n add x6,x6,x21\n"
-        /* t_229 = t_196*m0_205 < 2.2p^2 */
-        "mul x21,x5,x0\n umulh x22,x5,x0\n"
-        /* t_230 = t_190^2 < 1.1p^2 */
-        "mul x25,x8,x8\n umulh x26,x8,x8\n"
-        /* U0_231 = t_229 + t_230 < 3.4p^2 */
-        "adds x21,x21,x25\n adc x22,x22,x26\n"
-        /* U0_232 = fold(U0_231) < 4.4p */
+        /* t_42 = A1*B2 < 1.6p^2 */
+        "ldr x13,[x2,#8]\n mul x14,x13,x9\n umulh x15,x13,x9\n"
+        /* t_43 = fold(t_42) < 2.6p */
+        "extr x15,x15,x14,#61\n and x14,x14,x7\n add x14,x14,x15\n"
+        /* e1_44 = B0 + 3p < 4.3p */
+        "ldr x15,[x2,#40]\n add x16,x15,x12\n"
+        /* e1_45 = e1_44 - t_43 < 4.3p */
+        "sub x14,x16,x14\n"
+        /* e1_46 = fold(e1_45) < 1.1p */
+        "lsr x16,x14,#61\n and x14,x14,x7\n add x14,x14,x16\n"
+        /* z4_47 = z2_33^2 < 1.1p^2 */
+        "mul x16,x5,x5\n umulh x17,x5,x5\n"
+        /* z4_48 = fold(z4_47) < 2.1p */
+        "extr x17,x17,x16,#61\n and x16,x16,x7\n add x16,x16,x17\n"
+        /* twice1_49 = 2*A1 < 2.6p */
+        "add x17,x13,x13\n"
+        /* t_50 = A0*B2 < 1.6p^2 */
+        "ldr x20,[x2,#16]\n mul x21,x20,x9\n umulh x22,x20,x9\n"
+        /* t_51 = fold(t_50) < 2.6p */
         "extr x22,x22,x21,#61\n and x21,x21,x7\n add x21,x21,x22\n"
-        /* U0_233 = 5p - U0_232 < 5.1p */
-        "ldr x22,[x3,#152]\n sub x21,x22,x21\n"
-        /* U0_234 = fold(U0_233) < 1.1p */
-        "lsr x22,x21,#61\n and x21,x21,x7\n add x21,x21,x22\n str x21,[x1,#16]\n"
-        /* t_235 = m0_205 + 2p < 3.1p */
-        "ldr x21,[x3,#32]\n add x21,x0,x21\n"
-        /* t_236 = t_235 - l0_219 < 3.1p */
-        "sub x21,x21,x10\n"
-        /* t_237 = r1_183*t_236 < 3.2p^2 */
-        "mul x22,x4,x21\n umulh x21,x4,x21\n"
-        /* t_238 = t_190*l1_226 < 1.1p^2 */
-        "mul x25,x8,x20\n umulh x26,x8,x20\n"
-        /* V1_239 = t_238 + t_237 < 4.3p^2 */
-        "adds x22,x25,x22\n adc x21,x26,x21\n"
-        /* V1_240 = V1_239 + (~2^63 p) < 6.7p^2 */
-        "ldr x25,[x3,#160]\n adds x22,x22,x25\n ldr x25,[x3,#168]\n adc x21,x21,x25\n"
-        /* t_241 = k0_212*m1_228 < 1.1p^2 */
-        "mul x25,x23,x6\n umulh x26,x23,x6\n"
-        /* V1_242 = V1_240 - t_241 < 6.7p^2 */
-        "subs x22,x22,x25\n sbc x21,x21,x26\n"
-        /* t_243 = B1*y5_222 < 1.3p^2 */
+        /* t_52 = fold(t_51) < 1.1p */
+        "lsr x22,x21,#61\n and x21,x21,x7\n add x21,x21,x22\n"
+        /* twice0_53 = 2*A0 < 2.6p */
+        "add x22,x20,x20\n"
+        /* t_54 = B1*e2_41 < 1.3p^2 */
+        "mul x23,x11,x10\n umulh x24,x11,x10\n"
+        /* p0_55 = t_54 + (~2^62 p) < 2.7p^2 */
+        "ldr x25,[x3,#16]\n adds x23,x23,x25\n ldr x26,[x3,#24]\n adc x24,x24,x26\n"
+        /* t_56 = B2*e1_46 < 1.3p^2 */
+        "mul x27,x9,x14\n umulh x28,x9,x14\n"
+        /* p0_57 = p0_55 - t_56 < 2.7p^2 */
+        "subs x23,x23,x27\n sbc x24,x24,x28\n"
+        /* p0_58 = fold(p0_57) < 3.7p */
+        "extr x24,x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
+        /* p0_59 = fold(p0_58) < 1.1p */
+        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
+        /* F5_60 = 3*z4_48 < 6.4p */
+        "add x24,x16,x16\n add x24,x24,x16\n"
+        /* F5_61 = fold(F5_60) < 1.1p */
+        "lsr x27,x24,#61\n and x24,x24,x7\n add x24,x24,x27\n"
+        /* t_62 = B2*t_52 < 1.3p^2 */
+        "mul x27,x9,x21\n umulh x28,x9,x21\n"
+        /* t_63 = B0*e2_41 < 1.3p^2 */
+        "str x0,[sp,#0]\n mul x0,x15,x10\n umulh x10,x15,x10\n"
+        /* p1_64 = t_62 + t_63 < 2.7p^2 */
+        "adds x0,x27,x0\n adc x10,x28,x10\n"
+        /* p1_65 = fold(p1_64) < 3.7p */
+        "extr x10,x10,x0,#61\n and x0,x0,x7\n add x0,x0,x10\n"
+        /* p1_66 = fold(p1_65) < 1.1p */
+        "lsr x10,x0,#61\n and x0,x0,x7\n add x0,x0,x10\n"
+        /* d_67 = F5_61 + aa_36 < 2.1p */
+        "add x10,x24,x8\n"
+        /* d_68 = d_67 + 3p < 5.1p */
+        "add x10,x10,x12\n"
+        /* d_69 = d_68 - twice1_49 < 5.1p */
+        "sub x10,x10,x17\n"
+        /* d_70 = fold(d_69) < 1.1p */
+        "lsr x27,x10,#61\n and x10,x10,x7\n add x10,x10,x27\n"
+        /* t_71 = B0*e1_46 < 1.3p^2 */
+        "mul x27,x15,x14\n umulh x14,x15,x14\n"
+        /* t_72 = B1*t_52 < 1.3p^2 */
+        "mul x28,x11,x21\n umulh x21,x11,x21\n"
+        /* p2_73 = t_71 + t_72 < 2.7p^2 */
+        "adds x27,x27,x28\n adc x14,x14,x21\n"
+        /* p2_74 = fold(p2_73) < 3.7p */
+        "extr x14,x14,x27,#61\n and x21,x27,x7\n add x14,x21,x14\n"
+        /* p2_75 = fold(p2_74) < 1.1p */
+        "lsr x21,x14,#61\n and x14,x14,x7\n add x14,x14,x21\n"
+        /* t_76 = A1 + aa_36 < 2.3p */
+        "add x21,x13,x8\n"
+        /* t_77 = t_76 + 2p < 4.3p */
+        "ldr x27,[x3,#32]\n add x21,x21,x27\n"
+        /* t_78 = t_77 - F5_61 < 4.3p */
+        "sub x21,x21,x24\n"
+        /* t_79 = twice1_49 - d_70 mod 2p < 2.6p */
+        "subs x17,x17,x10\n sbc x24,xzr,xzr\n and x24,x24,x27\n add x17,x17,x24\n"
+        /* t_80 = A2*t_79 < 3.2p^2 */
+        "mul x24,x6,x17\n umulh x17,x6,x17\n"
+        /* z6_81 = z2_33*z4_48 < 2.2p^2 */
+        "mul x28,x5,x16\n umulh x5,x5,x16\n"
+        /* w1_82 = z6_81 + t_80 < 5.4p^2 */
+        "adds x24,x28,x24\n adc x5,x5,x17\n"
+        /* w1_83 = w1_82 + (~2^62 p) < 7p^2 */
+        "ldr x17,[x3,#40]\n adds x17,x24,x17\n ldr x24,[x3,#48]\n adc x5,x5,x24\n"
+        /* t_84 = B2^2 < 1.6p^2 */
+        "mul x24,x9,x9\n umulh x28,x9,x9\n"
+        /* w1_85 = w1_83 - t_84 < 7p^2 */
+        "subs x17,x17,x24\n sbc x5,x5,x28\n"
+        /* w1_86 = fold(w1_85) < 8.1p */
+        "extr x5,x5,x17,#61\n and x17,x17,x7\n add x5,x17,x5\n"
+        /* w1_87 = w1_86 - twice0_53 mod 3p < 8.1p */
+        "subs x5,x5,x22\n sbc x17,xzr,xzr\n and x17,x17,x12\n add x5,x5,x17\n"
+        /* w1_88 = fold(w1_87) < 1.1p */
+        "lsr x17,x5,#61\n and x5,x5,x7\n add x5,x5,x17\n"
+        /* t_89 = A0*p0_59 < 1.3p^2 */
+        "mul x17,x20,x23\n umulh x24,x20,x23\n"
+        /* t_90 = A2*p2_75 < 1.3p^2 */
+        "mul x28,x6,x14\n umulh x12,x6,x14\n"
+        /* t_91 = t_89 + t_90 < 2.7p^2 */
+        "adds x17,x17,x28\n adc x12,x24,x12\n"
+        /* t_92 = t_91 + (~2^62 p) < 4p^2 */
+        "adds x17,x17,x25\n adc x12,x12,x26\n"
+        /* t_93 = A1*p1_66 < 1.3p^2 */
+        "mul x24,x13,x0\n umulh x25,x13,x0\n"
+        /* t_94 = t_92 - t_93 < 4p^2 */
+        "subs x17,x17,x24\n sbc x12,x12,x25\n"
+        /* t_95 = fold(t_94) < 5.1p */
+        "extr x12,x12,x17,#61\n and x17,x17,x7\n add x12,x17,x12\n"
+        /* t_96 = fold(t_95) < 1.1p */
+        "lsr x17,x12,#61\n and x12,x12,x7\n add x12,x12,x17\n"
+        /* t_97 = twice0_53 + 2p < 4.6p */
+        "add x17,x22,x27\n"
+        /* t_98 = t_97 - w1_88 < 4.6p */
+        "sub x17,x17,x5\n"
+        /* t_99 = A2*t_98 < 5.7p^2 */
+        "mul x22,x6,x17\n umulh x17,x6,x17\n"
+        /* t_100 = A1*t_78 < 5.5p^2 */
+        "mul x24,x13,x21\n umulh x21,x13,x21\n"
+        /* w0_101 = t_100 + t_99 < 11.2p^2 */
+        "adds x22,x24,x22\n adc x17,x21,x17\n"
+        /* z8_102 = z4_48^2 < 4.6p^2 */
+        "mul x21,x16,x16\n umulh x16,x16,x16\n"
+        /* w0_103 = 4*z8_102 < 18.6p^2 */
+        "lsl x24,x21,#2\n extr x16,x16,x21,#62\n"
+        /* w0_104 = w0_101 + w0_103 < 29.7p^2 */
+        "adds x21,x22,x24\n adc x16,x17,x16\n"
+        /* w0_105 = w0_104 + (~2^63 p) < 32.8p^2 */
+        "ldr x17,[x3,#56]\n adds x17,x21,x17\n ldr x21,[x3,#64]\n adc x16,x16,x21\n"
+        /* t_106 = 2*B1 < 2.6p */
+        "add x21,x11,x11\n"
+        /* t_107 = B2*t_106 < 3.2p^2 */
+        "mul x22,x9,x21\n umulh x21,x9,x21\n"
+        /* w0_108 = w0_105 - t_107 < 32.8p^2 */
+        "subs x17,x17,x22\n sbc x16,x16,x21\n"
+        /* w0_109 = fold(w0_108) < 34.1p */
+        "extr x21,x16,x17,#61\n lsr x16,x16,#61\n and x17,x17,x7\n adds x17,x17,x21\n"
+        "adc x16,xzr,x16\n"
+        /* w0_110 = fold(w0_109) < 1.1p */
+        "extr x16,x16,x17,#61\n and x17,x17,x7\n add x16,x17,x16\n"
+        /* t_111 = A1*p2_75 < 1.3p^2 */
+        "mul x17,x13,x14\n umulh x21,x13,x14\n"
+        /* t_112 = t_111 + (~2^63 p) < 4p^2 */
+        "ldr x22,[x3,#72]\n adds x17,x17,x22\n ldr x24,[x3,#80]\n adc x21,x21,x24\n"
+        /* t_113 = A0*p1_66 < 1.3p^2 */
+        "mul x25,x20,x0\n umulh x26,x20,x0\n"
+        /* t_114 = t_112 - t_113 < 4p^2 */
+        "subs x17,x17,x25\n sbc x21,x21,x26\n"
+        /* t_115 = A2*t_96 < 1.3p^2 */
+        "mul x25,x6,x12\n umulh x26,x6,x12\n"
+        /* t_116 = t_114 - t_115 < 4p^2 */
+        "subs x17,x17,x25\n sbc x21,x21,x26\n"
+        /* t_117 = fold(t_116) < 5.1p */
+        "extr x21,x21,x17,#61\n and x17,x17,x7\n add x17,x17,x21\n"
+        /* t_118 = fold(t_117) < 1.1p */
+        "lsr x21,x17,#61\n and x17,x17,x7\n add x17,x17,x21\n"
+        /* w2_119 = 2*aa_36 < 2.1p */
+        "add x8,x8,x8\n"
+        /* w2_120 = d_70 + w2_119 < 3.1p */
+        "add x8,x10,x8\n"
+        /* w2_121 = fold(w2_120) < 1.1p */
+        "lsr x10,x8,#61\n and x8,x8,x7\n add x8,x8,x10\n"
+        /* t_122 = w1_88*p2_75 < 1.1p^2 */
+        "mul x10,x5,x14\n umulh x21,x5,x14\n"
+        /* m_3_123 = t_122 + (~2^63 p) < 3.3p^2 */
+        "ldr x25,[x3,#88]\n adds x10,x10,x25\n ldr x26,[x3,#96]\n adc x21,x21,x26\n"
+        /* t_124 = w0_110*p1_66 < 1.1p^2 */
+        "mul x28,x16,x0\n umulh x27,x16,x0\n"
+        /* m_3_125 = m_3_123 - t_124 < 3.3p^2 */
+        "subs x10,x10,x28\n sbc x21,x21,x27\n"
+        /* t_126 = w2_121*t_96 < 1.1p^2 */
+        "mul x27,x8,x12\n umulh x28,x8,x12\n"
+        /* m_3_127 = m_3_125 - t_126 < 3.3p^2 */
+        "subs x10,x10,x27\n sbc x21,x21,x28\n"
+        /* m_3_128 = fold(m_3_127) < 4.4p */
+        "extr x21,x21,x10,#61\n and x10,x10,x7\n add x10,x10,x21\n"
+        /* m_3_129 = fold(m_3_128) < 1.1p */
+        "lsr x21,x10,#61\n and x10,x10,x7\n add x10,x10,x21\n"
+        /* t_130 = w0_110*p0_59 < 1.1p^2 */
+        "mul x21,x16,x23\n umulh x23,x16,x23\n"
+        /* t_131 = w2_121*p2_75 < 1.1p^2 */
+        "mul x27,x8,x14\n umulh x28,x8,x14\n"
+        /* m_4_132 = t_130 + t_131 < 2.2p^2 */
+        "adds x21,x21,x27\n adc x23,x23,x28\n"
+        /* m_4_133 = m_4_132 + (~2^62 p) < 3.3p^2 */
+        "ldr x27,[x3,#104]\n adds x21,x21,x27\n ldr x28,[x3,#112]\n adc x23,x23,x28\n"
+        /* t_134 = w1_88*p1_66 < 1.1p^2 */
+        "str x1,[sp,#8]\n mul x1,x5,x0\n umulh x0,x5,x0\n"
+        /* m_4_135 = m_4_133 - t_134 < 3.3p^2 */
+        "subs x1,x21,x1\n sbc x0,x23,x0\n"
+        /* m_4_136 = fold(m_4_135) < 4.4p */
+        "extr x0,x0,x1,#61\n and x1,x1,x7\n add x0,x1,x0\n"
+        /* m_4_137 = fold(m_4_136) < 1.1p */
+        "lsr x1,x0,#61\n and x0,x0,x7\n add x0,x0,x1\n"
+        /* t_138 = B0*p2_75 < 1.3p^2 */
+        "mul x1,x15,x14\n umulh x21,x15,x14\n"
+        /* res_139 = t_138 + (~2^63 p) < 4p^2 */
+        "adds x1,x1,x22\n adc x21,x21,x24\n"
+        /* t_140 = B1*t_96 < 1.3p^2 */
+        "mul x22,x11,x12\n umulh x23,x11,x12\n"
+        /* res_141 = res_139 - t_140 < 4p^2 */
+        "subs x1,x1,x22\n sbc x21,x21,x23\n"
+        /* t_142 = B2*t_118 < 1.3p^2 */
+        "mul x22,x9,x17\n umulh x23,x9,x17\n"
+        /* res_143 = res_141 - t_142 < 4p^2 */
+        "subs x1,x1,x22\n sbc x21,x21,x23\n"
+        /* res_144 = fold(res_143) < 5.1p */
+        "extr x21,x21,x1,#61\n and x1,x1,x7\n add x1,x1,x21\n"
+        /* res_145 = fold(res_144) < 1.1p */
+        "lsr x21,x1,#61\n and x1,x1,x7\n add x1,x1,x21\n"
+        /* res_146 = 2*res_145 < 2.1p */
+        "add x1,x1,x1\n"
+        /* t_147 = w0_110*p2_75 < 1.1p^2 */
+        "mul x21,x16,x14\n umulh x14,x16,x14\n"
+        /* m_2_148 = t_147 + (~2^63 p) < 3.3p^2 */
+        "adds x16,x21,x25\n adc x14,x14,x26\n"
+        /* t_149 = w1_88*t_96 < 1.1p^2 */
+        "mul x21,x5,x12\n umulh x5,x5,x12\n"
+        /* m_2_150 = m_2_148 - t_149 < 3.3p^2 */
+        "subs x12,x16,x21\n sbc x5,x14,x5\n"
+        /* t_151 = w2_121*t_118 < 1.1p^2 */
+        "mul x14,x8,x17\n umulh x16,x8,x17\n"
+        /* m_2_152 = m_2_150 - t_151 < 3.3p^2 */
+        "subs x12,x12,x14\n sbc x5,x5,x16\n"
+        /* m_2_153 = fold(m_2_152) < 4.4p */
+        "extr x5,x5,x12,#61\n and x12,x12,x7\n add x5,x12,x5\n"
+        /* na_154 = A2*m_3_129 < 1.3p^2 */
+        "mul x12,x6,x10\n umulh x14,x6,x10\n"
+        /* y_155 = res_146*m_4_137 < 2.2p^2 */
+        "mul x16,x1,x0\n umulh x17,x1,x0\n"
+        /* y_156 = fold(y_155) < 3.2p */
+        "extr x17,x17,x16,#61\n and x16,x16,x7\n add x16,x16,x17\n"
+        /* y_157 = fold(y_156) < 1.1p */
+        "lsr x17,x16,#61\n and x16,x16,x7\n add x16,x16,x17\n"
+        /* nn_158 = m_4_137^2 < 1.1p^2 */
+        "mul x17,x0,x0\n umulh x21,x0,x0\n"
+        /* nn_159 = fold(nn_158) < 2.1p */
+        "extr x21,x21,x17,#61\n and x17,x17,x7\n add x17,x17,x21\n"
+        /* t_160 = w2_121*m_4_137 < 1.1p^2 */
+        "mul x21,x8,x0\n umulh x8,x8,x0\n"
+        /* q_161 = 2*na_154 < 2.7p^2 */
+        "adds x22,x12,x12\n adc x23,x14,x14\n"
+        /* q_162 = t_160 + q_161 < 3.8p^2 */
+        "adds x21,x21,x22\n adc x8,x8,x23\n"
+        /* q_163 = fold(q_162) < 4.8p */
+        "extr x8,x8,x21,#61\n and x21,x21,x7\n add x8,x21,x8\n"
+        /* t_164 = A1*m_4_137 < 1.3p^2 */
+        "mul x21,x13,x0\n umulh x13,x13,x0\n"
+        /* s0_165 = na_154 + t_164 < 2.7p^2 */
+        "adds x12,x12,x21\n adc x13,x14,x13\n"
+        /* s0_166 = fold(s0_165) < 3.7p */
+        "extr x13,x13,x12,#61\n and x12,x12,x7\n add x12,x12,x13\n"
+        /* s0_167 = m_2_153 + s0_166 < 8.1p */
+        "add x12,x5,x12\n"
+        /* s0_168 = fold(s0_167) < 1.1p */
+        "lsr x13,x12,#61\n and x12,x12,x7\n add x12,x12,x13\n"
+        /* y2_169 = y_157^2 < 1.1p^2 */
+        "mul x13,x16,x16\n umulh x14,x16,x16\n"
+        /* y2_170 = fold(y2_169) < 2.1p */
+        "extr x14,x14,x13,#61\n and x13,x13,x7\n add x13,x13,x14\n"
+        /* mu_171 = res_146*y_157 < 2.2p^2 */
+        "mul x14,x1,x16\n umulh x1,x1,x16\n"
+        /* mu_172 = fold(mu_171) < 3.2p */
+        "extr x1,x1,x14,#61\n and x14,x14,x7\n add x1,x14,x1\n"
+        /* mu_173 = fold(mu_172) < 1.1p */
+        "lsr x14,x1,#61\n and x1,x1,x7\n add x1,x1,x14\n"
+        /* t_174 = m_2_153*m_4_137 < 4.6p^2 */
+        "mul x14,x5,x0\n umulh x0,x5,x0\n"
+        /* r1_175 = t_174 + (~2^62 p) < 5.8p^2 */
+        "adds x5,x14,x27\n adc x0,x0,x28\n"
+        /* t_176 = m_3_129^2 < 1.1p^2 */
+        "mul x14,x10,x10\n umulh x21,x10,x10\n"
+        /* r1_177 = r1_175 - t_176 < 5.8p^2 */
+        "subs x5,x5,x14\n sbc x0,x0,x21\n"
+        /* r1_178 = fold(r1_177) < 6.8p */
+        "extr x0,x0,x5,#61\n and x5,x5,x7\n add x0,x5,x0\n"
+        /* r1_179 = fold(r1_178) < 1.1p */
+        "lsr x5,x0,#61\n and x0,x0,x7\n add x0,x0,x5\n"
+        /* t_180 = m_3_129*s0_168 < 1.1p^2 */
+        "mul x5,x10,x12\n umulh x14,x10,x12\n"
+        /* t_181 = A0*nn_159 < 2.7p^2 */
+        "mul x21,x20,x17\n umulh x17,x20,x17\n"
+        /* j_182 = t_180 + t_181 < 3.8p^2 */
+        "adds x5,x5,x21\n adc x14,x14,x17\n"
+        /* j_183 = fold(j_182) < 4.9p */
+        "extr x14,x14,x5,#61\n and x5,x5,x7\n add x5,x5,x14\n"
+        /* j_184 = fold(j_183) < 1.1p */
+        "lsr x14,x5,#61\n and x5,x5,x7\n add x5,x5,x14\n"
+        /* y3_185 = y_157*y2_170 < 2.2p^2 */
+        "mul x14,x16,x13\n umulh x17,x16,x13\n"
+        /* y3_186 = fold(y3_185) < 3.3p */
+        "extr x17,x17,x14,#61\n and x14,x14,x7\n add x14,x14,x17\n"
+        /* y3_187 = fold(y3_186) < 1.1p */
+        "lsr x17,x14,#61\n and x14,x14,x7\n add x14,x14,x17\n"
+        /* my_188 = y2_170*mu_173 < 2.2p^2 */
+        "mul x17,x13,x1\n umulh x20,x13,x1\n"
+        /* my_189 = fold(my_188) < 3.3p */
+        "extr x20,x20,x17,#61\n and x17,x17,x7\n add x17,x17,x20\n"
+        /* t_190 = m_3_129*mu_173 < 1.1p^2 */
+        "mul x20,x10,x1\n umulh x10,x10,x1\n"
+        /* t_191 = fold(t_190) < 2.1p */
+        "extr x10,x10,x20,#61\n and x20,x20,x7\n add x10,x20,x10\n"
+        /* t_192 = y2_170*j_184 < 2.2p^2 */
+        "mul x20,x13,x5\n umulh x5,x13,x5\n"
+        /* t_193 = fold(t_192) < 3.3p */
+        "extr x5,x5,x20,#61\n and x20,x20,x7\n add x5,x20,x5\n"
+        /* t_194 = fold(t_193) < 1.1p */
+        "lsr x20,x5,#61\n and x5,x5,x7\n add x5,x5,x20\n"
+        /* by_195 = B2*y3_187 < 1.3p^2 */
+        "mul x20,x9,x14\n umulh x9,x9,x14\n"
+        /* by_196 = fold(by_195) < 2.4p */
+        "extr x9,x9,x20,#61\n and x20,x20,x7\n add x9,x20,x9\n"
+        /* ay_197 = A2*y2_170 < 2.7p^2 */
+        "mul x20,x6,x13\n umulh x6,x6,x13\n"
+        /* ay_198 = fold(ay_197) < 3.7p */
+        "extr x6,x6,x20,#61\n and x20,x20,x7\n add x6,x20,x6\n"
+        /* t_199 = mu_173^2 < 1.1p^2 */
+        "mul x20,x1,x1\n umulh x1,x1,x1\n"
+        /* k0_200 = t_199 + (~2^63 p) < 3.4p^2 */
+        "ldr x21,[x3,#120]\n adds x20,x20,x21\n ldr x21,[x3,#128]\n adc x1,x1,x21\n"
+        /* t_201 = t_191*r1_179 < 2.2p^2 */
+        "mul x21,x10,x0\n umulh x22,x10,x0\n"
+        /* k0_202 = k0_200 - t_201 < 3.4p^2 */
+        "subs x20,x20,x21\n sbc x1,x1,x22\n"
+        /* k0_203 = fold(k0_202) < 4.4p */
+        "extr x1,x1,x20,#61\n and x20,x20,x7\n add x1,x20,x1\n"
+        /* k0_204 = fold(k0_203) < 1.1p */
+        "lsr x20,x1,#61\n and x1,x1,x7\n add x1,x1,x20\n"
+        /* t_205 = my_189*q_163 < 15.5p^2 */
+        "mul x20,x17,x8\n umulh x8,x17,x8\n"
+        /* m0_206 = t_205 + (~2^64 p) < 20.4p^2 */
+        "ldr x21,[x3,#136]\n adds x20,x20,x21\n ldr x21,[x3,#144]\n adc x8,x8,x21\n"
+        /* t_207 = 2*r1_179 < 2.1p */
+        "add x21,x0,x0\n"
+        /* t_208 = by_196*t_207 < 4.8p^2 */
+        "mul x22,x9,x21\n umulh x21,x9,x21\n"
+        /* m0_209 = m0_206 - t_208 < 20.4p^2 */
+        "subs x20,x20,x22\n sbc x8,x8,x21\n"
+        /* m0_210 = fold(m0_209) < 21.6p */
+        "extr x21,x8,x20,#61\n lsr x8,x8,#61\n and x20,x20,x7\n adds x20,x20,x21\n"
+        "adc x8,xzr,x8\n"
+        /* m0_211 = fold(m0_210) < 1.1p */
+        "extr x8,x8,x20,#61\n and x20,x20,x7\n add x8,x20,x8\n"
+        /* rs_212 = r1_179*t_194 < 1.1p^2 */
+        "mul x20,x0,x5\n umulh x21,x0,x5\n"
+        /* g_213 = t_191 + ay_198 < 5.9p */
+        "add x22,x10,x6\n"
+        /* g_214 = fold(g_213) < 1.1p */
+        "lsr x23,x22,#61\n and x22,x22,x7\n add x22,x22,x23\n"
+        /* y5_215 = y2_170*y3_187 < 2.2p^2 */
+        "mul x23,x13,x14\n umulh x14,x13,x14\n"
+        /* y5_216 = fold(y5_215) < 3.3p */
+        "extr x14,x14,x23,#61\n and x23,x23,x7\n add x14,x23,x14\n"
+        /* y5_217 = fold(y5_216) < 1.1p */
+        "lsr x23,x14,#61\n and x14,x14,x7\n add x14,x14,x23\n"
+        /* Z3_218 = Z1*y_157 < 1.3p^2 */
+        "mul x23,x4,x16\n umulh x4,x4,x16\n"
+        /* Z3_219 = fold(Z3_218) < 2.4p */
+        "extr x4,x4,x23,#61\n and x16,x23,x7\n add x4,x16,x4\n"
+        /* Z3_220 = fold(Z3_219) < 1.1p */
+        "lsr x16,x4,#61\n and x4,x4,x7\n add x4,x4,x16\n"
+        /* Z3_221 = Z3_220 mod p < p */
+        "subs x16,x4,x7\n csel x4,x16,x4,cs\n ldr x16,[sp,#8]\n str x4,[x16,#48]\n"
+        /* t_222 = my_189*s0_168 < 3.4p^2 */
+        "mul x23,x17,x12\n umulh x12,x17,x12\n"
+        /* l0_223 = t_222 + (~2^62 p) < 4.5p^2 */
+        "adds x17,x23,x27\n adc x12,x12,x28\n"
+        /* l0_224 = l0_223 - rs_212 < 4.5p^2 */
+        "subs x17,x17,x20\n sbc x12,x12,x21\n"
+        /* l0_225 = fold(l0_224) < 5.6p */
+        "extr x12,x12,x17,#61\n and x17,x17,x7\n add x12,x17,x12\n"
+        /* l0_226 = fold(l0_225) < 1.1p */
+        "lsr x17,x12,#61\n and x12,x12,x7\n add x12,x12,x17\n"
+        /* rr_227 = r1_179^2 < 1.1p^2 */
+        "mul x17,x0,x0\n umulh x23,x0,x0\n"
+        /* rr_228 = fold(rr_227) < 2.1p */
+        "extr x23,x23,x17,#61\n and x17,x17,x7\n add x17,x17,x23\n"
+        /* l1_229 = g_214 + rr_228 < 3.2p */
+        "add x17,x22,x17\n"
+        /* l1_230 = fold(l1_229) < 1.1p */
+        "lsr x23,x17,#61\n and x17,x17,x7\n add x17,x17,x23\n"
+        /* m1_231 = ay_198 + g_214 < 4.8p */
+        "add x6,x6,x22\n"
+        /* m1_232 = fold(m1_231) < 1.1p */
+        "lsr x23,x6,#61\n and x6,x6,x7\n add x6,x6,x23\n"
+        /* y7_233 = y2_170*y5_217 < 2.2p^2 */
+        "mul x23,x13,x14\n umulh x13,x13,x14\n"
+        /* y7_234 = fold(y7_233) < 3.3p */
+        "extr x13,x13,x23,#61\n and x23,x23,x7\n add x13,x23,x13\n"
+        /* t_235 = t_191*m0_211 < 2.2p^2 */
+        "mul x23,x10,x8\n umulh x24,x10,x8\n"
+        /* t_236 = t_194^2 < 1.1p^2 */
+        "mul x25,x5,x5\n umulh x26,x5,x5\n"
+        /* U0_237 = t_235 + t_236 < 3.4p^2 */
+        "adds x23,x23,x25\n adc x24,x24,x26\n"
+        /* U0_238 = fold(U0_237) < 4.4p */
+        "extr x24,x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n"
+        /* U0_239 = 5p - U0_238 < 5.1p */
+        "ldr x24,[x3,#152]\n sub x23,x24,x23\n"
+        /* U0_240 = fold(U0_239) < 1.1p */
+        "lsr x24,x23,#61\n and x23,x23,x7\n add x23,x23,x24\n str x23,[x16,#16]\n"
+        /* t_241 = m0_211 + 2p < 3.1p */
+        "ldr x23,[x3,#32]\n add x23,x8,x23\n"
+        /* t_242 = t_241 - l0_226 < 3.1p */
+        "sub x23,x23,x12\n"
+        /* t_243 = r1_179*t_242 < 3.2p^2 */
+        "mul x24,x0,x23\n umulh x23,x0,x23\n"
+        /* t_244 = t_194*l1_230 < 1.1p^2 */
+        "mul x25,x5,x17\n umulh x26,x5,x17\n"
+        /* V1_245 = t_244 + t_243 < 4.3p^2 */
+        "adds x24,x25,x24\n adc x23,x26,x23\n"
+        /* V1_246 = V1_245 + (~2^63 p) < 6.7p^2 */
+        "ldr x25,[x3,#160]\n adds x24,x24,x25\n ldr x25,[x3,#168]\n adc x23,x23,x25\n"
+        /* t_247 = k0_204*m1_232 < 1.1p^2 */
+        "mul x25,x1,x6\n umulh x26,x1,x6\n"
+        /* V1_248 = V1_246 - t_247 < 6.7p^2 */
+        "subs x24,x24,x25\n sbc x23,x23,x26\n"
+        /* t_249 = B1*y5_217 < 1.3p^2 */
         "mul x25,x11,x14\n umulh x11,x11,x14\n"
-        /* V1_244 = V1_242 - t_243 < 6.7p^2 */
-        "subs x22,x22,x25\n sbc x11,x21,x11\n"
-        /* V1_245 = fold(V1_244) < 7.8p */
-        "extr x11,x11,x22,#61\n and x21,x22,x7\n add x11,x21,x11\n"
-        /* V1_246 = fold(V1_245) < 1.1p */
-        "lsr x21,x11,#61\n and x11,x11,x7\n add x11,x11,x21\n str x11,[x1,#32]\n"
-        /* y7_247 = y2_166*y5_222 < 2.2p^2 */
-        "mul x11,x17,x14\n umulh x14,x17,x14\n"
-        /* y7_248 = fold(y7_247) < 3.3p */
-        "extr x14,x14,x11,#61\n and x11,x11,x7\n add x11,x11,x14\n"
-        /* t_249 = m1_228 + l1_226 < 2.1p */
-        "add x14,x6,x20\n"
-        /* t_250 = r1_183*t_249 < 2.2p^2 */
-        "mul x17,x4,x14\n umulh x4,x4,x14\n"
-        /* t_251 = fold(t_250) < 3.2p */
-        "extr x4,x4,x17,#61\n and x14,x17,x7\n add x4,x14,x4\n"
-        /* t_252 = fold(t_251) < 1.1p */
-        "lsr x14,x4,#61\n and x4,x4,x7\n add x4,x4,x14\n"
-        /* V2_253 = t_190 + k0_212 < 2.1p */
-        "add x14,x8,x23\n"
-        /* V2_254 = V2_253 + 4p < 6.1p */
-        "ldr x17,[x3,#176]\n add x14,x14,x17\n"
-        /* V2_255 = V2_254 - by_194 < 6.1p */
-        "sub x9,x14,x9\n"
-        /* V2_256 = V2_255 - t_252 < 6.1p */
-        "sub x4,x9,x4\n"
-        /* V2_257 = fold(V2_256) < 1.1p */
-        "lsr x9,x4,#61\n and x4,x4,x7\n add x4,x4,x9\n str x4,[x1,#24]\n"
-        /* t_258 = k0_212*m0_205 < 1.1p^2 */
-        "mul x4,x23,x0\n umulh x9,x23,x0\n"
-        /* t_259 = t_190*l0_219 < 1.1p^2 */
-        "mul x14,x8,x10\n umulh x8,x8,x10\n"
-        /* V0_260 = t_258 + t_259 < 2.2p^2 */
-        "adds x4,x4,x14\n adc x8,x9,x8\n"
-        /* V0_261 = V0_260 + (~2^64 p) < 6.4p^2 */
-        "ldr x9,[x3,#184]\n adds x4,x4,x9\n ldr x9,[x3,#192]\n adc x8,x8,x9\n"
-        /* t_262 = B0*y7_248 < 4.1p^2 */
-        "mul x9,x16,x11\n umulh x10,x16,x11\n"
-        /* V0_263 = V0_261 - t_262 < 6.4p^2 */
-        "subs x4,x4,x9\n sbc x8,x8,x10\n"
-        /* V0_264 = fold(V0_263) < 7.4p */
-        "extr x8,x8,x4,#61\n and x4,x4,x7\n add x4,x4,x8\n"
-        /* V0_265 = fold(V0_264) < 1.1p */
-        "lsr x8,x4,#61\n and x4,x4,x7\n add x4,x4,x8\n str x4,[x1,#40]\n"
-        /* Z3_266 = Z1*y_157 < 1.3p^2 */
-        "ldr x4,[x2,#48]\n mul x8,x4,x13\n umulh x2,x4,x13\n"
-        /* Z3_267 = fold(Z3_266) < 2.4p */
-        "extr x2,x2,x8,#61\n and x4,x8,x7\n add x2,x4,x2\n"
-        /* Z3_268 = fold(Z3_267) < 1.1p */
-        "lsr x4,x2,#61\n and x2,x2,x7\n add x2,x2,x4\n"
-        /* Z3_269 = Z3_268 mod p < p */
-        "subs x4,x2,x7\n csel x2,x4,x2,cs\n str x2,[x1,#48]\n"
-        /* t_270 = t_196*m1_228 < 2.2p^2 */
-        "mul x4,x5,x6\n umulh x5,x5,x6\n"
-        /* U1_271 = 2*rs_206 < 2.2p^2 */
-        "adds x6,x12,x12\n adc x8,x15,x15\n"
+        /* V1_250 = V1_248 - t_249 < 6.7p^2 */
+        "subs x14,x24,x25\n sbc x11,x23,x11\n"
+        /* V1_251 = fold(V1_250) < 7.8p */
+        "extr x11,x11,x14,#61\n and x14,x14,x7\n add x11,x14,x11\n"
+        /* V1_252 = fold(V1_251) < 1.1p */
+        "lsr x14,x11,#61\n and x11,x11,x7\n add x11,x11,x14\n str x11,[x16,#32]\n"
+        /* t_253 = k0_204*m0_211 < 1.1p^2 */
+        "mul x11,x1,x8\n umulh x14,x1,x8\n"
+        /* t_254 = t_194*l0_226 < 1.1p^2 */
+        "mul x23,x5,x12\n umulh x12,x5,x12\n"
+        /* V0_255 = t_253 + t_254 < 2.2p^2 */
+        "adds x11,x11,x23\n adc x12,x14,x12\n"
+        /* V0_256 = V0_255 + (~2^64 p) < 6.4p^2 */
+        "ldr x14,[x3,#176]\n adds x11,x11,x14\n ldr x14,[x3,#184]\n adc x12,x12,x14\n"
+        /* t_257 = B0*y7_234 < 4.1p^2 */
+        "mul x14,x15,x13\n umulh x2,x15,x13\n"
+        /* V0_258 = V0_256 - t_257 < 6.4p^2 */
+        "subs x11,x11,x14\n sbc x2,x12,x2\n"
+        /* V0_259 = fold(V0_258) < 7.4p */
+        "extr x2,x2,x11,#61\n and x11,x11,x7\n add x2,x11,x2\n"
+        /* V0_260 = fold(V0_259) < 1.1p */
+        "lsr x11,x2,#61\n and x2,x2,x7\n add x2,x2,x11\n str x2,[x16,#40]\n"
+        /* t_261 = m1_232 + l1_230 < 2.1p */
+        "add x2,x6,x17\n"
+        /* t_262 = r1_179*t_261 < 2.2p^2 */
+        "mul x11,x0,x2\n umulh x0,x0,x2\n"
+        /* t_263 = fold(t_262) < 3.2p */
+        "extr x0,x0,x11,#61\n and x2,x11,x7\n add x0,x2,x0\n"
+        /* t_264 = fold(t_263) < 1.1p */
+        "lsr x2,x0,#61\n and x0,x0,x7\n add x0,x0,x2\n"
+        /* V2_265 = t_194 + k0_204 < 2.1p */
+        "add x1,x5,x1\n"
+        /* V2_266 = V2_265 + 4p < 6.1p */
+        "ldr x2,[x3,#192]\n add x1,x1,x2\n"
+        /* V2_267 = V2_266 - by_196 < 6.1p */
+        "sub x1,x1,x9\n"
+        /* V2_268 = V2_267 - t_264 < 6.1p */
+        "sub x0,x1,x0\n"
+        /* V2_269 = fold(V2_268) < 1.1p */
+        "lsr x1,x0,#61\n and x0,x0,x7\n add x0,x0,x1\n str x0,[x16,#24]\n"
+        /* t_270 = t_191*m1_232 < 2.2p^2 */
+        "mul x0,x10,x6\n umulh x1,x10,x6\n"
+        /* U1_271 = 2*rs_212 < 2.2p^2 */
+        "adds x2,x20,x20\n adc x5,x21,x21\n"
         /* U1_272 = t_270 + U1_271 < 4.5p^2 */
-        "adds x4,x4,x6\n adc x5,x5,x8\n"
+        "adds x0,x0,x2\n adc x1,x1,x5\n"
         /* U1_273 = fold(U1_272) < 5.6p */
-        "extr x5,x5,x4,#61\n and x4,x4,x7\n add x4,x4,x5\n"
-        /* U1_274 = m0_205 + U1_273 < 6.6p */
-        "add x0,x0,x4\n"
+        "extr x1,x1,x0,#61\n and x0,x0,x7\n add x0,x0,x1\n"
+        /* U1_274 = m0_211 + U1_273 < 6.6p */
+        "add x0,x8,x0\n"
         /* U1_275 = fold(U1_274) < 1.1p */
-        "lsr x4,x0,#61\n and x0,x0,x7\n add x0,x0,x4\n str x0,[x1,#8]\n"
-        /* U2_276 = g_214 + l1_226 < 2.1p */
-        "add x0,x24,x20\n"
+        "lsr x1,x0,#61\n and x0,x0,x7\n add x0,x0,x1\n str x0,[x16,#8]\n"
+        /* U2_276 = g_214 + l1_230 < 2.1p */
+        "add x0,x22,x17\n"
         /* U2_277 = 3p - U2_276 < 3.1p */
-        "ldr x4,[x3,#8]\n sub x0,x4,x0\n"
+        "ldr x1,[x3,#8]\n sub x0,x1,x0\n"
         /* U2_278 = fold(U2_277) < 1.1p */
-        "lsr x4,x0,#61\n and x0,x0,x7\n add x0,x0,x4\n str x0,[x1,#0]\n"
-        /* guard_279 = Z3_269 == 0 */
-        "mov x0,#1\n subs x0,x2,x0\n sbc x0,xzr,xzr\n ldr x1,[sp,#0]\n str x0,[x1,#0]\n"
+        "lsr x1,x0,#61\n and x0,x0,x7\n add x0,x0,x1\n str x0,[x16,#0]\n"
+        /* guard_279 = Z3_221 == 0 */
+        "mov x0,#1\n subs x0,x4,x0\n sbc x0,xzr,xzr\n ldr x1,[sp,#0]\n str x0,[x1,#0]\n"
         "add sp,sp,#16\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "cc", "memory");
@@ -1963,8 +1966,8 @@ C_INLINE void c_op_weighted_madd_aarch64(c_word *flag, c_word *r, const c_word *
     static const c_word pool[] = {
         0x1fffffffffffffffu, 0x5ffffffffffffffdu, 0x3ffffffffffffffeu, 0x7ffffffffffffffcu,
         0x1cfffffffffffffeu, 0x460000000000000u, 0x13fffffffffffffbu, 0x1180000000000000u,
-        0x19fffffffffffffdu, 0x8c0000000000000u, 0x1afffffffffffffcu, 0xca0000000000000u,
-        0x17fffffffffffffbu, 0x1100000000000000u, 0xdfffffffffffffcu, 0xe40000000000000u,
+        0x17fffffffffffffbu, 0x1100000000000000u, 0x19fffffffffffffdu, 0x8c0000000000000u,
+        0x1afffffffffffffcu, 0xca0000000000000u, 0xdfffffffffffffcu, 0xe40000000000000u,
         0x17fffffffffffffdu, 0x900000000000000u, 0x1fffffffffffff4u, 0x2fc0000000000000u,
         0x4fffffffffffff8u, 0x1f60000000000000u, 0xbffffffffffffffau,
     };
@@ -2015,235 +2018,235 @@ C_INLINE void c_op_weighted_madd_aarch64(c_word *flag, c_word *r, const c_word *
         "sub x15,x15,x10\n"
         /* t2_60 = fold(t2_59) < 1.1p */
         "lsr x16,x15,#61\n and x15,x15,x8\n add x15,x15,x16\n"
-        /* C0_61 = c0*z6_54 < 1.1p^2 */
-        "ldr x16,[x3,#16]\n mul x17,x16,x11\n umulh x11,x16,x11\n"
-        /* C0_62 = fold(C0_61) < 2.1p */
-        "extr x11,x11,x17,#61\n and x16,x17,x8\n add x11,x16,x11\n"
-        /* z7_63 = z3_45*z4_47 < 5p^2 */
+        /* z7_61 = z3_45*z4_47 < 5p^2 */
         "mul x16,x7,x9\n umulh x17,x7,x9\n"
-        /* z7_64 = fold(z7_63) < 6.1p */
+        /* z7_62 = fold(z7_61) < 6.1p */
         "extr x17,x17,x16,#61\n and x16,x16,x8\n add x16,x16,x17\n"
-        /* z7_65 = fold(z7_64) < 1.1p */
+        /* z7_63 = fold(z7_62) < 1.1p */
         "lsr x17,x16,#61\n and x16,x16,x8\n add x16,x16,x17\n"
+        /* C0_64 = c0*z6_54 < 1.1p^2 */
+        "ldr x17,[x3,#16]\n mul x20,x17,x11\n umulh x11,x17,x11\n"
+        /* C0_65 = fold(C0_64) < 2.1p */
+        "extr x11,x11,x20,#61\n and x17,x20,x8\n add x11,x17,x11\n"
         /* t1_66 = A1 + 2p < 3.3p */
         "ldr x17,[x2,#8]\n ldr x20,[x4,#16]\n add x21,x17,x20\n"
         /* t1_67 = t1_66 - C1_57 < 3.3p */
         "sub x21,x21,x12\n"
         /* t1_68 = fold(t1_67) < 1.1p */
         "lsr x22,x21,#61\n and x21,x21,x8\n add x21,x21,x22\n"
-        /* t0_69 = A0 + 3p < 4.3p */
+        /* D2_69 = d2*z3_45 < 2.4p^2 */
+        "ldr x22,[x3,#24]\n mul x23,x22,x7\n umulh x7,x22,x7\n"
+        /* D2_70 = fold(D2_69) < 3.4p */
+        "extr x7,x7,x23,#61\n and x22,x23,x8\n add x7,x22,x7\n"
+        /* D2_71 = fold(D2_70) < 1.1p */
+        "lsr x22,x7,#61\n and x7,x7,x8\n add x7,x7,x22\n"
+        /* D1_72 = d1*z5_51 < 3.5p^2 */
+        "ldr x22,[x3,#32]\n mul x23,x22,x6\n umulh x6,x22,x6\n"
+        /* D1_73 = fold(D1_72) < 4.5p */
+        "extr x6,x6,x23,#61\n and x22,x23,x8\n add x6,x22,x6\n"
+        /* t0_74 = A0 + 3p < 4.3p */
         "ldr x22,[x2,#16]\n add x22,x22,x14\n"
-        /* t0_70 = t0_69 - C0_62 < 4.3p */
+        /* t0_75 = t0_74 - C0_65 < 4.3p */
         "sub x22,x22,x11\n"
-        /* t0_71 = fold(t0_70) < 1.1p */
+        /* t0_76 = fold(t0_75) < 1.1p */
         "lsr x23,x22,#61\n and x22,x22,x8\n add x22,x22,x23\n"
-        /* t_72 = C0_62*t2_60 < 2.2p^2 */
-        "mul x23,x11,x15\n umulh x24,x11,x15\n"
-        /* t_73 = fold(t_72) < 3.2p */
+        /* t_77 = C2_49*t2_60 < 2.2p^2 */
+        "mul x23,x10,x15\n umulh x24,x10,x15\n"
+        /* t_78 = fold(t_77) < 3.2p */
         "extr x24,x24,x23,#61\n and x23,x23,x8\n add x23,x23,x24\n"
-        /* t_74 = fold(t_73) < 1.1p */
+        /* e2_79 = t1_68 + 4p < 5.1p */
+        "ldr x24,[x4,#24]\n add x24,x21,x24\n"
+        /* e2_80 = e2_79 - t_78 < 5.1p */
+        "sub x23,x24,x23\n"
+        /* e2_81 = fold(e2_80) < 1.1p */
         "lsr x24,x23,#61\n and x23,x23,x8\n add x23,x23,x24\n"
-        /* t_75 = C2_49*t2_60 < 2.2p^2 */
-        "mul x24,x10,x15\n umulh x25,x10,x15\n"
-        /* t_76 = fold(t_75) < 3.2p */
+        /* t_82 = C0_65*t2_60 < 2.2p^2 */
+        "mul x24,x11,x15\n umulh x25,x11,x15\n"
+        /* t_83 = fold(t_82) < 3.2p */
         "extr x25,x25,x24,#61\n and x24,x24,x8\n add x24,x24,x25\n"
-        /* e2_77 = t1_68 + 4p < 5.1p */
-        "ldr x25,[x4,#24]\n add x25,x21,x25\n"
-        /* e2_78 = e2_77 - t_76 < 5.1p */
-        "sub x24,x25,x24\n"
-        /* e2_79 = fold(e2_78) < 1.1p */
+        /* t_84 = fold(t_83) < 1.1p */
         "lsr x25,x24,#61\n and x24,x24,x8\n add x24,x24,x25\n"
-        /* t_80 = C1_57*t2_60 < 1.1p^2 */
+        /* t_85 = C1_57*t2_60 < 1.1p^2 */
         "mul x25,x12,x15\n umulh x26,x12,x15\n"
-        /* t_81 = fold(t_80) < 2.1p */
+        /* t_86 = fold(t_85) < 2.1p */
         "extr x26,x26,x25,#61\n and x25,x25,x8\n add x25,x25,x26\n"
-        /* e1_82 = t0_71 + 3p < 4.1p */
+        /* e1_87 = t0_76 + 3p < 4.1p */
         "add x26,x22,x14\n"
-        /* e1_83 = e1_82 - t_81 < 4.1p */
+        /* e1_88 = e1_87 - t_86 < 4.1p */
         "sub x25,x26,x25\n"
-        /* e1_84 = fold(e1_83) < 1.1p */
+        /* e1_89 = fold(e1_88) < 1.1p */
         "lsr x26,x25,#61\n and x25,x25,x8\n add x25,x25,x26\n"
-        /* D2_85 = d2*z3_45 < 2.4p^2 */
-        "ldr x26,[x3,#24]\n mul x27,x26,x7\n umulh x7,x26,x7\n"
-        /* D2_86 = fold(D2_85) < 3.4p */
-        "extr x7,x7,x27,#61\n and x26,x27,x8\n add x7,x26,x7\n"
-        /* D2_87 = fold(D2_86) < 1.1p */
-        "lsr x26,x7,#61\n and x7,x7,x8\n add x7,x7,x26\n"
-        /* t_88 = t2_60*t_74 < 1.1p^2 */
-        "mul x26,x15,x23\n umulh x27,x15,x23\n"
-        /* t_89 = t0_71*e2_79 < 1.1p^2 */
-        "mul x28,x22,x24\n str x0,[sp,#0]\n umulh x0,x22,x24\n"
-        /* p1_90 = t_88 + t_89 < 2.2p^2 */
+        /* D0_90 = d0*z7_63 < 1.1p^2 */
+        "ldr x26,[x3,#40]\n mul x27,x26,x16\n umulh x3,x26,x16\n"
+        /* D0_91 = fold(D0_90) < 2.1p */
+        "extr x3,x3,x27,#61\n and x16,x27,x8\n add x3,x16,x3\n"
+        /* w1_92 = D1_73 + 2p < 6.6p */
+        "add x16,x6,x20\n"
+        /* w1_93 = w1_92 - B1 < 6.6p */
+        "ldr x26,[x2,#32]\n sub x16,x16,x26\n"
+        /* w1_94 = fold(w1_93) < 1.1p */
+        "lsr x26,x16,#61\n and x16,x16,x8\n add x16,x16,x26\n"
+        /* t_95 = t2_60*t_84 < 1.1p^2 */
+        "mul x26,x15,x24\n umulh x27,x15,x24\n"
+        /* t_96 = t0_76*e2_81 < 1.1p^2 */
+        "mul x28,x22,x23\n str x0,[sp,#0]\n umulh x0,x22,x23\n"
+        /* p1_97 = t_95 + t_96 < 2.2p^2 */
         "adds x26,x26,x28\n adc x0,x27,x0\n"
-        /* p1_91 = fold(p1_90) < 3.2p */
+        /* p1_98 = fold(p1_97) < 3.2p */
         "extr x0,x0,x26,#61\n and x26,x26,x8\n add x0,x26,x0\n"
-        /* p1_92 = fold(p1_91) < 1.1p */
+        /* p1_99 = fold(p1_98) < 1.1p */
         "lsr x26,x0,#61\n and x0,x0,x8\n add x0,x0,x26\n"
-        /* t_93 = t1_68*e2_79 < 1.1p^2 */
-        "mul x26,x21,x24\n umulh x24,x21,x24\n"
-        /* p0_94 = t_93 + (~2^62 p) < 2.2p^2 */
-        "ldr x27,[x4,#32]\n adds x26,x26,x27\n ldr x28,[x4,#40]\n adc x24,x24,x28\n"
-        /* t_95 = t2_60*e1_84 < 1.1p^2 */
-        "mul x5,x15,x25\n str x1,[sp,#8]\n umulh x1,x15,x25\n"
-        /* p0_96 = p0_94 - t_95 < 2.2p^2 */
-        "subs x5,x26,x5\n sbc x1,x24,x1\n"
-        /* p0_97 = fold(p0_96) < 3.3p */
-        "extr x1,x1,x5,#61\n and x5,x5,x8\n add x1,x5,x1\n"
-        /* p0_98 = fold(p0_97) < 1.1p */
-        "lsr x5,x1,#61\n and x1,x1,x8\n add x1,x1,x5\n"
-        /* t_99 = t0_71*e1_84 < 1.1p^2 */
-        "mul x5,x22,x25\n umulh x24,x22,x25\n"
-        /* t_100 = t1_68*t_74 < 1.1p^2 */
-        "mul x25,x21,x23\n umulh x23,x21,x23\n"
-        /* p2_101 = t_99 + t_100 < 2.2p^2 */
-        "adds x5,x5,x25\n adc x23,x24,x23\n"
-        /* p2_102 = fold(p2_101) < 3.2p */
-        "extr x23,x23,x5,#61\n and x5,x5,x8\n add x5,x5,x23\n"
-        /* p2_103 = fold(p2_102) < 1.1p */
-        "lsr x23,x5,#61\n and x5,x5,x8\n add x5,x5,x23\n"
-        /* D1_104 = d1*z5_51 < 3.5p^2 */
-        "ldr x23,[x3,#32]\n mul x24,x23,x6\n umulh x6,x23,x6\n"
-        /* D1_105 = fold(D1_104) < 4.5p */
-        "extr x6,x6,x24,#61\n and x23,x24,x8\n add x6,x23,x6\n"
-        /* D0_106 = d0*z7_65 < 1.1p^2 */
-        "ldr x23,[x3,#40]\n mul x24,x23,x16\n umulh x3,x23,x16\n"
-        /* D0_107 = fold(D0_106) < 2.1p */
-        "extr x3,x3,x24,#61\n and x16,x24,x8\n add x3,x16,x3\n"
-        /* t_108 = C0_62*p0_98 < 2.2p^2 */
-        "mul x16,x11,x1\n umulh x23,x11,x1\n"
-        /* t_109 = C2_49*p2_103 < 2.2p^2 */
-        "mul x24,x10,x5\n umulh x25,x10,x5\n"
-        /* t_110 = t_108 + t_109 < 4.4p^2 */
-        "adds x16,x16,x24\n adc x23,x23,x25\n"
-        /* t_111 = t_110 + (~2^62 p) < 5.5p^2 */
-        "adds x16,x16,x27\n adc x23,x23,x28\n"
-        /* t_112 = C1_57*p1_92 < 1.1p^2 */
-        "mul x24,x12,x0\n umulh x25,x12,x0\n"
-        /* t_113 = t_111 - t_112 < 5.5p^2 */
-        "subs x16,x16,x24\n sbc x23,x23,x25\n"
-        /* t_114 = fold(t_113) < 6.6p */
-        "extr x23,x23,x16,#61\n and x16,x16,x8\n add x16,x16,x23\n"
-        /* t_115 = fold(t_114) < 1.1p */
-        "lsr x23,x16,#61\n and x16,x16,x8\n add x16,x16,x23\n"
-        /* w1_116 = D1_105 + 2p < 6.6p */
-        "add x23,x6,x20\n"
-        /* w1_117 = w1_116 - B1 < 6.6p */
-        "ldr x24,[x2,#32]\n sub x23,x23,x24\n"
-        /* w1_118 = fold(w1_117) < 1.1p */
-        "lsr x24,x23,#61\n and x23,x23,x8\n add x23,x23,x24\n"
-        /* w2_119 = D2_87 - B2 mod 2p < 2p */
-        "ldr x24,[x2,#24]\n subs x25,x7,x24\n sbc x26,xzr,xzr\n and x26,x26,x20\n"
+        /* t_100 = t1_68*e2_81 < 1.1p^2 */
+        "mul x26,x21,x23\n umulh x23,x21,x23\n"
+        /* p0_101 = t_100 + (~2^62 p) < 2.2p^2 */
+        "ldr x27,[x4,#32]\n adds x26,x26,x27\n ldr x28,[x4,#40]\n adc x23,x23,x28\n"
+        /* t_102 = t2_60*e1_89 < 1.1p^2 */
+        "str x6,[sp,#8]\n mul x6,x15,x25\n str x1,[sp,#16]\n umulh x1,x15,x25\n"
+        /* p0_103 = p0_101 - t_102 < 2.2p^2 */
+        "subs x6,x26,x6\n sbc x1,x23,x1\n"
+        /* p0_104 = fold(p0_103) < 3.3p */
+        "extr x1,x1,x6,#61\n and x6,x6,x8\n add x1,x6,x1\n"
+        /* p0_105 = fold(p0_104) < 1.1p */
+        "lsr x6,x1,#61\n and x1,x1,x8\n add x1,x1,x6\n"
+        /* t_106 = t0_76*e1_89 < 1.1p^2 */
+        "mul x6,x22,x25\n umulh x23,x22,x25\n"
+        /* t_107 = t1_68*t_84 < 1.1p^2 */
+        "mul x25,x21,x24\n umulh x24,x21,x24\n"
+        /* p2_108 = t_106 + t_107 < 2.2p^2 */
+        "adds x6,x6,x25\n adc x23,x23,x24\n"
+        /* p2_109 = fold(p2_108) < 3.2p */
+        "extr x23,x23,x6,#61\n and x6,x6,x8\n add x6,x6,x23\n"
+        /* p2_110 = fold(p2_109) < 1.1p */
+        "lsr x23,x6,#61\n and x6,x6,x8\n add x6,x6,x23\n"
+        /* w2_111 = D2_71 - B2 mod 2p < 2p */
+        "ldr x23,[x2,#24]\n subs x24,x7,x23\n sbc x25,xzr,xzr\n and x25,x25,x20\n"
+        "add x24,x24,x25\n"
+        /* w0_112 = D0_91 - B0 mod 2p < 2.1p */
+        "ldr x25,[x2,#40]\n subs x25,x3,x25\n sbc x26,xzr,xzr\n and x26,x26,x20\n"
         "add x25,x25,x26\n"
-        /* w0_120 = D0_107 - B0 mod 2p < 2.1p */
-        "ldr x26,[x2,#40]\n subs x26,x3,x26\n str x3,[sp,#16]\n sbc x3,xzr,xzr\n and x3,x3,x20\n"
-        "add x3,x26,x3\n"
-        /* t_121 = A2^2 < 1.6p^2 */
-        "mul x26,x13,x13\n str x6,[sp,#24]\n umulh x6,x13,x13\n"
-        /* t_122 = fold(t_121) < 2.6p */
-        "extr x6,x6,x26,#61\n and x26,x26,x8\n add x6,x26,x6\n"
-        /* t_123 = fold(t_122) < 1.1p */
-        "lsr x26,x6,#61\n and x6,x6,x8\n add x6,x6,x26\n"
-        /* q_124 = 3*z4_47 < 6.4p */
+        /* t_113 = A2^2 < 1.6p^2 */
+        "mul x26,x13,x13\n str x3,[sp,#24]\n umulh x3,x13,x13\n"
+        /* t_114 = fold(t_113) < 2.6p */
+        "extr x3,x3,x26,#61\n and x26,x26,x8\n add x3,x26,x3\n"
+        /* t_115 = fold(t_114) < 1.1p */
+        "lsr x26,x3,#61\n and x3,x3,x8\n add x3,x3,x26\n"
+        /* q_116 = 3*z4_47 < 6.4p */
         "add x26,x9,x9\n add x9,x26,x9\n"
-        /* q_125 = t_123 + q_124 < 7.5p */
-        "add x6,x6,x9\n"
-        /* q_126 = A1 + C1_57 < 2.3p */
+        /* q_117 = t_115 + q_116 < 7.5p */
+        "add x3,x3,x9\n"
+        /* q_118 = A1 + C1_57 < 2.3p */
         "add x9,x17,x12\n"
-        /* q_127 = q_125 - q_126 mod 3p < 7.5p */
-        "subs x6,x6,x9\n sbc x9,xzr,xzr\n and x9,x9,x14\n add x6,x6,x9\n"
-        /* t_128 = C1_57*p2_103 < 1.1p^2 */
-        "mul x9,x12,x5\n umulh x17,x12,x5\n"
-        /* t_129 = t_128 + (~2^64 p) < 5.5p^2 */
+        /* q_119 = q_117 - q_118 mod 3p < 7.5p */
+        "subs x3,x3,x9\n sbc x9,xzr,xzr\n and x9,x9,x14\n add x3,x3,x9\n"
+        /* t_120 = C0_65*p0_105 < 2.2p^2 */
+        "mul x9,x11,x1\n umulh x17,x11,x1\n"
+        /* t_121 = C2_49*p2_110 < 2.2p^2 */
+        "mul x26,x10,x6\n umulh x5,x10,x6\n"
+        /* t_122 = t_120 + t_121 < 4.4p^2 */
+        "adds x9,x9,x26\n adc x5,x17,x5\n"
+        /* t_123 = t_122 + (~2^62 p) < 5.5p^2 */
+        "adds x9,x9,x27\n adc x5,x5,x28\n"
+        /* t_124 = C1_57*p1_99 < 1.1p^2 */
+        "mul x17,x12,x0\n umulh x26,x12,x0\n"
+        /* t_125 = t_123 - t_124 < 5.5p^2 */
+        "subs x9,x9,x17\n sbc x5,x5,x26\n"
+        /* t_126 = fold(t_125) < 6.6p */
+        "extr x5,x5,x9,#61\n and x9,x9,x8\n add x5,x9,x5\n"
+        /* t_127 = fold(t_126) < 1.1p */
+        "lsr x9,x5,#61\n and x5,x5,x8\n add x5,x5,x9\n"
+        /* t_128 = w0_112*p0_105 < 2.2p^2 */
+        "mul x9,x25,x1\n umulh x1,x25,x1\n"
+        /* t_129 = w2_111*p2_110 < 2.1p^2 */
+        "mul x17,x24,x6\n umulh x26,x24,x6\n"
+        /* m_4_130 = t_128 + t_129 < 4.3p^2 */
+        "adds x9,x9,x17\n adc x1,x1,x26\n"
+        /* m_4_131 = m_4_130 + (~2^62 p) < 5.4p^2 */
+        "adds x9,x9,x27\n adc x1,x1,x28\n"
+        /* t_132 = w1_94*p1_99 < 1.1p^2 */
+        "mul x17,x16,x0\n umulh x26,x16,x0\n"
+        /* m_4_133 = m_4_131 - t_132 < 5.4p^2 */
+        "subs x9,x9,x17\n sbc x1,x1,x26\n"
+        /* m_4_134 = fold(m_4_133) < 6.4p */
+        "extr x1,x1,x9,#61\n and x9,x9,x8\n add x1,x9,x1\n"
+        /* m_4_135 = fold(m_4_134) < 1.1p */
+        "lsr x9,x1,#61\n and x1,x1,x8\n add x1,x1,x9\n"
+        /* t_136 = C1_57*p2_110 < 1.1p^2 */
+        "mul x9,x12,x6\n umulh x17,x12,x6\n"
+        /* t_137 = t_136 + (~2^64 p) < 5.5p^2 */
         "ldr x26,[x4,#48]\n adds x9,x9,x26\n ldr x26,[x4,#56]\n adc x17,x17,x26\n"
-        /* t_130 = C0_62*p1_92 < 2.2p^2 */
+        /* t_138 = C0_65*p1_99 < 2.2p^2 */
         "mul x26,x11,x0\n umulh x14,x11,x0\n"
-        /* t_131 = t_129 - t_130 < 5.5p^2 */
+        /* t_139 = t_137 - t_138 < 5.5p^2 */
         "subs x9,x9,x26\n sbc x14,x17,x14\n"
-        /* t_132 = C2_49*t_115 < 2.2p^2 */
-        "mul x17,x10,x16\n umulh x26,x10,x16\n"
-        /* t_133 = t_131 - t_132 < 5.5p^2 */
+        /* t_140 = C2_49*t_127 < 2.2p^2 */
+        "mul x17,x10,x5\n umulh x26,x10,x5\n"
+        /* t_141 = t_139 - t_140 < 5.5p^2 */
         "subs x9,x9,x17\n sbc x14,x14,x26\n"
-        /* t_134 = fold(t_133) < 6.6p */
+        /* t_142 = fold(t_141) < 6.6p */
         "extr x14,x14,x9,#61\n and x9,x9,x8\n add x9,x9,x14\n"
-        /* t_135 = fold(t_134) < 1.1p */
+        /* t_143 = fold(t_142) < 1.1p */
         "lsr x14,x9,#61\n and x9,x9,x8\n add x9,x9,x14\n"
-        /* t_136 = w0_120*p0_98 < 2.2p^2 */
-        "mul x14,x3,x1\n umulh x1,x3,x1\n"
-        /* t_137 = w2_119*p2_103 < 2.1p^2 */
-        "mul x17,x25,x5\n umulh x26,x25,x5\n"
-        /* m_4_138 = t_136 + t_137 < 4.3p^2 */
-        "adds x14,x14,x17\n adc x1,x1,x26\n"
-        /* m_4_139 = m_4_138 + (~2^62 p) < 5.4p^2 */
-        "adds x14,x14,x27\n adc x1,x1,x28\n"
-        /* t_140 = w1_118*p1_92 < 1.1p^2 */
-        "mul x17,x23,x0\n umulh x26,x23,x0\n"
-        /* m_4_141 = m_4_139 - t_140 < 5.4p^2 */
-        "subs x14,x14,x17\n sbc x1,x1,x26\n"
-        /* m_4_142 = fold(m_4_141) < 6.4p */
-        "extr x1,x1,x14,#61\n and x14,x14,x8\n add x1,x14,x1\n"
-        /* m_4_143 = fold(m_4_142) < 1.1p */
-        "lsr x14,x1,#61\n and x1,x1,x8\n add x1,x1,x14\n"
-        /* t_144 = t0_71*p2_103 < 1.1p^2 */
-        "mul x14,x22,x5\n umulh x17,x22,x5\n"
-        /* res_145 = t_144 + (~2^63 p) < 3.3p^2 */
-        "ldr x22,[x4,#64]\n adds x14,x14,x22\n ldr x22,[x4,#72]\n adc x17,x17,x22\n"
-        /* t_146 = t1_68*t_115 < 1.1p^2 */
-        "mul x22,x21,x16\n umulh x21,x21,x16\n"
-        /* res_147 = res_145 - t_146 < 3.3p^2 */
+        /* t_144 = w1_94*p2_110 < 1.1p^2 */
+        "mul x14,x16,x6\n umulh x17,x16,x6\n"
+        /* m_3_145 = t_144 + (~2^64 p) < 5.4p^2 */
+        "ldr x26,[x4,#64]\n adds x14,x14,x26\n ldr x26,[x4,#72]\n adc x17,x17,x26\n"
+        /* t_146 = w0_112*p1_99 < 2.2p^2 */
+        "mul x26,x25,x0\n umulh x0,x25,x0\n"
+        /* m_3_147 = m_3_145 - t_146 < 5.4p^2 */
+        "subs x14,x14,x26\n sbc x0,x17,x0\n"
+        /* t_148 = w2_111*t_127 < 2.1p^2 */
+        "mul x17,x24,x5\n umulh x26,x24,x5\n"
+        /* m_3_149 = m_3_147 - t_148 < 5.4p^2 */
+        "subs x14,x14,x17\n sbc x0,x0,x26\n"
+        /* m_3_150 = fold(m_3_149) < 6.4p */
+        "extr x0,x0,x14,#61\n and x14,x14,x8\n add x0,x14,x0\n"
+        /* m_3_151 = fold(m_3_150) < 1.1p */
+        "lsr x14,x0,#61\n and x0,x0,x8\n add x0,x0,x14\n"
+        /* t_152 = t0_76*p2_110 < 1.1p^2 */
+        "mul x14,x22,x6\n umulh x17,x22,x6\n"
+        /* res_153 = t_152 + (~2^63 p) < 3.3p^2 */
+        "ldr x22,[x4,#80]\n adds x14,x14,x22\n ldr x22,[x4,#88]\n adc x17,x17,x22\n"
+        /* t_154 = t1_68*t_127 < 1.1p^2 */
+        "mul x22,x21,x5\n umulh x21,x21,x5\n"
+        /* res_155 = res_153 - t_154 < 3.3p^2 */
         "subs x14,x14,x22\n sbc x17,x17,x21\n"
-        /* t_148 = t2_60*t_135 < 1.1p^2 */
+        /* t_156 = t2_60*t_143 < 1.1p^2 */
         "mul x21,x15,x9\n umulh x15,x15,x9\n"
-        /* res_149 = res_147 - t_148 < 3.3p^2 */
+        /* res_157 = res_155 - t_156 < 3.3p^2 */
         "subs x14,x14,x21\n sbc x15,x17,x15\n"
-        /* res_150 = fold(res_149) < 4.4p */
+        /* res_158 = fold(res_157) < 4.4p */
         "extr x15,x15,x14,#61\n and x14,x14,x8\n add x14,x14,x15\n"
-        /* res_151 = fold(res_150) < 1.1p */
+        /* res_159 = fold(res_158) < 1.1p */
         "lsr x15,x14,#61\n and x14,x14,x8\n add x14,x14,x15\n"
-        /* t_152 = w0_120*p2_103 < 2.2p^2 */
-        "mul x15,x3,x5\n umulh x17,x3,x5\n"
-        /* m_2_153 = t_152 + (~2^63 p) < 5.4p^2 */
-        "ldr x21,[x4,#80]\n adds x15,x15,x21\n ldr x21,[x4,#88]\n adc x17,x17,x21\n"
-        /* t_154 = w1_118*t_115 < 1.1p^2 */
-        "mul x21,x23,x16\n umulh x22,x23,x16\n"
-        /* m_2_155 = m_2_153 - t_154 < 5.4p^2 */
-        "subs x15,x15,x21\n sbc x17,x17,x22\n"
-        /* t_156 = w2_119*t_135 < 2.1p^2 */
-        "mul x21,x25,x9\n umulh x9,x25,x9\n"
-        /* m_2_157 = m_2_155 - t_156 < 5.4p^2 */
-        "subs x15,x15,x21\n sbc x9,x17,x9\n"
-        /* m_2_158 = fold(m_2_157) < 6.4p */
-        "extr x9,x9,x15,#61\n and x15,x15,x8\n add x9,x15,x9\n"
-        /* m_2_159 = fold(m_2_158) < 1.1p */
-        "lsr x15,x9,#61\n and x9,x9,x8\n add x9,x9,x15\n"
-        /* t_160 = w1_118*p2_103 < 1.1p^2 */
-        "mul x15,x23,x5\n umulh x5,x23,x5\n"
-        /* m_3_161 = t_160 + (~2^64 p) < 5.4p^2 */
-        "ldr x17,[x4,#96]\n adds x15,x15,x17\n ldr x17,[x4,#104]\n adc x5,x5,x17\n"
-        /* t_162 = w0_120*p1_92 < 2.2p^2 */
-        "mul x17,x3,x0\n umulh x0,x3,x0\n"
-        /* m_3_163 = m_3_161 - t_162 < 5.4p^2 */
-        "subs x3,x15,x17\n sbc x0,x5,x0\n"
-        /* t_164 = w2_119*t_115 < 2.1p^2 */
-        "mul x5,x25,x16\n umulh x15,x25,x16\n"
-        /* m_3_165 = m_3_163 - t_164 < 5.4p^2 */
-        "subs x3,x3,x5\n sbc x0,x0,x15\n"
-        /* m_3_166 = fold(m_3_165) < 6.4p */
-        "extr x0,x0,x3,#61\n and x3,x3,x8\n add x0,x3,x0\n"
-        /* m_3_167 = fold(m_3_166) < 1.1p */
-        "lsr x3,x0,#61\n and x0,x0,x8\n add x0,x0,x3\n"
-        /* y_168 = res_151*m_4_143 < 1.1p^2 */
-        "mul x3,x14,x1\n umulh x5,x14,x1\n"
+        /* t_160 = w0_112*p2_110 < 2.2p^2 */
+        "mul x15,x25,x6\n umulh x6,x25,x6\n"
+        /* m_2_161 = t_160 + (~2^63 p) < 5.4p^2 */
+        "ldr x17,[x4,#96]\n adds x15,x15,x17\n ldr x17,[x4,#104]\n adc x6,x6,x17\n"
+        /* t_162 = w1_94*t_127 < 1.1p^2 */
+        "mul x17,x16,x5\n umulh x5,x16,x5\n"
+        /* m_2_163 = m_2_161 - t_162 < 5.4p^2 */
+        "subs x15,x15,x17\n sbc x5,x6,x5\n"
+        /* t_164 = w2_111*t_143 < 2.1p^2 */
+        "mul x6,x24,x9\n umulh x9,x24,x9\n"
+        /* m_2_165 = m_2_163 - t_164 < 5.4p^2 */
+        "subs x6,x15,x6\n sbc x5,x5,x9\n"
+        /* m_2_166 = fold(m_2_165) < 6.4p */
+        "extr x5,x5,x6,#61\n and x6,x6,x8\n add x5,x6,x5\n"
+        /* m_2_167 = fold(m_2_166) < 1.1p */
+        "lsr x6,x5,#61\n and x5,x5,x8\n add x5,x5,x6\n"
+        /* y_168 = res_159*m_4_135 < 1.1p^2 */
+        "mul x6,x14,x1\n umulh x9,x14,x1\n"
         /* y_169 = fold(y_168) < 2.1p */
-        "extr x5,x5,x3,#61\n and x3,x3,x8\n add x3,x3,x5\n"
-        /* nn_170 = m_4_143^2 < 1.1p^2 */
-        "mul x5,x1,x1\n umulh x15,x1,x1\n"
+        "extr x9,x9,x6,#61\n and x6,x6,x8\n add x6,x6,x9\n"
+        /* nn_170 = m_4_135^2 < 1.1p^2 */
+        "mul x9,x1,x1\n umulh x15,x1,x1\n"
         /* nn_171 = fold(nn_170) < 2.1p */
-        "extr x15,x15,x5,#61\n and x5,x5,x8\n add x5,x5,x15\n"
-        /* t_172 = m_2_159*m_4_143 < 1.1p^2 */
-        "mul x15,x9,x1\n umulh x16,x9,x1\n"
+        "extr x15,x15,x9,#61\n and x9,x9,x8\n add x9,x9,x15\n"
+        /* t_172 = m_2_167*m_4_135 < 1.1p^2 */
+        "mul x15,x5,x1\n umulh x16,x5,x1\n"
         /* r1_173 = t_172 + (~2^62 p) < 2.2p^2 */
         "adds x15,x15,x27\n adc x16,x16,x28\n"
-        /* t_174 = m_3_167^2 < 1.1p^2 */
+        /* t_174 = m_3_151^2 < 1.1p^2 */
         "mul x17,x0,x0\n umulh x21,x0,x0\n"
         /* r1_175 = r1_173 - t_174 < 2.2p^2 */
         "subs x15,x15,x17\n sbc x16,x16,x21\n"
@@ -2251,9 +2254,9 @@ C_INLINE void c_op_weighted_madd_aarch64(c_word *flag, c_word *r, const c_word *
         "extr x16,x16,x15,#61\n and x15,x15,x8\n add x15,x15,x16\n"
         /* r1_177 = fold(r1_176) < 1.1p */
         "lsr x16,x15,#61\n and x15,x15,x8\n add x15,x15,x16\n"
-        /* t_178 = C2_49*m_3_167 < 2.2p^2 */
+        /* t_178 = C2_49*m_3_151 < 2.2p^2 */
         "mul x16,x10,x0\n umulh x17,x10,x0\n"
-        /* t_179 = C1_57*m_4_143 < 1.1p^2 */
+        /* t_179 = C1_57*m_4_135 < 1.1p^2 */
         "mul x21,x12,x1\n umulh x1,x12,x1\n"
         /* s0_180 = t_178 + t_179 < 3.3p^2 */
         "adds x12,x16,x21\n adc x1,x17,x1\n"
@@ -2261,263 +2264,265 @@ C_INLINE void c_op_weighted_madd_aarch64(c_word *flag, c_word *r, const c_word *
         "extr x1,x1,x12,#61\n and x12,x12,x8\n add x1,x12,x1\n"
         /* s0_182 = fold(s0_181) < 1.1p */
         "lsr x12,x1,#61\n and x1,x1,x8\n add x1,x1,x12\n"
-        /* s0_183 = m_2_159 + s0_182 < 2.1p */
-        "add x1,x9,x1\n"
+        /* s0_183 = m_2_167 + s0_182 < 2.1p */
+        "add x1,x5,x1\n"
         /* y2_184 = y_169^2 < 4.6p^2 */
-        "mul x9,x3,x3\n umulh x12,x3,x3\n"
+        "mul x5,x6,x6\n umulh x12,x6,x6\n"
         /* y2_185 = fold(y2_184) < 5.7p */
-        "extr x12,x12,x9,#61\n and x9,x9,x8\n add x9,x9,x12\n"
+        "extr x12,x12,x5,#61\n and x5,x5,x8\n add x5,x5,x12\n"
         /* y2_186 = fold(y2_185) < 1.1p */
-        "lsr x12,x9,#61\n and x9,x9,x8\n add x9,x9,x12\n"
-        /* mu_187 = res_151*y_169 < 2.2p^2 */
-        "mul x12,x14,x3\n umulh x14,x14,x3\n"
+        "lsr x12,x5,#61\n and x5,x5,x8\n add x5,x5,x12\n"
+        /* mu_187 = res_159*y_169 < 2.2p^2 */
+        "mul x12,x14,x6\n umulh x14,x14,x6\n"
         /* mu_188 = fold(mu_187) < 3.3p */
         "extr x14,x14,x12,#61\n and x12,x12,x8\n add x12,x12,x14\n"
         /* mu_189 = fold(mu_188) < 1.1p */
         "lsr x14,x12,#61\n and x12,x12,x8\n add x12,x12,x14\n"
-        /* t_190 = m_3_167*s0_183 < 2.2p^2 */
-        "mul x14,x0,x1\n umulh x16,x0,x1\n"
-        /* t_191 = C0_62*nn_171 < 4.4p^2 */
-        "mul x17,x11,x5\n umulh x5,x11,x5\n"
-        /* j_192 = t_190 + t_191 < 6.7p^2 */
-        "adds x11,x14,x17\n adc x5,x16,x5\n"
-        /* j_193 = fold(j_192) < 7.8p */
-        "extr x5,x5,x11,#61\n and x11,x11,x8\n add x5,x11,x5\n"
-        /* j_194 = fold(j_193) < 1.1p */
-        "lsr x11,x5,#61\n and x5,x5,x8\n add x5,x5,x11\n"
-        /* y3_195 = y_169*y2_186 < 2.2p^2 */
-        "mul x11,x3,x9\n umulh x14,x3,x9\n"
-        /* y3_196 = fold(y3_195) < 3.3p */
-        "extr x14,x14,x11,#61\n and x11,x11,x8\n add x11,x11,x14\n"
-        /* y3_197 = fold(y3_196) < 1.1p */
-        "lsr x14,x11,#61\n and x11,x11,x8\n add x11,x11,x14\n"
-        /* cy_198 = C2_49*y2_186 < 2.2p^2 */
-        "mul x14,x10,x9\n umulh x10,x10,x9\n"
-        /* cy_199 = fold(cy_198) < 3.2p */
-        "extr x10,x10,x14,#61\n and x14,x14,x8\n add x10,x14,x10\n"
-        /* cy_200 = fold(cy_199) < 1.1p */
-        "lsr x14,x10,#61\n and x10,x10,x8\n add x10,x10,x14\n"
-        /* t_201 = m_3_167*mu_189 < 1.1p^2 */
-        "mul x14,x0,x12\n umulh x0,x0,x12\n"
-        /* t_202 = fold(t_201) < 2.1p */
-        "extr x0,x0,x14,#61\n and x14,x14,x8\n add x0,x14,x0\n"
-        /* by_203 = B2*y3_197 < 1.3p^2 */
-        "mul x14,x24,x11\n umulh x16,x24,x11\n"
-        /* dy_204 = D2_87*y3_197 < 1.1p^2 */
-        "mul x17,x7,x11\n umulh x7,x7,x11\n"
+        /* rr_190 = r1_177^2 < 1.1p^2 */
+        "mul x14,x15,x15\n umulh x16,x15,x15\n"
+        /* rr_191 = fold(rr_190) < 2.1p */
+        "extr x16,x16,x14,#61\n and x14,x14,x8\n add x14,x14,x16\n"
+        /* t_192 = m_3_151*s0_183 < 2.2p^2 */
+        "mul x16,x0,x1\n umulh x17,x0,x1\n"
+        /* t_193 = C0_65*nn_171 < 4.4p^2 */
+        "mul x21,x11,x9\n umulh x9,x11,x9\n"
+        /* j_194 = t_192 + t_193 < 6.7p^2 */
+        "adds x11,x16,x21\n adc x9,x17,x9\n"
+        /* j_195 = fold(j_194) < 7.8p */
+        "extr x9,x9,x11,#61\n and x11,x11,x8\n add x9,x11,x9\n"
+        /* j_196 = fold(j_195) < 1.1p */
+        "lsr x11,x9,#61\n and x9,x9,x8\n add x9,x9,x11\n"
+        /* y3_197 = y_169*y2_186 < 2.2p^2 */
+        "mul x11,x6,x5\n umulh x16,x6,x5\n"
+        /* y3_198 = fold(y3_197) < 3.3p */
+        "extr x16,x16,x11,#61\n and x11,x11,x8\n add x11,x11,x16\n"
+        /* y3_199 = fold(y3_198) < 1.1p */
+        "lsr x16,x11,#61\n and x11,x11,x8\n add x11,x11,x16\n"
+        /* cy_200 = C2_49*y2_186 < 2.2p^2 */
+        "mul x16,x10,x5\n umulh x10,x10,x5\n"
+        /* cy_201 = fold(cy_200) < 3.2p */
+        "extr x10,x10,x16,#61\n and x16,x16,x8\n add x10,x16,x10\n"
+        /* cy_202 = fold(cy_201) < 1.1p */
+        "lsr x16,x10,#61\n and x10,x10,x8\n add x10,x10,x16\n"
+        /* t_203 = m_3_151*mu_189 < 1.1p^2 */
+        "mul x16,x0,x12\n umulh x0,x0,x12\n"
+        /* t_204 = fold(t_203) < 2.1p */
+        "extr x0,x0,x16,#61\n and x16,x16,x8\n add x0,x16,x0\n"
         /* ay_205 = A2*y2_186 < 1.3p^2 */
-        "mul x21,x13,x9\n umulh x13,x13,x9\n"
+        "mul x16,x13,x5\n umulh x13,x13,x5\n"
         /* ay_206 = fold(ay_205) < 2.4p */
-        "extr x13,x13,x21,#61\n and x21,x21,x8\n add x13,x21,x13\n"
-        /* y4_207 = y2_186^2 < 1.1p^2 */
-        "mul x21,x9,x9\n umulh x22,x9,x9\n"
-        /* y4_208 = fold(y4_207) < 2.1p */
-        "extr x22,x22,x21,#61\n and x21,x21,x8\n add x21,x21,x22\n"
-        /* t_209 = by_203 + dy_204 < 2.5p^2 */
-        "adds x22,x14,x17\n adc x23,x16,x7\n"
-        /* t_210 = fold(t_209) < 3.5p */
+        "extr x13,x13,x16,#61\n and x16,x16,x8\n add x13,x16,x13\n"
+        /* by_207 = B2*y3_199 < 1.3p^2 */
+        "mul x16,x23,x11\n umulh x17,x23,x11\n"
+        /* dy_208 = D2_71*y3_199 < 1.1p^2 */
+        "mul x21,x7,x11\n umulh x7,x7,x11\n"
+        /* y4_209 = y2_186^2 < 1.1p^2 */
+        "mul x22,x5,x5\n umulh x23,x5,x5\n"
+        /* y4_210 = fold(y4_209) < 2.1p */
         "extr x23,x23,x22,#61\n and x22,x22,x8\n add x22,x22,x23\n"
-        /* t_211 = t_202 + cy_200 < 3.2p */
+        /* t_211 = t_204 + cy_202 < 3.2p */
         "add x23,x0,x10\n"
         /* my_212 = y2_186*mu_189 < 1.1p^2 */
-        "mul x24,x9,x12\n umulh x25,x9,x12\n"
+        "mul x24,x5,x12\n umulh x25,x5,x12\n"
         /* my_213 = fold(my_212) < 2.1p */
         "extr x25,x25,x24,#61\n and x24,x24,x8\n add x24,x24,x25\n"
-        /* t_214 = y2_186*j_194 < 1.1p^2 */
-        "mul x25,x9,x5\n umulh x5,x9,x5\n"
-        /* t_215 = fold(t_214) < 2.1p */
-        "extr x5,x5,x25,#61\n and x25,x25,x8\n add x5,x25,x5\n"
-        /* t_216 = ay_206 + cy_200 < 3.4p */
-        "add x25,x13,x10\n"
-        /* t_217 = t_211*t_216 < 10.8p^2 */
-        "mul x26,x23,x25\n umulh x25,x23,x25\n"
-        /* t_218 = y4_208*q_127 < 16p^2 */
-        "str x2,[sp,#32]\n mul x2,x21,x6\n umulh x6,x21,x6\n"
-        /* m0_219 = t_218 + t_217 < 27.1p^2 */
-        "adds x2,x2,x26\n adc x6,x6,x25\n"
-        /* m0_220 = m0_219 + (~2^63 p) < 30.6p^2 */
-        "ldr x21,[x4,#112]\n adds x2,x2,x21\n ldr x21,[x4,#120]\n adc x6,x6,x21\n"
-        /* t_221 = r1_177*t_210 < 3.6p^2 */
-        "mul x21,x15,x22\n umulh x22,x15,x22\n"
-        /* m0_222 = m0_220 - t_221 < 30.6p^2 */
-        "subs x2,x2,x21\n sbc x6,x6,x22\n"
-        /* m0_223 = fold(m0_222) < 32.1p */
-        "extr x21,x6,x2,#61\n lsr x6,x6,#61\n and x2,x2,x8\n adds x2,x2,x21\n adc x6,xzr,x6\n"
-        /* m0_224 = fold(m0_223) < 1.1p */
-        "extr x6,x6,x2,#61\n and x2,x2,x8\n add x2,x2,x6\n"
-        /* t_225 = ay_206 + 2p < 4.4p */
-        "add x6,x13,x20\n"
-        /* t_226 = t_225 - cy_200 < 4.4p */
-        "sub x6,x6,x10\n"
-        /* t_227 = fold(t_226) < 1.1p */
-        "lsr x21,x6,#61\n and x6,x6,x8\n add x6,x6,x21\n"
-        /* t_228 = my_213*s0_183 < 4.4p^2 */
-        "mul x21,x24,x1\n umulh x1,x24,x1\n"
-        /* l0_229 = t_228 + (~2^63 p) < 6.8p^2 */
-        "ldr x22,[x4,#128]\n adds x21,x21,x22\n ldr x24,[x4,#136]\n adc x1,x1,x24\n"
-        /* t_230 = r1_177*t_215 < 2.2p^2 */
-        "mul x25,x15,x5\n umulh x26,x15,x5\n"
-        /* l0_231 = l0_229 - t_230 < 6.8p^2 */
-        "subs x21,x21,x25\n sbc x1,x1,x26\n"
-        /* l0_232 = fold(l0_231) < 7.9p */
-        "extr x1,x1,x21,#61\n and x21,x21,x8\n add x1,x21,x1\n"
-        /* l0_233 = fold(l0_232) < 1.1p */
-        "lsr x21,x1,#61\n and x1,x1,x8\n add x1,x1,x21\n"
-        /* t_234 = mu_189^2 < 1.1p^2 */
-        "mul x21,x12,x12\n umulh x12,x12,x12\n"
-        /* k0_235 = t_234 + (~2^63 p) < 3.4p^2 */
-        "adds x21,x21,x22\n adc x12,x12,x24\n"
-        /* t_236 = t_202*r1_177 < 2.2p^2 */
-        "mul x25,x0,x15\n umulh x26,x0,x15\n"
-        /* k0_237 = k0_235 - t_236 < 3.4p^2 */
-        "subs x21,x21,x25\n sbc x12,x12,x26\n"
-        /* k0_238 = fold(k0_237) < 4.4p */
-        "extr x12,x12,x21,#61\n and x21,x21,x8\n add x12,x21,x12\n"
-        /* k0_239 = fold(k0_238) < 1.1p */
-        "lsr x21,x12,#61\n and x12,x12,x8\n add x12,x12,x21\n"
-        /* t_240 = r1_177*t_227 < 1.1p^2 */
-        "mul x21,x15,x6\n umulh x6,x15,x6\n"
-        /* r2_241 = by_203 + t_240 < 2.5p^2 */
-        "adds x14,x14,x21\n adc x6,x16,x6\n"
-        /* r2_242 = r2_241 + (~2^62 p) < 3.6p^2 */
-        "adds x14,x14,x27\n adc x6,x6,x28\n"
-        /* r2_243 = r2_242 - dy_204 < 3.6p^2 */
-        "subs x14,x14,x17\n sbc x6,x6,x7\n"
-        /* r2_244 = fold(r2_243) < 4.6p */
-        "extr x6,x6,x14,#61\n and x14,x14,x8\n add x6,x14,x6\n"
-        /* r2_245 = r2_244 + 3p < 7.7p */
-        "ldr x14,[x4,#8]\n add x6,x6,x14\n"
-        /* r2_246 = r2_245 - t_215 < 7.7p */
-        "sub x6,x6,x5\n"
-        /* r2_247 = fold(r2_246) < 1.1p */
-        "lsr x16,x6,#61\n and x6,x6,x8\n add x6,x6,x16\n"
-        /* rr_248 = r1_177^2 < 1.1p^2 */
-        "mul x16,x15,x15\n umulh x21,x15,x15\n"
-        /* rr_249 = fold(rr_248) < 2.1p */
-        "extr x21,x21,x16,#61\n and x16,x16,x8\n add x16,x16,x21\n"
-        /* y5_250 = y2_186*y3_197 < 1.1p^2 */
-        "mul x21,x9,x11\n umulh x11,x9,x11\n"
+        /* t_214 = by_207 + dy_208 < 2.5p^2 */
+        "adds x25,x16,x21\n adc x26,x17,x7\n"
+        /* t_215 = fold(t_214) < 3.5p */
+        "extr x26,x26,x25,#61\n and x25,x25,x8\n add x25,x25,x26\n"
+        /* t_216 = y2_186*j_196 < 1.1p^2 */
+        "mul x26,x5,x9\n umulh x9,x5,x9\n"
+        /* t_217 = fold(t_216) < 2.1p */
+        "extr x9,x9,x26,#61\n and x26,x26,x8\n add x9,x26,x9\n"
+        /* t_218 = ay_206 + 2p < 4.4p */
+        "add x26,x13,x20\n"
+        /* t_219 = t_218 - cy_202 < 4.4p */
+        "sub x26,x26,x10\n"
+        /* t_220 = fold(t_219) < 1.1p */
+        "lsr x20,x26,#61\n and x26,x26,x8\n add x20,x26,x20\n"
+        /* t_221 = ay_206 + cy_202 < 3.4p */
+        "add x26,x13,x10\n"
+        /* t_222 = t_211*t_221 < 10.8p^2 */
+        "str x2,[sp,#32]\n mul x2,x23,x26\n umulh x26,x23,x26\n"
+        /* t_223 = y4_210*q_119 < 16p^2 */
+        "str x6,[sp,#40]\n mul x6,x22,x3\n umulh x3,x22,x3\n"
+        /* m0_224 = t_223 + t_222 < 27.1p^2 */
+        "adds x2,x6,x2\n adc x3,x3,x26\n"
+        /* m0_225 = m0_224 + (~2^63 p) < 30.6p^2 */
+        "ldr x6,[x4,#112]\n adds x2,x2,x6\n ldr x6,[x4,#120]\n adc x3,x3,x6\n"
+        /* t_226 = r1_177*t_215 < 3.6p^2 */
+        "mul x6,x15,x25\n umulh x22,x15,x25\n"
+        /* m0_227 = m0_225 - t_226 < 30.6p^2 */
+        "subs x2,x2,x6\n sbc x3,x3,x22\n"
+        /* m0_228 = fold(m0_227) < 32.1p */
+        "extr x6,x3,x2,#61\n lsr x3,x3,#61\n and x2,x2,x8\n adds x2,x2,x6\n adc x3,xzr,x3\n"
+        /* m0_229 = fold(m0_228) < 1.1p */
+        "extr x3,x3,x2,#61\n and x2,x2,x8\n add x2,x2,x3\n"
+        /* t_230 = my_213*s0_183 < 4.4p^2 */
+        "mul x3,x24,x1\n umulh x1,x24,x1\n"
+        /* l0_231 = t_230 + (~2^63 p) < 6.8p^2 */
+        "ldr x6,[x4,#128]\n adds x3,x3,x6\n ldr x22,[x4,#136]\n adc x1,x1,x22\n"
+        /* t_232 = r1_177*t_217 < 2.2p^2 */
+        "mul x24,x15,x9\n umulh x25,x15,x9\n"
+        /* l0_233 = l0_231 - t_232 < 6.8p^2 */
+        "subs x3,x3,x24\n sbc x1,x1,x25\n"
+        /* l0_234 = fold(l0_233) < 7.9p */
+        "extr x1,x1,x3,#61\n and x3,x3,x8\n add x1,x3,x1\n"
+        /* l0_235 = fold(l0_234) < 1.1p */
+        "lsr x3,x1,#61\n and x1,x1,x8\n add x1,x1,x3\n"
+        /* t_236 = mu_189^2 < 1.1p^2 */
+        "mul x3,x12,x12\n umulh x12,x12,x12\n"
+        /* k0_237 = t_236 + (~2^63 p) < 3.4p^2 */
+        "adds x3,x3,x6\n adc x12,x12,x22\n"
+        /* t_238 = t_204*r1_177 < 2.2p^2 */
+        "mul x24,x0,x15\n umulh x25,x0,x15\n"
+        /* k0_239 = k0_237 - t_238 < 3.4p^2 */
+        "subs x3,x3,x24\n sbc x12,x12,x25\n"
+        /* k0_240 = fold(k0_239) < 4.4p */
+        "extr x12,x12,x3,#61\n and x3,x3,x8\n add x3,x3,x12\n"
+        /* k0_241 = fold(k0_240) < 1.1p */
+        "lsr x12,x3,#61\n and x3,x3,x8\n add x3,x3,x12\n"
+        /* t_242 = r1_177*t_220 < 1.1p^2 */
+        "mul x12,x15,x20\n umulh x20,x15,x20\n"
+        /* r2_243 = by_207 + t_242 < 2.5p^2 */
+        "adds x12,x16,x12\n adc x16,x17,x20\n"
+        /* r2_244 = r2_243 + (~2^62 p) < 3.6p^2 */
+        "adds x12,x12,x27\n adc x16,x16,x28\n"
+        /* r2_245 = r2_244 - dy_208 < 3.6p^2 */
+        "subs x12,x12,x21\n sbc x16,x16,x7\n"
+        /* r2_246 = fold(r2_245) < 4.6p */
+        "extr x16,x16,x12,#61\n and x12,x12,x8\n add x12,x12,x16\n"
+        /* r2_247 = r2_246 + 3p < 7.7p */
+        "ldr x16,[x4,#8]\n add x12,x12,x16\n"
+        /* r2_248 = r2_247 - t_217 < 7.7p */
+        "sub x12,x12,x9\n"
+        /* r2_249 = fold(r2_248) < 1.1p */
+        "lsr x17,x12,#61\n and x12,x12,x8\n add x12,x12,x17\n"
+        /* y5_250 = y2_186*y3_199 < 1.1p^2 */
+        "mul x17,x5,x11\n umulh x11,x5,x11\n"
         /* y5_251 = fold(y5_250) < 2.1p */
-        "extr x11,x11,x21,#61\n and x21,x21,x8\n add x11,x21,x11\n"
-        /* m1_252 = t_202 + ay_206 < 4.5p */
+        "extr x11,x11,x17,#61\n and x17,x17,x8\n add x11,x17,x11\n"
+        /* m1_252 = t_204 + ay_206 < 4.5p */
         "add x13,x0,x13\n"
-        /* m1_253 = m1_252 + cy_200 < 5.5p */
+        /* m1_253 = m1_252 + cy_202 < 5.5p */
         "add x10,x13,x10\n"
         /* m1_254 = fold(m1_253) < 1.1p */
         "lsr x13,x10,#61\n and x10,x10,x8\n add x10,x10,x13\n"
-        /* l1_255 = t_211 + rr_249 < 5.4p */
-        "add x13,x23,x16\n"
+        /* l1_255 = t_211 + rr_191 < 5.4p */
+        "add x13,x23,x14\n"
         /* l1_256 = fold(l1_255) < 1.1p */
-        "lsr x21,x13,#61\n and x13,x13,x8\n add x13,x13,x21\n"
-        /* t_257 = r2_247 + 3p < 4.1p */
-        "add x14,x6,x14\n"
-        /* t_258 = t_257 - t_215 < 4.1p */
-        "sub x14,x14,x5\n"
-        /* t_259 = fold(t_258) < 1.1p */
-        "lsr x21,x14,#61\n and x14,x14,x8\n add x14,x14,x21\n"
-        /* t_260 = t_215*r2_247 < 2.2p^2 */
-        "mul x21,x5,x6\n umulh x5,x5,x6\n"
-        /* U0_261 = t_260 + (~2^63 p) < 4.6p^2 */
-        "adds x21,x21,x22\n adc x5,x5,x24\n"
-        /* t_262 = t_202*m0_224 < 2.2p^2 */
-        "mul x22,x0,x2\n umulh x23,x0,x2\n"
-        /* U0_263 = U0_261 - t_262 < 4.6p^2 */
-        "subs x21,x21,x22\n sbc x5,x5,x23\n"
-        /* U0_264 = fold(U0_263) < 5.7p */
-        "extr x5,x5,x21,#61\n and x21,x21,x8\n add x5,x21,x5\n"
-        /* U0_265 = fold(U0_264) < 1.1p */
-        "lsr x21,x5,#61\n and x5,x5,x8\n add x5,x5,x21\n ldr x21,[sp,#8]\n str x5,[x21,#16]\n"
-        /* t_266 = m0_224 + 2p < 3.1p */
-        "add x5,x2,x20\n"
-        /* t_267 = t_266 - l0_233 < 3.1p */
-        "sub x5,x5,x1\n"
-        /* t_268 = r1_177*t_267 < 3.2p^2 */
-        "mul x20,x15,x5\n umulh x5,x15,x5\n"
-        /* V1_269 = t_268 + (~2^65 p) < 15.2p^2 */
-        "ldr x22,[x4,#144]\n adds x20,x20,x22\n ldr x22,[x4,#152]\n adc x5,x5,x22\n"
-        /* t_270 = k0_239*m1_254 < 1.1p^2 */
-        "mul x22,x12,x10\n umulh x23,x12,x10\n"
-        /* V1_271 = V1_269 - t_270 < 15.2p^2 */
-        "subs x20,x20,x22\n sbc x5,x5,x23\n"
-        /* t_272 = r2_247*l1_256 < 1.1p^2 */
-        "mul x22,x6,x13\n umulh x23,x6,x13\n"
-        /* V1_273 = V1_271 - t_272 < 15.2p^2 */
-        "subs x20,x20,x22\n sbc x5,x5,x23\n"
-        /* t_274 = D1_105*y5_251 < 9.6p^2 */
-        "ldr x22,[sp,#24]\n mul x23,x22,x11\n umulh x22,x22,x11\n"
-        /* V1_275 = V1_273 - t_274 < 15.2p^2 */
-        "subs x20,x20,x23\n sbc x5,x5,x22\n"
-        /* V1_276 = fold(V1_275) < 16.3p */
-        "extr x22,x5,x20,#61\n lsr x5,x5,#61\n and x20,x20,x8\n adds x20,x20,x22\n"
-        "adc x5,xzr,x5\n"
-        /* V1_277 = fold(V1_276) < 1.1p */
-        "extr x5,x5,x20,#61\n and x20,x20,x8\n add x5,x20,x5\n str x5,[x21,#32]\n"
-        /* y7_278 = y2_186*y5_251 < 2.2p^2 */
-        "mul x5,x9,x11\n umulh x9,x9,x11\n"
-        /* y7_279 = fold(y7_278) < 3.3p */
-        "extr x9,x9,x5,#61\n and x5,x5,x8\n add x5,x5,x9\n"
-        /* t_280 = t_202*m1_254 < 2.2p^2 */
-        "mul x9,x0,x10\n umulh x11,x0,x10\n"
-        /* U1_281 = t_280 + (~2^62 p) < 3.4p^2 */
-        "adds x9,x9,x27\n adc x11,x11,x28\n"
-        /* t_282 = r1_177*t_259 < 1.1p^2 */
-        "mul x20,x15,x14\n umulh x14,x15,x14\n"
-        /* U1_283 = U1_281 - t_282 < 3.4p^2 */
-        "subs x9,x9,x20\n sbc x11,x11,x14\n"
-        /* U1_284 = fold(U1_283) < 4.4p */
-        "extr x11,x11,x9,#61\n and x9,x9,x8\n add x9,x9,x11\n"
-        /* U1_285 = m0_224 + U1_284 < 5.5p */
-        "add x9,x2,x9\n"
-        /* U1_286 = fold(U1_285) < 1.1p */
-        "lsr x11,x9,#61\n and x9,x9,x8\n add x9,x9,x11\n str x9,[x21,#8]\n"
-        /* t_287 = k0_239*m0_224 < 1.1p^2 */
-        "mul x9,x12,x2\n umulh x2,x12,x2\n"
-        /* V0_288 = t_287 + (~2^64 p) < 9p^2 */
-        "ldr x11,[x4,#160]\n adds x9,x9,x11\n ldr x11,[x4,#168]\n adc x2,x2,x11\n"
-        /* t_289 = r2_247*l0_233 < 1.1p^2 */
-        "mul x11,x6,x1\n umulh x1,x6,x1\n"
-        /* V0_290 = V0_288 - t_289 < 9p^2 */
-        "subs x9,x9,x11\n sbc x1,x2,x1\n"
-        /* t_291 = D0_107*y7_279 < 6.8p^2 */
-        "ldr x2,[sp,#16]\n mul x11,x2,x5\n umulh x2,x2,x5\n"
-        /* V0_292 = V0_290 - t_291 < 9p^2 */
-        "subs x5,x9,x11\n sbc x1,x1,x2\n"
-        /* V0_293 = fold(V0_292) < 10.1p */
+        "lsr x17,x13,#61\n and x13,x13,x8\n add x13,x13,x17\n"
+        /* Z3_257 = Z1*y_169 < 2.7p^2 */
+        "ldr x20,[sp,#32]\n ldr x17,[x20,#48]\n ldr x23,[sp,#40]\n mul x24,x17,x23\n"
+        "umulh x17,x17,x23\n"
+        /* Z3_258 = fold(Z3_257) < 3.7p */
+        "extr x17,x17,x24,#61\n and x20,x24,x8\n add x17,x20,x17\n"
+        /* Z3_259 = fold(Z3_258) < 1.1p */
+        "lsr x20,x17,#61\n and x17,x17,x8\n add x17,x17,x20\n ldr x20,[sp,#16]\n"
+        "str x17,[x20,#48]\n"
+        /* t_260 = r2_249 + 3p < 4.1p */
+        "add x16,x12,x16\n"
+        /* t_261 = t_260 - t_217 < 4.1p */
+        "sub x16,x16,x9\n"
+        /* t_262 = fold(t_261) < 1.1p */
+        "lsr x23,x16,#61\n and x16,x16,x8\n add x16,x16,x23\n"
+        /* t_263 = m0_229 + 2p < 3.1p */
+        "ldr x23,[x4,#16]\n add x23,x2,x23\n"
+        /* t_264 = t_263 - l0_235 < 3.1p */
+        "sub x23,x23,x1\n"
+        /* t_265 = r1_177*t_264 < 3.2p^2 */
+        "mul x24,x15,x23\n umulh x23,x15,x23\n"
+        /* V1_266 = t_265 + (~2^65 p) < 15.2p^2 */
+        "ldr x25,[x4,#144]\n adds x24,x24,x25\n ldr x25,[x4,#152]\n adc x23,x23,x25\n"
+        /* t_267 = k0_241*m1_254 < 1.1p^2 */
+        "mul x25,x3,x10\n umulh x26,x3,x10\n"
+        /* V1_268 = V1_266 - t_267 < 15.2p^2 */
+        "subs x24,x24,x25\n sbc x23,x23,x26\n"
+        /* t_269 = r2_249*l1_256 < 1.1p^2 */
+        "mul x25,x12,x13\n umulh x26,x12,x13\n"
+        /* V1_270 = V1_268 - t_269 < 15.2p^2 */
+        "subs x24,x24,x25\n sbc x23,x23,x26\n"
+        /* t_271 = D1_73*y5_251 < 9.6p^2 */
+        "ldr x25,[sp,#8]\n mul x26,x25,x11\n umulh x25,x25,x11\n"
+        /* V1_272 = V1_270 - t_271 < 15.2p^2 */
+        "subs x24,x24,x26\n sbc x23,x23,x25\n"
+        /* V1_273 = fold(V1_272) < 16.3p */
+        "extr x25,x23,x24,#61\n lsr x23,x23,#61\n and x24,x24,x8\n adds x24,x24,x25\n"
+        "adc x23,xzr,x23\n"
+        /* V1_274 = fold(V1_273) < 1.1p */
+        "extr x23,x23,x24,#61\n and x24,x24,x8\n add x23,x24,x23\n str x23,[x20,#32]\n"
+        /* y7_275 = y2_186*y5_251 < 2.2p^2 */
+        "mul x23,x5,x11\n umulh x5,x5,x11\n"
+        /* y7_276 = fold(y7_275) < 3.3p */
+        "extr x5,x5,x23,#61\n and x11,x23,x8\n add x5,x11,x5\n"
+        /* t_277 = t_204*m1_254 < 2.2p^2 */
+        "mul x11,x0,x10\n umulh x23,x0,x10\n"
+        /* U1_278 = t_277 + (~2^62 p) < 3.4p^2 */
+        "adds x11,x11,x27\n adc x23,x23,x28\n"
+        /* t_279 = r1_177*t_262 < 1.1p^2 */
+        "mul x24,x15,x16\n umulh x16,x15,x16\n"
+        /* U1_280 = U1_278 - t_279 < 3.4p^2 */
+        "subs x11,x11,x24\n sbc x16,x23,x16\n"
+        /* U1_281 = fold(U1_280) < 4.4p */
+        "extr x16,x16,x11,#61\n and x11,x11,x8\n add x11,x11,x16\n"
+        /* U1_282 = m0_229 + U1_281 < 5.5p */
+        "add x11,x2,x11\n"
+        /* U1_283 = fold(U1_282) < 1.1p */
+        "lsr x16,x11,#61\n and x11,x11,x8\n add x11,x11,x16\n str x11,[x20,#8]\n"
+        /* t_284 = t_217*r2_249 < 2.2p^2 */
+        "mul x11,x9,x12\n umulh x9,x9,x12\n"
+        /* U0_285 = t_284 + (~2^63 p) < 4.6p^2 */
+        "adds x6,x11,x6\n adc x9,x9,x22\n"
+        /* t_286 = t_204*m0_229 < 2.2p^2 */
+        "mul x11,x0,x2\n umulh x16,x0,x2\n"
+        /* U0_287 = U0_285 - t_286 < 4.6p^2 */
+        "subs x6,x6,x11\n sbc x9,x9,x16\n"
+        /* U0_288 = fold(U0_287) < 5.7p */
+        "extr x9,x9,x6,#61\n and x6,x6,x8\n add x6,x6,x9\n"
+        /* U0_289 = fold(U0_288) < 1.1p */
+        "lsr x9,x6,#61\n and x6,x6,x8\n add x6,x6,x9\n str x6,[x20,#16]\n"
+        /* t_290 = k0_241*m0_229 < 1.1p^2 */
+        "mul x6,x3,x2\n umulh x2,x3,x2\n"
+        /* V0_291 = t_290 + (~2^64 p) < 9p^2 */
+        "ldr x9,[x4,#160]\n adds x6,x6,x9\n ldr x9,[x4,#168]\n adc x2,x2,x9\n"
+        /* t_292 = r2_249*l0_235 < 1.1p^2 */
+        "mul x9,x12,x1\n umulh x1,x12,x1\n"
+        /* V0_293 = V0_291 - t_292 < 9p^2 */
+        "subs x6,x6,x9\n sbc x1,x2,x1\n"
+        /* t_294 = D0_91*y7_276 < 6.8p^2 */
+        "ldr x2,[sp,#24]\n mul x9,x2,x5\n umulh x2,x2,x5\n"
+        /* V0_295 = V0_293 - t_294 < 9p^2 */
+        "subs x5,x6,x9\n sbc x1,x1,x2\n"
+        /* V0_296 = fold(V0_295) < 10.1p */
         "extr x2,x1,x5,#61\n lsr x1,x1,#61\n and x5,x5,x8\n adds x2,x5,x2\n adc x1,xzr,x1\n"
-        /* V0_294 = fold(V0_293) < 1.1p */
-        "extr x1,x1,x2,#61\n and x2,x2,x8\n add x1,x2,x1\n str x1,[x21,#40]\n"
-        /* t_295 = m1_254 + l1_256 < 2.1p */
+        /* V0_297 = fold(V0_296) < 1.1p */
+        "extr x1,x1,x2,#61\n and x2,x2,x8\n add x1,x2,x1\n str x1,[x20,#40]\n"
+        /* t_298 = m1_254 + l1_256 < 2.1p */
         "add x1,x10,x13\n"
-        /* t_296 = r1_177*t_295 < 2.2p^2 */
+        /* t_299 = r1_177*t_298 < 2.2p^2 */
         "mul x2,x15,x1\n umulh x1,x15,x1\n"
-        /* V2_297 = dy_204 + t_296 < 3.3p^2 */
-        "adds x2,x17,x2\n adc x1,x7,x1\n"
-        /* V2_298 = fold(V2_297) < 4.4p */
+        /* V2_300 = dy_208 + t_299 < 3.3p^2 */
+        "adds x2,x21,x2\n adc x1,x7,x1\n"
+        /* V2_301 = fold(V2_300) < 4.4p */
         "extr x1,x1,x2,#61\n and x2,x2,x8\n add x1,x2,x1\n"
-        /* V2_299 = k0_239 + 6p < 7.1p */
-        "ldr x2,[x4,#176]\n add x5,x12,x2\n"
-        /* V2_300 = V2_299 - r2_247 < 7.1p */
-        "sub x5,x5,x6\n"
-        /* V2_301 = V2_300 - V2_298 < 7.1p */
-        "sub x1,x5,x1\n"
-        /* V2_302 = fold(V2_301) < 1.1p */
-        "lsr x5,x1,#61\n and x1,x1,x8\n add x1,x1,x5\n str x1,[x21,#24]\n"
-        /* Z3_303 = Z1*y_169 < 2.7p^2 */
-        "ldr x5,[sp,#32]\n ldr x1,[x5,#48]\n mul x6,x1,x3\n umulh x1,x1,x3\n"
-        /* Z3_304 = fold(Z3_303) < 3.7p */
-        "extr x1,x1,x6,#61\n and x3,x6,x8\n add x1,x3,x1\n"
-        /* Z3_305 = fold(Z3_304) < 1.1p */
-        "lsr x3,x1,#61\n and x1,x1,x8\n add x1,x1,x3\n str x1,[x21,#48]\n"
-        /* U2_306 = t_202 + m1_254 < 3.2p */
+        /* V2_302 = k0_241 + 6p < 7.1p */
+        "ldr x2,[x4,#176]\n add x3,x3,x2\n"
+        /* V2_303 = V2_302 - r2_249 < 7.1p */
+        "sub x3,x3,x12\n"
+        /* V2_304 = V2_303 - V2_301 < 7.1p */
+        "sub x1,x3,x1\n"
+        /* V2_305 = fold(V2_304) < 1.1p */
+        "lsr x3,x1,#61\n and x1,x1,x8\n add x1,x1,x3\n str x1,[x20,#24]\n"
+        /* U2_306 = t_204 + m1_254 < 3.2p */
         "add x0,x0,x10\n"
-        /* U2_307 = U2_306 + rr_249 < 5.3p */
-        "add x0,x0,x16\n"
+        /* U2_307 = U2_306 + rr_191 < 5.3p */
+        "add x0,x0,x14\n"
         /* U2_308 = 6p - U2_307 < 6.1p */
         "sub x0,x2,x0\n"
         /* U2_309 = fold(U2_308) < 1.1p */
-        "lsr x2,x0,#61\n and x0,x0,x8\n add x0,x0,x2\n str x0,[x21,#0]\n"
-        /* t_310 = Z3_305 mod p < p */
-        "subs x0,x1,x8\n csel x0,x0,x1,cs\n"
+        "lsr x1,x0,#61\n and x0,x0,x8\n add x0,x0,x1\n str x0,[x20,#0]\n"
+        /* t_310 = Z3_259 mod p < p */
+        "subs x0,x17,x8\n csel x0,x0,x17,cs\n"
         /* guard_311 = t_310 == 0 */
         "mov x1,#1\n subs x0,x0,x1\n sbc x0,xzr,xzr\n ldr x1,[sp,#0]\n str x0,[x1,#0]\n"
         "add sp,sp,#48\n"
@@ -2999,6 +3004,17 @@ C_INLINE void c_op_submod_condsub_portable(c_word *r, const c_word *a, const c_w
     r[0] = w6;
 }
 
+C_INLINE void c_op_scale_fold_portable(c_word *r, const c_word *a)
+{
+    c_word w0, w1, w2, w3, w4;
+    w0 = a[0];
+    w1 = (c_word)w0 + w0;
+    w2 = (c_word)w1 >> 61;
+    w3 = w1 & 0x1fffffffffffffffu;
+    w4 = (c_word)w3 + w2;
+    r[0] = w4;
+}
+
 C_INLINE void c_op_scale_fold_add_sub_portable(c_word *r, const c_word *a, const c_word *b)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7;
@@ -3024,17 +3040,6 @@ C_INLINE void c_op_sub_fold_2_portable(c_word *r, const c_word *a)
     r[0] = w4;
 }
 
-C_INLINE void c_op_scale_fold_portable(c_word *r, const c_word *a)
-{
-    c_word w0, w1, w2, w3, w4;
-    w0 = a[0];
-    w1 = (c_word)w0 + w0;
-    w2 = (c_word)w1 >> 61;
-    w3 = w1 & 0x1fffffffffffffffu;
-    w4 = (c_word)w3 + w2;
-    r[0] = w4;
-}
-
 C_INLINE void c_op_add_sub_fold_4_portable(c_word *r, const c_word *a, const c_word *b)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7;
@@ -3049,28 +3054,6 @@ C_INLINE void c_op_add_sub_fold_4_portable(c_word *r, const c_word *a, const c_w
     r[0] = w7;
 }
 
-C_INLINE void c_op_sqr_portable(c_word *r, const c_word *a)
-{
-    c_word w0, w1, w2;
-    w0 = a[0];
-    w1 = c_word_mul(&w2, w0, w0);
-    r[0] = w1;
-    r[1] = w2;
-}
-
-C_INLINE void c_op_add_submod_portable(c_word *r, const c_word *a, const c_word *b)
-{
-    c_word w0, w1, w2, w3, w4, w5, w6;
-    w0 = a[0];
-    w1 = (c_word)1 + w0;
-    w2 = b[0];
-    w3 = c_pair_sub(&w4, w1, 0, w2, 0);
-    w4 = c_word_barrier(w4);
-    w5 = w4 & 0x1fffffffffffffffu;
-    w6 = (c_word)w3 + w5;
-    r[0] = w6;
-}
-
 C_INLINE void c_op_scale_fold_2_portable(c_word *r, const c_word *a)
 {
     c_word w0, w1, w2, w3, w4, w5;
@@ -3083,11 +3066,33 @@ C_INLINE void c_op_scale_fold_2_portable(c_word *r, const c_word *a)
     r[0] = w5;
 }
 
-C_INLINE void c_op_add_submod_2_portable(c_word *r, const c_word *a, const c_word *b)
+C_INLINE void c_op_add_submod_portable(c_word *r, const c_word *a, const c_word *b)
 {
     c_word w0, w1, w2, w3, w4, w5, w6;
     w0 = a[0];
     w1 = (c_word)3 + w0;
+    w2 = b[0];
+    w3 = c_pair_sub(&w4, w1, 0, w2, 0);
+    w4 = c_word_barrier(w4);
+    w5 = w4 & 0x1fffffffffffffffu;
+    w6 = (c_word)w3 + w5;
+    r[0] = w6;
+}
+
+C_INLINE void c_op_sqr_portable(c_word *r, const c_word *a)
+{
+    c_word w0, w1, w2;
+    w0 = a[0];
+    w1 = c_word_mul(&w2, w0, w0);
+    r[0] = w1;
+    r[1] = w2;
+}
+
+C_INLINE void c_op_add_submod_2_portable(c_word *r, const c_word *a, const c_word *b)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6;
+    w0 = a[0];
+    w1 = (c_word)1 + w0;
     w2 = b[0];
     w3 = c_pair_sub(&w4, w1, 0, w2, 0);
     w4 = c_word_barrier(w4);
@@ -3168,21 +3173,6 @@ C_INLINE void c_op_add_sub_12_portable(c_word *r, const c_word *a, const c_word 
     r[1] = w15;
 }
 
-C_INLINE void c_op_add_sub_fold_5_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
-{
-    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8;
-    w0 = a[0];
-    w1 = b[0];
-    w2 = (c_word)w0 + w1;
-    w3 = (c_word)w2 + 0x3ffffffffffffffeu;
-    w4 = c[0];
-    w5 = (c_word)w3 - w4;
-    w6 = (c_word)w5 >> 61;
-    w7 = w5 & 0x1fffffffffffffffu;
-    w8 = (c_word)w7 + w6;
-    r[0] = w8;
-}
-
 C_INLINE void c_op_add_sub_fold_condsub_2_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c, const c_word *d)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
@@ -3203,6 +3193,21 @@ C_INLINE void c_op_add_sub_fold_condsub_2_portable(c_word *r, const c_word *a, c
       w11 ^= k & (w11 ^ w10);
     }
     r[0] = w11;
+}
+
+C_INLINE void c_op_add_sub_fold_5_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8;
+    w0 = a[0];
+    w1 = b[0];
+    w2 = (c_word)w0 + w1;
+    w3 = (c_word)w2 + 0x3ffffffffffffffeu;
+    w4 = c[0];
+    w5 = (c_word)w3 - w4;
+    w6 = (c_word)w5 >> 61;
+    w7 = w5 & 0x1fffffffffffffffu;
+    w8 = (c_word)w7 + w6;
+    r[0] = w8;
 }
 
 C_INLINE void c_op_mul_fold_2_portable(c_word *r, const c_word *a, const c_word *b)
@@ -3249,6 +3254,17 @@ C_INLINE void c_op_scale_2_portable(c_word *r, const c_word *a)
     r[0] = w1;
 }
 
+C_INLINE void c_op_add_sub_13_portable(c_word *r, const c_word *a, const c_word *b)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7;
+    w0 = a[0]; w1 = a[1];
+    w2 = c_pair_add(&w3, w0, w1, 0x15fffffffffffffeu, 0x540000000000000u);
+    w4 = b[0]; w5 = b[1];
+    w6 = c_pair_sub(&w7, w2, w3, w4, w5);
+    r[0] = w6;
+    r[1] = w7;
+}
+
 C_INLINE void c_op_add_sub_fold_7_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8;
@@ -3264,15 +3280,16 @@ C_INLINE void c_op_add_sub_fold_7_portable(c_word *r, const c_word *a, const c_w
     r[0] = w8;
 }
 
-C_INLINE void c_op_add_sub_13_portable(c_word *r, const c_word *a, const c_word *b)
+C_INLINE void c_op_add_sub_14_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
 {
-    c_word w0, w1, w2, w3, w4, w5, w6, w7;
-    w0 = a[0]; w1 = a[1];
-    w2 = c_pair_add(&w3, w0, w1, 0x15fffffffffffffeu, 0x540000000000000u);
-    w4 = b[0]; w5 = b[1];
-    w6 = c_pair_sub(&w7, w2, w3, w4, w5);
-    r[0] = w6;
-    r[1] = w7;
+    c_word w0, w1, w2, w3, w4, w5;
+    w0 = a[0];
+    w1 = b[0];
+    w2 = (c_word)w0 + w1;
+    w3 = (c_word)w2 + 0x3ffffffffffffffeu;
+    w4 = c[0];
+    w5 = (c_word)w3 - w4;
+    r[0] = w5;
 }
 
 C_INLINE void c_op_submod_2_portable(c_word *r, const c_word *a, const c_word *b)
@@ -3287,7 +3304,7 @@ C_INLINE void c_op_submod_2_portable(c_word *r, const c_word *a, const c_word *b
     r[0] = w5;
 }
 
-C_INLINE void c_op_add_sub_14_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+C_INLINE void c_op_add_sub_15_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
     w0 = a[0]; w1 = a[1];
@@ -3325,19 +3342,20 @@ C_INLINE void c_op_submod_fold_portable(c_word *r, const c_word *a, const c_word
     r[0] = w8;
 }
 
-C_INLINE void c_op_add_sub_15_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+C_INLINE void c_op_add_sub_16_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
 {
-    c_word w0, w1, w2, w3, w4, w5;
-    w0 = a[0];
-    w1 = b[0];
-    w2 = (c_word)w0 + w1;
-    w3 = (c_word)w2 + 0x3ffffffffffffffeu;
-    w4 = c[0];
-    w5 = (c_word)w3 - w4;
-    r[0] = w5;
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
+    w0 = a[0]; w1 = a[1];
+    w2 = b[0]; w3 = b[1];
+    w4 = c_pair_add(&w5, w0, w1, w2, w3);
+    w6 = c_pair_add(&w7, w4, w5, 0x15fffffffffffffeu, 0x540000000000000u);
+    w8 = c[0]; w9 = c[1];
+    w10 = c_pair_sub(&w11, w6, w7, w8, w9);
+    r[0] = w10;
+    r[1] = w11;
 }
 
-C_INLINE void c_op_add_sub_16_portable(c_word *r, const c_word *a, const c_word *b)
+C_INLINE void c_op_add_sub_17_portable(c_word *r, const c_word *a, const c_word *b)
 {
     c_word w0, w1, w2, w3;
     w0 = a[0];
@@ -3357,7 +3375,7 @@ C_INLINE void c_op_scale_3_portable(c_word *r, const c_word *a)
     r[1] = w3;
 }
 
-C_INLINE void c_op_add_sub_17_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c, const c_word *d)
+C_INLINE void c_op_add_sub_18_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c, const c_word *d)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13;
     c_word w14, w15;
@@ -3387,19 +3405,6 @@ C_INLINE void c_op_fold_3_portable(c_word *r, const c_word *a)
     r[0] = w9;
 }
 
-C_INLINE void c_op_add_sub_18_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
-{
-    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
-    w0 = a[0]; w1 = a[1];
-    w2 = b[0]; w3 = b[1];
-    w4 = c_pair_add(&w5, w0, w1, w2, w3);
-    w6 = c_pair_add(&w7, w4, w5, 0x15fffffffffffffeu, 0x540000000000000u);
-    w8 = c[0]; w9 = c[1];
-    w10 = c_pair_sub(&w11, w6, w7, w8, w9);
-    r[0] = w10;
-    r[1] = w11;
-}
-
 C_INLINE void c_op_add_sub_19_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
@@ -3417,7 +3422,7 @@ C_INLINE void c_op_add_sub_20_portable(c_word *r, const c_word *a, const c_word 
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7;
     w0 = a[0]; w1 = a[1];
-    w2 = c_pair_add(&w3, w0, w1, 0x3fffffffffffffbu, 0x1380000000000000u);
+    w2 = c_pair_add(&w3, w0, w1, 0x17fffffffffffffdu, 0x900000000000000u);
     w4 = b[0]; w5 = b[1];
     w6 = c_pair_sub(&w7, w2, w3, w4, w5);
     r[0] = w6;
@@ -3428,7 +3433,7 @@ C_INLINE void c_op_add_sub_21_portable(c_word *r, const c_word *a, const c_word 
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7;
     w0 = a[0]; w1 = a[1];
-    w2 = c_pair_add(&w3, w0, w1, 0x17fffffffffffffdu, 0x900000000000000u);
+    w2 = c_pair_add(&w3, w0, w1, 0x3fffffffffffffbu, 0x1380000000000000u);
     w4 = b[0]; w5 = b[1];
     w6 = c_pair_sub(&w7, w2, w3, w4, w5);
     r[0] = w6;
@@ -3462,6 +3467,19 @@ C_INLINE void c_op_add_sub_22_portable(c_word *r, const c_word *a, const c_word 
     r[1] = w15;
 }
 
+C_INLINE void c_op_add_sub_23_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
+    w0 = a[0]; w1 = a[1];
+    w2 = b[0]; w3 = b[1];
+    w4 = c_pair_add(&w5, w0, w1, w2, w3);
+    w6 = c_pair_add(&w7, w4, w5, 0x1bfffffffffffffbu, 0x1080000000000000u);
+    w8 = c[0]; w9 = c[1];
+    w10 = c_pair_sub(&w11, w6, w7, w8, w9);
+    r[0] = w10;
+    r[1] = w11;
+}
+
 C_INLINE void c_op_add_3_portable(c_word *r, const c_word *a, const c_word *b)
 {
     c_word w0, w1, w2;
@@ -3486,19 +3504,6 @@ C_INLINE void c_op_add_sub_fold_8_portable(c_word *r, const c_word *a, const c_w
     w9 = w7 & 0x1fffffffffffffffu;
     w10 = (c_word)w9 + w8;
     r[0] = w10;
-}
-
-C_INLINE void c_op_add_sub_23_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
-{
-    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
-    w0 = a[0]; w1 = a[1];
-    w2 = b[0]; w3 = b[1];
-    w4 = c_pair_add(&w5, w0, w1, w2, w3);
-    w6 = c_pair_add(&w7, w4, w5, 0x1bfffffffffffffbu, 0x1080000000000000u);
-    w8 = c[0]; w9 = c[1];
-    w10 = c_pair_sub(&w11, w6, w7, w8, w9);
-    r[0] = w10;
-    r[1] = w11;
 }
 
 C_INLINE void c_op_sub_fold_4_portable(c_word *r, const c_word *a)
@@ -3565,7 +3570,7 @@ C_INLINE void c_op_add_sub_25_portable(c_word *r, const c_word *a, const c_word 
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
     w0 = a[0]; w1 = a[1];
-    w2 = c_pair_add(&w3, w0, w1, 0x1afffffffffffffcu, 0xca0000000000000u);
+    w2 = c_pair_add(&w3, w0, w1, 0x17fffffffffffffbu, 0x1100000000000000u);
     w4 = b[0]; w5 = b[1];
     w6 = c_pair_sub(&w7, w2, w3, w4, w5);
     w8 = c[0]; w9 = c[1];
@@ -3578,7 +3583,7 @@ C_INLINE void c_op_add_sub_26_portable(c_word *r, const c_word *a, const c_word 
 {
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
     w0 = a[0]; w1 = a[1];
-    w2 = c_pair_add(&w3, w0, w1, 0x17fffffffffffffbu, 0x1100000000000000u);
+    w2 = c_pair_add(&w3, w0, w1, 0x1afffffffffffffcu, 0xca0000000000000u);
     w4 = b[0]; w5 = b[1];
     w6 = c_pair_sub(&w7, w2, w3, w4, w5);
     w8 = c[0]; w9 = c[1];
@@ -5421,11 +5426,11 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_word t_99[2];
     c_word t_101[2];
     c_word res_102[2];
+    c_word t_127[2];
     c_word t_129[2];
     c_word t_131[2];
     c_word t_133[2];
-    c_word t_135[2];
-    c_word t_136[2];
+    c_word t_134[2];
     c_word t_195[2];
     c_word t_196[2];
     c_word t_199[2];
@@ -5441,12 +5446,12 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_word t_230[2];
     c_word t_233[2];
     c_word v_0_234[2];
-    c_fe t_0_30, t_1_31, t_2_32, w_0_33, w_1_34, t_37, e_2_38, t_41;
-    c_fe e_1_42, t_45, w_2_46, t_48, p0_54, p1_59, p2_64, t_72;
+    c_fe t_0_30, t_1_31, t_2_32, w_0_33, w_1_34, w_2_35, t_38, e_2_39;
+    c_fe t_42, e_1_43, t_46, t_48, p0_54, p1_59, p2_64, t_72;
     c_fe m_4_80, t_88, m_3_96, res_104, y_107, t_108, guard_109, iy_110;
-    c_fe iy_111, im_114, ir_117, t_120, t_123, sigma_126, G_1_128, t_138;
-    c_fe t_141, G_0_143, t_146, r1_149, t_152, t_154, t_157, n1_160;
-    c_fe t_163, t_166, t_169, rho2_173, u_2_175, t_183, t_185, t_188;
+    c_fe iy_111, im_114, ir_117, t_120, t_123, sigma_126, t_136, G_1_138;
+    c_fe t_141, t_144, G_0_146, r1_149, t_152, t_154, t_157, n1_160;
+    c_fe t_163, t_166, u_2_168, t_171, rho2_175, t_183, t_185, t_188;
     c_fe n0_202, n0_206, n0_208, u_1_210, u_0_216, t_217, v_1_225, t_228;
     c_fe v_0_236;
 
@@ -5457,27 +5462,26 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_submod_portable(t_2_32.w, a[0].w, b[0].w);                 /* t_2_32 = a_2 - c_2 mod p < p */
     c_op_submod_portable(w_0_33.w, b[5].w, a[5].w);                 /* w_0_33 = d_0 - b_0 mod p < p */
     c_op_submod_portable(w_1_34.w, b[4].w, a[4].w);                 /* w_1_34 = d_1 - b_1 mod p < p */
+    c_op_submod_portable(w_2_35.w, b[3].w, a[3].w);                 /* w_2_35 = d_2 - b_2 mod p < p */
     /* cofactors, resultant and moments */
-    c_op_mul_fold_portable(t_37.w, b[0].w, t_2_32.w);               /* t_37 = fold(fold(c_2*t_2_32)) <= p */
-    c_op_submod_portable(e_2_38.w, t_1_31.w, t_37.w);               /* e_2_38 = t_1_31 - t_37 mod p < p */
-    c_op_mul_fold_portable(t_41.w, b[1].w, t_2_32.w);               /* t_41 = fold(fold(c_1*t_2_32)) <= p */
-    c_op_submod_portable(e_1_42.w, t_0_30.w, t_41.w);               /* e_1_42 = t_0_30 - t_41 mod p < p */
-    c_op_mul_fold_portable(t_45.w, b[2].w, t_2_32.w);               /* t_45 = fold(fold(c_0*t_2_32)) <= p */
-    /* differences */
-    c_op_submod_portable(w_2_46.w, b[3].w, a[3].w);                 /* w_2_46 = d_2 - b_2 mod p < p */
+    c_op_mul_fold_portable(t_38.w, b[0].w, t_2_32.w);               /* t_38 = fold(fold(c_2*t_2_32)) <= p */
+    c_op_submod_portable(e_2_39.w, t_1_31.w, t_38.w);               /* e_2_39 = t_1_31 - t_38 mod p < p */
+    c_op_mul_fold_portable(t_42.w, b[1].w, t_2_32.w);               /* t_42 = fold(fold(c_1*t_2_32)) <= p */
+    c_op_submod_portable(e_1_43.w, t_0_30.w, t_42.w);               /* e_1_43 = t_0_30 - t_42 mod p < p */
+    c_op_mul_fold_portable(t_46.w, b[2].w, t_2_32.w);               /* t_46 = fold(fold(c_0*t_2_32)) <= p */
     /* u = E*N - rho*rho2 */
     c_op_add_fold_portable(t_48.w, a[0].w, b[0].w);                 /* t_48 = fold(a_2 + c_2) <= p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_49, t_1_31.w, e_2_38.w);                    /* t_49 = t_1_31*e_2_38 < p^2 */
-    c_op_mul_portable(t_51, t_2_32.w, e_1_42.w);                    /* t_51 = t_2_32*e_1_42 < p^2 */
+    c_op_mul_portable(t_49, t_1_31.w, e_2_39.w);                    /* t_49 = t_1_31*e_2_39 < p^2 */
+    c_op_mul_portable(t_51, t_2_32.w, e_1_43.w);                    /* t_51 = t_2_32*e_1_43 < p^2 */
     c_op_add_sub_portable(p0_52, t_49, t_51);                       /* p0_52 = (t_49 + (~2^62 p)) - t_51 < 2.1p^2 */
     c_op_fold_portable(p0_54.w, p0_52);                             /* p0_54 = fold(fold(p0_52)) < 1.1p */
-    c_op_mul_portable(t_55, t_2_32.w, t_45.w);                      /* t_55 = t_2_32*t_45 < p^2 */
-    c_op_mul_portable(t_56, t_0_30.w, e_2_38.w);                    /* t_56 = t_0_30*e_2_38 < p^2 */
+    c_op_mul_portable(t_55, t_2_32.w, t_46.w);                      /* t_55 = t_2_32*t_46 < p^2 */
+    c_op_mul_portable(t_56, t_0_30.w, e_2_39.w);                    /* t_56 = t_0_30*e_2_39 < p^2 */
     c_op_add_portable(p1_57, t_55, t_56);                           /* p1_57 = t_55 + t_56 < 2.1p^2 */
     c_op_fold_portable(p1_59.w, p1_57);                             /* p1_59 = fold(fold(p1_57)) < 1.1p */
-    c_op_mul_portable(t_60, t_0_30.w, e_1_42.w);                    /* t_60 = t_0_30*e_1_42 < p^2 */
-    c_op_mul_portable(t_61, t_1_31.w, t_45.w);                      /* t_61 = t_1_31*t_45 < p^2 */
+    c_op_mul_portable(t_60, t_0_30.w, e_1_43.w);                    /* t_60 = t_0_30*e_1_43 < p^2 */
+    c_op_mul_portable(t_61, t_1_31.w, t_46.w);                      /* t_61 = t_1_31*t_46 < p^2 */
     c_op_add_portable(p2_62, t_60, t_61);                           /* p2_62 = t_60 + t_61 < 2.1p^2 */
     c_op_fold_portable(p2_64.w, p2_62);                             /* p2_64 = fold(fold(p2_62)) < 1.1p */
     c_op_mul_portable(t_65, b[2].w, p0_54.w);                       /* t_65 = c_0*p0_54 < 1.1p^2 */
@@ -5486,7 +5490,7 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_add_sub_2_portable(t_70, t_65, t_66, t_69);                /* t_70 = (t_65 + t_66 + (~2^62 p)) - t_69 < 3.1p^2 */
     c_op_fold_portable(t_72.w, t_70);                               /* t_72 = fold(fold(t_70)) < 1.1p */
     c_op_mul_portable(t_73, w_0_33.w, p0_54.w);                     /* t_73 = w_0_33*p0_54 < 1.1p^2 */
-    c_op_mul_portable(t_74, w_2_46.w, p2_64.w);                     /* t_74 = w_2_46*p2_64 < 1.1p^2 */
+    c_op_mul_portable(t_74, w_2_35.w, p2_64.w);                     /* t_74 = w_2_35*p2_64 < 1.1p^2 */
     c_op_mul_portable(t_77, w_1_34.w, p1_59.w);                     /* t_77 = w_1_34*p1_59 < 1.1p^2 */
     c_op_add_sub_2_portable(m_4_78, t_73, t_74, t_77);              /* m_4_78 = (t_73 + t_74 + (~2^62 p)) - t_77 < 3.1p^2 */
     c_op_fold_portable(m_4_80.w, m_4_78);                           /* m_4_80 = fold(fold(m_4_78)) < 1.1p */
@@ -5497,7 +5501,7 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_fold_portable(t_88.w, t_86);                               /* t_88 = fold(fold(t_86)) < 1.1p */
     c_op_mul_portable(t_89, w_1_34.w, p2_64.w);                     /* t_89 = w_1_34*p2_64 < 1.1p^2 */
     c_op_mul_portable(t_91, w_0_33.w, p1_59.w);                     /* t_91 = w_0_33*p1_59 < 1.1p^2 */
-    c_op_mul_portable(t_93, w_2_46.w, t_72.w);                      /* t_93 = w_2_46*t_72 < 1.1p^2 */
+    c_op_mul_portable(t_93, w_2_35.w, t_72.w);                      /* t_93 = w_2_35*t_72 < 1.1p^2 */
     c_op_add_sub_3_portable(m_3_94, t_89, t_91, t_93);              /* m_3_94 = ((t_89 + (~2^63 p)) - t_91) - t_93 < 3.1p^2 */
     c_op_fold_portable(m_3_96.w, m_3_94);                           /* m_3_96 = fold(fold(m_3_94)) < 1.1p */
     c_op_mul_portable(t_97, t_0_30.w, p2_64.w);                     /* t_97 = t_0_30*p2_64 < 1.1p^2 */
@@ -5516,22 +5520,22 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_mul_fold_portable(t_120.w, m_3_96.w, im_114.w);            /* t_120 = fold(fold(m_3_96*im_114)) < 1.1p */
     c_op_mul_fold_portable(t_123.w, m_4_80.w, ir_117.w);            /* t_123 = fold(fold(m_4_80*ir_117)) < 1.1p */
     c_op_mul_fold_portable(sigma_126.w, res_104.w, im_114.w);       /* sigma_126 = fold(fold(res_104*im_114)) < 1.1p */
-    c_op_add_fold_portable(G_1_128.w, b[0].w, t_120.w);             /* G_1_128 = fold(c_2 + t_120) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_129, w_0_33.w, p2_64.w);                    /* t_129 = w_0_33*p2_64 < 1.1p^2 */
-    c_op_mul_portable(t_131, w_1_34.w, t_72.w);                     /* t_131 = w_1_34*t_72 < 1.1p^2 */
-    c_op_mul_portable(t_133, w_2_46.w, t_88.w);                     /* t_133 = w_2_46*t_88 < 1.1p^2 */
+    c_op_mul_portable(t_127, w_0_33.w, p2_64.w);                    /* t_127 = w_0_33*p2_64 < 1.1p^2 */
+    c_op_mul_portable(t_129, w_1_34.w, t_72.w);                     /* t_129 = w_1_34*t_72 < 1.1p^2 */
+    c_op_mul_portable(t_131, w_2_35.w, t_88.w);                     /* t_131 = w_2_35*t_88 < 1.1p^2 */
     /* one inversion */
-    c_op_mul_portable(t_135, m_3_96.w, t_120.w);                    /* t_135 = m_3_96*t_120 < 1.1p^2 */
-    c_op_add_sub_4_portable(t_136, t_129, t_131, t_133, t_135);     /* t_136 = (((t_129 + (~2^63 p)) - t_131) - t_133) - t_135 < 4.2p^2 */
-    c_op_fold_portable(t_138.w, t_136);                             /* t_138 = fold(fold(t_136)) < 1.1p */
-    c_op_mul_fold_portable(t_141.w, t_120.w, G_1_128.w);            /* t_141 = fold(fold(t_120*G_1_128)) < 1.1p */
-    c_op_add_fold_portable(G_0_143.w, b[1].w, t_141.w);             /* G_0_143 = fold(c_1 + t_141) < 1.1p */
+    c_op_mul_portable(t_133, m_3_96.w, t_120.w);                    /* t_133 = m_3_96*t_120 < 1.1p^2 */
+    c_op_add_sub_4_portable(t_134, t_127, t_129, t_131, t_133);     /* t_134 = (((t_127 + (~2^63 p)) - t_129) - t_131) - t_133 < 4.2p^2 */
+    c_op_fold_portable(t_136.w, t_134);                             /* t_136 = fold(fold(t_134)) < 1.1p */
+    c_op_add_fold_portable(G_1_138.w, b[0].w, t_120.w);             /* G_1_138 = fold(c_2 + t_120) < 1.1p */
     /* u = E*N - rho*rho2 */
-    c_op_add_sub_fold_portable(t_146.w, b[0].w, t_120.w);           /* t_146 = fold((c_2 + 2p) - t_120) < 1.1p */
+    c_op_add_sub_fold_portable(t_141.w, b[0].w, t_120.w);           /* t_141 = fold((c_2 + 2p) - t_120) < 1.1p */
     /* one inversion */
-    c_op_mul_fold_portable(r1_149.w, ir_117.w, t_138.w);            /* r1_149 = fold(fold(ir_117*t_138)) < 1.1p */
-    c_op_mul_fold_portable(t_152.w, t_120.w, G_0_143.w);            /* t_152 = fold(fold(t_120*G_0_143)) < 1.1p */
+    c_op_mul_fold_portable(t_144.w, t_120.w, G_1_138.w);            /* t_144 = fold(fold(t_120*G_1_138)) < 1.1p */
+    c_op_add_fold_portable(G_0_146.w, b[1].w, t_144.w);             /* G_0_146 = fold(c_1 + t_144) < 1.1p */
+    c_op_mul_fold_portable(r1_149.w, ir_117.w, t_136.w);            /* r1_149 = fold(fold(ir_117*t_136)) < 1.1p */
+    c_op_mul_fold_portable(t_152.w, t_120.w, G_0_146.w);            /* t_152 = fold(fold(t_120*G_0_146)) < 1.1p */
     c_op_add_fold_portable(t_154.w, b[2].w, t_152.w);               /* t_154 = fold(c_0 + t_152) < 1.1p */
     /* u = E*N - rho*rho2 */
     c_op_sqr_fold_portable(t_157.w, r1_149.w);                      /* t_157 = fold(fold(r1_149^2)) < 1.1p */
@@ -5540,27 +5544,27 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_mul_fold_portable(t_163.w, t_154.w, t_123.w);              /* t_163 = fold(fold(t_154*t_123)) < 1.1p */
     /* u = E*N - rho*rho2 */
     c_op_mul_fold_portable(t_166.w, t_120.w, n1_160.w);             /* t_166 = fold(fold(t_120*n1_160)) < 1.1p */
+    c_op_add_fold_portable(u_2_168.w, t_120.w, n1_160.w);           /* u_2_168 = fold(t_120 + n1_160) < 1.1p */
     /* one inversion */
-    c_op_mul_fold_portable(t_169.w, t_2_32.w, r1_149.w);            /* t_169 = fold(fold(t_2_32*r1_149)) < 1.1p */
-    c_op_add_sub_fold_2_portable(rho2_173.w, t_169.w, w_2_46.w, t_163.w); /* rho2_173 = fold(((t_169 + 3p) - w_2_46) - t_163) < 1.1p */
+    c_op_mul_fold_portable(t_171.w, t_2_32.w, r1_149.w);            /* t_171 = fold(fold(t_2_32*r1_149)) < 1.1p */
+    c_op_add_sub_fold_2_portable(rho2_175.w, t_171.w, w_2_35.w, t_163.w); /* rho2_175 = fold(((t_171 + 3p) - w_2_35) - t_163) < 1.1p */
     /* u = E*N - rho*rho2 */
-    c_op_add_fold_portable(u_2_175.w, t_120.w, n1_160.w);           /* u_2_175 = fold(t_120 + n1_160) < 1.1p */
-    c_op_sub_fold_condsub_portable(r[0].w, u_2_175.w);              /* u_2_178 = (fold(2p - u_2_175)) mod p < p */
-    c_op_add_sub_fold_3_portable(t_183.w, a[3].w, b[3].w, rho2_173.w, t_163.w); /* t_183 = fold((b_2 + d_2 + rho2_173 + 2p) - t_163) < 1.1p */
+    c_op_sub_fold_condsub_portable(r[0].w, u_2_168.w);              /* u_2_178 = (fold(2p - u_2_168)) mod p < p */
+    c_op_add_sub_fold_3_portable(t_183.w, a[3].w, b[3].w, rho2_175.w, t_163.w); /* t_183 = fold((b_2 + d_2 + rho2_175 + 2p) - t_163) < 1.1p */
     /* v */
-    c_op_add_fold_portable(t_185.w, b[0].w, u_2_175.w);             /* t_185 = fold(c_2 + u_2_175) < 1.1p */
+    c_op_add_fold_portable(t_185.w, b[0].w, u_2_168.w);             /* t_185 = fold(c_2 + u_2_168) < 1.1p */
     c_op_mul_fold_portable(t_188.w, r1_149.w, t_185.w);             /* t_188 = fold(fold(r1_149*t_185)) < 1.1p */
-    c_op_add_sub_fold_condsub_portable(r[3].w, sigma_126.w, b[3].w, rho2_173.w, t_188.w); /* v_2_194 = (fold((((sigma_126 + 4p) - d_2) - rho2_173) - t_188)) mod p < p */
+    c_op_add_sub_fold_condsub_portable(r[3].w, sigma_126.w, b[3].w, rho2_175.w, t_188.w); /* v_2_194 = (fold((((sigma_126 + 4p) - d_2) - rho2_175) - t_188)) mod p < p */
     /* u = E*N - rho*rho2 */
     c_op_mul_portable(t_195, a[0].w, t_48.w);                       /* t_195 = a_2*t_48 < p^2 */
-    c_op_mul_portable(t_196, G_1_128.w, t_146.w);                   /* t_196 = G_1_128*t_146 < 1.1p^2 */
+    c_op_mul_portable(t_196, G_1_138.w, t_141.w);                   /* t_196 = G_1_138*t_141 < 1.1p^2 */
     c_op_mul_portable(t_199, r1_149.w, t_183.w);                    /* t_199 = r1_149*t_183 < 1.1p^2 */
     c_op_add_sub_5_portable(n0_200, t_195, t_196, t_199);           /* n0_200 = (t_195 + t_196 + (~2^62 p)) - t_199 < 3.2p^2 */
     c_op_fold_portable(n0_202.w, n0_200);                           /* n0_202 = fold(fold(n0_200)) < 1.1p */
     c_op_add_sub_6_portable(n0_206.w, t_166.w, n0_202.w, a[1].w);   /* n0_206 = (t_20 + t_166 + n0_202 + 2p) - a_1 < 4.1p */
     c_op_sub_fold_portable(n0_208.w, n0_206.w, b[1].w);             /* n0_208 = fold(n0_206 - c_1) < 1.1p */
     c_op_add_fold_portable(u_1_210.w, t_166.w, n0_208.w);           /* u_1_210 = fold(t_166 + n0_208) < 1.1p */
-    c_op_mul_portable(t_211, t_163.w, rho2_173.w);                  /* t_211 = t_163*rho2_173 < 1.1p^2 */
+    c_op_mul_portable(t_211, t_163.w, rho2_175.w);                  /* t_211 = t_163*rho2_175 < 1.1p^2 */
     c_op_mul_portable(t_213, t_120.w, n0_208.w);                    /* t_213 = t_120*n0_208 < 1.1p^2 */
     c_op_add_sub_7_portable(u_0_214, t_211, t_213);                 /* u_0_214 = (t_211 + (~2^62 p)) - t_213 < 2.2p^2 */
     c_op_fold_portable(u_0_216.w, u_0_214);                         /* u_0_216 = fold(fold(u_0_214)) < 1.1p */
@@ -5568,14 +5572,14 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_submod_portable(t_217.w, u_1_210.w, b[1].w);               /* t_217 = u_1_210 - c_1 mod p < 1.1p */
     c_op_mul_portable(t_218, r1_149.w, t_217.w);                    /* t_218 = r1_149*t_217 < 1.1p^2 */
     c_op_mul_portable(t_220, sigma_126.w, n1_160.w);                /* t_220 = sigma_126*n1_160 < 1.1p^2 */
-    c_op_mul_portable(t_222, G_1_128.w, rho2_173.w);                /* t_222 = G_1_128*rho2_173 < 1.1p^2 */
+    c_op_mul_portable(t_222, G_1_138.w, rho2_175.w);                /* t_222 = G_1_138*rho2_175 < 1.1p^2 */
     c_op_add_sub_8_portable(v_1_223, t_218, t_220, t_222);          /* v_1_223 = ((t_218 + (~2^63 p)) - t_220) - t_222 < 3.3p^2 */
     c_op_fold_portable(v_1_225.w, v_1_223);                         /* v_1_225 = fold(fold(v_1_223)) < 1.1p */
     c_op_submod_condsub_portable(r[4].w, v_1_225.w, b[4].w);        /* v_1_227 = (v_1_225 - d_1 mod p) mod p < p */
     c_op_submod_portable(t_228.w, u_0_216.w, b[2].w);               /* t_228 = u_0_216 - c_0 mod p < 1.1p */
     c_op_mul_portable(t_229, r1_149.w, t_228.w);                    /* t_229 = r1_149*t_228 < 1.1p^2 */
     c_op_mul_portable(t_230, sigma_126.w, n0_208.w);                /* t_230 = sigma_126*n0_208 < 1.1p^2 */
-    c_op_mul_portable(t_233, G_0_143.w, rho2_173.w);                /* t_233 = G_0_143*rho2_173 < 1.1p^2 */
+    c_op_mul_portable(t_233, G_0_146.w, rho2_175.w);                /* t_233 = G_0_146*rho2_175 < 1.1p^2 */
     c_op_add_sub_5_portable(v_0_234, t_229, t_230, t_233);          /* v_0_234 = (t_229 + t_230 + (~2^62 p)) - t_233 < 3.3p^2 */
     c_op_fold_portable(v_0_236.w, v_0_234);                         /* v_0_236 = fold(fold(v_0_234)) < 1.1p */
     c_op_submod_condsub_portable(r[5].w, v_0_236.w, b[5].w);        /* v_0_238 = (v_0_236 - d_0 mod p) mod p < p */
@@ -5593,26 +5597,26 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
 static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_42[2];
     c_word t_44[2];
-    c_word p0_45[2];
-    c_word t_48[2];
-    c_word t_49[2];
-    c_word p1_50[2];
-    c_word t_53[2];
-    c_word t_54[2];
-    c_word p2_55[2];
-    c_word t_70[2];
-    c_word t_71[2];
-    c_word t_74[2];
-    c_word t_75[2];
-    c_word t_78[2];
+    c_word t_46[2];
+    c_word p0_47[2];
+    c_word t_50[2];
+    c_word t_51[2];
+    c_word p1_52[2];
+    c_word t_55[2];
+    c_word t_56[2];
+    c_word p2_57[2];
+    c_word t_76[2];
+    c_word t_77[2];
     c_word t_80[2];
-    c_word w1_81[2];
+    c_word t_81[2];
+    c_word t_84[2];
     c_word t_86[2];
-    c_word t_88[2];
-    c_word t_90[2];
-    c_word t_91[2];
+    c_word w1_87[2];
+    c_word t_92[2];
+    c_word t_94[2];
+    c_word t_96[2];
+    c_word t_97[2];
     c_word t_103[2];
     c_word t_104[2];
     c_word t_107[2];
@@ -5635,29 +5639,29 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_word t_165[2];
     c_word t_167[2];
     c_word t_168[2];
-    c_word t_205[2];
-    c_word n0_206[2];
-    c_word t_207[2];
-    c_word n0_208[2];
-    c_word t_226[2];
-    c_word t_227[2];
-    c_word u_0_228[2];
+    c_word t_219[2];
+    c_word n0_220[2];
+    c_word t_221[2];
+    c_word n0_222[2];
+    c_word t_231[2];
+    c_word t_232[2];
+    c_word u_0_233[2];
+    c_word t_237[2];
     c_word t_238[2];
-    c_word t_239[2];
-    c_word t_242[2];
-    c_word v_1_243[2];
+    c_word t_241[2];
+    c_word v_1_242[2];
+    c_word t_247[2];
     c_word t_248[2];
-    c_word t_249[2];
-    c_word t_254[2];
-    c_word v_0_255[2];
-    c_fe t_30, e_2_31, t_34, e_1_35, t_38, aa_41, p0_47, p1_52;
-    c_fe p2_57, t_61, t_63, t_65, t_69, t_77, w1_83, w1_85;
-    c_fe t_93, t_96, w2_98, w2_101, w2_102, w0_111, w0_112, res_120;
+    c_word t_253[2];
+    c_word v_0_254[2];
+    c_fe t_30, e_2_31, t_34, e_1_35, t_38, aa_41, t_43, p0_49;
+    c_fe p1_54, p2_59, t_63, t_65, t_69, w2_71, w2_74, w2_75;
+    c_fe t_83, w1_89, w1_91, t_99, t_102, w0_111, w0_112, res_120;
     c_fe res_122, m_4_130, m_3_138, y_141, t_142, guard_143, iy_144, iy_145;
     c_fe im_148, ir_151, t_154, t_157, sigma_160, t_170, G_1_172, t_175;
     c_fe G_0_177, r1_180, t_183, t_185, t_188, n1_191, n1_193, t_196;
-    c_fe t_199, t_202, u_2_204, n0_210, n0_214, t_216, t_219, u_0_230;
-    c_fe u_1_232, t_237, v_1_245, t_253, v_0_257;
+    c_fe t_199, u_2_201, t_204, t_209, t_212, n0_224, n0_228, u_1_230;
+    c_fe u_0_235, t_236, v_1_244, t_252, v_0_256;
 
     (void)F; (void)a; (void)b; (void)c;
     /* cofactors, resultant and moments */
@@ -5668,69 +5672,69 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_mul_fold_portable(t_38.w, a[2].w, a[3].w);                 /* t_38 = fold(fold(a_0*b_2)) <= p */
     /* w = (f - b^2)/a mod a */
     c_op_sqr_fold_portable(aa_41.w, a[0].w);                        /* aa_41 = fold(fold(a_2^2)) <= p */
+    c_op_scale_fold_portable(t_43.w, a[2].w);                       /* t_43 = fold(2*a_0) <= p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_42, a[4].w, e_2_31.w);                      /* t_42 = b_1*e_2_31 < p^2 */
-    c_op_mul_portable(t_44, a[3].w, e_1_35.w);                      /* t_44 = b_2*e_1_35 < p^2 */
-    c_op_add_sub_portable(p0_45, t_42, t_44);                       /* p0_45 = (t_42 + (~2^62 p)) - t_44 < 2.1p^2 */
-    c_op_fold_portable(p0_47.w, p0_45);                             /* p0_47 = fold(fold(p0_45)) < 1.1p */
-    c_op_mul_portable(t_48, a[3].w, t_38.w);                        /* t_48 = b_2*t_38 < p^2 */
-    c_op_mul_portable(t_49, a[5].w, e_2_31.w);                      /* t_49 = b_0*e_2_31 < p^2 */
-    c_op_add_portable(p1_50, t_48, t_49);                           /* p1_50 = t_48 + t_49 < 2.1p^2 */
-    c_op_fold_portable(p1_52.w, p1_50);                             /* p1_52 = fold(fold(p1_50)) < 1.1p */
-    c_op_mul_portable(t_53, a[5].w, e_1_35.w);                      /* t_53 = b_0*e_1_35 < p^2 */
-    c_op_mul_portable(t_54, a[4].w, t_38.w);                        /* t_54 = b_1*t_38 < p^2 */
-    c_op_add_portable(p2_55, t_53, t_54);                           /* p2_55 = t_53 + t_54 < 2.1p^2 */
-    c_op_fold_portable(p2_57.w, p2_55);                             /* p2_57 = fold(fold(p2_55)) < 1.1p */
+    c_op_mul_portable(t_44, a[4].w, e_2_31.w);                      /* t_44 = b_1*e_2_31 < p^2 */
+    c_op_mul_portable(t_46, a[3].w, e_1_35.w);                      /* t_46 = b_2*e_1_35 < p^2 */
+    c_op_add_sub_portable(p0_47, t_44, t_46);                       /* p0_47 = (t_44 + (~2^62 p)) - t_46 < 2.1p^2 */
+    c_op_fold_portable(p0_49.w, p0_47);                             /* p0_49 = fold(fold(p0_47)) < 1.1p */
+    c_op_mul_portable(t_50, a[3].w, t_38.w);                        /* t_50 = b_2*t_38 < p^2 */
+    c_op_mul_portable(t_51, a[5].w, e_2_31.w);                      /* t_51 = b_0*e_2_31 < p^2 */
+    c_op_add_portable(p1_52, t_50, t_51);                           /* p1_52 = t_50 + t_51 < 2.1p^2 */
+    c_op_fold_portable(p1_54.w, p1_52);                             /* p1_54 = fold(fold(p1_52)) < 1.1p */
+    c_op_mul_portable(t_55, a[5].w, e_1_35.w);                      /* t_55 = b_0*e_1_35 < p^2 */
+    c_op_mul_portable(t_56, a[4].w, t_38.w);                        /* t_56 = b_1*t_38 < p^2 */
+    c_op_add_portable(p2_57, t_55, t_56);                           /* p2_57 = t_55 + t_56 < 2.1p^2 */
+    c_op_fold_portable(p2_59.w, p2_57);                             /* p2_59 = fold(fold(p2_57)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_scale_fold_add_sub_portable(t_61.w, a[1].w, aa_41.w);      /* t_61 = (fold(4*a_1) + 2p) - aa_41 < 3.1p */
-    c_op_sub_fold_2_portable(t_63.w, t_61.w);                       /* t_63 = fold(t_61 - t_6) < 1.1p */
-    c_op_scale_fold_portable(t_65.w, a[2].w);                       /* t_65 = fold(2*a_0) <= p */
+    c_op_scale_fold_add_sub_portable(t_63.w, a[1].w, aa_41.w);      /* t_63 = (fold(4*a_1) + 2p) - aa_41 < 3.1p */
+    c_op_sub_fold_2_portable(t_65.w, t_63.w);                       /* t_65 = fold(t_63 - t_6) < 1.1p */
     c_op_add_sub_fold_4_portable(t_69.w, a[1].w, aa_41.w);          /* t_69 = fold((a_1 + aa_41 + p) - t_6) < 1.1p */
+    c_op_scale_fold_2_portable(w2_71.w, aa_41.w);                   /* w2_71 = fold(3*aa_41) < 1.1p */
+    c_op_scale_fold_portable(w2_74.w, a[1].w);                      /* w2_74 = fold(2*a_1) <= p */
+    c_op_add_submod_portable(w2_75.w, w2_71.w, w2_74.w);            /* w2_75 = (t_6 + w2_71) - w2_74 mod p < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_70, a[2].w, p0_47.w);                       /* t_70 = a_0*p0_47 < 1.1p^2 */
-    c_op_mul_portable(t_71, a[0].w, p2_57.w);                       /* t_71 = a_2*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_74, a[1].w, p1_52.w);                       /* t_74 = a_1*p1_52 < 1.1p^2 */
-    c_op_add_sub_2_portable(t_75, t_70, t_71, t_74);                /* t_75 = (t_70 + t_71 + (~2^62 p)) - t_74 < 3.1p^2 */
-    c_op_fold_portable(t_77.w, t_75);                               /* t_77 = fold(fold(t_75)) < 1.1p */
+    c_op_mul_portable(t_76, a[2].w, p0_49.w);                       /* t_76 = a_0*p0_49 < 1.1p^2 */
+    c_op_mul_portable(t_77, a[0].w, p2_59.w);                       /* t_77 = a_2*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_80, a[1].w, p1_54.w);                       /* t_80 = a_1*p1_54 < 1.1p^2 */
+    c_op_add_sub_2_portable(t_81, t_76, t_77, t_80);                /* t_81 = (t_76 + t_77 + (~2^62 p)) - t_80 < 3.1p^2 */
+    c_op_fold_portable(t_83.w, t_81);                               /* t_83 = fold(fold(t_81)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_portable(t_78, a[0].w, t_63.w);                        /* t_78 = a_2*t_63 < 1.1p^2 */
-    c_op_sqr_portable(t_80, a[3].w);                                /* t_80 = b_2^2 < p^2 */
-    c_op_add_sub_portable(w1_81, t_78, t_80);                       /* w1_81 = (t_78 + (~2^62 p)) - t_80 < 2.1p^2 */
-    c_op_fold_portable(w1_83.w, w1_81);                             /* w1_83 = fold(fold(w1_81)) < 1.1p */
-    c_op_add_submod_portable(w1_85.w, w1_83.w, t_65.w);             /* w1_85 = (t_7 + w1_83) - t_65 mod p < 1.1p */
+    c_op_mul_portable(t_84, a[0].w, t_65.w);                        /* t_84 = a_2*t_65 < 1.1p^2 */
+    c_op_sqr_portable(t_86, a[3].w);                                /* t_86 = b_2^2 < p^2 */
+    c_op_add_sub_portable(w1_87, t_84, t_86);                       /* w1_87 = (t_84 + (~2^62 p)) - t_86 < 2.1p^2 */
+    c_op_fold_portable(w1_89.w, w1_87);                             /* w1_89 = fold(fold(w1_87)) < 1.1p */
+    c_op_add_submod_2_portable(w1_91.w, w1_89.w, t_43.w);           /* w1_91 = (t_7 + w1_89) - t_43 mod p < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_86, a[1].w, p2_57.w);                       /* t_86 = a_1*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_88, a[2].w, p1_52.w);                       /* t_88 = a_0*p1_52 < 1.1p^2 */
-    c_op_mul_portable(t_90, a[0].w, t_77.w);                        /* t_90 = a_2*t_77 < 1.1p^2 */
-    c_op_add_sub_3_portable(t_91, t_86, t_88, t_90);                /* t_91 = ((t_86 + (~2^63 p)) - t_88) - t_90 < 3.1p^2 */
-    c_op_fold_portable(t_93.w, t_91);                               /* t_93 = fold(fold(t_91)) < 1.1p */
+    c_op_mul_portable(t_92, a[1].w, p2_59.w);                       /* t_92 = a_1*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_94, a[2].w, p1_54.w);                       /* t_94 = a_0*p1_54 < 1.1p^2 */
+    c_op_mul_portable(t_96, a[0].w, t_83.w);                        /* t_96 = a_2*t_83 < 1.1p^2 */
+    c_op_add_sub_3_portable(t_97, t_92, t_94, t_96);                /* t_97 = ((t_92 + (~2^63 p)) - t_94) - t_96 < 3.1p^2 */
+    c_op_fold_portable(t_99.w, t_97);                               /* t_99 = fold(fold(t_97)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_add_sub_fold_portable(t_96.w, t_65.w, w1_85.w);            /* t_96 = fold((t_65 + 2p) - w1_85) < 1.1p */
-    c_op_scale_fold_2_portable(w2_98.w, aa_41.w);                   /* w2_98 = fold(3*aa_41) < 1.1p */
-    c_op_scale_fold_portable(w2_101.w, a[1].w);                     /* w2_101 = fold(2*a_1) <= p */
-    c_op_add_submod_2_portable(w2_102.w, w2_98.w, w2_101.w);        /* w2_102 = (t_6 + w2_98) - w2_101 mod p < 1.1p */
+    c_op_add_sub_fold_portable(t_102.w, t_43.w, w1_91.w);           /* t_102 = fold((t_43 + 2p) - w1_91) < 1.1p */
     c_op_mul_portable(t_103, a[1].w, t_69.w);                       /* t_103 = a_1*t_69 < 1.1p^2 */
-    c_op_mul_portable(t_104, a[0].w, t_96.w);                       /* t_104 = a_2*t_96 < 1.1p^2 */
+    c_op_mul_portable(t_104, a[0].w, t_102.w);                      /* t_104 = a_2*t_102 < 1.1p^2 */
     c_op_mul_portable(t_107, a[3].w, a[4].w);                       /* t_107 = b_2*b_1 < p^2 */
     c_op_scale_portable(w0_108, t_107);                             /* w0_108 = 2*t_107 < 2.1p^2 */
     c_op_add_sub_9_portable(w0_109, t_103, t_104, w0_108);          /* w0_109 = (t_103 + t_104 + (~2^63 p)) - w0_108 < 4.1p^2 */
     c_op_fold_portable(w0_111.w, w0_109);                           /* w0_111 = fold(fold(w0_109)) < 1.1p */
     c_op_add_2_portable(w0_112.w, w0_111.w);                        /* w0_112 = t_10 + w0_111 < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_113, a[5].w, p2_57.w);                      /* t_113 = b_0*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_115, a[4].w, t_77.w);                       /* t_115 = b_1*t_77 < 1.1p^2 */
-    c_op_mul_portable(t_117, a[3].w, t_93.w);                       /* t_117 = b_2*t_93 < 1.1p^2 */
+    c_op_mul_portable(t_113, a[5].w, p2_59.w);                      /* t_113 = b_0*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_115, a[4].w, t_83.w);                       /* t_115 = b_1*t_83 < 1.1p^2 */
+    c_op_mul_portable(t_117, a[3].w, t_99.w);                       /* t_117 = b_2*t_99 < 1.1p^2 */
     c_op_add_sub_3_portable(res_118, t_113, t_115, t_117);          /* res_118 = ((t_113 + (~2^63 p)) - t_115) - t_117 < 3.1p^2 */
     c_op_fold_portable(res_120.w, res_118);                         /* res_120 = fold(fold(res_118)) < 1.1p */
     c_op_scale_fold_portable(res_122.w, res_120.w);                 /* res_122 = fold(2*res_120) < 1.1p */
-    c_op_mul_portable(t_123, w0_112.w, p0_47.w);                    /* t_123 = w0_112*p0_47 < 1.1p^2 */
-    c_op_mul_portable(t_124, w2_102.w, p2_57.w);                    /* t_124 = w2_102*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_127, w1_85.w, p1_52.w);                     /* t_127 = w1_85*p1_52 < 1.1p^2 */
+    c_op_mul_portable(t_123, w0_112.w, p0_49.w);                    /* t_123 = w0_112*p0_49 < 1.1p^2 */
+    c_op_mul_portable(t_124, w2_75.w, p2_59.w);                     /* t_124 = w2_75*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_127, w1_91.w, p1_54.w);                     /* t_127 = w1_91*p1_54 < 1.1p^2 */
     c_op_add_sub_10_portable(m_4_128, t_123, t_124, t_127);         /* m_4_128 = (t_123 + t_124 + (~2^62 p)) - t_127 < 3.4p^2 */
     c_op_fold_portable(m_4_130.w, m_4_128);                         /* m_4_130 = fold(fold(m_4_128)) < 1.1p */
-    c_op_mul_portable(t_131, w1_85.w, p2_57.w);                     /* t_131 = w1_85*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_133, w0_112.w, p1_52.w);                    /* t_133 = w0_112*p1_52 < 1.1p^2 */
-    c_op_mul_portable(t_135, w2_102.w, t_77.w);                     /* t_135 = w2_102*t_77 < 1.1p^2 */
+    c_op_mul_portable(t_131, w1_91.w, p2_59.w);                     /* t_131 = w1_91*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_133, w0_112.w, p1_54.w);                    /* t_133 = w0_112*p1_54 < 1.1p^2 */
+    c_op_mul_portable(t_135, w2_75.w, t_83.w);                      /* t_135 = w2_75*t_83 < 1.1p^2 */
     c_op_add_sub_11_portable(m_3_136, t_131, t_133, t_135);         /* m_3_136 = ((t_131 + (~2^63 p)) - t_133) - t_135 < 3.4p^2 */
     c_op_fold_portable(m_3_138.w, m_3_136);                         /* m_3_138 = fold(fold(m_3_136)) < 1.1p */
     /* one inversion */
@@ -5745,9 +5749,9 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_mul_fold_portable(t_157.w, m_4_130.w, ir_151.w);           /* t_157 = fold(fold(m_4_130*ir_151)) < 1.1p */
     c_op_mul_fold_portable(sigma_160.w, res_122.w, im_148.w);       /* sigma_160 = fold(fold(res_122*im_148)) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_161, w0_112.w, p2_57.w);                    /* t_161 = w0_112*p2_57 < 1.1p^2 */
-    c_op_mul_portable(t_163, w1_85.w, t_77.w);                      /* t_163 = w1_85*t_77 < 1.1p^2 */
-    c_op_mul_portable(t_165, w2_102.w, t_93.w);                     /* t_165 = w2_102*t_93 < 1.1p^2 */
+    c_op_mul_portable(t_161, w0_112.w, p2_59.w);                    /* t_161 = w0_112*p2_59 < 1.1p^2 */
+    c_op_mul_portable(t_163, w1_91.w, t_83.w);                      /* t_163 = w1_91*t_83 < 1.1p^2 */
+    c_op_mul_portable(t_165, w2_75.w, t_99.w);                      /* t_165 = w2_75*t_99 < 1.1p^2 */
     /* one inversion */
     c_op_mul_portable(t_167, m_3_138.w, t_154.w);                   /* t_167 = m_3_138*t_154 < 1.1p^2 */
     c_op_add_sub_12_portable(t_168, t_161, t_163, t_165, t_167);    /* t_168 = (((t_161 + (~2^63 p)) - t_163) - t_165) - t_167 < 4.5p^2 */
@@ -5766,43 +5770,43 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_mul_fold_portable(t_196.w, t_185.w, t_157.w);              /* t_196 = fold(fold(t_185*t_157)) < 1.1p */
     /* u = E*N - rho^2 */
     c_op_mul_fold_portable(t_199.w, t_154.w, n1_193.w);             /* t_199 = fold(fold(t_154*n1_193)) < 1.1p */
-    c_op_add_sub_fold_portable(t_202.w, a[3].w, t_196.w);           /* t_202 = fold((b_2 + 2p) - t_196) < 1.1p */
-    c_op_add_fold_portable(u_2_204.w, t_154.w, n1_193.w);           /* u_2_204 = fold(t_154 + n1_193) < 1.1p */
-    c_op_mul_portable(t_205, r1_180.w, t_202.w);                    /* t_205 = r1_180*t_202 < 1.1p^2 */
-    c_op_scale_portable(n0_206, t_205);                             /* n0_206 = 2*t_205 < 2.2p^2 */
-    c_op_sqr_portable(t_207, t_154.w);                              /* t_207 = t_154^2 < 1.1p^2 */
-    c_op_add_portable(n0_208, t_207, n0_206);                       /* n0_208 = t_207 + n0_206 < 3.3p^2 */
-    c_op_fold_portable(n0_210.w, n0_208);                           /* n0_210 = fold(fold(n0_208)) < 1.1p */
-    c_op_add_sub_fold_5_portable(n0_214.w, w2_102.w, t_199.w, n0_210.w); /* n0_214 = fold((w2_102 + t_199 + 2p) - n0_210) < 1.1p */
+    c_op_add_fold_portable(u_2_201.w, t_154.w, n1_193.w);           /* u_2_201 = fold(t_154 + n1_193) < 1.1p */
+    c_op_add_sub_fold_portable(t_204.w, a[3].w, t_196.w);           /* t_204 = fold((b_2 + 2p) - t_196) < 1.1p */
+    c_op_sub_fold_condsub_portable(r[0].w, u_2_201.w);              /* u_2_207 = (fold(2p - u_2_201)) mod p < p */
     /* v */
-    c_op_add_fold_portable(t_216.w, a[0].w, u_2_204.w);             /* t_216 = fold(a_2 + u_2_204) < 1.1p */
-    c_op_mul_fold_portable(t_219.w, r1_180.w, t_216.w);             /* t_219 = fold(fold(r1_180*t_216)) < 1.1p */
-    c_op_add_sub_fold_condsub_2_portable(r[3].w, sigma_160.w, t_196.w, a[3].w, t_219.w); /* v_2_225 = (fold(((sigma_160 + t_196 + 3p) - b_2) - t_219)) mod p < p */
+    c_op_add_fold_portable(t_209.w, a[0].w, u_2_201.w);             /* t_209 = fold(a_2 + u_2_201) < 1.1p */
+    c_op_mul_fold_portable(t_212.w, r1_180.w, t_209.w);             /* t_212 = fold(fold(r1_180*t_209)) < 1.1p */
+    c_op_add_sub_fold_condsub_2_portable(r[3].w, sigma_160.w, t_196.w, a[3].w, t_212.w); /* v_2_218 = (fold(((sigma_160 + t_196 + 3p) - b_2) - t_212)) mod p < p */
     /* u = E*N - rho^2 */
-    c_op_mul_portable(t_226, t_154.w, n0_214.w);                    /* t_226 = t_154*n0_214 < 1.1p^2 */
-    c_op_sqr_portable(t_227, t_196.w);                              /* t_227 = t_196^2 < 1.1p^2 */
-    c_op_add_portable(u_0_228, t_226, t_227);                       /* u_0_228 = t_226 + t_227 < 2.2p^2 */
-    c_op_fold_portable(u_0_230.w, u_0_228);                         /* u_0_230 = fold(fold(u_0_228)) < 1.1p */
-    c_op_add_fold_portable(u_1_232.w, t_199.w, n0_214.w);           /* u_1_232 = fold(t_199 + n0_214) < 1.1p */
-    c_op_sub_fold_condsub_portable(r[0].w, u_2_204.w);              /* u_2_235 = (fold(2p - u_2_204)) mod p < p */
-    c_op_condsub_portable(r[1].w, u_1_232.w);                       /* u_1_236 = u_1_232 mod p < p */
+    c_op_mul_portable(t_219, r1_180.w, t_204.w);                    /* t_219 = r1_180*t_204 < 1.1p^2 */
+    c_op_scale_portable(n0_220, t_219);                             /* n0_220 = 2*t_219 < 2.2p^2 */
+    c_op_sqr_portable(t_221, t_154.w);                              /* t_221 = t_154^2 < 1.1p^2 */
+    c_op_add_portable(n0_222, t_221, n0_220);                       /* n0_222 = t_221 + n0_220 < 3.3p^2 */
+    c_op_fold_portable(n0_224.w, n0_222);                           /* n0_224 = fold(fold(n0_222)) < 1.1p */
+    c_op_add_sub_fold_5_portable(n0_228.w, w2_75.w, t_199.w, n0_224.w); /* n0_228 = fold((w2_75 + t_199 + 2p) - n0_224) < 1.1p */
+    c_op_add_fold_portable(u_1_230.w, t_199.w, n0_228.w);           /* u_1_230 = fold(t_199 + n0_228) < 1.1p */
+    c_op_mul_portable(t_231, t_154.w, n0_228.w);                    /* t_231 = t_154*n0_228 < 1.1p^2 */
+    c_op_sqr_portable(t_232, t_196.w);                              /* t_232 = t_196^2 < 1.1p^2 */
+    c_op_add_portable(u_0_233, t_231, t_232);                       /* u_0_233 = t_231 + t_232 < 2.2p^2 */
+    c_op_fold_portable(u_0_235.w, u_0_233);                         /* u_0_235 = fold(fold(u_0_233)) < 1.1p */
     /* v */
-    c_op_submod_portable(t_237.w, u_1_232.w, a[1].w);               /* t_237 = u_1_232 - a_1 mod p < 1.1p */
-    c_op_mul_portable(t_238, r1_180.w, t_237.w);                    /* t_238 = r1_180*t_237 < 1.1p^2 */
-    c_op_mul_portable(t_239, G_1_172.w, t_196.w);                   /* t_239 = G_1_172*t_196 < 1.1p^2 */
-    c_op_mul_portable(t_242, sigma_160.w, n1_193.w);                /* t_242 = sigma_160*n1_193 < 1.1p^2 */
-    c_op_add_sub_5_portable(v_1_243, t_238, t_239, t_242);          /* v_1_243 = (t_238 + t_239 + (~2^62 p)) - t_242 < 3.3p^2 */
-    c_op_fold_portable(v_1_245.w, v_1_243);                         /* v_1_245 = fold(fold(v_1_243)) < 1.1p */
-    c_op_submod_condsub_portable(r[4].w, v_1_245.w, a[4].w);        /* v_1_247 = (v_1_245 - b_1 mod p) mod p < p */
-    c_op_mul_portable(t_248, sigma_160.w, n0_214.w);                /* t_248 = sigma_160*n0_214 < 1.1p^2 */
-    c_op_mul_portable(t_249, G_0_177.w, t_196.w);                   /* t_249 = G_0_177*t_196 < 1.1p^2 */
-    c_op_add_fold_portable(t_253.w, a[2].w, u_0_230.w);             /* t_253 = fold(a_0 + u_0_230) < 1.1p */
-    c_op_mul_portable(t_254, r1_180.w, t_253.w);                    /* t_254 = r1_180*t_253 < 1.1p^2 */
-    c_op_add_sub_5_portable(v_0_255, t_248, t_249, t_254);          /* v_0_255 = (t_248 + t_249 + (~2^62 p)) - t_254 < 3.3p^2 */
-    c_op_fold_portable(v_0_257.w, v_0_255);                         /* v_0_257 = fold(fold(v_0_255)) < 1.1p */
-    c_op_submod_condsub_portable(r[5].w, v_0_257.w, a[5].w);        /* v_0_259 = (v_0_257 - b_0 mod p) mod p < p */
+    c_op_submod_portable(t_236.w, u_1_230.w, a[1].w);               /* t_236 = u_1_230 - a_1 mod p < 1.1p */
+    c_op_mul_portable(t_237, r1_180.w, t_236.w);                    /* t_237 = r1_180*t_236 < 1.1p^2 */
+    c_op_mul_portable(t_238, G_1_172.w, t_196.w);                   /* t_238 = G_1_172*t_196 < 1.1p^2 */
+    c_op_mul_portable(t_241, sigma_160.w, n1_193.w);                /* t_241 = sigma_160*n1_193 < 1.1p^2 */
+    c_op_add_sub_5_portable(v_1_242, t_237, t_238, t_241);          /* v_1_242 = (t_237 + t_238 + (~2^62 p)) - t_241 < 3.3p^2 */
+    c_op_fold_portable(v_1_244.w, v_1_242);                         /* v_1_244 = fold(fold(v_1_242)) < 1.1p */
+    c_op_submod_condsub_portable(r[4].w, v_1_244.w, a[4].w);        /* v_1_246 = (v_1_244 - b_1 mod p) mod p < p */
+    c_op_mul_portable(t_247, sigma_160.w, n0_228.w);                /* t_247 = sigma_160*n0_228 < 1.1p^2 */
+    c_op_mul_portable(t_248, G_0_177.w, t_196.w);                   /* t_248 = G_0_177*t_196 < 1.1p^2 */
+    c_op_add_fold_portable(t_252.w, a[2].w, u_0_235.w);             /* t_252 = fold(a_0 + u_0_235) < 1.1p */
+    c_op_mul_portable(t_253, r1_180.w, t_252.w);                    /* t_253 = r1_180*t_252 < 1.1p^2 */
+    c_op_add_sub_5_portable(v_0_254, t_247, t_248, t_253);          /* v_0_254 = (t_247 + t_248 + (~2^62 p)) - t_253 < 3.3p^2 */
+    c_op_fold_portable(v_0_256.w, v_0_254);                         /* v_0_256 = fold(fold(v_0_254)) < 1.1p */
+    c_op_submod_condsub_portable(r[5].w, v_0_256.w, a[5].w);        /* v_0_258 = (v_0_256 - b_0 mod p) mod p < p */
     /* u = E*N - rho^2 */
-    c_op_sub_fold_condsub_portable(r[2].w, u_0_230.w);              /* u_0_262 = (fold(2p - u_0_230)) mod p < p */
+    c_op_sub_fold_condsub_portable(r[2].w, u_0_235.w);              /* u_0_261 = (fold(2p - u_0_235)) mod p < p */
+    c_op_condsub_portable(r[1].w, u_1_230.w);                       /* u_1_262 = u_1_230 mod p < p */
     return (int)(guard_143.w[0] & 1);
 }
 
@@ -5814,41 +5818,41 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
 static int c_kernel_weighted_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_60[2];
+    c_word t_54[2];
+    c_word t_56[2];
+    c_word p0_57[2];
     c_word t_62[2];
-    c_word p0_63[2];
-    c_word t_67[2];
-    c_word z6_68[2];
+    c_word t_63[2];
+    c_word p1_64[2];
     c_word t_71[2];
-    c_word w1_72[2];
-    c_word t_76[2];
-    c_word t_77[2];
-    c_word p1_78[2];
-    c_word t_81[2];
-    c_word t_82[2];
-    c_word p2_83[2];
+    c_word t_72[2];
+    c_word p2_73[2];
+    c_word t_80[2];
+    c_word z6_81[2];
+    c_word t_84[2];
+    c_word w1_85[2];
+    c_word t_89[2];
+    c_word t_90[2];
+    c_word t_93[2];
     c_word t_94[2];
-    c_word t_95[2];
-    c_word z8_97[2];
-    c_word w0_98[2];
-    c_word t_102[2];
+    c_word t_99[2];
+    c_word t_100[2];
+    c_word z8_102[2];
     c_word w0_103[2];
-    c_word t_106[2];
     c_word t_107[2];
-    c_word t_110[2];
+    c_word w0_108[2];
     c_word t_111[2];
-    c_word t_114[2];
+    c_word t_113[2];
     c_word t_115[2];
-    c_word t_118[2];
-    c_word m_4_119[2];
+    c_word t_116[2];
     c_word t_122[2];
     c_word t_124[2];
     c_word t_126[2];
-    c_word t_127[2];
+    c_word m_3_127[2];
     c_word t_130[2];
-    c_word t_132[2];
+    c_word t_131[2];
     c_word t_134[2];
-    c_word m_3_135[2];
+    c_word m_4_135[2];
     c_word t_138[2];
     c_word t_140[2];
     c_word t_142[2];
@@ -5858,49 +5862,49 @@ static int c_kernel_weighted_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
     c_word t_151[2];
     c_word m_2_152[2];
     c_word na_154[2];
-    c_word t_158[2];
-    c_word s0_159[2];
-    c_word t_170[2];
-    c_word t_171[2];
-    c_word j_172[2];
-    c_word t_178[2];
+    c_word t_160[2];
+    c_word q_161[2];
+    c_word q_162[2];
+    c_word t_164[2];
+    c_word s0_165[2];
+    c_word t_174[2];
+    c_word t_176[2];
+    c_word r1_177[2];
     c_word t_180[2];
-    c_word r1_181[2];
-    c_word t_184[2];
-    c_word q_185[2];
-    c_word q_186[2];
+    c_word t_181[2];
+    c_word j_182[2];
     c_word t_199[2];
-    c_word t_202[2];
-    c_word m0_203[2];
-    c_word rs_206[2];
-    c_word t_207[2];
-    c_word t_209[2];
-    c_word k0_210[2];
-    c_word t_215[2];
-    c_word l0_217[2];
-    c_word t_229[2];
-    c_word t_230[2];
-    c_word U0_231[2];
-    c_word t_237[2];
-    c_word t_238[2];
-    c_word t_241[2];
+    c_word t_201[2];
+    c_word k0_202[2];
+    c_word t_205[2];
+    c_word t_208[2];
+    c_word m0_209[2];
+    c_word rs_212[2];
+    c_word t_222[2];
+    c_word l0_224[2];
+    c_word t_235[2];
+    c_word t_236[2];
+    c_word U0_237[2];
     c_word t_243[2];
-    c_word V1_244[2];
-    c_word t_258[2];
-    c_word t_259[2];
-    c_word t_262[2];
-    c_word V0_263[2];
+    c_word t_244[2];
+    c_word t_247[2];
+    c_word t_249[2];
+    c_word V1_250[2];
+    c_word t_253[2];
+    c_word t_254[2];
+    c_word t_257[2];
+    c_word V0_258[2];
     c_word t_270[2];
     c_word U1_271[2];
     c_word U1_272[2];
-    c_fe z2_33, aa_36, t_38, e2_41, z4_43, t_45, e1_48, F5_50;
-    c_fe twice1_51, t_54, d_58, twice0_59, p0_65, t_66, w1_73, w1_75;
-    c_fe p1_80, p2_85, t_88, w2_89, w2_91, t_93, t_101, w0_105;
-    c_fe t_113, m_4_121, t_129, m_3_137, res_145, res_146, m_2_153, y_157;
-    c_fe s0_160, s0_162, nn_164, y2_166, mu_169, j_174, y3_177, r1_183;
-    c_fe q_187, t_190, my_192, by_194, t_196, ay_198, t_201, m0_205;
-    c_fe k0_212, g_214, l0_219, y5_222, rr_224, l1_226, m1_228, U0_232;
-    c_fe t_236, y7_248, t_249, t_252, U1_273, U2_276, guard_279;
+    c_fe z2_33, aa_36, t_38, e2_41, t_43, e1_46, z4_48, twice1_49;
+    c_fe t_52, twice0_53, p0_59, F5_61, p1_66, d_70, p2_75, t_78;
+    c_fe t_79, w1_86, w1_88, t_96, t_98, t_106, w0_110, t_118;
+    c_fe w2_119, w2_121, m_3_129, m_4_137, res_145, res_146, m_2_153, y_157;
+    c_fe nn_159, q_163, s0_166, s0_168, y2_170, mu_173, r1_179, j_184;
+    c_fe y3_187, my_189, t_191, t_194, by_196, ay_198, k0_204, t_207;
+    c_fe m0_211, g_214, y5_217, l0_226, rr_228, l1_230, m1_232, y7_234;
+    c_fe U0_238, t_242, t_261, t_264, U1_273, U2_276, guard_279;
 
     (void)F; (void)a; (void)b; (void)c;
     /* w = (f - b^2)/a mod a */
@@ -5909,184 +5913,182 @@ static int c_kernel_weighted_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
     /* cofactors, resultant and moments */
     c_op_mul_fold_2_portable(t_38.w, a[0].w, a[3].w);               /* t_38 = fold(A2*B2) < 2.6p */
     c_op_add_sub_fold_6_portable(e2_41.w, a[4].w, t_38.w);          /* e2_41 = fold((B1 + 3p) - t_38) < 1.1p */
+    c_op_mul_fold_2_portable(t_43.w, a[1].w, a[3].w);               /* t_43 = fold(A1*B2) < 2.6p */
+    c_op_add_sub_fold_6_portable(e1_46.w, a[5].w, t_43.w);          /* e1_46 = fold((B0 + 3p) - t_43) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_sqr_fold_2_portable(z4_43.w, z2_33.w);                     /* z4_43 = fold(z2_33^2) < 2.1p */
+    c_op_sqr_fold_2_portable(z4_48.w, z2_33.w);                     /* z4_48 = fold(z2_33^2) < 2.1p */
+    c_op_scale_2_portable(twice1_49.w, a[1].w);                     /* twice1_49 = 2*A1 < 2.6p */
     /* cofactors, resultant and moments */
-    c_op_mul_fold_2_portable(t_45.w, a[1].w, a[3].w);               /* t_45 = fold(A1*B2) < 2.6p */
-    c_op_add_sub_fold_6_portable(e1_48.w, a[5].w, t_45.w);          /* e1_48 = fold((B0 + 3p) - t_45) < 1.1p */
+    c_op_mul_fold_portable(t_52.w, a[2].w, a[3].w);                 /* t_52 = fold(fold(A0*B2)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_scale_fold_2_portable(F5_50.w, z4_43.w);                   /* F5_50 = fold(3*z4_43) < 1.1p */
-    c_op_scale_2_portable(twice1_51.w, a[1].w);                     /* twice1_51 = 2*A1 < 2.6p */
+    c_op_scale_2_portable(twice0_53.w, a[2].w);                     /* twice0_53 = 2*A0 < 2.6p */
     /* cofactors, resultant and moments */
-    c_op_mul_fold_portable(t_54.w, a[2].w, a[3].w);                 /* t_54 = fold(fold(A0*B2)) < 1.1p */
+    c_op_mul_portable(t_54, a[4].w, e2_41.w);                       /* t_54 = B1*e2_41 < 1.3p^2 */
+    c_op_mul_portable(t_56, a[3].w, e1_46.w);                       /* t_56 = B2*e1_46 < 1.3p^2 */
+    c_op_add_sub_13_portable(p0_57, t_54, t_56);                    /* p0_57 = (t_54 + (~2^62 p)) - t_56 < 2.7p^2 */
+    c_op_fold_portable(p0_59.w, p0_57);                             /* p0_59 = fold(fold(p0_57)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_add_sub_fold_7_portable(d_58.w, F5_50.w, aa_36.w, twice1_51.w); /* d_58 = fold((F5_50 + aa_36 + 3p) - twice1_51) < 1.1p */
-    c_op_scale_2_portable(twice0_59.w, a[2].w);                     /* twice0_59 = 2*A0 < 2.6p */
+    c_op_scale_fold_2_portable(F5_61.w, z4_48.w);                   /* F5_61 = fold(3*z4_48) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_60, a[4].w, e2_41.w);                       /* t_60 = B1*e2_41 < 1.3p^2 */
-    c_op_mul_portable(t_62, a[3].w, e1_48.w);                       /* t_62 = B2*e1_48 < 1.3p^2 */
-    c_op_add_sub_13_portable(p0_63, t_60, t_62);                    /* p0_63 = (t_60 + (~2^62 p)) - t_62 < 2.7p^2 */
-    c_op_fold_portable(p0_65.w, p0_63);                             /* p0_65 = fold(fold(p0_63)) < 1.1p */
+    c_op_mul_portable(t_62, a[3].w, t_52.w);                        /* t_62 = B2*t_52 < 1.3p^2 */
+    c_op_mul_portable(t_63, a[5].w, e2_41.w);                       /* t_63 = B0*e2_41 < 1.3p^2 */
+    c_op_add_portable(p1_64, t_62, t_63);                           /* p1_64 = t_62 + t_63 < 2.7p^2 */
+    c_op_fold_portable(p1_66.w, p1_64);                             /* p1_66 = fold(fold(p1_64)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_submod_2_portable(t_66.w, twice1_51.w, d_58.w);            /* t_66 = twice1_51 - d_58 mod 2p < 2.6p */
-    c_op_mul_portable(t_67, a[0].w, t_66.w);                        /* t_67 = A2*t_66 < 3.2p^2 */
-    c_op_mul_portable(z6_68, z2_33.w, z4_43.w);                     /* z6_68 = z2_33*z4_43 < 2.2p^2 */
-    c_op_sqr_portable(t_71, a[3].w);                                /* t_71 = B2^2 < 1.6p^2 */
-    c_op_add_sub_14_portable(w1_72, z6_68, t_67, t_71);             /* w1_72 = (z6_68 + t_67 + (~2^62 p)) - t_71 < 7p^2 */
-    c_op_fold_2_portable(w1_73.w, w1_72);                           /* w1_73 = fold(w1_72) < 8.1p */
-    c_op_submod_fold_portable(w1_75.w, w1_73.w, twice0_59.w);       /* w1_75 = fold(w1_73 - twice0_59 mod 3p) < 1.1p */
+    c_op_add_sub_fold_7_portable(d_70.w, F5_61.w, aa_36.w, twice1_49.w); /* d_70 = fold((F5_61 + aa_36 + 3p) - twice1_49) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_76, a[3].w, t_54.w);                        /* t_76 = B2*t_54 < 1.3p^2 */
-    c_op_mul_portable(t_77, a[5].w, e2_41.w);                       /* t_77 = B0*e2_41 < 1.3p^2 */
-    c_op_add_portable(p1_78, t_76, t_77);                           /* p1_78 = t_76 + t_77 < 2.7p^2 */
-    c_op_fold_portable(p1_80.w, p1_78);                             /* p1_80 = fold(fold(p1_78)) < 1.1p */
-    c_op_mul_portable(t_81, a[5].w, e1_48.w);                       /* t_81 = B0*e1_48 < 1.3p^2 */
-    c_op_mul_portable(t_82, a[4].w, t_54.w);                        /* t_82 = B1*t_54 < 1.3p^2 */
-    c_op_add_portable(p2_83, t_81, t_82);                           /* p2_83 = t_81 + t_82 < 2.7p^2 */
-    c_op_fold_portable(p2_85.w, p2_83);                             /* p2_85 = fold(fold(p2_83)) < 1.1p */
+    c_op_mul_portable(t_71, a[5].w, e1_46.w);                       /* t_71 = B0*e1_46 < 1.3p^2 */
+    c_op_mul_portable(t_72, a[4].w, t_52.w);                        /* t_72 = B1*t_52 < 1.3p^2 */
+    c_op_add_portable(p2_73, t_71, t_72);                           /* p2_73 = t_71 + t_72 < 2.7p^2 */
+    c_op_fold_portable(p2_75.w, p2_73);                             /* p2_75 = fold(fold(p2_73)) < 1.1p */
     /* w = (f - b^2)/a mod a */
-    c_op_add_sub_15_portable(t_88.w, a[1].w, aa_36.w, F5_50.w);     /* t_88 = (A1 + aa_36 + 2p) - F5_50 < 4.3p */
-    c_op_scale_2_portable(w2_89.w, aa_36.w);                        /* w2_89 = 2*aa_36 < 2.1p */
-    c_op_add_fold_portable(w2_91.w, d_58.w, w2_89.w);               /* w2_91 = fold(d_58 + w2_89) < 1.1p */
-    c_op_add_sub_16_portable(t_93.w, twice0_59.w, w1_75.w);         /* t_93 = (twice0_59 + 2p) - w1_75 < 4.6p */
-    c_op_mul_portable(t_94, a[0].w, t_93.w);                        /* t_94 = A2*t_93 < 5.7p^2 */
-    c_op_mul_portable(t_95, a[1].w, t_88.w);                        /* t_95 = A1*t_88 < 5.5p^2 */
-    c_op_sqr_portable(z8_97, z4_43.w);                              /* z8_97 = z4_43^2 < 4.6p^2 */
-    c_op_scale_3_portable(w0_98, z8_97);                            /* w0_98 = 4*z8_97 < 18.6p^2 */
-    c_op_scale_2_portable(t_101.w, a[4].w);                         /* t_101 = 2*B1 < 2.6p */
-    c_op_mul_portable(t_102, a[3].w, t_101.w);                      /* t_102 = B2*t_101 < 3.2p^2 */
-    c_op_add_sub_17_portable(w0_103, t_95, t_94, w0_98, t_102);     /* w0_103 = (t_95 + t_94 + w0_98 + (~2^63 p)) - t_102 < 32.8p^2 */
-    c_op_fold_3_portable(w0_105.w, w0_103);                         /* w0_105 = fold(fold(w0_103)) < 1.1p */
+    c_op_add_sub_14_portable(t_78.w, a[1].w, aa_36.w, F5_61.w);     /* t_78 = (A1 + aa_36 + 2p) - F5_61 < 4.3p */
+    c_op_submod_2_portable(t_79.w, twice1_49.w, d_70.w);            /* t_79 = twice1_49 - d_70 mod 2p < 2.6p */
+    c_op_mul_portable(t_80, a[0].w, t_79.w);                        /* t_80 = A2*t_79 < 3.2p^2 */
+    c_op_mul_portable(z6_81, z2_33.w, z4_48.w);                     /* z6_81 = z2_33*z4_48 < 2.2p^2 */
+    c_op_sqr_portable(t_84, a[3].w);                                /* t_84 = B2^2 < 1.6p^2 */
+    c_op_add_sub_15_portable(w1_85, z6_81, t_80, t_84);             /* w1_85 = (z6_81 + t_80 + (~2^62 p)) - t_84 < 7p^2 */
+    c_op_fold_2_portable(w1_86.w, w1_85);                           /* w1_86 = fold(w1_85) < 8.1p */
+    c_op_submod_fold_portable(w1_88.w, w1_86.w, twice0_53.w);       /* w1_88 = fold(w1_86 - twice0_53 mod 3p) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_106, a[2].w, p0_65.w);                      /* t_106 = A0*p0_65 < 1.3p^2 */
-    c_op_mul_portable(t_107, a[0].w, p2_85.w);                      /* t_107 = A2*p2_85 < 1.3p^2 */
-    c_op_mul_portable(t_110, a[1].w, p1_80.w);                      /* t_110 = A1*p1_80 < 1.3p^2 */
-    c_op_add_sub_18_portable(t_111, t_106, t_107, t_110);           /* t_111 = (t_106 + t_107 + (~2^62 p)) - t_110 < 4p^2 */
-    c_op_fold_portable(t_113.w, t_111);                             /* t_113 = fold(fold(t_111)) < 1.1p */
-    c_op_mul_portable(t_114, w0_105.w, p0_65.w);                    /* t_114 = w0_105*p0_65 < 1.1p^2 */
-    c_op_mul_portable(t_115, w2_91.w, p2_85.w);                     /* t_115 = w2_91*p2_85 < 1.1p^2 */
-    c_op_mul_portable(t_118, w1_75.w, p1_80.w);                     /* t_118 = w1_75*p1_80 < 1.1p^2 */
-    c_op_add_sub_5_portable(m_4_119, t_114, t_115, t_118);          /* m_4_119 = (t_114 + t_115 + (~2^62 p)) - t_118 < 3.3p^2 */
-    c_op_fold_portable(m_4_121.w, m_4_119);                         /* m_4_121 = fold(fold(m_4_119)) < 1.1p */
-    c_op_mul_portable(t_122, a[1].w, p2_85.w);                      /* t_122 = A1*p2_85 < 1.3p^2 */
-    c_op_mul_portable(t_124, a[2].w, p1_80.w);                      /* t_124 = A0*p1_80 < 1.3p^2 */
-    c_op_mul_portable(t_126, a[0].w, t_113.w);                      /* t_126 = A2*t_113 < 1.3p^2 */
-    c_op_add_sub_19_portable(t_127, t_122, t_124, t_126);           /* t_127 = ((t_122 + (~2^63 p)) - t_124) - t_126 < 4p^2 */
-    c_op_fold_portable(t_129.w, t_127);                             /* t_129 = fold(fold(t_127)) < 1.1p */
-    c_op_mul_portable(t_130, w1_75.w, p2_85.w);                     /* t_130 = w1_75*p2_85 < 1.1p^2 */
-    c_op_mul_portable(t_132, w0_105.w, p1_80.w);                    /* t_132 = w0_105*p1_80 < 1.1p^2 */
-    c_op_mul_portable(t_134, w2_91.w, t_113.w);                     /* t_134 = w2_91*t_113 < 1.1p^2 */
-    c_op_add_sub_8_portable(m_3_135, t_130, t_132, t_134);          /* m_3_135 = ((t_130 + (~2^63 p)) - t_132) - t_134 < 3.3p^2 */
-    c_op_fold_portable(m_3_137.w, m_3_135);                         /* m_3_137 = fold(fold(m_3_135)) < 1.1p */
-    c_op_mul_portable(t_138, a[5].w, p2_85.w);                      /* t_138 = B0*p2_85 < 1.3p^2 */
-    c_op_mul_portable(t_140, a[4].w, t_113.w);                      /* t_140 = B1*t_113 < 1.3p^2 */
-    c_op_mul_portable(t_142, a[3].w, t_129.w);                      /* t_142 = B2*t_129 < 1.3p^2 */
+    c_op_mul_portable(t_89, a[2].w, p0_59.w);                       /* t_89 = A0*p0_59 < 1.3p^2 */
+    c_op_mul_portable(t_90, a[0].w, p2_75.w);                       /* t_90 = A2*p2_75 < 1.3p^2 */
+    c_op_mul_portable(t_93, a[1].w, p1_66.w);                       /* t_93 = A1*p1_66 < 1.3p^2 */
+    c_op_add_sub_16_portable(t_94, t_89, t_90, t_93);               /* t_94 = (t_89 + t_90 + (~2^62 p)) - t_93 < 4p^2 */
+    c_op_fold_portable(t_96.w, t_94);                               /* t_96 = fold(fold(t_94)) < 1.1p */
+    /* w = (f - b^2)/a mod a */
+    c_op_add_sub_17_portable(t_98.w, twice0_53.w, w1_88.w);         /* t_98 = (twice0_53 + 2p) - w1_88 < 4.6p */
+    c_op_mul_portable(t_99, a[0].w, t_98.w);                        /* t_99 = A2*t_98 < 5.7p^2 */
+    c_op_mul_portable(t_100, a[1].w, t_78.w);                       /* t_100 = A1*t_78 < 5.5p^2 */
+    c_op_sqr_portable(z8_102, z4_48.w);                             /* z8_102 = z4_48^2 < 4.6p^2 */
+    c_op_scale_3_portable(w0_103, z8_102);                          /* w0_103 = 4*z8_102 < 18.6p^2 */
+    c_op_scale_2_portable(t_106.w, a[4].w);                         /* t_106 = 2*B1 < 2.6p */
+    c_op_mul_portable(t_107, a[3].w, t_106.w);                      /* t_107 = B2*t_106 < 3.2p^2 */
+    c_op_add_sub_18_portable(w0_108, t_100, t_99, w0_103, t_107);   /* w0_108 = (t_100 + t_99 + w0_103 + (~2^63 p)) - t_107 < 32.8p^2 */
+    c_op_fold_3_portable(w0_110.w, w0_108);                         /* w0_110 = fold(fold(w0_108)) < 1.1p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_111, a[1].w, p2_75.w);                      /* t_111 = A1*p2_75 < 1.3p^2 */
+    c_op_mul_portable(t_113, a[2].w, p1_66.w);                      /* t_113 = A0*p1_66 < 1.3p^2 */
+    c_op_mul_portable(t_115, a[0].w, t_96.w);                       /* t_115 = A2*t_96 < 1.3p^2 */
+    c_op_add_sub_19_portable(t_116, t_111, t_113, t_115);           /* t_116 = ((t_111 + (~2^63 p)) - t_113) - t_115 < 4p^2 */
+    c_op_fold_portable(t_118.w, t_116);                             /* t_118 = fold(fold(t_116)) < 1.1p */
+    /* w = (f - b^2)/a mod a */
+    c_op_scale_2_portable(w2_119.w, aa_36.w);                       /* w2_119 = 2*aa_36 < 2.1p */
+    c_op_add_fold_portable(w2_121.w, d_70.w, w2_119.w);             /* w2_121 = fold(d_70 + w2_119) < 1.1p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_122, w1_88.w, p2_75.w);                     /* t_122 = w1_88*p2_75 < 1.1p^2 */
+    c_op_mul_portable(t_124, w0_110.w, p1_66.w);                    /* t_124 = w0_110*p1_66 < 1.1p^2 */
+    c_op_mul_portable(t_126, w2_121.w, t_96.w);                     /* t_126 = w2_121*t_96 < 1.1p^2 */
+    c_op_add_sub_8_portable(m_3_127, t_122, t_124, t_126);          /* m_3_127 = ((t_122 + (~2^63 p)) - t_124) - t_126 < 3.3p^2 */
+    c_op_fold_portable(m_3_129.w, m_3_127);                         /* m_3_129 = fold(fold(m_3_127)) < 1.1p */
+    c_op_mul_portable(t_130, w0_110.w, p0_59.w);                    /* t_130 = w0_110*p0_59 < 1.1p^2 */
+    c_op_mul_portable(t_131, w2_121.w, p2_75.w);                    /* t_131 = w2_121*p2_75 < 1.1p^2 */
+    c_op_mul_portable(t_134, w1_88.w, p1_66.w);                     /* t_134 = w1_88*p1_66 < 1.1p^2 */
+    c_op_add_sub_5_portable(m_4_135, t_130, t_131, t_134);          /* m_4_135 = (t_130 + t_131 + (~2^62 p)) - t_134 < 3.3p^2 */
+    c_op_fold_portable(m_4_137.w, m_4_135);                         /* m_4_137 = fold(fold(m_4_135)) < 1.1p */
+    c_op_mul_portable(t_138, a[5].w, p2_75.w);                      /* t_138 = B0*p2_75 < 1.3p^2 */
+    c_op_mul_portable(t_140, a[4].w, t_96.w);                       /* t_140 = B1*t_96 < 1.3p^2 */
+    c_op_mul_portable(t_142, a[3].w, t_118.w);                      /* t_142 = B2*t_118 < 1.3p^2 */
     c_op_add_sub_19_portable(res_143, t_138, t_140, t_142);         /* res_143 = ((t_138 + (~2^63 p)) - t_140) - t_142 < 4p^2 */
     c_op_fold_portable(res_145.w, res_143);                         /* res_145 = fold(fold(res_143)) < 1.1p */
     c_op_scale_2_portable(res_146.w, res_145.w);                    /* res_146 = 2*res_145 < 2.1p */
-    c_op_mul_portable(t_147, w0_105.w, p2_85.w);                    /* t_147 = w0_105*p2_85 < 1.1p^2 */
-    c_op_mul_portable(t_149, w1_75.w, t_113.w);                     /* t_149 = w1_75*t_113 < 1.1p^2 */
-    c_op_mul_portable(t_151, w2_91.w, t_129.w);                     /* t_151 = w2_91*t_129 < 1.1p^2 */
+    c_op_mul_portable(t_147, w0_110.w, p2_75.w);                    /* t_147 = w0_110*p2_75 < 1.1p^2 */
+    c_op_mul_portable(t_149, w1_88.w, t_96.w);                      /* t_149 = w1_88*t_96 < 1.1p^2 */
+    c_op_mul_portable(t_151, w2_121.w, t_118.w);                    /* t_151 = w2_121*t_118 < 1.1p^2 */
     c_op_add_sub_8_portable(m_2_152, t_147, t_149, t_151);          /* m_2_152 = ((t_147 + (~2^63 p)) - t_149) - t_151 < 3.3p^2 */
     c_op_fold_2_portable(m_2_153.w, m_2_152);                       /* m_2_153 = fold(m_2_152) < 4.4p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(na_154, a[0].w, m_3_137.w);                   /* na_154 = A2*m_3_137 < 1.3p^2 */
+    c_op_mul_portable(na_154, a[0].w, m_3_129.w);                   /* na_154 = A2*m_3_129 < 1.3p^2 */
     /* the new scale */
-    c_op_mul_fold_portable(y_157.w, res_146.w, m_4_121.w);          /* y_157 = fold(fold(res_146*m_4_121)) < 1.1p */
+    c_op_mul_fold_portable(y_157.w, res_146.w, m_4_137.w);          /* y_157 = fold(fold(res_146*m_4_137)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(t_158, a[1].w, m_4_121.w);                    /* t_158 = A1*m_4_121 < 1.3p^2 */
-    c_op_add_portable(s0_159, na_154, t_158);                       /* s0_159 = na_154 + t_158 < 2.7p^2 */
-    c_op_fold_2_portable(s0_160.w, s0_159);                         /* s0_160 = fold(s0_159) < 3.7p */
-    c_op_add_fold_portable(s0_162.w, m_2_153.w, s0_160.w);          /* s0_162 = fold(m_2_153 + s0_160) < 1.1p */
-    c_op_sqr_fold_2_portable(nn_164.w, m_4_121.w);                  /* nn_164 = fold(m_4_121^2) < 2.1p */
+    c_op_sqr_fold_2_portable(nn_159.w, m_4_137.w);                  /* nn_159 = fold(m_4_137^2) < 2.1p */
+    /* M and L */
+    c_op_mul_portable(t_160, w2_121.w, m_4_137.w);                  /* t_160 = w2_121*m_4_137 < 1.1p^2 */
+    c_op_scale_portable(q_161, na_154);                             /* q_161 = 2*na_154 < 2.7p^2 */
+    c_op_add_portable(q_162, t_160, q_161);                         /* q_162 = t_160 + q_161 < 3.8p^2 */
+    c_op_fold_2_portable(q_163.w, q_162);                           /* q_163 = fold(q_162) < 4.8p */
+    /* alpha, R and R3 at the new scale */
+    c_op_mul_portable(t_164, a[1].w, m_4_137.w);                    /* t_164 = A1*m_4_137 < 1.3p^2 */
+    c_op_add_portable(s0_165, na_154, t_164);                       /* s0_165 = na_154 + t_164 < 2.7p^2 */
+    c_op_fold_2_portable(s0_166.w, s0_165);                         /* s0_166 = fold(s0_165) < 3.7p */
+    c_op_add_fold_portable(s0_168.w, m_2_153.w, s0_166.w);          /* s0_168 = fold(m_2_153 + s0_166) < 1.1p */
     /* the new scale */
-    c_op_sqr_fold_2_portable(y2_166.w, y_157.w);                    /* y2_166 = fold(y_157^2) < 2.1p */
-    c_op_mul_fold_portable(mu_169.w, res_146.w, y_157.w);           /* mu_169 = fold(fold(res_146*y_157)) < 1.1p */
+    c_op_sqr_fold_2_portable(y2_170.w, y_157.w);                    /* y2_170 = fold(y_157^2) < 2.1p */
+    c_op_mul_fold_portable(mu_173.w, res_146.w, y_157.w);           /* mu_173 = fold(fold(res_146*y_157)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(t_170, m_3_137.w, s0_162.w);                  /* t_170 = m_3_137*s0_162 < 1.1p^2 */
-    c_op_mul_portable(t_171, a[2].w, nn_164.w);                     /* t_171 = A0*nn_164 < 2.7p^2 */
-    c_op_add_portable(j_172, t_170, t_171);                         /* j_172 = t_170 + t_171 < 3.8p^2 */
-    c_op_fold_portable(j_174.w, j_172);                             /* j_174 = fold(fold(j_172)) < 1.1p */
+    c_op_mul_portable(t_174, m_2_153.w, m_4_137.w);                 /* t_174 = m_2_153*m_4_137 < 4.6p^2 */
+    c_op_sqr_portable(t_176, m_3_129.w);                            /* t_176 = m_3_129^2 < 1.1p^2 */
+    c_op_add_sub_7_portable(r1_177, t_174, t_176);                  /* r1_177 = (t_174 + (~2^62 p)) - t_176 < 5.8p^2 */
+    c_op_fold_portable(r1_179.w, r1_177);                           /* r1_179 = fold(fold(r1_177)) < 1.1p */
+    c_op_mul_portable(t_180, m_3_129.w, s0_168.w);                  /* t_180 = m_3_129*s0_168 < 1.1p^2 */
+    c_op_mul_portable(t_181, a[2].w, nn_159.w);                     /* t_181 = A0*nn_159 < 2.7p^2 */
+    c_op_add_portable(j_182, t_180, t_181);                         /* j_182 = t_180 + t_181 < 3.8p^2 */
+    c_op_fold_portable(j_184.w, j_182);                             /* j_184 = fold(fold(j_182)) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(y3_177.w, y_157.w, y2_166.w);            /* y3_177 = fold(fold(y_157*y2_166)) < 1.1p */
+    c_op_mul_fold_portable(y3_187.w, y_157.w, y2_170.w);            /* y3_187 = fold(fold(y_157*y2_170)) < 1.1p */
+    c_op_mul_fold_2_portable(my_189.w, y2_170.w, mu_173.w);         /* my_189 = fold(y2_170*mu_173) < 3.3p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(t_178, m_2_153.w, m_4_121.w);                 /* t_178 = m_2_153*m_4_121 < 4.6p^2 */
-    c_op_sqr_portable(t_180, m_3_137.w);                            /* t_180 = m_3_137^2 < 1.1p^2 */
-    c_op_add_sub_7_portable(r1_181, t_178, t_180);                  /* r1_181 = (t_178 + (~2^62 p)) - t_180 < 5.8p^2 */
-    c_op_fold_portable(r1_183.w, r1_181);                           /* r1_183 = fold(fold(r1_181)) < 1.1p */
+    c_op_mul_fold_2_portable(t_191.w, m_3_129.w, mu_173.w);         /* t_191 = fold(m_3_129*mu_173) < 2.1p */
+    c_op_mul_fold_portable(t_194.w, y2_170.w, j_184.w);             /* t_194 = fold(fold(y2_170*j_184)) < 1.1p */
     /* M and L */
-    c_op_mul_portable(t_184, w2_91.w, m_4_121.w);                   /* t_184 = w2_91*m_4_121 < 1.1p^2 */
-    c_op_scale_portable(q_185, na_154);                             /* q_185 = 2*na_154 < 2.7p^2 */
-    c_op_add_portable(q_186, t_184, q_185);                         /* q_186 = t_184 + q_185 < 3.8p^2 */
-    c_op_fold_2_portable(q_187.w, q_186);                           /* q_187 = fold(q_186) < 4.8p */
+    c_op_mul_fold_2_portable(by_196.w, a[3].w, y3_187.w);           /* by_196 = fold(B2*y3_187) < 2.4p */
+    c_op_mul_fold_2_portable(ay_198.w, a[0].w, y2_170.w);           /* ay_198 = fold(A2*y2_170) < 3.7p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_fold_portable(t_190.w, y2_166.w, j_174.w);             /* t_190 = fold(fold(y2_166*j_174)) < 1.1p */
+    c_op_sqr_portable(t_199, mu_173.w);                             /* t_199 = mu_173^2 < 1.1p^2 */
+    c_op_mul_portable(t_201, t_191.w, r1_179.w);                    /* t_201 = t_191*r1_179 < 2.2p^2 */
+    c_op_add_sub_20_portable(k0_202, t_199, t_201);                 /* k0_202 = (t_199 + (~2^63 p)) - t_201 < 3.4p^2 */
+    c_op_fold_portable(k0_204.w, k0_202);                           /* k0_204 = fold(fold(k0_202)) < 1.1p */
+    /* M and L */
+    c_op_mul_portable(t_205, my_189.w, q_163.w);                    /* t_205 = my_189*q_163 < 15.5p^2 */
+    c_op_scale_2_portable(t_207.w, r1_179.w);                       /* t_207 = 2*r1_179 < 2.1p */
+    c_op_mul_portable(t_208, by_196.w, t_207.w);                    /* t_208 = by_196*t_207 < 4.8p^2 */
+    c_op_add_sub_21_portable(m0_209, t_205, t_208);                 /* m0_209 = (t_205 + (~2^64 p)) - t_208 < 20.4p^2 */
+    c_op_fold_3_portable(m0_211.w, m0_209);                         /* m0_211 = fold(fold(m0_209)) < 1.1p */
+    c_op_mul_portable(rs_212, r1_179.w, t_194.w);                   /* rs_212 = r1_179*t_194 < 1.1p^2 */
+    c_op_add_fold_portable(g_214.w, t_191.w, ay_198.w);             /* g_214 = fold(t_191 + ay_198) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_2_portable(my_192.w, y2_166.w, mu_169.w);         /* my_192 = fold(y2_166*mu_169) < 3.3p */
+    c_op_mul_fold_portable(y5_217.w, y2_170.w, y3_187.w);           /* y5_217 = fold(fold(y2_170*y3_187)) < 1.1p */
+    c_op_mul_fold_condsub_portable(r[6].w, a[6].w, y_157.w);        /* Z3_221 = fold(fold(Z1*y_157)) mod p < p */
     /* M and L */
-    c_op_mul_fold_2_portable(by_194.w, a[3].w, y3_177.w);           /* by_194 = fold(B2*y3_177) < 2.4p */
-    /* alpha, R and R3 at the new scale */
-    c_op_mul_fold_2_portable(t_196.w, m_3_137.w, mu_169.w);         /* t_196 = fold(m_3_137*mu_169) < 2.1p */
-    /* M and L */
-    c_op_mul_fold_2_portable(ay_198.w, a[0].w, y2_166.w);           /* ay_198 = fold(A2*y2_166) < 3.7p */
-    c_op_mul_portable(t_199, my_192.w, q_187.w);                    /* t_199 = my_192*q_187 < 15.5p^2 */
-    c_op_scale_2_portable(t_201.w, r1_183.w);                       /* t_201 = 2*r1_183 < 2.1p */
-    c_op_mul_portable(t_202, by_194.w, t_201.w);                    /* t_202 = by_194*t_201 < 4.8p^2 */
-    c_op_add_sub_20_portable(m0_203, t_199, t_202);                 /* m0_203 = (t_199 + (~2^64 p)) - t_202 < 20.4p^2 */
-    c_op_fold_3_portable(m0_205.w, m0_203);                         /* m0_205 = fold(fold(m0_203)) < 1.1p */
-    c_op_mul_portable(rs_206, r1_183.w, t_190.w);                   /* rs_206 = r1_183*t_190 < 1.1p^2 */
-    /* alpha, R and R3 at the new scale */
-    c_op_sqr_portable(t_207, mu_169.w);                             /* t_207 = mu_169^2 < 1.1p^2 */
-    c_op_mul_portable(t_209, t_196.w, r1_183.w);                    /* t_209 = t_196*r1_183 < 2.2p^2 */
-    c_op_add_sub_21_portable(k0_210, t_207, t_209);                 /* k0_210 = (t_207 + (~2^63 p)) - t_209 < 3.4p^2 */
-    c_op_fold_portable(k0_212.w, k0_210);                           /* k0_212 = fold(fold(k0_210)) < 1.1p */
-    /* M and L */
-    c_op_add_fold_portable(g_214.w, t_196.w, ay_198.w);             /* g_214 = fold(t_196 + ay_198) < 1.1p */
-    c_op_mul_portable(t_215, my_192.w, s0_162.w);                   /* t_215 = my_192*s0_162 < 3.4p^2 */
-    c_op_add_sub_7_portable(l0_217, t_215, rs_206);                 /* l0_217 = (t_215 + (~2^62 p)) - rs_206 < 4.5p^2 */
-    c_op_fold_portable(l0_219.w, l0_217);                           /* l0_219 = fold(fold(l0_217)) < 1.1p */
+    c_op_mul_portable(t_222, my_189.w, s0_168.w);                   /* t_222 = my_189*s0_168 < 3.4p^2 */
+    c_op_add_sub_7_portable(l0_224, t_222, rs_212);                 /* l0_224 = (t_222 + (~2^62 p)) - rs_212 < 4.5p^2 */
+    c_op_fold_portable(l0_226.w, l0_224);                           /* l0_226 = fold(fold(l0_224)) < 1.1p */
+    c_op_sqr_fold_2_portable(rr_228.w, r1_179.w);                   /* rr_228 = fold(r1_179^2) < 2.1p */
+    c_op_add_fold_portable(l1_230.w, g_214.w, rr_228.w);            /* l1_230 = fold(g_214 + rr_228) < 1.1p */
+    c_op_add_fold_portable(m1_232.w, ay_198.w, g_214.w);            /* m1_232 = fold(ay_198 + g_214) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(y5_222.w, y2_166.w, y3_177.w);           /* y5_222 = fold(fold(y2_166*y3_177)) < 1.1p */
-    /* M and L */
-    c_op_sqr_fold_2_portable(rr_224.w, r1_183.w);                   /* rr_224 = fold(r1_183^2) < 2.1p */
-    c_op_add_fold_portable(l1_226.w, g_214.w, rr_224.w);            /* l1_226 = fold(g_214 + rr_224) < 1.1p */
-    c_op_add_fold_portable(m1_228.w, ay_198.w, g_214.w);            /* m1_228 = fold(ay_198 + g_214) < 1.1p */
+    c_op_mul_fold_2_portable(y7_234.w, y2_170.w, y5_217.w);         /* y7_234 = fold(y2_170*y5_217) < 3.3p */
     /* result */
-    c_op_mul_portable(t_229, t_196.w, m0_205.w);                    /* t_229 = t_196*m0_205 < 2.2p^2 */
-    c_op_sqr_portable(t_230, t_190.w);                              /* t_230 = t_190^2 < 1.1p^2 */
-    c_op_add_portable(U0_231, t_229, t_230);                        /* U0_231 = t_229 + t_230 < 3.4p^2 */
-    c_op_fold_2_portable(U0_232.w, U0_231);                         /* U0_232 = fold(U0_231) < 4.4p */
-    c_op_sub_fold_3_portable(r[2].w, U0_232.w);                     /* U0_234 = fold(5p - U0_232) < 1.1p */
-    c_op_add_sub_16_portable(t_236.w, m0_205.w, l0_219.w);          /* t_236 = (m0_205 + 2p) - l0_219 < 3.1p */
-    c_op_mul_portable(t_237, r1_183.w, t_236.w);                    /* t_237 = r1_183*t_236 < 3.2p^2 */
-    c_op_mul_portable(t_238, t_190.w, l1_226.w);                    /* t_238 = t_190*l1_226 < 1.1p^2 */
-    c_op_mul_portable(t_241, k0_212.w, m1_228.w);                   /* t_241 = k0_212*m1_228 < 1.1p^2 */
-    c_op_mul_portable(t_243, a[4].w, y5_222.w);                     /* t_243 = B1*y5_222 < 1.3p^2 */
-    c_op_add_sub_22_portable(V1_244, t_238, t_237, t_241, t_243);   /* V1_244 = ((t_238 + t_237 + (~2^63 p)) - t_241) - t_243 < 6.7p^2 */
-    c_op_fold_portable(r[4].w, V1_244);                             /* V1_246 = fold(fold(V1_244)) < 1.1p */
-    /* the new scale */
-    c_op_mul_fold_2_portable(y7_248.w, y2_166.w, y5_222.w);         /* y7_248 = fold(y2_166*y5_222) < 3.3p */
-    /* result */
-    c_op_add_3_portable(t_249.w, m1_228.w, l1_226.w);               /* t_249 = m1_228 + l1_226 < 2.1p */
-    c_op_mul_fold_portable(t_252.w, r1_183.w, t_249.w);             /* t_252 = fold(fold(r1_183*t_249)) < 1.1p */
-    c_op_add_sub_fold_8_portable(r[3].w, t_190.w, k0_212.w, by_194.w, t_252.w); /* V2_257 = fold(((t_190 + k0_212 + 4p) - by_194) - t_252) < 1.1p */
-    c_op_mul_portable(t_258, k0_212.w, m0_205.w);                   /* t_258 = k0_212*m0_205 < 1.1p^2 */
-    c_op_mul_portable(t_259, t_190.w, l0_219.w);                    /* t_259 = t_190*l0_219 < 1.1p^2 */
-    c_op_mul_portable(t_262, a[5].w, y7_248.w);                     /* t_262 = B0*y7_248 < 4.1p^2 */
-    c_op_add_sub_23_portable(V0_263, t_258, t_259, t_262);          /* V0_263 = (t_258 + t_259 + (~2^64 p)) - t_262 < 6.4p^2 */
-    c_op_fold_portable(r[5].w, V0_263);                             /* V0_265 = fold(fold(V0_263)) < 1.1p */
-    /* the new scale */
-    c_op_mul_fold_condsub_portable(r[6].w, a[6].w, y_157.w);        /* Z3_269 = fold(fold(Z1*y_157)) mod p < p */
-    /* result */
-    c_op_mul_portable(t_270, t_196.w, m1_228.w);                    /* t_270 = t_196*m1_228 < 2.2p^2 */
-    c_op_scale_portable(U1_271, rs_206);                            /* U1_271 = 2*rs_206 < 2.2p^2 */
+    c_op_mul_portable(t_235, t_191.w, m0_211.w);                    /* t_235 = t_191*m0_211 < 2.2p^2 */
+    c_op_sqr_portable(t_236, t_194.w);                              /* t_236 = t_194^2 < 1.1p^2 */
+    c_op_add_portable(U0_237, t_235, t_236);                        /* U0_237 = t_235 + t_236 < 3.4p^2 */
+    c_op_fold_2_portable(U0_238.w, U0_237);                         /* U0_238 = fold(U0_237) < 4.4p */
+    c_op_sub_fold_3_portable(r[2].w, U0_238.w);                     /* U0_240 = fold(5p - U0_238) < 1.1p */
+    c_op_add_sub_17_portable(t_242.w, m0_211.w, l0_226.w);          /* t_242 = (m0_211 + 2p) - l0_226 < 3.1p */
+    c_op_mul_portable(t_243, r1_179.w, t_242.w);                    /* t_243 = r1_179*t_242 < 3.2p^2 */
+    c_op_mul_portable(t_244, t_194.w, l1_230.w);                    /* t_244 = t_194*l1_230 < 1.1p^2 */
+    c_op_mul_portable(t_247, k0_204.w, m1_232.w);                   /* t_247 = k0_204*m1_232 < 1.1p^2 */
+    c_op_mul_portable(t_249, a[4].w, y5_217.w);                     /* t_249 = B1*y5_217 < 1.3p^2 */
+    c_op_add_sub_22_portable(V1_250, t_244, t_243, t_247, t_249);   /* V1_250 = ((t_244 + t_243 + (~2^63 p)) - t_247) - t_249 < 6.7p^2 */
+    c_op_fold_portable(r[4].w, V1_250);                             /* V1_252 = fold(fold(V1_250)) < 1.1p */
+    c_op_mul_portable(t_253, k0_204.w, m0_211.w);                   /* t_253 = k0_204*m0_211 < 1.1p^2 */
+    c_op_mul_portable(t_254, t_194.w, l0_226.w);                    /* t_254 = t_194*l0_226 < 1.1p^2 */
+    c_op_mul_portable(t_257, a[5].w, y7_234.w);                     /* t_257 = B0*y7_234 < 4.1p^2 */
+    c_op_add_sub_23_portable(V0_258, t_253, t_254, t_257);          /* V0_258 = (t_253 + t_254 + (~2^64 p)) - t_257 < 6.4p^2 */
+    c_op_fold_portable(r[5].w, V0_258);                             /* V0_260 = fold(fold(V0_258)) < 1.1p */
+    c_op_add_3_portable(t_261.w, m1_232.w, l1_230.w);               /* t_261 = m1_232 + l1_230 < 2.1p */
+    c_op_mul_fold_portable(t_264.w, r1_179.w, t_261.w);             /* t_264 = fold(fold(r1_179*t_261)) < 1.1p */
+    c_op_add_sub_fold_8_portable(r[3].w, t_194.w, k0_204.w, by_196.w, t_264.w); /* V2_269 = fold(((t_194 + k0_204 + 4p) - by_196) - t_264) < 1.1p */
+    c_op_mul_portable(t_270, t_191.w, m1_232.w);                    /* t_270 = t_191*m1_232 < 2.2p^2 */
+    c_op_scale_portable(U1_271, rs_212);                            /* U1_271 = 2*rs_212 < 2.2p^2 */
     c_op_add_portable(U1_272, t_270, U1_271);                       /* U1_272 = t_270 + U1_271 < 4.5p^2 */
     c_op_fold_2_portable(U1_273.w, U1_272);                         /* U1_273 = fold(U1_272) < 5.6p */
-    c_op_add_fold_portable(r[1].w, m0_205.w, U1_273.w);             /* U1_275 = fold(m0_205 + U1_273) < 1.1p */
-    c_op_add_3_portable(U2_276.w, g_214.w, l1_226.w);               /* U2_276 = g_214 + l1_226 < 2.1p */
+    c_op_add_fold_portable(r[1].w, m0_211.w, U1_273.w);             /* U1_275 = fold(m0_211 + U1_273) < 1.1p */
+    c_op_add_3_portable(U2_276.w, g_214.w, l1_230.w);               /* U2_276 = g_214 + l1_230 < 2.1p */
     c_op_sub_fold_4_portable(r[0].w, U2_276.w);                     /* U2_278 = fold(3p - U2_276) < 1.1p */
     /* the new scale */
-    c_op_guard_portable(guard_279.w, r[6].w);                       /* guard_279 = Z3_269 == 0 */
+    c_op_guard_portable(guard_279.w, r[6].w);                       /* guard_279 = Z3_221 == 0 */
     return (int)(guard_279.w[0] & 1);
 }
 
@@ -6099,89 +6101,89 @@ static int c_kernel_weighted_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
 static int c_kernel_weighted_madd_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_88[2];
-    c_word t_89[2];
-    c_word p1_90[2];
-    c_word t_93[2];
     c_word t_95[2];
-    c_word p0_96[2];
-    c_word t_99[2];
+    c_word t_96[2];
+    c_word p1_97[2];
     c_word t_100[2];
-    c_word p2_101[2];
-    c_word t_108[2];
-    c_word t_109[2];
-    c_word t_112[2];
-    c_word t_113[2];
+    c_word t_102[2];
+    c_word p0_103[2];
+    c_word t_106[2];
+    c_word t_107[2];
+    c_word p2_108[2];
+    c_word t_120[2];
+    c_word t_121[2];
+    c_word t_124[2];
+    c_word t_125[2];
     c_word t_128[2];
-    c_word t_130[2];
+    c_word t_129[2];
     c_word t_132[2];
-    c_word t_133[2];
+    c_word m_4_133[2];
     c_word t_136[2];
-    c_word t_137[2];
+    c_word t_138[2];
     c_word t_140[2];
-    c_word m_4_141[2];
+    c_word t_141[2];
     c_word t_144[2];
     c_word t_146[2];
     c_word t_148[2];
-    c_word res_149[2];
+    c_word m_3_149[2];
     c_word t_152[2];
     c_word t_154[2];
     c_word t_156[2];
-    c_word m_2_157[2];
+    c_word res_157[2];
     c_word t_160[2];
     c_word t_162[2];
     c_word t_164[2];
-    c_word m_3_165[2];
+    c_word m_2_165[2];
     c_word t_172[2];
     c_word t_174[2];
     c_word r1_175[2];
     c_word t_178[2];
     c_word t_179[2];
     c_word s0_180[2];
-    c_word t_190[2];
-    c_word t_191[2];
-    c_word j_192[2];
-    c_word by_203[2];
-    c_word dy_204[2];
-    c_word t_209[2];
-    c_word t_217[2];
-    c_word t_218[2];
-    c_word t_221[2];
-    c_word m0_222[2];
-    c_word t_228[2];
+    c_word t_192[2];
+    c_word t_193[2];
+    c_word j_194[2];
+    c_word by_207[2];
+    c_word dy_208[2];
+    c_word t_214[2];
+    c_word t_222[2];
+    c_word t_223[2];
+    c_word t_226[2];
+    c_word m0_227[2];
     c_word t_230[2];
-    c_word l0_231[2];
-    c_word t_234[2];
+    c_word t_232[2];
+    c_word l0_233[2];
     c_word t_236[2];
-    c_word k0_237[2];
-    c_word t_240[2];
-    c_word r2_243[2];
-    c_word t_260[2];
-    c_word t_262[2];
-    c_word U0_263[2];
-    c_word t_268[2];
-    c_word t_270[2];
-    c_word t_272[2];
-    c_word t_274[2];
-    c_word V1_275[2];
-    c_word t_280[2];
-    c_word t_282[2];
-    c_word U1_283[2];
-    c_word t_287[2];
-    c_word t_289[2];
-    c_word t_291[2];
-    c_word V0_292[2];
-    c_word t_296[2];
-    c_word V2_297[2];
+    c_word t_238[2];
+    c_word k0_239[2];
+    c_word t_242[2];
+    c_word r2_245[2];
+    c_word t_265[2];
+    c_word t_267[2];
+    c_word t_269[2];
+    c_word t_271[2];
+    c_word V1_272[2];
+    c_word t_277[2];
+    c_word t_279[2];
+    c_word U1_280[2];
+    c_word t_284[2];
+    c_word t_286[2];
+    c_word U0_287[2];
+    c_word t_290[2];
+    c_word t_292[2];
+    c_word t_294[2];
+    c_word V0_295[2];
+    c_word t_299[2];
+    c_word V2_300[2];
     c_fe z2_43, z3_45, z4_47, C2_49, z5_51, z6_54, C1_57, t2_60;
-    c_fe C0_62, z7_65, t1_68, t0_71, t_74, t_76, e2_79, t_81;
-    c_fe e1_84, D2_87, p1_92, p0_98, p2_103, D1_105, D0_107, t_115;
-    c_fe w1_118, w2_119, w0_120, t_123, q_124, q_126, q_127, t_135;
-    c_fe m_4_143, res_151, m_2_159, m_3_167, y_169, nn_171, r1_177, s0_182;
-    c_fe s0_183, y2_186, mu_189, j_194, y3_197, cy_200, t_202, ay_206;
-    c_fe y4_208, t_210, t_211, my_213, t_215, t_216, m0_224, t_227;
-    c_fe l0_233, k0_239, r2_244, r2_247, rr_249, y5_251, m1_254, l1_256;
-    c_fe t_259, t_267, y7_279, U1_284, t_295, V2_298, U2_307, t_310;
+    c_fe z7_63, C0_65, t1_68, D2_71, D1_73, t0_76, t_78, e2_81;
+    c_fe t_84, t_86, e1_89, D0_91, w1_94, p1_99, p0_105, p2_110;
+    c_fe w2_111, w0_112, t_115, q_116, q_118, q_119, t_127, m_4_135;
+    c_fe t_143, m_3_151, res_159, m_2_167, y_169, nn_171, r1_177, s0_182;
+    c_fe s0_183, y2_186, mu_189, rr_191, j_196, y3_199, cy_202, t_204;
+    c_fe ay_206, y4_210, t_211, my_213, t_215, t_217, t_220, t_221;
+    c_fe m0_229, l0_235, k0_241, r2_246, r2_249, y5_251, m1_254, l1_256;
+    c_fe t_262, t_264, y7_276, U1_281, t_298, V2_301, U2_307, t_310;
     c_fe guard_311;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -6196,181 +6198,183 @@ static int c_kernel_weighted_madd_portable(const c_curve *C, c_fe *r, const c_fe
     /* differences */
     c_op_add_sub_fold_6_portable(t2_60.w, a[0].w, C2_49.w);         /* t2_60 = fold((A2 + 3p) - C2_49) < 1.1p */
     /* common scale */
-    c_op_mul_fold_2_portable(C0_62.w, b[2].w, z6_54.w);             /* C0_62 = fold(c0*z6_54) < 2.1p */
-    c_op_mul_fold_portable(z7_65.w, z3_45.w, z4_47.w);              /* z7_65 = fold(fold(z3_45*z4_47)) < 1.1p */
+    c_op_mul_fold_portable(z7_63.w, z3_45.w, z4_47.w);              /* z7_63 = fold(fold(z3_45*z4_47)) < 1.1p */
+    c_op_mul_fold_2_portable(C0_65.w, b[2].w, z6_54.w);             /* C0_65 = fold(c0*z6_54) < 2.1p */
     /* differences */
     c_op_add_sub_fold_portable(t1_68.w, a[1].w, C1_57.w);           /* t1_68 = fold((A1 + 2p) - C1_57) < 1.1p */
-    c_op_add_sub_fold_6_portable(t0_71.w, a[2].w, C0_62.w);         /* t0_71 = fold((A0 + 3p) - C0_62) < 1.1p */
-    /* cofactors, resultant and moments */
-    c_op_mul_fold_portable(t_74.w, C0_62.w, t2_60.w);               /* t_74 = fold(fold(C0_62*t2_60)) < 1.1p */
-    c_op_mul_fold_2_portable(t_76.w, C2_49.w, t2_60.w);             /* t_76 = fold(C2_49*t2_60) < 3.2p */
-    c_op_add_sub_fold_9_portable(e2_79.w, t1_68.w, t_76.w);         /* e2_79 = fold((t1_68 + 4p) - t_76) < 1.1p */
-    c_op_mul_fold_2_portable(t_81.w, C1_57.w, t2_60.w);             /* t_81 = fold(C1_57*t2_60) < 2.1p */
-    c_op_add_sub_fold_6_portable(e1_84.w, t0_71.w, t_81.w);         /* e1_84 = fold((t0_71 + 3p) - t_81) < 1.1p */
     /* common scale */
-    c_op_mul_fold_portable(D2_87.w, b[3].w, z3_45.w);               /* D2_87 = fold(fold(d2*z3_45)) < 1.1p */
-    /* cofactors, resultant and moments */
-    c_op_mul_portable(t_88, t2_60.w, t_74.w);                       /* t_88 = t2_60*t_74 < 1.1p^2 */
-    c_op_mul_portable(t_89, t0_71.w, e2_79.w);                      /* t_89 = t0_71*e2_79 < 1.1p^2 */
-    c_op_add_portable(p1_90, t_88, t_89);                           /* p1_90 = t_88 + t_89 < 2.2p^2 */
-    c_op_fold_portable(p1_92.w, p1_90);                             /* p1_92 = fold(fold(p1_90)) < 1.1p */
-    c_op_mul_portable(t_93, t1_68.w, e2_79.w);                      /* t_93 = t1_68*e2_79 < 1.1p^2 */
-    c_op_mul_portable(t_95, t2_60.w, e1_84.w);                      /* t_95 = t2_60*e1_84 < 1.1p^2 */
-    c_op_add_sub_7_portable(p0_96, t_93, t_95);                     /* p0_96 = (t_93 + (~2^62 p)) - t_95 < 2.2p^2 */
-    c_op_fold_portable(p0_98.w, p0_96);                             /* p0_98 = fold(fold(p0_96)) < 1.1p */
-    c_op_mul_portable(t_99, t0_71.w, e1_84.w);                      /* t_99 = t0_71*e1_84 < 1.1p^2 */
-    c_op_mul_portable(t_100, t1_68.w, t_74.w);                      /* t_100 = t1_68*t_74 < 1.1p^2 */
-    c_op_add_portable(p2_101, t_99, t_100);                         /* p2_101 = t_99 + t_100 < 2.2p^2 */
-    c_op_fold_portable(p2_103.w, p2_101);                           /* p2_103 = fold(fold(p2_101)) < 1.1p */
-    /* common scale */
-    c_op_mul_fold_2_portable(D1_105.w, b[4].w, z5_51.w);            /* D1_105 = fold(d1*z5_51) < 4.5p */
-    c_op_mul_fold_2_portable(D0_107.w, b[5].w, z7_65.w);            /* D0_107 = fold(d0*z7_65) < 2.1p */
-    /* cofactors, resultant and moments */
-    c_op_mul_portable(t_108, C0_62.w, p0_98.w);                     /* t_108 = C0_62*p0_98 < 2.2p^2 */
-    c_op_mul_portable(t_109, C2_49.w, p2_103.w);                    /* t_109 = C2_49*p2_103 < 2.2p^2 */
-    c_op_mul_portable(t_112, C1_57.w, p1_92.w);                     /* t_112 = C1_57*p1_92 < 1.1p^2 */
-    c_op_add_sub_5_portable(t_113, t_108, t_109, t_112);            /* t_113 = (t_108 + t_109 + (~2^62 p)) - t_112 < 5.5p^2 */
-    c_op_fold_portable(t_115.w, t_113);                             /* t_115 = fold(fold(t_113)) < 1.1p */
+    c_op_mul_fold_portable(D2_71.w, b[3].w, z3_45.w);               /* D2_71 = fold(fold(d2*z3_45)) < 1.1p */
+    c_op_mul_fold_2_portable(D1_73.w, b[4].w, z5_51.w);             /* D1_73 = fold(d1*z5_51) < 4.5p */
     /* differences */
-    c_op_add_sub_fold_portable(w1_118.w, D1_105.w, a[4].w);         /* w1_118 = fold((D1_105 + 2p) - B1) < 1.1p */
-    c_op_submod_2_portable(w2_119.w, D2_87.w, a[3].w);              /* w2_119 = D2_87 - B2 mod 2p < 2p */
-    c_op_submod_2_portable(w0_120.w, D0_107.w, a[5].w);             /* w0_120 = D0_107 - B0 mod 2p < 2.1p */
-    /* M and L */
-    c_op_sqr_fold_portable(t_123.w, a[0].w);                        /* t_123 = fold(fold(A2^2)) < 1.1p */
-    c_op_scale_4_portable(q_124.w, z4_47.w);                        /* q_124 = 3*z4_47 < 6.4p */
-    c_op_add_3_portable(q_126.w, a[1].w, C1_57.w);                  /* q_126 = A1 + C1_57 < 2.3p */
-    c_op_add_submod_3_portable(q_127.w, t_123.w, q_124.w, q_126.w); /* q_127 = (t_123 + q_124) - q_126 mod 3p < 7.5p */
+    c_op_add_sub_fold_6_portable(t0_76.w, a[2].w, C0_65.w);         /* t0_76 = fold((A0 + 3p) - C0_65) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_128, C1_57.w, p2_103.w);                    /* t_128 = C1_57*p2_103 < 1.1p^2 */
-    c_op_mul_portable(t_130, C0_62.w, p1_92.w);                     /* t_130 = C0_62*p1_92 < 2.2p^2 */
-    c_op_mul_portable(t_132, C2_49.w, t_115.w);                     /* t_132 = C2_49*t_115 < 2.2p^2 */
-    c_op_add_sub_24_portable(t_133, t_128, t_130, t_132);           /* t_133 = ((t_128 + (~2^64 p)) - t_130) - t_132 < 5.5p^2 */
-    c_op_fold_portable(t_135.w, t_133);                             /* t_135 = fold(fold(t_133)) < 1.1p */
-    c_op_mul_portable(t_136, w0_120.w, p0_98.w);                    /* t_136 = w0_120*p0_98 < 2.2p^2 */
-    c_op_mul_portable(t_137, w2_119.w, p2_103.w);                   /* t_137 = w2_119*p2_103 < 2.1p^2 */
-    c_op_mul_portable(t_140, w1_118.w, p1_92.w);                    /* t_140 = w1_118*p1_92 < 1.1p^2 */
-    c_op_add_sub_5_portable(m_4_141, t_136, t_137, t_140);          /* m_4_141 = (t_136 + t_137 + (~2^62 p)) - t_140 < 5.4p^2 */
-    c_op_fold_portable(m_4_143.w, m_4_141);                         /* m_4_143 = fold(fold(m_4_141)) < 1.1p */
-    c_op_mul_portable(t_144, t0_71.w, p2_103.w);                    /* t_144 = t0_71*p2_103 < 1.1p^2 */
-    c_op_mul_portable(t_146, t1_68.w, t_115.w);                     /* t_146 = t1_68*t_115 < 1.1p^2 */
-    c_op_mul_portable(t_148, t2_60.w, t_135.w);                     /* t_148 = t2_60*t_135 < 1.1p^2 */
-    c_op_add_sub_8_portable(res_149, t_144, t_146, t_148);          /* res_149 = ((t_144 + (~2^63 p)) - t_146) - t_148 < 3.3p^2 */
-    c_op_fold_portable(res_151.w, res_149);                         /* res_151 = fold(fold(res_149)) < 1.1p */
-    c_op_mul_portable(t_152, w0_120.w, p2_103.w);                   /* t_152 = w0_120*p2_103 < 2.2p^2 */
-    c_op_mul_portable(t_154, w1_118.w, t_115.w);                    /* t_154 = w1_118*t_115 < 1.1p^2 */
-    c_op_mul_portable(t_156, w2_119.w, t_135.w);                    /* t_156 = w2_119*t_135 < 2.1p^2 */
-    c_op_add_sub_25_portable(m_2_157, t_152, t_154, t_156);         /* m_2_157 = ((t_152 + (~2^63 p)) - t_154) - t_156 < 5.4p^2 */
-    c_op_fold_portable(m_2_159.w, m_2_157);                         /* m_2_159 = fold(fold(m_2_157)) < 1.1p */
-    c_op_mul_portable(t_160, w1_118.w, p2_103.w);                   /* t_160 = w1_118*p2_103 < 1.1p^2 */
-    c_op_mul_portable(t_162, w0_120.w, p1_92.w);                    /* t_162 = w0_120*p1_92 < 2.2p^2 */
-    c_op_mul_portable(t_164, w2_119.w, t_115.w);                    /* t_164 = w2_119*t_115 < 2.1p^2 */
-    c_op_add_sub_26_portable(m_3_165, t_160, t_162, t_164);         /* m_3_165 = ((t_160 + (~2^64 p)) - t_162) - t_164 < 5.4p^2 */
-    c_op_fold_portable(m_3_167.w, m_3_165);                         /* m_3_167 = fold(fold(m_3_165)) < 1.1p */
+    c_op_mul_fold_2_portable(t_78.w, C2_49.w, t2_60.w);             /* t_78 = fold(C2_49*t2_60) < 3.2p */
+    c_op_add_sub_fold_9_portable(e2_81.w, t1_68.w, t_78.w);         /* e2_81 = fold((t1_68 + 4p) - t_78) < 1.1p */
+    c_op_mul_fold_portable(t_84.w, C0_65.w, t2_60.w);               /* t_84 = fold(fold(C0_65*t2_60)) < 1.1p */
+    c_op_mul_fold_2_portable(t_86.w, C1_57.w, t2_60.w);             /* t_86 = fold(C1_57*t2_60) < 2.1p */
+    c_op_add_sub_fold_6_portable(e1_89.w, t0_76.w, t_86.w);         /* e1_89 = fold((t0_76 + 3p) - t_86) < 1.1p */
+    /* common scale */
+    c_op_mul_fold_2_portable(D0_91.w, b[5].w, z7_63.w);             /* D0_91 = fold(d0*z7_63) < 2.1p */
+    /* differences */
+    c_op_add_sub_fold_portable(w1_94.w, D1_73.w, a[4].w);           /* w1_94 = fold((D1_73 + 2p) - B1) < 1.1p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_95, t2_60.w, t_84.w);                       /* t_95 = t2_60*t_84 < 1.1p^2 */
+    c_op_mul_portable(t_96, t0_76.w, e2_81.w);                      /* t_96 = t0_76*e2_81 < 1.1p^2 */
+    c_op_add_portable(p1_97, t_95, t_96);                           /* p1_97 = t_95 + t_96 < 2.2p^2 */
+    c_op_fold_portable(p1_99.w, p1_97);                             /* p1_99 = fold(fold(p1_97)) < 1.1p */
+    c_op_mul_portable(t_100, t1_68.w, e2_81.w);                     /* t_100 = t1_68*e2_81 < 1.1p^2 */
+    c_op_mul_portable(t_102, t2_60.w, e1_89.w);                     /* t_102 = t2_60*e1_89 < 1.1p^2 */
+    c_op_add_sub_7_portable(p0_103, t_100, t_102);                  /* p0_103 = (t_100 + (~2^62 p)) - t_102 < 2.2p^2 */
+    c_op_fold_portable(p0_105.w, p0_103);                           /* p0_105 = fold(fold(p0_103)) < 1.1p */
+    c_op_mul_portable(t_106, t0_76.w, e1_89.w);                     /* t_106 = t0_76*e1_89 < 1.1p^2 */
+    c_op_mul_portable(t_107, t1_68.w, t_84.w);                      /* t_107 = t1_68*t_84 < 1.1p^2 */
+    c_op_add_portable(p2_108, t_106, t_107);                        /* p2_108 = t_106 + t_107 < 2.2p^2 */
+    c_op_fold_portable(p2_110.w, p2_108);                           /* p2_110 = fold(fold(p2_108)) < 1.1p */
+    /* differences */
+    c_op_submod_2_portable(w2_111.w, D2_71.w, a[3].w);              /* w2_111 = D2_71 - B2 mod 2p < 2p */
+    c_op_submod_2_portable(w0_112.w, D0_91.w, a[5].w);              /* w0_112 = D0_91 - B0 mod 2p < 2.1p */
+    /* M and L */
+    c_op_sqr_fold_portable(t_115.w, a[0].w);                        /* t_115 = fold(fold(A2^2)) < 1.1p */
+    c_op_scale_4_portable(q_116.w, z4_47.w);                        /* q_116 = 3*z4_47 < 6.4p */
+    c_op_add_3_portable(q_118.w, a[1].w, C1_57.w);                  /* q_118 = A1 + C1_57 < 2.3p */
+    c_op_add_submod_3_portable(q_119.w, t_115.w, q_116.w, q_118.w); /* q_119 = (t_115 + q_116) - q_118 mod 3p < 7.5p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_120, C0_65.w, p0_105.w);                    /* t_120 = C0_65*p0_105 < 2.2p^2 */
+    c_op_mul_portable(t_121, C2_49.w, p2_110.w);                    /* t_121 = C2_49*p2_110 < 2.2p^2 */
+    c_op_mul_portable(t_124, C1_57.w, p1_99.w);                     /* t_124 = C1_57*p1_99 < 1.1p^2 */
+    c_op_add_sub_5_portable(t_125, t_120, t_121, t_124);            /* t_125 = (t_120 + t_121 + (~2^62 p)) - t_124 < 5.5p^2 */
+    c_op_fold_portable(t_127.w, t_125);                             /* t_127 = fold(fold(t_125)) < 1.1p */
+    c_op_mul_portable(t_128, w0_112.w, p0_105.w);                   /* t_128 = w0_112*p0_105 < 2.2p^2 */
+    c_op_mul_portable(t_129, w2_111.w, p2_110.w);                   /* t_129 = w2_111*p2_110 < 2.1p^2 */
+    c_op_mul_portable(t_132, w1_94.w, p1_99.w);                     /* t_132 = w1_94*p1_99 < 1.1p^2 */
+    c_op_add_sub_5_portable(m_4_133, t_128, t_129, t_132);          /* m_4_133 = (t_128 + t_129 + (~2^62 p)) - t_132 < 5.4p^2 */
+    c_op_fold_portable(m_4_135.w, m_4_133);                         /* m_4_135 = fold(fold(m_4_133)) < 1.1p */
+    c_op_mul_portable(t_136, C1_57.w, p2_110.w);                    /* t_136 = C1_57*p2_110 < 1.1p^2 */
+    c_op_mul_portable(t_138, C0_65.w, p1_99.w);                     /* t_138 = C0_65*p1_99 < 2.2p^2 */
+    c_op_mul_portable(t_140, C2_49.w, t_127.w);                     /* t_140 = C2_49*t_127 < 2.2p^2 */
+    c_op_add_sub_24_portable(t_141, t_136, t_138, t_140);           /* t_141 = ((t_136 + (~2^64 p)) - t_138) - t_140 < 5.5p^2 */
+    c_op_fold_portable(t_143.w, t_141);                             /* t_143 = fold(fold(t_141)) < 1.1p */
+    c_op_mul_portable(t_144, w1_94.w, p2_110.w);                    /* t_144 = w1_94*p2_110 < 1.1p^2 */
+    c_op_mul_portable(t_146, w0_112.w, p1_99.w);                    /* t_146 = w0_112*p1_99 < 2.2p^2 */
+    c_op_mul_portable(t_148, w2_111.w, t_127.w);                    /* t_148 = w2_111*t_127 < 2.1p^2 */
+    c_op_add_sub_25_portable(m_3_149, t_144, t_146, t_148);         /* m_3_149 = ((t_144 + (~2^64 p)) - t_146) - t_148 < 5.4p^2 */
+    c_op_fold_portable(m_3_151.w, m_3_149);                         /* m_3_151 = fold(fold(m_3_149)) < 1.1p */
+    c_op_mul_portable(t_152, t0_76.w, p2_110.w);                    /* t_152 = t0_76*p2_110 < 1.1p^2 */
+    c_op_mul_portable(t_154, t1_68.w, t_127.w);                     /* t_154 = t1_68*t_127 < 1.1p^2 */
+    c_op_mul_portable(t_156, t2_60.w, t_143.w);                     /* t_156 = t2_60*t_143 < 1.1p^2 */
+    c_op_add_sub_8_portable(res_157, t_152, t_154, t_156);          /* res_157 = ((t_152 + (~2^63 p)) - t_154) - t_156 < 3.3p^2 */
+    c_op_fold_portable(res_159.w, res_157);                         /* res_159 = fold(fold(res_157)) < 1.1p */
+    c_op_mul_portable(t_160, w0_112.w, p2_110.w);                   /* t_160 = w0_112*p2_110 < 2.2p^2 */
+    c_op_mul_portable(t_162, w1_94.w, t_127.w);                     /* t_162 = w1_94*t_127 < 1.1p^2 */
+    c_op_mul_portable(t_164, w2_111.w, t_143.w);                    /* t_164 = w2_111*t_143 < 2.1p^2 */
+    c_op_add_sub_26_portable(m_2_165, t_160, t_162, t_164);         /* m_2_165 = ((t_160 + (~2^63 p)) - t_162) - t_164 < 5.4p^2 */
+    c_op_fold_portable(m_2_167.w, m_2_165);                         /* m_2_167 = fold(fold(m_2_165)) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_2_portable(y_169.w, res_151.w, m_4_143.w);        /* y_169 = fold(res_151*m_4_143) < 2.1p */
+    c_op_mul_fold_2_portable(y_169.w, res_159.w, m_4_135.w);        /* y_169 = fold(res_159*m_4_135) < 2.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_sqr_fold_2_portable(nn_171.w, m_4_143.w);                  /* nn_171 = fold(m_4_143^2) < 2.1p */
-    c_op_mul_portable(t_172, m_2_159.w, m_4_143.w);                 /* t_172 = m_2_159*m_4_143 < 1.1p^2 */
-    c_op_sqr_portable(t_174, m_3_167.w);                            /* t_174 = m_3_167^2 < 1.1p^2 */
+    c_op_sqr_fold_2_portable(nn_171.w, m_4_135.w);                  /* nn_171 = fold(m_4_135^2) < 2.1p */
+    c_op_mul_portable(t_172, m_2_167.w, m_4_135.w);                 /* t_172 = m_2_167*m_4_135 < 1.1p^2 */
+    c_op_sqr_portable(t_174, m_3_151.w);                            /* t_174 = m_3_151^2 < 1.1p^2 */
     c_op_add_sub_7_portable(r1_175, t_172, t_174);                  /* r1_175 = (t_172 + (~2^62 p)) - t_174 < 2.2p^2 */
     c_op_fold_portable(r1_177.w, r1_175);                           /* r1_177 = fold(fold(r1_175)) < 1.1p */
-    c_op_mul_portable(t_178, C2_49.w, m_3_167.w);                   /* t_178 = C2_49*m_3_167 < 2.2p^2 */
-    c_op_mul_portable(t_179, C1_57.w, m_4_143.w);                   /* t_179 = C1_57*m_4_143 < 1.1p^2 */
+    c_op_mul_portable(t_178, C2_49.w, m_3_151.w);                   /* t_178 = C2_49*m_3_151 < 2.2p^2 */
+    c_op_mul_portable(t_179, C1_57.w, m_4_135.w);                   /* t_179 = C1_57*m_4_135 < 1.1p^2 */
     c_op_add_portable(s0_180, t_178, t_179);                        /* s0_180 = t_178 + t_179 < 3.3p^2 */
     c_op_fold_portable(s0_182.w, s0_180);                           /* s0_182 = fold(fold(s0_180)) < 1.1p */
-    c_op_add_3_portable(s0_183.w, m_2_159.w, s0_182.w);             /* s0_183 = m_2_159 + s0_182 < 2.1p */
+    c_op_add_3_portable(s0_183.w, m_2_167.w, s0_182.w);             /* s0_183 = m_2_167 + s0_182 < 2.1p */
     /* the new scale */
     c_op_sqr_fold_portable(y2_186.w, y_169.w);                      /* y2_186 = fold(fold(y_169^2)) < 1.1p */
-    c_op_mul_fold_portable(mu_189.w, res_151.w, y_169.w);           /* mu_189 = fold(fold(res_151*y_169)) < 1.1p */
+    c_op_mul_fold_portable(mu_189.w, res_159.w, y_169.w);           /* mu_189 = fold(fold(res_159*y_169)) < 1.1p */
+    /* M and L */
+    c_op_sqr_fold_2_portable(rr_191.w, r1_177.w);                   /* rr_191 = fold(r1_177^2) < 2.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(t_190, m_3_167.w, s0_183.w);                  /* t_190 = m_3_167*s0_183 < 2.2p^2 */
-    c_op_mul_portable(t_191, C0_62.w, nn_171.w);                    /* t_191 = C0_62*nn_171 < 4.4p^2 */
-    c_op_add_portable(j_192, t_190, t_191);                         /* j_192 = t_190 + t_191 < 6.7p^2 */
-    c_op_fold_portable(j_194.w, j_192);                             /* j_194 = fold(fold(j_192)) < 1.1p */
+    c_op_mul_portable(t_192, m_3_151.w, s0_183.w);                  /* t_192 = m_3_151*s0_183 < 2.2p^2 */
+    c_op_mul_portable(t_193, C0_65.w, nn_171.w);                    /* t_193 = C0_65*nn_171 < 4.4p^2 */
+    c_op_add_portable(j_194, t_192, t_193);                         /* j_194 = t_192 + t_193 < 6.7p^2 */
+    c_op_fold_portable(j_196.w, j_194);                             /* j_196 = fold(fold(j_194)) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(y3_197.w, y_169.w, y2_186.w);            /* y3_197 = fold(fold(y_169*y2_186)) < 1.1p */
+    c_op_mul_fold_portable(y3_199.w, y_169.w, y2_186.w);            /* y3_199 = fold(fold(y_169*y2_186)) < 1.1p */
     /* M and L */
-    c_op_mul_fold_portable(cy_200.w, C2_49.w, y2_186.w);            /* cy_200 = fold(fold(C2_49*y2_186)) < 1.1p */
+    c_op_mul_fold_portable(cy_202.w, C2_49.w, y2_186.w);            /* cy_202 = fold(fold(C2_49*y2_186)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_fold_2_portable(t_202.w, m_3_167.w, mu_189.w);         /* t_202 = fold(m_3_167*mu_189) < 2.1p */
+    c_op_mul_fold_2_portable(t_204.w, m_3_151.w, mu_189.w);         /* t_204 = fold(m_3_151*mu_189) < 2.1p */
     /* M and L */
-    c_op_mul_portable(by_203, a[3].w, y3_197.w);                    /* by_203 = B2*y3_197 < 1.3p^2 */
-    c_op_mul_portable(dy_204, D2_87.w, y3_197.w);                   /* dy_204 = D2_87*y3_197 < 1.1p^2 */
     c_op_mul_fold_2_portable(ay_206.w, a[0].w, y2_186.w);           /* ay_206 = fold(A2*y2_186) < 2.4p */
-    c_op_sqr_fold_2_portable(y4_208.w, y2_186.w);                   /* y4_208 = fold(y2_186^2) < 2.1p */
-    c_op_add_portable(t_209, by_203, dy_204);                       /* t_209 = by_203 + dy_204 < 2.5p^2 */
-    c_op_fold_2_portable(t_210.w, t_209);                           /* t_210 = fold(t_209) < 3.5p */
-    c_op_add_3_portable(t_211.w, t_202.w, cy_200.w);                /* t_211 = t_202 + cy_200 < 3.2p */
+    c_op_mul_portable(by_207, a[3].w, y3_199.w);                    /* by_207 = B2*y3_199 < 1.3p^2 */
+    c_op_mul_portable(dy_208, D2_71.w, y3_199.w);                   /* dy_208 = D2_71*y3_199 < 1.1p^2 */
+    c_op_sqr_fold_2_portable(y4_210.w, y2_186.w);                   /* y4_210 = fold(y2_186^2) < 2.1p */
+    c_op_add_3_portable(t_211.w, t_204.w, cy_202.w);                /* t_211 = t_204 + cy_202 < 3.2p */
     /* the new scale */
     c_op_mul_fold_2_portable(my_213.w, y2_186.w, mu_189.w);         /* my_213 = fold(y2_186*mu_189) < 2.1p */
+    /* M and L */
+    c_op_add_portable(t_214, by_207, dy_208);                       /* t_214 = by_207 + dy_208 < 2.5p^2 */
+    c_op_fold_2_portable(t_215.w, t_214);                           /* t_215 = fold(t_214) < 3.5p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_fold_2_portable(t_215.w, y2_186.w, j_194.w);           /* t_215 = fold(y2_186*j_194) < 2.1p */
+    c_op_mul_fold_2_portable(t_217.w, y2_186.w, j_196.w);           /* t_217 = fold(y2_186*j_196) < 2.1p */
     /* M and L */
-    c_op_add_3_portable(t_216.w, ay_206.w, cy_200.w);               /* t_216 = ay_206 + cy_200 < 3.4p */
-    c_op_mul_portable(t_217, t_211.w, t_216.w);                     /* t_217 = t_211*t_216 < 10.8p^2 */
-    c_op_mul_portable(t_218, y4_208.w, q_127.w);                    /* t_218 = y4_208*q_127 < 16p^2 */
-    c_op_mul_portable(t_221, r1_177.w, t_210.w);                    /* t_221 = r1_177*t_210 < 3.6p^2 */
-    c_op_add_sub_27_portable(m0_222, t_218, t_217, t_221);          /* m0_222 = (t_218 + t_217 + (~2^63 p)) - t_221 < 30.6p^2 */
-    c_op_fold_3_portable(m0_224.w, m0_222);                         /* m0_224 = fold(fold(m0_222)) < 1.1p */
-    c_op_add_sub_fold_portable(t_227.w, ay_206.w, cy_200.w);        /* t_227 = fold((ay_206 + 2p) - cy_200) < 1.1p */
-    c_op_mul_portable(t_228, my_213.w, s0_183.w);                   /* t_228 = my_213*s0_183 < 4.4p^2 */
-    c_op_mul_portable(t_230, r1_177.w, t_215.w);                    /* t_230 = r1_177*t_215 < 2.2p^2 */
-    c_op_add_sub_21_portable(l0_231, t_228, t_230);                 /* l0_231 = (t_228 + (~2^63 p)) - t_230 < 6.8p^2 */
-    c_op_fold_portable(l0_233.w, l0_231);                           /* l0_233 = fold(fold(l0_231)) < 1.1p */
+    c_op_add_sub_fold_portable(t_220.w, ay_206.w, cy_202.w);        /* t_220 = fold((ay_206 + 2p) - cy_202) < 1.1p */
+    c_op_add_3_portable(t_221.w, ay_206.w, cy_202.w);               /* t_221 = ay_206 + cy_202 < 3.4p */
+    c_op_mul_portable(t_222, t_211.w, t_221.w);                     /* t_222 = t_211*t_221 < 10.8p^2 */
+    c_op_mul_portable(t_223, y4_210.w, q_119.w);                    /* t_223 = y4_210*q_119 < 16p^2 */
+    c_op_mul_portable(t_226, r1_177.w, t_215.w);                    /* t_226 = r1_177*t_215 < 3.6p^2 */
+    c_op_add_sub_27_portable(m0_227, t_223, t_222, t_226);          /* m0_227 = (t_223 + t_222 + (~2^63 p)) - t_226 < 30.6p^2 */
+    c_op_fold_3_portable(m0_229.w, m0_227);                         /* m0_229 = fold(fold(m0_227)) < 1.1p */
+    c_op_mul_portable(t_230, my_213.w, s0_183.w);                   /* t_230 = my_213*s0_183 < 4.4p^2 */
+    c_op_mul_portable(t_232, r1_177.w, t_217.w);                    /* t_232 = r1_177*t_217 < 2.2p^2 */
+    c_op_add_sub_20_portable(l0_233, t_230, t_232);                 /* l0_233 = (t_230 + (~2^63 p)) - t_232 < 6.8p^2 */
+    c_op_fold_portable(l0_235.w, l0_233);                           /* l0_235 = fold(fold(l0_233)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_sqr_portable(t_234, mu_189.w);                             /* t_234 = mu_189^2 < 1.1p^2 */
-    c_op_mul_portable(t_236, t_202.w, r1_177.w);                    /* t_236 = t_202*r1_177 < 2.2p^2 */
-    c_op_add_sub_21_portable(k0_237, t_234, t_236);                 /* k0_237 = (t_234 + (~2^63 p)) - t_236 < 3.4p^2 */
-    c_op_fold_portable(k0_239.w, k0_237);                           /* k0_239 = fold(fold(k0_237)) < 1.1p */
+    c_op_sqr_portable(t_236, mu_189.w);                             /* t_236 = mu_189^2 < 1.1p^2 */
+    c_op_mul_portable(t_238, t_204.w, r1_177.w);                    /* t_238 = t_204*r1_177 < 2.2p^2 */
+    c_op_add_sub_20_portable(k0_239, t_236, t_238);                 /* k0_239 = (t_236 + (~2^63 p)) - t_238 < 3.4p^2 */
+    c_op_fold_portable(k0_241.w, k0_239);                           /* k0_241 = fold(fold(k0_239)) < 1.1p */
     /* M and L */
-    c_op_mul_portable(t_240, r1_177.w, t_227.w);                    /* t_240 = r1_177*t_227 < 1.1p^2 */
-    c_op_add_sub_5_portable(r2_243, by_203, t_240, dy_204);         /* r2_243 = (by_203 + t_240 + (~2^62 p)) - dy_204 < 3.6p^2 */
-    c_op_fold_2_portable(r2_244.w, r2_243);                         /* r2_244 = fold(r2_243) < 4.6p */
-    c_op_add_sub_fold_6_portable(r2_247.w, r2_244.w, t_215.w);      /* r2_247 = fold((r2_244 + 3p) - t_215) < 1.1p */
-    c_op_sqr_fold_2_portable(rr_249.w, r1_177.w);                   /* rr_249 = fold(r1_177^2) < 2.1p */
+    c_op_mul_portable(t_242, r1_177.w, t_220.w);                    /* t_242 = r1_177*t_220 < 1.1p^2 */
+    c_op_add_sub_5_portable(r2_245, by_207, t_242, dy_208);         /* r2_245 = (by_207 + t_242 + (~2^62 p)) - dy_208 < 3.6p^2 */
+    c_op_fold_2_portable(r2_246.w, r2_245);                         /* r2_246 = fold(r2_245) < 4.6p */
+    c_op_add_sub_fold_6_portable(r2_249.w, r2_246.w, t_217.w);      /* r2_249 = fold((r2_246 + 3p) - t_217) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_2_portable(y5_251.w, y2_186.w, y3_197.w);         /* y5_251 = fold(y2_186*y3_197) < 2.1p */
+    c_op_mul_fold_2_portable(y5_251.w, y2_186.w, y3_199.w);         /* y5_251 = fold(y2_186*y3_199) < 2.1p */
     /* M and L */
-    c_op_add_fold_2_portable(m1_254.w, t_202.w, ay_206.w, cy_200.w); /* m1_254 = fold(t_202 + ay_206 + cy_200) < 1.1p */
-    c_op_add_fold_portable(l1_256.w, t_211.w, rr_249.w);            /* l1_256 = fold(t_211 + rr_249) < 1.1p */
-    /* result */
-    c_op_add_sub_fold_6_portable(t_259.w, r2_247.w, t_215.w);       /* t_259 = fold((r2_247 + 3p) - t_215) < 1.1p */
-    c_op_mul_portable(t_260, t_215.w, r2_247.w);                    /* t_260 = t_215*r2_247 < 2.2p^2 */
-    c_op_mul_portable(t_262, t_202.w, m0_224.w);                    /* t_262 = t_202*m0_224 < 2.2p^2 */
-    c_op_add_sub_21_portable(U0_263, t_260, t_262);                 /* U0_263 = (t_260 + (~2^63 p)) - t_262 < 4.6p^2 */
-    c_op_fold_portable(r[2].w, U0_263);                             /* U0_265 = fold(fold(U0_263)) < 1.1p */
-    c_op_add_sub_16_portable(t_267.w, m0_224.w, l0_233.w);          /* t_267 = (m0_224 + 2p) - l0_233 < 3.1p */
-    c_op_mul_portable(t_268, r1_177.w, t_267.w);                    /* t_268 = r1_177*t_267 < 3.2p^2 */
-    c_op_mul_portable(t_270, k0_239.w, m1_254.w);                   /* t_270 = k0_239*m1_254 < 1.1p^2 */
-    c_op_mul_portable(t_272, r2_247.w, l1_256.w);                   /* t_272 = r2_247*l1_256 < 1.1p^2 */
-    c_op_mul_portable(t_274, D1_105.w, y5_251.w);                   /* t_274 = D1_105*y5_251 < 9.6p^2 */
-    c_op_add_sub_28_portable(V1_275, t_268, t_270, t_272, t_274);   /* V1_275 = (((t_268 + (~2^65 p)) - t_270) - t_272) - t_274 < 15.2p^2 */
-    c_op_fold_3_portable(r[4].w, V1_275);                           /* V1_277 = fold(fold(V1_275)) < 1.1p */
+    c_op_add_fold_2_portable(m1_254.w, t_204.w, ay_206.w, cy_202.w); /* m1_254 = fold(t_204 + ay_206 + cy_202) < 1.1p */
+    c_op_add_fold_portable(l1_256.w, t_211.w, rr_191.w);            /* l1_256 = fold(t_211 + rr_191) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_2_portable(y7_279.w, y2_186.w, y5_251.w);         /* y7_279 = fold(y2_186*y5_251) < 3.3p */
+    c_op_mul_fold_portable(r[6].w, a[6].w, y_169.w);                /* Z3_259 = fold(fold(Z1*y_169)) < 1.1p */
     /* result */
-    c_op_mul_portable(t_280, t_202.w, m1_254.w);                    /* t_280 = t_202*m1_254 < 2.2p^2 */
-    c_op_mul_portable(t_282, r1_177.w, t_259.w);                    /* t_282 = r1_177*t_259 < 1.1p^2 */
-    c_op_add_sub_7_portable(U1_283, t_280, t_282);                  /* U1_283 = (t_280 + (~2^62 p)) - t_282 < 3.4p^2 */
-    c_op_fold_2_portable(U1_284.w, U1_283);                         /* U1_284 = fold(U1_283) < 4.4p */
-    c_op_add_fold_portable(r[1].w, m0_224.w, U1_284.w);             /* U1_286 = fold(m0_224 + U1_284) < 1.1p */
-    c_op_mul_portable(t_287, k0_239.w, m0_224.w);                   /* t_287 = k0_239*m0_224 < 1.1p^2 */
-    c_op_mul_portable(t_289, r2_247.w, l0_233.w);                   /* t_289 = r2_247*l0_233 < 1.1p^2 */
-    c_op_mul_portable(t_291, D0_107.w, y7_279.w);                   /* t_291 = D0_107*y7_279 < 6.8p^2 */
-    c_op_add_sub_29_portable(V0_292, t_287, t_289, t_291);          /* V0_292 = ((t_287 + (~2^64 p)) - t_289) - t_291 < 9p^2 */
-    c_op_fold_3_portable(r[5].w, V0_292);                           /* V0_294 = fold(fold(V0_292)) < 1.1p */
-    c_op_add_3_portable(t_295.w, m1_254.w, l1_256.w);               /* t_295 = m1_254 + l1_256 < 2.1p */
-    c_op_mul_portable(t_296, r1_177.w, t_295.w);                    /* t_296 = r1_177*t_295 < 2.2p^2 */
-    c_op_add_portable(V2_297, dy_204, t_296);                       /* V2_297 = dy_204 + t_296 < 3.3p^2 */
-    c_op_fold_2_portable(V2_298.w, V2_297);                         /* V2_298 = fold(V2_297) < 4.4p */
-    c_op_add_sub_fold_10_portable(r[3].w, k0_239.w, r2_247.w, V2_298.w); /* V2_302 = fold(((k0_239 + 6p) - r2_247) - V2_298) < 1.1p */
+    c_op_add_sub_fold_6_portable(t_262.w, r2_249.w, t_217.w);       /* t_262 = fold((r2_249 + 3p) - t_217) < 1.1p */
+    c_op_add_sub_17_portable(t_264.w, m0_229.w, l0_235.w);          /* t_264 = (m0_229 + 2p) - l0_235 < 3.1p */
+    c_op_mul_portable(t_265, r1_177.w, t_264.w);                    /* t_265 = r1_177*t_264 < 3.2p^2 */
+    c_op_mul_portable(t_267, k0_241.w, m1_254.w);                   /* t_267 = k0_241*m1_254 < 1.1p^2 */
+    c_op_mul_portable(t_269, r2_249.w, l1_256.w);                   /* t_269 = r2_249*l1_256 < 1.1p^2 */
+    c_op_mul_portable(t_271, D1_73.w, y5_251.w);                    /* t_271 = D1_73*y5_251 < 9.6p^2 */
+    c_op_add_sub_28_portable(V1_272, t_265, t_267, t_269, t_271);   /* V1_272 = (((t_265 + (~2^65 p)) - t_267) - t_269) - t_271 < 15.2p^2 */
+    c_op_fold_3_portable(r[4].w, V1_272);                           /* V1_274 = fold(fold(V1_272)) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(r[6].w, a[6].w, y_169.w);                /* Z3_305 = fold(fold(Z1*y_169)) < 1.1p */
+    c_op_mul_fold_2_portable(y7_276.w, y2_186.w, y5_251.w);         /* y7_276 = fold(y2_186*y5_251) < 3.3p */
     /* result */
-    c_op_add_4_portable(U2_307.w, t_202.w, m1_254.w, rr_249.w);     /* U2_307 = t_202 + m1_254 + rr_249 < 5.3p */
+    c_op_mul_portable(t_277, t_204.w, m1_254.w);                    /* t_277 = t_204*m1_254 < 2.2p^2 */
+    c_op_mul_portable(t_279, r1_177.w, t_262.w);                    /* t_279 = r1_177*t_262 < 1.1p^2 */
+    c_op_add_sub_7_portable(U1_280, t_277, t_279);                  /* U1_280 = (t_277 + (~2^62 p)) - t_279 < 3.4p^2 */
+    c_op_fold_2_portable(U1_281.w, U1_280);                         /* U1_281 = fold(U1_280) < 4.4p */
+    c_op_add_fold_portable(r[1].w, m0_229.w, U1_281.w);             /* U1_283 = fold(m0_229 + U1_281) < 1.1p */
+    c_op_mul_portable(t_284, t_217.w, r2_249.w);                    /* t_284 = t_217*r2_249 < 2.2p^2 */
+    c_op_mul_portable(t_286, t_204.w, m0_229.w);                    /* t_286 = t_204*m0_229 < 2.2p^2 */
+    c_op_add_sub_20_portable(U0_287, t_284, t_286);                 /* U0_287 = (t_284 + (~2^63 p)) - t_286 < 4.6p^2 */
+    c_op_fold_portable(r[2].w, U0_287);                             /* U0_289 = fold(fold(U0_287)) < 1.1p */
+    c_op_mul_portable(t_290, k0_241.w, m0_229.w);                   /* t_290 = k0_241*m0_229 < 1.1p^2 */
+    c_op_mul_portable(t_292, r2_249.w, l0_235.w);                   /* t_292 = r2_249*l0_235 < 1.1p^2 */
+    c_op_mul_portable(t_294, D0_91.w, y7_276.w);                    /* t_294 = D0_91*y7_276 < 6.8p^2 */
+    c_op_add_sub_29_portable(V0_295, t_290, t_292, t_294);          /* V0_295 = ((t_290 + (~2^64 p)) - t_292) - t_294 < 9p^2 */
+    c_op_fold_3_portable(r[5].w, V0_295);                           /* V0_297 = fold(fold(V0_295)) < 1.1p */
+    c_op_add_3_portable(t_298.w, m1_254.w, l1_256.w);               /* t_298 = m1_254 + l1_256 < 2.1p */
+    c_op_mul_portable(t_299, r1_177.w, t_298.w);                    /* t_299 = r1_177*t_298 < 2.2p^2 */
+    c_op_add_portable(V2_300, dy_208, t_299);                       /* V2_300 = dy_208 + t_299 < 3.3p^2 */
+    c_op_fold_2_portable(V2_301.w, V2_300);                         /* V2_301 = fold(V2_300) < 4.4p */
+    c_op_add_sub_fold_10_portable(r[3].w, k0_241.w, r2_249.w, V2_301.w); /* V2_305 = fold(((k0_241 + 6p) - r2_249) - V2_301) < 1.1p */
+    c_op_add_4_portable(U2_307.w, t_204.w, m1_254.w, rr_191.w);     /* U2_307 = t_204 + m1_254 + rr_191 < 5.3p */
     c_op_sub_fold_5_portable(r[0].w, U2_307.w);                     /* U2_309 = fold(6p - U2_307) < 1.1p */
     /* the new scale */
-    c_op_condsub_portable(t_310.w, r[6].w);                         /* t_310 = Z3_305 mod p < p */
+    c_op_condsub_portable(t_310.w, r[6].w);                         /* t_310 = Z3_259 mod p < p */
     c_op_guard_portable(guard_311.w, t_310.w);                      /* guard_311 = t_310 == 0 */
     return (int)(guard_311.w[0] & 1);
 }
@@ -6384,70 +6388,70 @@ static int c_kernel_weighted_madd_portable(const c_curve *C, c_fe *r, const c_fe
 static int c_kernel_weighted_add_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_120[2];
-    c_word t_122[2];
-    c_word p0_123[2];
-    c_word t_126[2];
-    c_word t_127[2];
-    c_word p1_128[2];
-    c_word t_131[2];
-    c_word t_132[2];
-    c_word p2_133[2];
-    c_word t_142[2];
-    c_word t_143[2];
-    c_word t_146[2];
-    c_word t_147[2];
-    c_word t_156[2];
-    c_word t_158[2];
-    c_word t_160[2];
-    c_word t_161[2];
-    c_word t_185[2];
+    c_word t_123[2];
+    c_word t_124[2];
+    c_word p1_125[2];
+    c_word t_128[2];
+    c_word t_130[2];
+    c_word p0_131[2];
+    c_word t_134[2];
+    c_word t_135[2];
+    c_word p2_136[2];
+    c_word t_148[2];
+    c_word t_149[2];
+    c_word t_152[2];
+    c_word t_153[2];
+    c_word t_168[2];
+    c_word t_170[2];
+    c_word t_172[2];
+    c_word t_173[2];
+    c_word zx4_185[2];
+    c_word q_186[2];
     c_word t_187[2];
-    c_word t_189[2];
-    c_word res_190[2];
-    c_word t_193[2];
-    c_word t_194[2];
+    c_word q_188[2];
+    c_word t_195[2];
     c_word t_197[2];
-    c_word m_4_198[2];
-    c_word t_201[2];
+    c_word t_199[2];
+    c_word res_200[2];
     c_word t_203[2];
-    c_word t_205[2];
-    c_word m_2_206[2];
-    c_word t_209[2];
+    c_word t_204[2];
+    c_word t_207[2];
+    c_word m_4_208[2];
     c_word t_211[2];
     c_word t_213[2];
-    c_word m_3_214[2];
+    c_word t_215[2];
+    c_word m_2_216[2];
+    c_word t_219[2];
+    c_word t_221[2];
     c_word t_223[2];
-    c_word t_224[2];
-    c_word s0_225[2];
-    c_word zx4_236[2];
-    c_word q_237[2];
-    c_word t_238[2];
-    c_word q_239[2];
-    c_word t_249[2];
-    c_word t_251[2];
-    c_word r1_252[2];
+    c_word m_3_224[2];
+    c_word t_233[2];
+    c_word t_235[2];
+    c_word r1_236[2];
+    c_word t_239[2];
+    c_word t_240[2];
+    c_word s0_241[2];
     c_word t_255[2];
     c_word t_256[2];
     c_word j_257[2];
-    c_word by_266[2];
-    c_word dy_267[2];
-    c_word t_274[2];
-    c_word t_287[2];
-    c_word t_288[2];
+    c_word by_272[2];
+    c_word dy_273[2];
+    c_word t_282[2];
     c_word t_291[2];
-    c_word m0_292[2];
-    c_word t_298[2];
+    c_word t_293[2];
+    c_word k0_294[2];
+    c_word t_299[2];
     c_word t_300[2];
-    c_word l0_301[2];
-    c_word t_304[2];
-    c_word r2_307[2];
+    c_word t_303[2];
+    c_word m0_304[2];
+    c_word t_307[2];
+    c_word t_309[2];
+    c_word l0_310[2];
     c_word t_313[2];
-    c_word t_315[2];
-    c_word k0_316[2];
-    c_word t_339[2];
-    c_word t_341[2];
-    c_word U0_342[2];
+    c_word r2_316[2];
+    c_word t_336[2];
+    c_word t_338[2];
+    c_word U0_339[2];
     c_word t_345[2];
     c_word t_347[2];
     c_word t_349[2];
@@ -6462,16 +6466,16 @@ static int c_kernel_weighted_add_portable(const c_curve *C, c_fe *r, const c_fe 
     c_word U1_366[2];
     c_word t_373[2];
     c_word V2_374[2];
-    c_fe z2_47, x2_50, zx_53, z3_56, x3_59, z4_62, z6_65, x4_68;
-    c_fe x6_71, c0_74, a2_77, a1_80, c2_83, c1_86, a0_89, t0_92;
-    c_fe t2_95, t1_98, z5_101, t_104, e2_107, t_110, e1_113, t_116;
-    c_fe z7_119, p0_125, p1_130, p2_135, x5_138, x7_141, t_149, d1_152;
-    c_fe d0_155, t_163, b2_166, d2_169, b1_172, w1_175, b0_178, w0_181;
-    c_fe w2_184, res_192, m_4_200, m_2_208, m_3_216, y_219, nn_222, s0_227;
-    c_fe s0_229, y2_232, mu_235, q_241, q_245, y3_248, r1_254, j_259;
-    c_fe t_262, cy_265, ay_270, y4_273, t_276, t_278, my_281, t_284;
-    c_fe t_286, m0_294, t_297, l0_303, r2_309, r2_312, k0_318, y5_321;
-    c_fe rr_324, m1_327, t_330, y7_333, l1_335, t_338, U1_368, t_372;
+    c_fe z2_47, x2_50, zx_53, z3_56, x3_59, z4_62, x4_65, z6_68;
+    c_fe x6_71, a2_74, a1_77, c0_80, c2_83, c1_86, z5_89, a0_92;
+    c_fe t0_95, t2_98, t1_101, z7_104, t_107, t_110, e2_113, t_116;
+    c_fe e1_119, x5_122, p1_127, p0_133, p2_138, x7_141, d1_144, d0_147;
+    c_fe t_155, b2_158, d2_161, b1_164, w1_167, t_175, b0_178, w0_181;
+    c_fe w2_184, q_190, q_194, res_202, m_4_210, m_2_218, m_3_226, y_229;
+    c_fe nn_232, r1_238, s0_243, s0_245, y2_248, mu_251, rr_254, j_259;
+    c_fe y3_262, t_265, cy_268, ay_271, y4_276, t_278, my_281, t_284;
+    c_fe t_287, t_290, k0_296, t_298, m0_306, l0_312, r2_318, r2_321;
+    c_fe y5_324, m1_327, t_330, l1_332, t_335, y7_344, U1_368, t_372;
     c_fe V2_376, U2_386, t_389, guard_390;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -6482,200 +6486,204 @@ static int c_kernel_weighted_add_portable(const c_curve *C, c_fe *r, const c_fe 
     c_op_mul_fold_portable(z3_56.w, a[6].w, z2_47.w);               /* z3_56 = fold(fold(Z1*z2_47)) < 1.1p */
     c_op_mul_fold_portable(x3_59.w, b[6].w, x2_50.w);               /* x3_59 = fold(fold(Z2*x2_50)) < 1.1p */
     c_op_sqr_fold_portable(z4_62.w, z2_47.w);                       /* z4_62 = fold(fold(z2_47^2)) < 1.1p */
-    c_op_sqr_fold_portable(z6_65.w, z3_56.w);                       /* z6_65 = fold(fold(z3_56^2)) < 1.1p */
-    c_op_sqr_fold_portable(x4_68.w, x2_50.w);                       /* x4_68 = fold(fold(x2_50^2)) < 1.1p */
+    c_op_sqr_fold_portable(x4_65.w, x2_50.w);                       /* x4_65 = fold(fold(x2_50^2)) < 1.1p */
+    c_op_sqr_fold_portable(z6_68.w, z3_56.w);                       /* z6_68 = fold(fold(z3_56^2)) < 1.1p */
     c_op_sqr_fold_portable(x6_71.w, x3_59.w);                       /* x6_71 = fold(fold(x3_59^2)) < 1.1p */
-    c_op_mul_fold_portable(c0_74.w, b[2].w, z6_65.w);               /* c0_74 = fold(fold(C0*z6_65)) < 1.1p */
-    c_op_mul_fold_portable(a2_77.w, a[0].w, x2_50.w);               /* a2_77 = fold(fold(A2*x2_50)) < 1.1p */
-    c_op_mul_fold_portable(a1_80.w, a[1].w, x4_68.w);               /* a1_80 = fold(fold(A1*x4_68)) < 1.1p */
+    c_op_mul_fold_portable(a2_74.w, a[0].w, x2_50.w);               /* a2_74 = fold(fold(A2*x2_50)) < 1.1p */
+    c_op_mul_fold_portable(a1_77.w, a[1].w, x4_65.w);               /* a1_77 = fold(fold(A1*x4_65)) < 1.1p */
+    c_op_mul_fold_portable(c0_80.w, b[2].w, z6_68.w);               /* c0_80 = fold(fold(C0*z6_68)) < 1.1p */
     c_op_mul_fold_portable(c2_83.w, b[0].w, z2_47.w);               /* c2_83 = fold(fold(C2*z2_47)) < 1.1p */
     c_op_mul_fold_portable(c1_86.w, b[1].w, z4_62.w);               /* c1_86 = fold(fold(C1*z4_62)) < 1.1p */
-    c_op_mul_fold_portable(a0_89.w, a[2].w, x6_71.w);               /* a0_89 = fold(fold(A0*x6_71)) < 1.1p */
+    c_op_mul_fold_portable(z5_89.w, z2_47.w, z3_56.w);              /* z5_89 = fold(fold(z2_47*z3_56)) < 1.1p */
+    c_op_mul_fold_portable(a0_92.w, a[2].w, x6_71.w);               /* a0_92 = fold(fold(A0*x6_71)) < 1.1p */
     /* differences */
-    c_op_add_sub_fold_portable(t0_92.w, a0_89.w, c0_74.w);          /* t0_92 = fold((a0_89 + 2p) - c0_74) < 1.1p */
-    c_op_add_sub_fold_portable(t2_95.w, a2_77.w, c2_83.w);          /* t2_95 = fold((a2_77 + 2p) - c2_83) < 1.1p */
-    c_op_add_sub_fold_portable(t1_98.w, a1_80.w, c1_86.w);          /* t1_98 = fold((a1_80 + 2p) - c1_86) < 1.1p */
+    c_op_add_sub_fold_portable(t0_95.w, a0_92.w, c0_80.w);          /* t0_95 = fold((a0_92 + 2p) - c0_80) < 1.1p */
+    c_op_add_sub_fold_portable(t2_98.w, a2_74.w, c2_83.w);          /* t2_98 = fold((a2_74 + 2p) - c2_83) < 1.1p */
+    c_op_add_sub_fold_portable(t1_101.w, a1_77.w, c1_86.w);         /* t1_101 = fold((a1_77 + 2p) - c1_86) < 1.1p */
     /* common scale */
-    c_op_mul_fold_portable(z5_101.w, z2_47.w, z3_56.w);             /* z5_101 = fold(fold(z2_47*z3_56)) < 1.1p */
+    c_op_mul_fold_portable(z7_104.w, z3_56.w, z4_62.w);             /* z7_104 = fold(fold(z3_56*z4_62)) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_fold_portable(t_104.w, c2_83.w, t2_95.w);              /* t_104 = fold(fold(c2_83*t2_95)) < 1.1p */
-    c_op_add_sub_fold_portable(e2_107.w, t1_98.w, t_104.w);         /* e2_107 = fold((t1_98 + 2p) - t_104) < 1.1p */
-    c_op_mul_fold_portable(t_110.w, c1_86.w, t2_95.w);              /* t_110 = fold(fold(c1_86*t2_95)) < 1.1p */
-    c_op_add_sub_fold_portable(e1_113.w, t0_92.w, t_110.w);         /* e1_113 = fold((t0_92 + 2p) - t_110) < 1.1p */
-    c_op_mul_fold_portable(t_116.w, c0_74.w, t2_95.w);              /* t_116 = fold(fold(c0_74*t2_95)) < 1.1p */
+    c_op_mul_fold_portable(t_107.w, c0_80.w, t2_98.w);              /* t_107 = fold(fold(c0_80*t2_98)) < 1.1p */
+    c_op_mul_fold_portable(t_110.w, c2_83.w, t2_98.w);              /* t_110 = fold(fold(c2_83*t2_98)) < 1.1p */
+    c_op_add_sub_fold_portable(e2_113.w, t1_101.w, t_110.w);        /* e2_113 = fold((t1_101 + 2p) - t_110) < 1.1p */
+    c_op_mul_fold_portable(t_116.w, c1_86.w, t2_98.w);              /* t_116 = fold(fold(c1_86*t2_98)) < 1.1p */
+    c_op_add_sub_fold_portable(e1_119.w, t0_95.w, t_116.w);         /* e1_119 = fold((t0_95 + 2p) - t_116) < 1.1p */
     /* common scale */
-    c_op_mul_fold_portable(z7_119.w, z3_56.w, z4_62.w);             /* z7_119 = fold(fold(z3_56*z4_62)) < 1.1p */
+    c_op_mul_fold_portable(x5_122.w, x2_50.w, x3_59.w);             /* x5_122 = fold(fold(x2_50*x3_59)) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_120, t1_98.w, e2_107.w);                    /* t_120 = t1_98*e2_107 < 1.1p^2 */
-    c_op_mul_portable(t_122, t2_95.w, e1_113.w);                    /* t_122 = t2_95*e1_113 < 1.1p^2 */
-    c_op_add_sub_7_portable(p0_123, t_120, t_122);                  /* p0_123 = (t_120 + (~2^62 p)) - t_122 < 2.2p^2 */
-    c_op_fold_portable(p0_125.w, p0_123);                           /* p0_125 = fold(fold(p0_123)) < 1.1p */
-    c_op_mul_portable(t_126, t2_95.w, t_116.w);                     /* t_126 = t2_95*t_116 < 1.1p^2 */
-    c_op_mul_portable(t_127, t0_92.w, e2_107.w);                    /* t_127 = t0_92*e2_107 < 1.1p^2 */
-    c_op_add_portable(p1_128, t_126, t_127);                        /* p1_128 = t_126 + t_127 < 2.2p^2 */
-    c_op_fold_portable(p1_130.w, p1_128);                           /* p1_130 = fold(fold(p1_128)) < 1.1p */
-    c_op_mul_portable(t_131, t0_92.w, e1_113.w);                    /* t_131 = t0_92*e1_113 < 1.1p^2 */
-    c_op_mul_portable(t_132, t1_98.w, t_116.w);                     /* t_132 = t1_98*t_116 < 1.1p^2 */
-    c_op_add_portable(p2_133, t_131, t_132);                        /* p2_133 = t_131 + t_132 < 2.2p^2 */
-    c_op_fold_portable(p2_135.w, p2_133);                           /* p2_135 = fold(fold(p2_133)) < 1.1p */
+    c_op_mul_portable(t_123, t2_98.w, t_107.w);                     /* t_123 = t2_98*t_107 < 1.1p^2 */
+    c_op_mul_portable(t_124, t0_95.w, e2_113.w);                    /* t_124 = t0_95*e2_113 < 1.1p^2 */
+    c_op_add_portable(p1_125, t_123, t_124);                        /* p1_125 = t_123 + t_124 < 2.2p^2 */
+    c_op_fold_portable(p1_127.w, p1_125);                           /* p1_127 = fold(fold(p1_125)) < 1.1p */
+    c_op_mul_portable(t_128, t1_101.w, e2_113.w);                   /* t_128 = t1_101*e2_113 < 1.1p^2 */
+    c_op_mul_portable(t_130, t2_98.w, e1_119.w);                    /* t_130 = t2_98*e1_119 < 1.1p^2 */
+    c_op_add_sub_7_portable(p0_131, t_128, t_130);                  /* p0_131 = (t_128 + (~2^62 p)) - t_130 < 2.2p^2 */
+    c_op_fold_portable(p0_133.w, p0_131);                           /* p0_133 = fold(fold(p0_131)) < 1.1p */
+    c_op_mul_portable(t_134, t0_95.w, e1_119.w);                    /* t_134 = t0_95*e1_119 < 1.1p^2 */
+    c_op_mul_portable(t_135, t1_101.w, t_107.w);                    /* t_135 = t1_101*t_107 < 1.1p^2 */
+    c_op_add_portable(p2_136, t_134, t_135);                        /* p2_136 = t_134 + t_135 < 2.2p^2 */
+    c_op_fold_portable(p2_138.w, p2_136);                           /* p2_138 = fold(fold(p2_136)) < 1.1p */
     /* common scale */
-    c_op_mul_fold_portable(x5_138.w, x2_50.w, x3_59.w);             /* x5_138 = fold(fold(x2_50*x3_59)) < 1.1p */
-    c_op_mul_fold_portable(x7_141.w, x3_59.w, x4_68.w);             /* x7_141 = fold(fold(x3_59*x4_68)) < 1.1p */
+    c_op_mul_fold_portable(x7_141.w, x3_59.w, x4_65.w);             /* x7_141 = fold(fold(x3_59*x4_65)) < 1.1p */
+    c_op_mul_fold_portable(d1_144.w, b[4].w, z5_89.w);              /* d1_144 = fold(fold(D1*z5_89)) < 1.1p */
+    c_op_mul_fold_portable(d0_147.w, b[5].w, z7_104.w);             /* d0_147 = fold(fold(D0*z7_104)) < 1.1p */
     /* cofactors, resultant and moments */
-    c_op_mul_portable(t_142, c0_74.w, p0_125.w);                    /* t_142 = c0_74*p0_125 < 1.1p^2 */
-    c_op_mul_portable(t_143, c2_83.w, p2_135.w);                    /* t_143 = c2_83*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_146, c1_86.w, p1_130.w);                    /* t_146 = c1_86*p1_130 < 1.1p^2 */
-    c_op_add_sub_5_portable(t_147, t_142, t_143, t_146);            /* t_147 = (t_142 + t_143 + (~2^62 p)) - t_146 < 3.3p^2 */
-    c_op_fold_portable(t_149.w, t_147);                             /* t_149 = fold(fold(t_147)) < 1.1p */
+    c_op_mul_portable(t_148, c0_80.w, p0_133.w);                    /* t_148 = c0_80*p0_133 < 1.1p^2 */
+    c_op_mul_portable(t_149, c2_83.w, p2_138.w);                    /* t_149 = c2_83*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_152, c1_86.w, p1_127.w);                    /* t_152 = c1_86*p1_127 < 1.1p^2 */
+    c_op_add_sub_5_portable(t_153, t_148, t_149, t_152);            /* t_153 = (t_148 + t_149 + (~2^62 p)) - t_152 < 3.3p^2 */
+    c_op_fold_portable(t_155.w, t_153);                             /* t_155 = fold(fold(t_153)) < 1.1p */
     /* common scale */
-    c_op_mul_fold_portable(d1_152.w, b[4].w, z5_101.w);             /* d1_152 = fold(fold(D1*z5_101)) < 1.1p */
-    c_op_mul_fold_portable(d0_155.w, b[5].w, z7_119.w);             /* d0_155 = fold(fold(D0*z7_119)) < 1.1p */
-    /* cofactors, resultant and moments */
-    c_op_mul_portable(t_156, c1_86.w, p2_135.w);                    /* t_156 = c1_86*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_158, c0_74.w, p1_130.w);                    /* t_158 = c0_74*p1_130 < 1.1p^2 */
-    c_op_mul_portable(t_160, c2_83.w, t_149.w);                     /* t_160 = c2_83*t_149 < 1.1p^2 */
-    c_op_add_sub_8_portable(t_161, t_156, t_158, t_160);            /* t_161 = ((t_156 + (~2^63 p)) - t_158) - t_160 < 3.3p^2 */
-    c_op_fold_portable(t_163.w, t_161);                             /* t_163 = fold(fold(t_161)) < 1.1p */
-    /* common scale */
-    c_op_mul_fold_portable(b2_166.w, a[3].w, x3_59.w);              /* b2_166 = fold(fold(B2*x3_59)) < 1.1p */
-    c_op_mul_fold_portable(d2_169.w, b[3].w, z3_56.w);              /* d2_169 = fold(fold(D2*z3_56)) < 1.1p */
-    c_op_mul_fold_portable(b1_172.w, a[4].w, x5_138.w);             /* b1_172 = fold(fold(B1*x5_138)) < 1.1p */
+    c_op_mul_fold_portable(b2_158.w, a[3].w, x3_59.w);              /* b2_158 = fold(fold(B2*x3_59)) < 1.1p */
+    c_op_mul_fold_portable(d2_161.w, b[3].w, z3_56.w);              /* d2_161 = fold(fold(D2*z3_56)) < 1.1p */
+    c_op_mul_fold_portable(b1_164.w, a[4].w, x5_122.w);             /* b1_164 = fold(fold(B1*x5_122)) < 1.1p */
     /* differences */
-    c_op_add_sub_fold_portable(w1_175.w, d1_152.w, b1_172.w);       /* w1_175 = fold((d1_152 + 2p) - b1_172) < 1.1p */
+    c_op_add_sub_fold_portable(w1_167.w, d1_144.w, b1_164.w);       /* w1_167 = fold((d1_144 + 2p) - b1_164) < 1.1p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_168, c1_86.w, p2_138.w);                    /* t_168 = c1_86*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_170, c0_80.w, p1_127.w);                    /* t_170 = c0_80*p1_127 < 1.1p^2 */
+    c_op_mul_portable(t_172, c2_83.w, t_155.w);                     /* t_172 = c2_83*t_155 < 1.1p^2 */
+    c_op_add_sub_8_portable(t_173, t_168, t_170, t_172);            /* t_173 = ((t_168 + (~2^63 p)) - t_170) - t_172 < 3.3p^2 */
+    c_op_fold_portable(t_175.w, t_173);                             /* t_175 = fold(fold(t_173)) < 1.1p */
     /* common scale */
     c_op_mul_fold_portable(b0_178.w, a[5].w, x7_141.w);             /* b0_178 = fold(fold(B0*x7_141)) < 1.1p */
     /* differences */
-    c_op_add_sub_fold_portable(w0_181.w, d0_155.w, b0_178.w);       /* w0_181 = fold((d0_155 + 2p) - b0_178) < 1.1p */
-    c_op_add_sub_fold_portable(w2_184.w, d2_169.w, b2_166.w);       /* w2_184 = fold((d2_169 + 2p) - b2_166) < 1.1p */
-    /* cofactors, resultant and moments */
-    c_op_mul_portable(t_185, t0_92.w, p2_135.w);                    /* t_185 = t0_92*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_187, t1_98.w, t_149.w);                     /* t_187 = t1_98*t_149 < 1.1p^2 */
-    c_op_mul_portable(t_189, t2_95.w, t_163.w);                     /* t_189 = t2_95*t_163 < 1.1p^2 */
-    c_op_add_sub_8_portable(res_190, t_185, t_187, t_189);          /* res_190 = ((t_185 + (~2^63 p)) - t_187) - t_189 < 3.3p^2 */
-    c_op_fold_portable(res_192.w, res_190);                         /* res_192 = fold(fold(res_190)) < 1.1p */
-    c_op_mul_portable(t_193, w0_181.w, p0_125.w);                   /* t_193 = w0_181*p0_125 < 1.1p^2 */
-    c_op_mul_portable(t_194, w2_184.w, p2_135.w);                   /* t_194 = w2_184*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_197, w1_175.w, p1_130.w);                   /* t_197 = w1_175*p1_130 < 1.1p^2 */
-    c_op_add_sub_5_portable(m_4_198, t_193, t_194, t_197);          /* m_4_198 = (t_193 + t_194 + (~2^62 p)) - t_197 < 3.3p^2 */
-    c_op_fold_portable(m_4_200.w, m_4_198);                         /* m_4_200 = fold(fold(m_4_198)) < 1.1p */
-    c_op_mul_portable(t_201, w0_181.w, p2_135.w);                   /* t_201 = w0_181*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_203, w1_175.w, t_149.w);                    /* t_203 = w1_175*t_149 < 1.1p^2 */
-    c_op_mul_portable(t_205, w2_184.w, t_163.w);                    /* t_205 = w2_184*t_163 < 1.1p^2 */
-    c_op_add_sub_8_portable(m_2_206, t_201, t_203, t_205);          /* m_2_206 = ((t_201 + (~2^63 p)) - t_203) - t_205 < 3.3p^2 */
-    c_op_fold_portable(m_2_208.w, m_2_206);                         /* m_2_208 = fold(fold(m_2_206)) < 1.1p */
-    c_op_mul_portable(t_209, w1_175.w, p2_135.w);                   /* t_209 = w1_175*p2_135 < 1.1p^2 */
-    c_op_mul_portable(t_211, w0_181.w, p1_130.w);                   /* t_211 = w0_181*p1_130 < 1.1p^2 */
-    c_op_mul_portable(t_213, w2_184.w, t_149.w);                    /* t_213 = w2_184*t_149 < 1.1p^2 */
-    c_op_add_sub_8_portable(m_3_214, t_209, t_211, t_213);          /* m_3_214 = ((t_209 + (~2^63 p)) - t_211) - t_213 < 3.3p^2 */
-    c_op_fold_portable(m_3_216.w, m_3_214);                         /* m_3_216 = fold(fold(m_3_214)) < 1.1p */
-    /* the new scale */
-    c_op_mul_fold_portable(y_219.w, res_192.w, m_4_200.w);          /* y_219 = fold(fold(res_192*m_4_200)) < 1.1p */
-    /* alpha, R and R3 at the new scale */
-    c_op_sqr_fold_portable(nn_222.w, m_4_200.w);                    /* nn_222 = fold(fold(m_4_200^2)) < 1.1p */
-    c_op_mul_portable(t_223, c2_83.w, m_3_216.w);                   /* t_223 = c2_83*m_3_216 < 1.1p^2 */
-    c_op_mul_portable(t_224, c1_86.w, m_4_200.w);                   /* t_224 = c1_86*m_4_200 < 1.1p^2 */
-    c_op_add_portable(s0_225, t_223, t_224);                        /* s0_225 = t_223 + t_224 < 2.2p^2 */
-    c_op_fold_portable(s0_227.w, s0_225);                           /* s0_227 = fold(fold(s0_225)) < 1.1p */
-    c_op_add_fold_portable(s0_229.w, m_2_208.w, s0_227.w);          /* s0_229 = fold(m_2_208 + s0_227) < 1.1p */
-    /* the new scale */
-    c_op_sqr_fold_portable(y2_232.w, y_219.w);                      /* y2_232 = fold(fold(y_219^2)) < 1.1p */
-    c_op_mul_fold_portable(mu_235.w, res_192.w, y_219.w);           /* mu_235 = fold(fold(res_192*y_219)) < 1.1p */
+    c_op_add_sub_fold_portable(w0_181.w, d0_147.w, b0_178.w);       /* w0_181 = fold((d0_147 + 2p) - b0_178) < 1.1p */
+    c_op_add_sub_fold_portable(w2_184.w, d2_161.w, b2_158.w);       /* w2_184 = fold((d2_161 + 2p) - b2_158) < 1.1p */
     /* common scale */
-    c_op_mul_portable(zx4_236, z4_62.w, x4_68.w);                   /* zx4_236 = z4_62*x4_68 < 1.1p^2 */
+    c_op_mul_portable(zx4_185, z4_62.w, x4_65.w);                   /* zx4_185 = z4_62*x4_65 < 1.1p^2 */
     /* M and L */
-    c_op_scale_5_portable(q_237, zx4_236);                          /* q_237 = 3*zx4_236 < 3.3p^2 */
-    c_op_sqr_portable(t_238, a2_77.w);                              /* t_238 = a2_77^2 < 1.1p^2 */
-    c_op_add_portable(q_239, t_238, q_237);                         /* q_239 = t_238 + q_237 < 4.5p^2 */
-    c_op_fold_portable(q_241.w, q_239);                             /* q_241 = fold(fold(q_239)) < 1.1p */
-    c_op_add_sub_fold_2_portable(q_245.w, q_241.w, a1_80.w, c1_86.w); /* q_245 = fold(((q_241 + 3p) - a1_80) - c1_86) < 1.1p */
+    c_op_scale_5_portable(q_186, zx4_185);                          /* q_186 = 3*zx4_185 < 3.3p^2 */
+    c_op_sqr_portable(t_187, a2_74.w);                              /* t_187 = a2_74^2 < 1.1p^2 */
+    c_op_add_portable(q_188, t_187, q_186);                         /* q_188 = t_187 + q_186 < 4.5p^2 */
+    c_op_fold_portable(q_190.w, q_188);                             /* q_190 = fold(fold(q_188)) < 1.1p */
+    c_op_add_sub_fold_2_portable(q_194.w, q_190.w, a1_77.w, c1_86.w); /* q_194 = fold(((q_190 + 3p) - a1_77) - c1_86) < 1.1p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_195, t0_95.w, p2_138.w);                    /* t_195 = t0_95*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_197, t1_101.w, t_155.w);                    /* t_197 = t1_101*t_155 < 1.1p^2 */
+    c_op_mul_portable(t_199, t2_98.w, t_175.w);                     /* t_199 = t2_98*t_175 < 1.1p^2 */
+    c_op_add_sub_8_portable(res_200, t_195, t_197, t_199);          /* res_200 = ((t_195 + (~2^63 p)) - t_197) - t_199 < 3.3p^2 */
+    c_op_fold_portable(res_202.w, res_200);                         /* res_202 = fold(fold(res_200)) < 1.1p */
+    c_op_mul_portable(t_203, w0_181.w, p0_133.w);                   /* t_203 = w0_181*p0_133 < 1.1p^2 */
+    c_op_mul_portable(t_204, w2_184.w, p2_138.w);                   /* t_204 = w2_184*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_207, w1_167.w, p1_127.w);                   /* t_207 = w1_167*p1_127 < 1.1p^2 */
+    c_op_add_sub_5_portable(m_4_208, t_203, t_204, t_207);          /* m_4_208 = (t_203 + t_204 + (~2^62 p)) - t_207 < 3.3p^2 */
+    c_op_fold_portable(m_4_210.w, m_4_208);                         /* m_4_210 = fold(fold(m_4_208)) < 1.1p */
+    c_op_mul_portable(t_211, w0_181.w, p2_138.w);                   /* t_211 = w0_181*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_213, w1_167.w, t_155.w);                    /* t_213 = w1_167*t_155 < 1.1p^2 */
+    c_op_mul_portable(t_215, w2_184.w, t_175.w);                    /* t_215 = w2_184*t_175 < 1.1p^2 */
+    c_op_add_sub_8_portable(m_2_216, t_211, t_213, t_215);          /* m_2_216 = ((t_211 + (~2^63 p)) - t_213) - t_215 < 3.3p^2 */
+    c_op_fold_portable(m_2_218.w, m_2_216);                         /* m_2_218 = fold(fold(m_2_216)) < 1.1p */
+    c_op_mul_portable(t_219, w1_167.w, p2_138.w);                   /* t_219 = w1_167*p2_138 < 1.1p^2 */
+    c_op_mul_portable(t_221, w0_181.w, p1_127.w);                   /* t_221 = w0_181*p1_127 < 1.1p^2 */
+    c_op_mul_portable(t_223, w2_184.w, t_155.w);                    /* t_223 = w2_184*t_155 < 1.1p^2 */
+    c_op_add_sub_8_portable(m_3_224, t_219, t_221, t_223);          /* m_3_224 = ((t_219 + (~2^63 p)) - t_221) - t_223 < 3.3p^2 */
+    c_op_fold_portable(m_3_226.w, m_3_224);                         /* m_3_226 = fold(fold(m_3_224)) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(y3_248.w, y_219.w, y2_232.w);            /* y3_248 = fold(fold(y_219*y2_232)) < 1.1p */
+    c_op_mul_fold_portable(y_229.w, res_202.w, m_4_210.w);          /* y_229 = fold(fold(res_202*m_4_210)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_portable(t_249, m_2_208.w, m_4_200.w);                 /* t_249 = m_2_208*m_4_200 < 1.1p^2 */
-    c_op_sqr_portable(t_251, m_3_216.w);                            /* t_251 = m_3_216^2 < 1.1p^2 */
-    c_op_add_sub_7_portable(r1_252, t_249, t_251);                  /* r1_252 = (t_249 + (~2^62 p)) - t_251 < 2.2p^2 */
-    c_op_fold_portable(r1_254.w, r1_252);                           /* r1_254 = fold(fold(r1_252)) < 1.1p */
-    c_op_mul_portable(t_255, m_3_216.w, s0_229.w);                  /* t_255 = m_3_216*s0_229 < 1.1p^2 */
-    c_op_mul_portable(t_256, c0_74.w, nn_222.w);                    /* t_256 = c0_74*nn_222 < 1.1p^2 */
+    c_op_sqr_fold_portable(nn_232.w, m_4_210.w);                    /* nn_232 = fold(fold(m_4_210^2)) < 1.1p */
+    c_op_mul_portable(t_233, m_2_218.w, m_4_210.w);                 /* t_233 = m_2_218*m_4_210 < 1.1p^2 */
+    c_op_sqr_portable(t_235, m_3_226.w);                            /* t_235 = m_3_226^2 < 1.1p^2 */
+    c_op_add_sub_7_portable(r1_236, t_233, t_235);                  /* r1_236 = (t_233 + (~2^62 p)) - t_235 < 2.2p^2 */
+    c_op_fold_portable(r1_238.w, r1_236);                           /* r1_238 = fold(fold(r1_236)) < 1.1p */
+    c_op_mul_portable(t_239, c2_83.w, m_3_226.w);                   /* t_239 = c2_83*m_3_226 < 1.1p^2 */
+    c_op_mul_portable(t_240, c1_86.w, m_4_210.w);                   /* t_240 = c1_86*m_4_210 < 1.1p^2 */
+    c_op_add_portable(s0_241, t_239, t_240);                        /* s0_241 = t_239 + t_240 < 2.2p^2 */
+    c_op_fold_portable(s0_243.w, s0_241);                           /* s0_243 = fold(fold(s0_241)) < 1.1p */
+    c_op_add_fold_portable(s0_245.w, m_2_218.w, s0_243.w);          /* s0_245 = fold(m_2_218 + s0_243) < 1.1p */
+    /* the new scale */
+    c_op_sqr_fold_portable(y2_248.w, y_229.w);                      /* y2_248 = fold(fold(y_229^2)) < 1.1p */
+    c_op_mul_fold_portable(mu_251.w, res_202.w, y_229.w);           /* mu_251 = fold(fold(res_202*y_229)) < 1.1p */
+    /* M and L */
+    c_op_sqr_fold_portable(rr_254.w, r1_238.w);                     /* rr_254 = fold(fold(r1_238^2)) < 1.1p */
+    /* alpha, R and R3 at the new scale */
+    c_op_mul_portable(t_255, m_3_226.w, s0_245.w);                  /* t_255 = m_3_226*s0_245 < 1.1p^2 */
+    c_op_mul_portable(t_256, c0_80.w, nn_232.w);                    /* t_256 = c0_80*nn_232 < 1.1p^2 */
     c_op_add_portable(j_257, t_255, t_256);                         /* j_257 = t_255 + t_256 < 2.2p^2 */
     c_op_fold_portable(j_259.w, j_257);                             /* j_259 = fold(fold(j_257)) < 1.1p */
-    c_op_mul_fold_portable(t_262.w, m_3_216.w, mu_235.w);           /* t_262 = fold(fold(m_3_216*mu_235)) < 1.1p */
-    /* M and L */
-    c_op_mul_fold_portable(cy_265.w, c2_83.w, y2_232.w);            /* cy_265 = fold(fold(c2_83*y2_232)) < 1.1p */
-    c_op_mul_portable(by_266, b2_166.w, y3_248.w);                  /* by_266 = b2_166*y3_248 < 1.1p^2 */
-    c_op_mul_portable(dy_267, d2_169.w, y3_248.w);                  /* dy_267 = d2_169*y3_248 < 1.1p^2 */
-    c_op_mul_fold_portable(ay_270.w, a2_77.w, y2_232.w);            /* ay_270 = fold(fold(a2_77*y2_232)) < 1.1p */
-    c_op_sqr_fold_portable(y4_273.w, y2_232.w);                     /* y4_273 = fold(fold(y2_232^2)) < 1.1p */
-    c_op_add_portable(t_274, by_266, dy_267);                       /* t_274 = by_266 + dy_267 < 2.2p^2 */
-    c_op_fold_portable(t_276.w, t_274);                             /* t_276 = fold(fold(t_274)) < 1.1p */
-    c_op_add_fold_portable(t_278.w, t_262.w, cy_265.w);             /* t_278 = fold(t_262 + cy_265) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(my_281.w, y2_232.w, mu_235.w);           /* my_281 = fold(fold(y2_232*mu_235)) < 1.1p */
+    c_op_mul_fold_portable(y3_262.w, y_229.w, y2_248.w);            /* y3_262 = fold(fold(y_229*y2_248)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_mul_fold_portable(t_284.w, y2_232.w, j_259.w);             /* t_284 = fold(fold(y2_232*j_259)) < 1.1p */
+    c_op_mul_fold_portable(t_265.w, m_3_226.w, mu_251.w);           /* t_265 = fold(fold(m_3_226*mu_251)) < 1.1p */
     /* M and L */
-    c_op_add_fold_portable(t_286.w, ay_270.w, cy_265.w);            /* t_286 = fold(ay_270 + cy_265) < 1.1p */
-    c_op_mul_portable(t_287, t_278.w, t_286.w);                     /* t_287 = t_278*t_286 < 1.1p^2 */
-    c_op_mul_portable(t_288, y4_273.w, q_245.w);                    /* t_288 = y4_273*q_245 < 1.1p^2 */
-    c_op_mul_portable(t_291, r1_254.w, t_276.w);                    /* t_291 = r1_254*t_276 < 1.1p^2 */
-    c_op_add_sub_5_portable(m0_292, t_288, t_287, t_291);           /* m0_292 = (t_288 + t_287 + (~2^62 p)) - t_291 < 3.3p^2 */
-    c_op_fold_portable(m0_294.w, m0_292);                           /* m0_294 = fold(fold(m0_292)) < 1.1p */
-    c_op_add_sub_fold_portable(t_297.w, ay_270.w, cy_265.w);        /* t_297 = fold((ay_270 + 2p) - cy_265) < 1.1p */
-    c_op_mul_portable(t_298, my_281.w, s0_229.w);                   /* t_298 = my_281*s0_229 < 1.1p^2 */
-    c_op_mul_portable(t_300, r1_254.w, t_284.w);                    /* t_300 = r1_254*t_284 < 1.1p^2 */
-    c_op_add_sub_7_portable(l0_301, t_298, t_300);                  /* l0_301 = (t_298 + (~2^62 p)) - t_300 < 2.2p^2 */
-    c_op_fold_portable(l0_303.w, l0_301);                           /* l0_303 = fold(fold(l0_301)) < 1.1p */
-    c_op_mul_portable(t_304, r1_254.w, t_297.w);                    /* t_304 = r1_254*t_297 < 1.1p^2 */
-    c_op_add_sub_5_portable(r2_307, by_266, t_304, dy_267);         /* r2_307 = (by_266 + t_304 + (~2^62 p)) - dy_267 < 3.3p^2 */
-    c_op_fold_portable(r2_309.w, r2_307);                           /* r2_309 = fold(fold(r2_307)) < 1.1p */
-    c_op_add_sub_fold_portable(r2_312.w, r2_309.w, t_284.w);        /* r2_312 = fold((r2_309 + 2p) - t_284) < 1.1p */
+    c_op_mul_fold_portable(cy_268.w, c2_83.w, y2_248.w);            /* cy_268 = fold(fold(c2_83*y2_248)) < 1.1p */
+    c_op_mul_fold_portable(ay_271.w, a2_74.w, y2_248.w);            /* ay_271 = fold(fold(a2_74*y2_248)) < 1.1p */
+    c_op_mul_portable(by_272, b2_158.w, y3_262.w);                  /* by_272 = b2_158*y3_262 < 1.1p^2 */
+    c_op_mul_portable(dy_273, d2_161.w, y3_262.w);                  /* dy_273 = d2_161*y3_262 < 1.1p^2 */
+    c_op_sqr_fold_portable(y4_276.w, y2_248.w);                     /* y4_276 = fold(fold(y2_248^2)) < 1.1p */
+    c_op_add_fold_portable(t_278.w, t_265.w, cy_268.w);             /* t_278 = fold(t_265 + cy_268) < 1.1p */
+    /* the new scale */
+    c_op_mul_fold_portable(my_281.w, y2_248.w, mu_251.w);           /* my_281 = fold(fold(y2_248*mu_251)) < 1.1p */
+    /* M and L */
+    c_op_add_portable(t_282, by_272, dy_273);                       /* t_282 = by_272 + dy_273 < 2.2p^2 */
+    c_op_fold_portable(t_284.w, t_282);                             /* t_284 = fold(fold(t_282)) < 1.1p */
     /* alpha, R and R3 at the new scale */
-    c_op_sqr_portable(t_313, mu_235.w);                             /* t_313 = mu_235^2 < 1.1p^2 */
-    c_op_mul_portable(t_315, t_262.w, r1_254.w);                    /* t_315 = t_262*r1_254 < 1.1p^2 */
-    c_op_add_sub_7_portable(k0_316, t_313, t_315);                  /* k0_316 = (t_313 + (~2^62 p)) - t_315 < 2.2p^2 */
-    c_op_fold_portable(k0_318.w, k0_316);                           /* k0_318 = fold(fold(k0_316)) < 1.1p */
-    /* the new scale */
-    c_op_mul_fold_portable(y5_321.w, y2_232.w, y3_248.w);           /* y5_321 = fold(fold(y2_232*y3_248)) < 1.1p */
+    c_op_mul_fold_portable(t_287.w, y2_248.w, j_259.w);             /* t_287 = fold(fold(y2_248*j_259)) < 1.1p */
     /* M and L */
-    c_op_sqr_fold_portable(rr_324.w, r1_254.w);                     /* rr_324 = fold(fold(r1_254^2)) < 1.1p */
-    c_op_add_fold_2_portable(m1_327.w, t_262.w, ay_270.w, cy_265.w); /* m1_327 = fold(t_262 + ay_270 + cy_265) < 1.1p */
-    /* result */
-    c_op_add_sub_fold_portable(t_330.w, m0_294.w, l0_303.w);        /* t_330 = fold((m0_294 + 2p) - l0_303) < 1.1p */
-    /* the new scale */
-    c_op_mul_fold_portable(y7_333.w, y2_232.w, y5_321.w);           /* y7_333 = fold(fold(y2_232*y5_321)) < 1.1p */
+    c_op_add_sub_fold_portable(t_290.w, ay_271.w, cy_268.w);        /* t_290 = fold((ay_271 + 2p) - cy_268) < 1.1p */
+    /* alpha, R and R3 at the new scale */
+    c_op_sqr_portable(t_291, mu_251.w);                             /* t_291 = mu_251^2 < 1.1p^2 */
+    c_op_mul_portable(t_293, t_265.w, r1_238.w);                    /* t_293 = t_265*r1_238 < 1.1p^2 */
+    c_op_add_sub_7_portable(k0_294, t_291, t_293);                  /* k0_294 = (t_291 + (~2^62 p)) - t_293 < 2.2p^2 */
+    c_op_fold_portable(k0_296.w, k0_294);                           /* k0_296 = fold(fold(k0_294)) < 1.1p */
     /* M and L */
-    c_op_add_fold_portable(l1_335.w, t_278.w, rr_324.w);            /* l1_335 = fold(t_278 + rr_324) < 1.1p */
+    c_op_add_fold_portable(t_298.w, ay_271.w, cy_268.w);            /* t_298 = fold(ay_271 + cy_268) < 1.1p */
+    c_op_mul_portable(t_299, t_278.w, t_298.w);                     /* t_299 = t_278*t_298 < 1.1p^2 */
+    c_op_mul_portable(t_300, y4_276.w, q_194.w);                    /* t_300 = y4_276*q_194 < 1.1p^2 */
+    c_op_mul_portable(t_303, r1_238.w, t_284.w);                    /* t_303 = r1_238*t_284 < 1.1p^2 */
+    c_op_add_sub_5_portable(m0_304, t_300, t_299, t_303);           /* m0_304 = (t_300 + t_299 + (~2^62 p)) - t_303 < 3.3p^2 */
+    c_op_fold_portable(m0_306.w, m0_304);                           /* m0_306 = fold(fold(m0_304)) < 1.1p */
+    c_op_mul_portable(t_307, my_281.w, s0_245.w);                   /* t_307 = my_281*s0_245 < 1.1p^2 */
+    c_op_mul_portable(t_309, r1_238.w, t_287.w);                    /* t_309 = r1_238*t_287 < 1.1p^2 */
+    c_op_add_sub_7_portable(l0_310, t_307, t_309);                  /* l0_310 = (t_307 + (~2^62 p)) - t_309 < 2.2p^2 */
+    c_op_fold_portable(l0_312.w, l0_310);                           /* l0_312 = fold(fold(l0_310)) < 1.1p */
+    c_op_mul_portable(t_313, r1_238.w, t_290.w);                    /* t_313 = r1_238*t_290 < 1.1p^2 */
+    c_op_add_sub_5_portable(r2_316, by_272, t_313, dy_273);         /* r2_316 = (by_272 + t_313 + (~2^62 p)) - dy_273 < 3.3p^2 */
+    c_op_fold_portable(r2_318.w, r2_316);                           /* r2_318 = fold(fold(r2_316)) < 1.1p */
+    c_op_add_sub_fold_portable(r2_321.w, r2_318.w, t_287.w);        /* r2_321 = fold((r2_318 + 2p) - t_287) < 1.1p */
+    /* the new scale */
+    c_op_mul_fold_portable(y5_324.w, y2_248.w, y3_262.w);           /* y5_324 = fold(fold(y2_248*y3_262)) < 1.1p */
+    /* M and L */
+    c_op_add_fold_2_portable(m1_327.w, t_265.w, ay_271.w, cy_268.w); /* m1_327 = fold(t_265 + ay_271 + cy_268) < 1.1p */
     /* result */
-    c_op_add_sub_fold_portable(t_338.w, r2_312.w, t_284.w);         /* t_338 = fold((r2_312 + 2p) - t_284) < 1.1p */
-    c_op_mul_portable(t_339, t_284.w, r2_312.w);                    /* t_339 = t_284*r2_312 < 1.1p^2 */
-    c_op_mul_portable(t_341, t_262.w, m0_294.w);                    /* t_341 = t_262*m0_294 < 1.1p^2 */
-    c_op_add_sub_7_portable(U0_342, t_339, t_341);                  /* U0_342 = (t_339 + (~2^62 p)) - t_341 < 2.2p^2 */
-    c_op_fold_portable(r[2].w, U0_342);                             /* U0_344 = fold(fold(U0_342)) < 1.1p */
-    c_op_mul_portable(t_345, r1_254.w, t_330.w);                    /* t_345 = r1_254*t_330 < 1.1p^2 */
-    c_op_mul_portable(t_347, k0_318.w, m1_327.w);                   /* t_347 = k0_318*m1_327 < 1.1p^2 */
-    c_op_mul_portable(t_349, r2_312.w, l1_335.w);                   /* t_349 = r2_312*l1_335 < 1.1p^2 */
-    c_op_mul_portable(t_351, d1_152.w, y5_321.w);                   /* t_351 = d1_152*y5_321 < 1.1p^2 */
+    c_op_add_sub_fold_portable(t_330.w, m0_306.w, l0_312.w);        /* t_330 = fold((m0_306 + 2p) - l0_312) < 1.1p */
+    /* M and L */
+    c_op_add_fold_portable(l1_332.w, t_278.w, rr_254.w);            /* l1_332 = fold(t_278 + rr_254) < 1.1p */
+    /* result */
+    c_op_add_sub_fold_portable(t_335.w, r2_321.w, t_287.w);         /* t_335 = fold((r2_321 + 2p) - t_287) < 1.1p */
+    c_op_mul_portable(t_336, t_287.w, r2_321.w);                    /* t_336 = t_287*r2_321 < 1.1p^2 */
+    c_op_mul_portable(t_338, t_265.w, m0_306.w);                    /* t_338 = t_265*m0_306 < 1.1p^2 */
+    c_op_add_sub_7_portable(U0_339, t_336, t_338);                  /* U0_339 = (t_336 + (~2^62 p)) - t_338 < 2.2p^2 */
+    c_op_fold_portable(r[2].w, U0_339);                             /* U0_341 = fold(fold(U0_339)) < 1.1p */
+    /* the new scale */
+    c_op_mul_fold_portable(y7_344.w, y2_248.w, y5_324.w);           /* y7_344 = fold(fold(y2_248*y5_324)) < 1.1p */
+    /* result */
+    c_op_mul_portable(t_345, r1_238.w, t_330.w);                    /* t_345 = r1_238*t_330 < 1.1p^2 */
+    c_op_mul_portable(t_347, k0_296.w, m1_327.w);                   /* t_347 = k0_296*m1_327 < 1.1p^2 */
+    c_op_mul_portable(t_349, r2_321.w, l1_332.w);                   /* t_349 = r2_321*l1_332 < 1.1p^2 */
+    c_op_mul_portable(t_351, d1_144.w, y5_324.w);                   /* t_351 = d1_144*y5_324 < 1.1p^2 */
     c_op_add_sub_30_portable(V1_352, t_345, t_347, t_349, t_351);   /* V1_352 = (((t_345 + (~2^63 p)) - t_347) - t_349) - t_351 < 4.4p^2 */
     c_op_fold_portable(r[4].w, V1_352);                             /* V1_354 = fold(fold(V1_352)) < 1.1p */
-    c_op_mul_portable(t_355, k0_318.w, m0_294.w);                   /* t_355 = k0_318*m0_294 < 1.1p^2 */
-    c_op_mul_portable(t_357, r2_312.w, l0_303.w);                   /* t_357 = r2_312*l0_303 < 1.1p^2 */
-    c_op_mul_portable(t_359, d0_155.w, y7_333.w);                   /* t_359 = d0_155*y7_333 < 1.1p^2 */
+    c_op_mul_portable(t_355, k0_296.w, m0_306.w);                   /* t_355 = k0_296*m0_306 < 1.1p^2 */
+    c_op_mul_portable(t_357, r2_321.w, l0_312.w);                   /* t_357 = r2_321*l0_312 < 1.1p^2 */
+    c_op_mul_portable(t_359, d0_147.w, y7_344.w);                   /* t_359 = d0_147*y7_344 < 1.1p^2 */
     c_op_add_sub_8_portable(V0_360, t_355, t_357, t_359);           /* V0_360 = ((t_355 + (~2^63 p)) - t_357) - t_359 < 3.3p^2 */
     c_op_fold_portable(r[5].w, V0_360);                             /* V0_362 = fold(fold(V0_360)) < 1.1p */
-    c_op_mul_portable(t_363, t_262.w, m1_327.w);                    /* t_363 = t_262*m1_327 < 1.1p^2 */
-    c_op_mul_portable(t_365, r1_254.w, t_338.w);                    /* t_365 = r1_254*t_338 < 1.1p^2 */
+    c_op_mul_portable(t_363, t_265.w, m1_327.w);                    /* t_363 = t_265*m1_327 < 1.1p^2 */
+    c_op_mul_portable(t_365, r1_238.w, t_335.w);                    /* t_365 = r1_238*t_335 < 1.1p^2 */
     c_op_add_sub_7_portable(U1_366, t_363, t_365);                  /* U1_366 = (t_363 + (~2^62 p)) - t_365 < 2.2p^2 */
     c_op_fold_portable(U1_368.w, U1_366);                           /* U1_368 = fold(fold(U1_366)) < 1.1p */
-    c_op_add_fold_portable(r[1].w, m0_294.w, U1_368.w);             /* U1_370 = fold(m0_294 + U1_368) < 1.1p */
-    c_op_add_fold_portable(t_372.w, m1_327.w, l1_335.w);            /* t_372 = fold(m1_327 + l1_335) < 1.1p */
-    c_op_mul_portable(t_373, r1_254.w, t_372.w);                    /* t_373 = r1_254*t_372 < 1.1p^2 */
-    c_op_add_portable(V2_374, dy_267, t_373);                       /* V2_374 = dy_267 + t_373 < 2.2p^2 */
+    c_op_add_fold_portable(r[1].w, m0_306.w, U1_368.w);             /* U1_370 = fold(m0_306 + U1_368) < 1.1p */
+    c_op_add_fold_portable(t_372.w, m1_327.w, l1_332.w);            /* t_372 = fold(m1_327 + l1_332) < 1.1p */
+    c_op_mul_portable(t_373, r1_238.w, t_372.w);                    /* t_373 = r1_238*t_372 < 1.1p^2 */
+    c_op_add_portable(V2_374, dy_273, t_373);                       /* V2_374 = dy_273 + t_373 < 2.2p^2 */
     c_op_fold_portable(V2_376.w, V2_374);                           /* V2_376 = fold(fold(V2_374)) < 1.1p */
-    c_op_add_sub_fold_2_portable(r[3].w, k0_318.w, r2_312.w, V2_376.w); /* V2_380 = fold(((k0_318 + 3p) - r2_312) - V2_376) < 1.1p */
+    c_op_add_sub_fold_2_portable(r[3].w, k0_296.w, r2_321.w, V2_376.w); /* V2_380 = fold(((k0_296 + 3p) - r2_321) - V2_376) < 1.1p */
     /* the new scale */
-    c_op_mul_fold_portable(r[6].w, zx_53.w, y_219.w);               /* Z3_383 = fold(fold(zx_53*y_219)) < 1.1p */
+    c_op_mul_fold_portable(r[6].w, zx_53.w, y_229.w);               /* Z3_383 = fold(fold(zx_53*y_229)) < 1.1p */
     /* result */
-    c_op_add_fold_2_portable(U2_386.w, t_262.w, m1_327.w, rr_324.w); /* U2_386 = fold(t_262 + m1_327 + rr_324) < 1.1p */
+    c_op_add_fold_2_portable(U2_386.w, t_265.w, m1_327.w, rr_254.w); /* U2_386 = fold(t_265 + m1_327 + rr_254) < 1.1p */
     c_op_sub_fold_6_portable(r[0].w, U2_386.w);                     /* U2_388 = fold(2p - U2_386) <= p */
     /* the new scale */
     c_op_condsub_portable(t_389.w, r[6].w);                         /* t_389 = Z3_383 mod p < p */
@@ -7063,6 +7071,7 @@ static int c_ladder_odd_multiples(const c_curve *C, c_entry *odd, int count, con
 
     if (odd[0].weight != C_GENUS || twice->weight != C_GENUS || !c_group_has_formulas(C))
         return 0;
+    memset(inverses, 0, (size_t)count * sizeof *inverses); /* or compilers doubt that it is set */
     c_entry_from_point(C, &step, twice);
     path->weighted_lift(C, sums[0], odd[0].c, NULL, NULL);
     for (int i = 1; i < count; i++) {

@@ -275,7 +275,8 @@ C_INLINE void c_op_submod_adx(c_word *r, const c_word *a, const c_word *b)
     register const c_word *b_in __asm__("rcx") = b;
     __asm__ volatile(
         "mov (%%rsi),%%r8\n sub (%%rcx),%%r8\n mov 8(%%rsi),%%r9\n sbb 8(%%rcx),%%r9\n"
-        "btr $63,%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "sbb $0,%%r8\n sbb $0,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r9\n"
+        "mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "cc", "memory");
 }
@@ -290,9 +291,9 @@ C_INLINE void c_op_mul_fold_condsub_adx(c_word *r, const c_word *a, const c_word
         "mov 8(%%rsi),%%rdx\n mulx (%%rcx),%%rsi,%%rax\n mulx 8(%%rcx),%%rcx,%%r12\n"
         "add %%rsi,%%r10\n adc %%rax,%%r11\n add %%r10,%%r9\n adc %%r11,%%rcx\n adc $0,%%r12\n"
         "btr $63,%%r9\n adc %%rcx,%%rcx\n adc %%r12,%%r12\n add %%rcx,%%r8\n adc %%r12,%%r9\n"
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n mov %%r8,%%rsi\n sub $-1,%%rsi\n"
-        "mov %%r9,%%rcx\n movabs $0x7fffffffffffffff,%%r10\n sbb %%r10,%%rcx\n"
-        "cmovc %%r8,%%rsi\n cmovc %%r9,%%rcx\n mov %%rsi,(%%rdi)\n mov %%rcx,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r9\n mov %%r8,%%rcx\n sub $-1,%%rcx\n mov %%r9,%%r10\n sbb %%rsi,%%r10\n"
+        "cmovc %%r8,%%rcx\n cmovc %%r9,%%r10\n mov %%rcx,(%%rdi)\n mov %%r10,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "r10", "r11", "rax", "r12", "cc", "memory");
 }
@@ -305,10 +306,10 @@ C_INLINE void c_op_sqr_fold_condsub_adx(c_word *r, const c_word *a)
         "mov 8(%%rsi),%%rcx\n add 8(%%rsi),%%rcx\n mov (%%rsi),%%rdx\n mulx %%rcx,%%rcx,%%r8\n"
         "mulx %%rdx,%%r9,%%r10\n add %%rcx,%%r10\n mov 8(%%rsi),%%rdx\n mulx %%rdx,%%rsi,%%rcx\n"
         "adc %%r8,%%rsi\n adc $0,%%rcx\n btr $63,%%r10\n adc %%rsi,%%rsi\n adc %%rcx,%%rcx\n"
-        "add %%rsi,%%r9\n adc %%rcx,%%r10\n btr $63,%%r10\n adc $0,%%r9\n adc $0,%%r10\n"
-        "mov %%r9,%%rsi\n sub $-1,%%rsi\n mov %%r10,%%rcx\n movabs $0x7fffffffffffffff,%%r8\n"
-        "sbb %%r8,%%rcx\n cmovc %%r9,%%rsi\n cmovc %%r10,%%rcx\n mov %%rsi,(%%rdi)\n"
-        "mov %%rcx,8(%%rdi)\n"
+        "add %%rsi,%%r9\n adc %%rcx,%%r10\n mov $0,%%rsi\n adox %%rsi,%%r9\n adox %%rsi,%%r10\n"
+        "movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r10\n mov %%r9,%%rcx\n sub $-1,%%rcx\n"
+        "mov %%r10,%%r8\n sbb %%rsi,%%r8\n cmovc %%r9,%%rcx\n cmovc %%r10,%%r8\n"
+        "mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
@@ -318,8 +319,9 @@ C_INLINE void c_op_submod_2_adx(c_word *r, const c_word *a)
     register c_word *r_in __asm__("rdi") = r;
     register const c_word *a_in __asm__("rsi") = a;
     __asm__ volatile(
-        "mov $0,%%rcx\n sub (%%rsi),%%rcx\n mov $0,%%r8\n sbb 8(%%rsi),%%r8\n btr $63,%%r8\n"
-        "sbb $0,%%rcx\n sbb $0,%%r8\n mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
+        "mov $0,%%rcx\n sub (%%rsi),%%rcx\n mov $0,%%r8\n sbb 8(%%rsi),%%r8\n sbb $0,%%rcx\n"
+        "sbb $0,%%r8\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r8\n mov %%rcx,(%%rdi)\n"
+        "mov %%r8,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "cc", "memory");
 }
@@ -405,7 +407,8 @@ C_INLINE void c_op_mul_fold_adx(c_word *r, const c_word *a, const c_word *b)
         "mov 8(%%rsi),%%rdx\n mulx (%%rcx),%%rsi,%%rax\n mulx 8(%%rcx),%%rcx,%%r12\n"
         "add %%rsi,%%r10\n adc %%rax,%%r11\n add %%r10,%%r9\n adc %%r11,%%rcx\n adc $0,%%r12\n"
         "btr $63,%%r9\n adc %%rcx,%%rcx\n adc %%r12,%%r12\n add %%rcx,%%r8\n adc %%r12,%%r9\n"
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "r10", "r11", "rax", "r12", "cc", "memory");
 }
@@ -447,7 +450,8 @@ C_INLINE void c_op_fold_adx(c_word *r, const c_word *a)
         "mov 8(%%rsi),%%rcx\n btr $63,%%rcx\n mov 16(%%rsi),%%r8\n adc 16(%%rsi),%%r8\n"
         "mov 24(%%rsi),%%r9\n adc 24(%%rsi),%%r9\n add (%%rsi),%%r8\n adc %%r9,%%rcx\n"
         "mov $0,%%rsi\n adc $0,%%rsi\n btr $63,%%rcx\n adc %%rsi,%%rsi\n add %%rsi,%%r8\n"
-        "adc $0,%%rcx\n btr $63,%%rcx\n adc $0,%%r8\n adc $0,%%rcx\n mov %%r8,(%%rdi)\n"
+        "adc $0,%%rcx\n mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%rcx\n"
+        "movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%rcx\n mov %%r8,(%%rdi)\n"
         "mov %%rcx,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "cc", "memory");
@@ -474,8 +478,9 @@ C_INLINE void c_op_sqr_fold_adx(c_word *r, const c_word *a)
         "mov 8(%%rsi),%%rcx\n add 8(%%rsi),%%rcx\n mov (%%rsi),%%rdx\n mulx %%rcx,%%rcx,%%r8\n"
         "mulx %%rdx,%%r9,%%r10\n add %%rcx,%%r10\n mov 8(%%rsi),%%rdx\n mulx %%rdx,%%rsi,%%rcx\n"
         "adc %%r8,%%rsi\n adc $0,%%rcx\n btr $63,%%r10\n adc %%rsi,%%rsi\n adc %%rcx,%%rcx\n"
-        "add %%rsi,%%r9\n adc %%rcx,%%r10\n btr $63,%%r10\n adc $0,%%r9\n adc $0,%%r10\n"
-        "mov %%r9,(%%rdi)\n mov %%r10,8(%%rdi)\n"
+        "add %%rsi,%%r9\n adc %%rcx,%%r10\n mov $0,%%rsi\n adox %%rsi,%%r9\n adox %%rsi,%%r10\n"
+        "movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r10\n mov %%r9,(%%rdi)\n"
+        "mov %%r10,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
@@ -498,7 +503,8 @@ C_INLINE void c_op_add_fold_adx(c_word *r, const c_word *a, const c_word *b)
     register const c_word *b_in __asm__("rcx") = b;
     __asm__ volatile(
         "mov (%%rsi),%%r8\n add (%%rcx),%%r8\n mov 8(%%rsi),%%r9\n adc 8(%%rcx),%%r9\n"
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "cc", "memory");
 }
@@ -526,8 +532,9 @@ C_INLINE void c_op_fold_2_adx(c_word *r, const c_word *a)
         "mov 8(%%rsi),%%rcx\n btr $63,%%rcx\n mov 16(%%rsi),%%r8\n adc 16(%%rsi),%%r8\n"
         "mov 24(%%rsi),%%r9\n adc 24(%%rsi),%%r9\n mov $0,%%r10\n adc $0,%%r10\n"
         "add (%%rsi),%%r8\n adc %%r9,%%rcx\n adc $0,%%r10\n btr $63,%%rcx\n adc %%r10,%%r10\n"
-        "add %%r10,%%r8\n adc $0,%%rcx\n btr $63,%%rcx\n adc $0,%%r8\n adc $0,%%rcx\n"
-        "mov %%r8,(%%rdi)\n mov %%rcx,8(%%rdi)\n"
+        "add %%r10,%%r8\n adc $0,%%rcx\n mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%rcx\n"
+        "movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%rcx\n mov %%r8,(%%rdi)\n"
+        "mov %%rcx,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
@@ -538,7 +545,8 @@ C_INLINE void c_op_scale_fold_adx(c_word *r, const c_word *a)
     register const c_word *a_in __asm__("rsi") = a;
     __asm__ volatile(
         "mov (%%rsi),%%rcx\n add (%%rsi),%%rcx\n mov 8(%%rsi),%%r8\n adc 8(%%rsi),%%r8\n"
-        "btr $63,%%r8\n adc $0,%%rcx\n adc $0,%%r8\n mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%rcx\n adox %%rsi,%%r8\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r8\n mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "cc", "memory");
 }
@@ -551,8 +559,9 @@ C_INLINE void c_op_add_fold_submod_adx(c_word *r, const c_word *a, const c_word 
     register const c_word *c_in __asm__("r8") = c;
     __asm__ volatile(
         "mov (%%rsi),%%r9\n add (%%rcx),%%r9\n mov 8(%%rsi),%%r10\n adc 8(%%rcx),%%r10\n"
-        "btr $63,%%r10\n adc $0,%%r9\n adc $0,%%r10\n sub (%%r8),%%r9\n sbb 8(%%r8),%%r10\n"
-        "btr $63,%%r10\n sbb $0,%%r9\n sbb $0,%%r10\n mov %%r9,(%%rdi)\n mov %%r10,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r9\n adox %%rsi,%%r10\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r10\n sub (%%r8),%%r9\n sbb 8(%%r8),%%r10\n sbb $0,%%r9\n sbb $0,%%r10\n"
+        "and %%rsi,%%r10\n mov %%r9,(%%rdi)\n mov %%r10,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in)
         : : "rdx", "r9", "r10", "cc", "memory");
 }
@@ -564,9 +573,9 @@ C_INLINE void c_op_submod_condsub_adx(c_word *r, const c_word *a, const c_word *
     register const c_word *b_in __asm__("rcx") = b;
     __asm__ volatile(
         "mov (%%rsi),%%r8\n sub (%%rcx),%%r8\n mov 8(%%rsi),%%r9\n sbb 8(%%rcx),%%r9\n"
-        "btr $63,%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n mov %%r8,%%rsi\n sub $-1,%%rsi\n"
-        "mov %%r9,%%rcx\n movabs $0x7fffffffffffffff,%%r10\n sbb %%r10,%%rcx\n"
-        "cmovc %%r8,%%rsi\n cmovc %%r9,%%rcx\n mov %%rsi,(%%rdi)\n mov %%rcx,8(%%rdi)\n"
+        "sbb $0,%%r8\n sbb $0,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r9\n"
+        "mov %%r8,%%rcx\n sub $-1,%%rcx\n mov %%r9,%%r10\n sbb %%rsi,%%r10\n cmovc %%r8,%%rcx\n"
+        "cmovc %%r9,%%r10\n mov %%rcx,(%%rdi)\n mov %%r10,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "r10", "cc", "memory");
 }
@@ -578,8 +587,9 @@ C_INLINE void c_op_scale_fold_2_adx(c_word *r, const c_word *a)
     __asm__ volatile(
         "mov (%%rsi),%%rcx\n shl $2,%%rcx\n mov (%%rsi),%%r8\n shr $62,%%r8\n"
         "mov 8(%%rsi),%%r9\n lea (%%r8,%%r9,4),%%r8\n shr $62,%%r9\n btr $63,%%r8\n"
-        "adc %%r9,%%r9\n add %%r9,%%rcx\n adc $0,%%r8\n btr $63,%%r8\n adc $0,%%rcx\n"
-        "adc $0,%%r8\n mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
+        "adc %%r9,%%r9\n add %%r9,%%rcx\n adc $0,%%r8\n mov $0,%%rsi\n adox %%rsi,%%rcx\n"
+        "adox %%rsi,%%r8\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r8\n"
+        "mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "cc", "memory");
 }
@@ -590,9 +600,10 @@ C_INLINE void c_op_add_fold_submod_2_adx(c_word *r, const c_word *a, const c_wor
     register const c_word *a_in __asm__("rsi") = a;
     register const c_word *b_in __asm__("rcx") = b;
     __asm__ volatile(
-        "mov (%%rsi),%%r8\n add $1,%%r8\n mov 8(%%rsi),%%r9\n adc $0,%%r9\n btr $63,%%r9\n"
-        "adc $0,%%r8\n adc $0,%%r9\n sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n btr $63,%%r9\n"
-        "sbb $0,%%r8\n sbb $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "mov (%%rsi),%%r8\n add $1,%%r8\n mov 8(%%rsi),%%r9\n adc $0,%%r9\n mov $0,%%rsi\n"
+        "adox %%rsi,%%r8\n adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r9\n"
+        "sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n and %%rsi,%%r9\n"
+        "mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "cc", "memory");
 }
@@ -604,9 +615,10 @@ C_INLINE void c_op_scale_fold_submod_adx(c_word *r, const c_word *a)
     __asm__ volatile(
         "mov (%%rsi),%%rcx\n add (%%rsi),%%rcx\n mov 8(%%rsi),%%r8\n adc 8(%%rsi),%%r8\n"
         "add (%%rsi),%%rcx\n adc 8(%%rsi),%%r8\n mov $0,%%rsi\n adc $0,%%rsi\n btr $63,%%r8\n"
-        "adc %%rsi,%%rsi\n add %%rsi,%%rcx\n adc $0,%%r8\n btr $63,%%r8\n adc $0,%%rcx\n"
-        "adc $0,%%r8\n sub $1,%%rcx\n sbb $0,%%r8\n btr $63,%%r8\n sbb $0,%%rcx\n sbb $0,%%r8\n"
-        "mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n"
+        "adc %%rsi,%%rsi\n add %%rsi,%%rcx\n adc $0,%%r8\n mov $0,%%rsi\n adox %%rsi,%%rcx\n"
+        "adox %%rsi,%%r8\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r8\n sub $1,%%rcx\n"
+        "sbb $0,%%r8\n sbb $0,%%rcx\n sbb $0,%%r8\n and %%rsi,%%r8\n mov %%rcx,(%%rdi)\n"
+        "mov %%r8,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "cc", "memory");
 }
@@ -631,8 +643,9 @@ C_INLINE void c_op_scale_fold_submod_2_adx(c_word *r, const c_word *a, const c_w
     register const c_word *b_in __asm__("rcx") = b;
     __asm__ volatile(
         "mov (%%rsi),%%r8\n add (%%rsi),%%r8\n mov 8(%%rsi),%%r9\n adc 8(%%rsi),%%r9\n"
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n"
-        "btr $63,%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r9\n sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n"
+        "and %%rsi,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "cc", "memory");
 }
@@ -673,8 +686,9 @@ C_INLINE void c_op_fold_3_adx(c_word *r, const c_word *a)
         "mov 8(%%rsi),%%rcx\n btr $63,%%rcx\n mov 16(%%rsi),%%r8\n adc 16(%%rsi),%%r8\n"
         "mov 24(%%rsi),%%r9\n adc 24(%%rsi),%%r9\n mov 32(%%rsi),%%r10\n adc 32(%%rsi),%%r10\n"
         "add (%%rsi),%%r8\n adc %%r9,%%rcx\n adc $0,%%r10\n btr $63,%%rcx\n adc %%r10,%%r10\n"
-        "add %%r10,%%r8\n adc $0,%%rcx\n btr $63,%%rcx\n adc $0,%%r8\n adc $0,%%rcx\n"
-        "mov %%r8,(%%rdi)\n mov %%rcx,8(%%rdi)\n"
+        "add %%r10,%%r8\n adc $0,%%rcx\n mov $0,%%rsi\n adox %%rsi,%%r8\n adox %%rsi,%%rcx\n"
+        "movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%rcx\n mov %%r8,(%%rdi)\n"
+        "mov %%rcx,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in)
         : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
@@ -687,23 +701,12 @@ C_INLINE void c_op_scale_fold_submod_3_adx(c_word *r, const c_word *a, const c_w
     __asm__ volatile(
         "mov (%%rsi),%%r8\n add (%%rsi),%%r8\n mov 8(%%rsi),%%r9\n adc 8(%%rsi),%%r9\n"
         "add (%%rsi),%%r8\n adc 8(%%rsi),%%r9\n mov $0,%%rsi\n adc $0,%%rsi\n btr $63,%%r9\n"
-        "adc %%rsi,%%rsi\n add %%rsi,%%r8\n adc $0,%%r9\n btr $63,%%r9\n adc $0,%%r8\n"
-        "adc $0,%%r9\n sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n btr $63,%%r9\n sbb $0,%%r8\n"
-        "sbb $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
+        "adc %%rsi,%%rsi\n add %%rsi,%%r8\n adc $0,%%r9\n mov $0,%%rsi\n adox %%rsi,%%r8\n"
+        "adox %%rsi,%%r9\n movabs $0x7fffffffffffffff,%%rsi\n and %%rsi,%%r9\n"
+        "sub (%%rcx),%%r8\n sbb 8(%%rcx),%%r9\n sbb $0,%%r8\n sbb $0,%%r9\n and %%rsi,%%r9\n"
+        "mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "r9", "cc", "memory");
-}
-
-C_INLINE void c_op_scale_adx(c_word *r, const c_word *a)
-{
-    register c_word *r_in __asm__("rdi") = r;
-    register const c_word *a_in __asm__("rsi") = a;
-    __asm__ volatile(
-        "mov (%%rsi),%%rcx\n add (%%rsi),%%rcx\n mov 8(%%rsi),%%r8\n adc 8(%%rsi),%%r8\n"
-        "mov 16(%%rsi),%%r9\n adc 16(%%rsi),%%r9\n mov 24(%%rsi),%%r10\n adc 24(%%rsi),%%r10\n"
-        "mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n mov %%r9,16(%%rdi)\n mov %%r10,24(%%rdi)\n"
-        : "+r"(r_in), "+r"(a_in)
-        : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
 
 C_INLINE void c_op_guard_2_adx(c_word *r, const c_word *a, const c_word *b)
@@ -716,6 +719,18 @@ C_INLINE void c_op_guard_2_adx(c_word *r, const c_word *a, const c_word *b)
         "or (%%rcx),%%rsi\n mov %%rsi,(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "rdx", "r8", "cc", "memory");
+}
+
+C_INLINE void c_op_scale_adx(c_word *r, const c_word *a)
+{
+    register c_word *r_in __asm__("rdi") = r;
+    register const c_word *a_in __asm__("rsi") = a;
+    __asm__ volatile(
+        "mov (%%rsi),%%rcx\n add (%%rsi),%%rcx\n mov 8(%%rsi),%%r8\n adc 8(%%rsi),%%r8\n"
+        "mov 16(%%rsi),%%r9\n adc 16(%%rsi),%%r9\n mov 24(%%rsi),%%r10\n adc 24(%%rsi),%%r10\n"
+        "mov %%rcx,(%%rdi)\n mov %%r8,8(%%rdi)\n mov %%r9,16(%%rdi)\n mov %%r10,24(%%rdi)\n"
+        : "+r"(r_in), "+r"(a_in)
+        : : "rdx", "rcx", "r8", "r9", "r10", "cc", "memory");
 }
 
 C_INLINE void c_op_add_sub_2_adx(c_word *r, const c_word *a, const c_word *b, const c_word *c)
@@ -744,9 +759,10 @@ C_INLINE void c_op_add_fold_submod_3_adx(c_word *r, const c_word *a, const c_wor
     register const c_word *d_in __asm__("r9") = d;
     __asm__ volatile(
         "mov (%%rsi),%%r10\n add (%%rcx),%%r10\n mov 8(%%rsi),%%r11\n adc 8(%%rcx),%%r11\n"
-        "btr $63,%%r11\n adc $0,%%r10\n adc $0,%%r11\n sub (%%r8),%%r10\n sbb 8(%%r8),%%r11\n"
-        "btr $63,%%r11\n sbb $0,%%r10\n sbb $0,%%r11\n sub (%%r9),%%r10\n sbb 8(%%r9),%%r11\n"
-        "btr $63,%%r11\n sbb $0,%%r10\n sbb $0,%%r11\n mov %%r10,(%%rdi)\n mov %%r11,8(%%rdi)\n"
+        "mov $0,%%rsi\n adox %%rsi,%%r10\n adox %%rsi,%%r11\n movabs $0x7fffffffffffffff,%%rsi\n"
+        "and %%rsi,%%r11\n sub (%%r8),%%r10\n sbb 8(%%r8),%%r11\n sbb $0,%%r10\n sbb $0,%%r11\n"
+        "and %%rsi,%%r11\n sub (%%r9),%%r10\n sbb 8(%%r9),%%r11\n sbb $0,%%r10\n sbb $0,%%r11\n"
+        "and %%rsi,%%r11\n mov %%r10,(%%rdi)\n mov %%r11,8(%%rdi)\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in), "+r"(d_in)
         : : "rdx", "r10", "r11", "cc", "memory");
 }
@@ -771,14 +787,14 @@ C_INLINE void c_op_add_4_adx(c_word *r, const c_word *a, const c_word *b, const 
 C_INLINE void c_op_squared_dbl_adx(c_word *flag, c_word *r, const c_word *a)
 {
     static const c_word pool[] = {
-        0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u, 0x3fffffffffffffffu, 0x7fffffffffffffffu,
+        0x7fffffffffffffffu, 0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u, 0x3fffffffffffffffu,
     };
     register c_word *flag_in __asm__("rdi") = flag;
     register c_word *r_in __asm__("rsi") = r;
     register const c_word *a_in __asm__("rcx") = a;
     register const c_word *pool_in __asm__("r8") = pool;
     __asm__ volatile(
-        "sub $328,%%rsp\n mov %%rbx,184(%%rsp)\n mov %%rbp,192(%%rsp)\n"
+        "sub $304,%%rsp\n mov %%rbx,160(%%rsp)\n mov %%rbp,168(%%rsp)\n"
         /* z4_10 = ZZ1^2 < 1.1p^2 */
         "mov 72(%%rcx),%%r9\n add 72(%%rcx),%%r9\n mov 64(%%rcx),%%rdx\n mulx %%r9,%%r9,%%r10\n"
         "mulx %%rdx,%%r11,%%rax\n add %%r9,%%rax\n mov 72(%%rcx),%%rdx\n mulx %%rdx,%%r9,%%r12\n"
@@ -786,364 +802,372 @@ C_INLINE void c_op_squared_dbl_adx(c_word *flag, c_word *r, const c_word *a)
         /* z4_11 = fold(z4_10) < 2.1p */
         "btr $63,%%rax\n adc %%r9,%%r9\n adc %%r12,%%r12\n add %%r9,%%r11\n adc %%r12,%%rax\n"
         /* z4_12 = fold(z4_11) <= p */
-        "btr $63,%%rax\n adc $0,%%r11\n adc $0,%%rax\n"
+        "mov $0,%%r9\n adox %%r9,%%r11\n adox %%r9,%%rax\n and (%%r8),%%rax\n"
         /* aa_13 = A1^2 < 1.1p^2 */
-        "mov 8(%%rcx),%%r9\n add 8(%%rcx),%%r9\n mov (%%rcx),%%rdx\n mulx %%r9,%%r9,%%r10\n"
-        "mulx %%rdx,%%r12,%%r13\n add %%r9,%%r13\n mov 8(%%rcx),%%rdx\n mulx %%rdx,%%r9,%%r14\n"
-        "adc %%r10,%%r9\n adc $0,%%r14\n"
+        "mov 8(%%rcx),%%r10\n add 8(%%rcx),%%r10\n mov (%%rcx),%%rdx\n mulx %%r10,%%r10,%%r12\n"
+        "mulx %%rdx,%%r13,%%r14\n add %%r10,%%r14\n mov 8(%%rcx),%%rdx\n"
+        "mulx %%rdx,%%r10,%%r15\n adc %%r12,%%r10\n adc $0,%%r15\n"
         /* aa_14 = fold(aa_13) < 2.1p */
-        "btr $63,%%r13\n adc %%r9,%%r9\n adc %%r14,%%r14\n add %%r9,%%r12\n adc %%r14,%%r13\n"
+        "btr $63,%%r14\n adc %%r10,%%r10\n adc %%r15,%%r15\n add %%r10,%%r13\n adc %%r15,%%r14\n"
         /* aa_15 = fold(aa_14) <= p */
-        "btr $63,%%r13\n adc $0,%%r12\n adc $0,%%r13\n"
+        "adox %%r9,%%r13\n adox %%r9,%%r14\n and (%%r8),%%r14\n"
         /* k_16 = 2*A0 < 2.1p */
-        "mov 16(%%rcx),%%r9\n add 16(%%rcx),%%r9\n mov 24(%%rcx),%%r10\n adc 24(%%rcx),%%r10\n"
+        "mov 16(%%rcx),%%r10\n add 16(%%rcx),%%r10\n mov 24(%%rcx),%%r12\n adc 24(%%rcx),%%r12\n"
         /* k_17 = fold(k_16) <= p */
-        "btr $63,%%r10\n adc $0,%%r9\n adc $0,%%r10\n"
+        "adox %%r9,%%r10\n adox %%r9,%%r12\n and (%%r8),%%r12\n"
         /* t_18 = A1*B1 < 1.1p^2 */
-        "mov (%%rcx),%%rdx\n mulx 32(%%rcx),%%r14,%%r15\n mulx 40(%%rcx),%%rbx,%%rbp\n"
-        "mov 8(%%rcx),%%rdx\n mov %%rdi,(%%rsp)\n mov %%rsi,8(%%rsp)\n"
-        "mulx 32(%%rcx),%%rdi,%%rsi\n mov %%r8,16(%%rsp)\n mov %%r10,24(%%rsp)\n"
-        "mulx 40(%%rcx),%%r8,%%r10\n add %%rdi,%%rbx\n adc %%rsi,%%rbp\n add %%rbx,%%r15\n"
-        "adc %%rbp,%%r8\n adc $0,%%r10\n"
+        "mov (%%rcx),%%rdx\n mulx 32(%%rcx),%%r15,%%rbx\n mov %%rdi,(%%rsp)\n"
+        "mulx 40(%%rcx),%%rbp,%%rdi\n mov 8(%%rcx),%%rdx\n mov %%rsi,8(%%rsp)\n"
+        "mov %%r12,16(%%rsp)\n mulx 32(%%rcx),%%rsi,%%r12\n mov %%r10,24(%%rsp)\n"
+        "mov %%r14,32(%%rsp)\n mulx 40(%%rcx),%%r10,%%r14\n add %%rsi,%%rbp\n adc %%r12,%%rdi\n"
+        "add %%rbp,%%rbx\n adc %%rdi,%%r10\n adc $0,%%r14\n"
         /* t_19 = fold(t_18) < 2.1p */
-        "btr $63,%%r15\n adc %%r8,%%r8\n adc %%r10,%%r10\n add %%r8,%%r14\n adc %%r10,%%r15\n"
+        "btr $63,%%rbx\n adc %%r10,%%r10\n adc %%r14,%%r14\n add %%r10,%%r15\n adc %%r14,%%rbx\n"
         /* t_20 = fold(t_19) <= p */
-        "btr $63,%%r15\n adc $0,%%r14\n adc $0,%%r15\n"
+        "adox %%r9,%%r15\n adox %%r9,%%rbx\n and (%%r8),%%rbx\n"
         /* e1_21 = B0 - t_20 mod p <= p */
-        "mov 48(%%rcx),%%rdi\n sub %%r14,%%rdi\n mov 56(%%rcx),%%rsi\n sbb %%r15,%%rsi\n"
-        "btr $63,%%rsi\n sbb $0,%%rdi\n sbb $0,%%rsi\n"
+        "mov 48(%%rcx),%%rdi\n sub %%r15,%%rdi\n mov 56(%%rcx),%%rsi\n sbb %%rbx,%%rsi\n"
+        "sbb $0,%%rdi\n sbb $0,%%rsi\n and (%%r8),%%rsi\n"
         /* t_22 = ZZ1*z4_12 < 1.1p^2 */
-        "mov 64(%%rcx),%%rdx\n mulx %%r11,%%r8,%%r10\n mulx %%rax,%%r14,%%r15\n"
-        "mov 72(%%rcx),%%rdx\n mulx %%r11,%%rbx,%%rbp\n mov %%rsi,32(%%rsp)\n"
-        "mov %%rdi,40(%%rsp)\n mulx %%rax,%%rsi,%%rdi\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
-        "add %%r14,%%r10\n adc %%r15,%%rsi\n adc $0,%%rdi\n"
+        "mov 64(%%rcx),%%rdx\n mulx %%r11,%%r10,%%r12\n mulx %%rax,%%r14,%%r15\n"
+        "mov 72(%%rcx),%%rdx\n mulx %%r11,%%rbx,%%rbp\n mov %%rsi,40(%%rsp)\n"
+        "mov %%rdi,48(%%rsp)\n mulx %%rax,%%rsi,%%rdi\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
+        "add %%r14,%%r12\n adc %%r15,%%rsi\n adc $0,%%rdi\n"
         /* t_23 = fold(t_22) < 2.1p */
-        "btr $63,%%r10\n adc %%rsi,%%rsi\n adc %%rdi,%%rdi\n add %%rsi,%%r8\n adc %%rdi,%%r10\n"
+        "btr $63,%%r12\n adc %%rsi,%%rsi\n adc %%rdi,%%rdi\n add %%rsi,%%r10\n adc %%rdi,%%r12\n"
         /* m_24 = aa_15 - z4_12 mod p <= p */
-        "mov %%r12,%%rdi\n sub %%r11,%%rdi\n mov %%r13,%%rsi\n sbb %%rax,%%rsi\n btr $63,%%rsi\n"
-        "sbb $0,%%rdi\n sbb $0,%%rsi\n"
+        "mov %%r13,%%rdi\n sub %%r11,%%rdi\n mov 32(%%rsp),%%rsi\n sbb %%rax,%%rsi\n"
+        "sbb $0,%%rdi\n sbb $0,%%rsi\n and (%%r8),%%rsi\n"
         /* m_25 = m_24 - k_17 mod p <= p */
-        "sub %%r9,%%rdi\n sbb 24(%%rsp),%%rsi\n btr $63,%%rsi\n sbb $0,%%rdi\n sbb $0,%%rsi\n"
+        "sub 24(%%rsp),%%rdi\n sbb 16(%%rsp),%%rsi\n sbb $0,%%rdi\n sbb $0,%%rsi\n"
+        "and (%%r8),%%rsi\n"
         /* t_26 = A0*B1 < 1.1p^2 */
         "mov 16(%%rcx),%%rdx\n mulx 32(%%rcx),%%r11,%%rax\n mulx 40(%%rcx),%%r14,%%r15\n"
-        "mov 24(%%rcx),%%rdx\n mulx 32(%%rcx),%%rbx,%%rbp\n mov %%r13,48(%%rsp)\n"
-        "mov %%r12,56(%%rsp)\n mulx 40(%%rcx),%%r13,%%r12\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
-        "add %%r14,%%rax\n adc %%r15,%%r13\n adc $0,%%r12\n"
+        "mov 24(%%rcx),%%rdx\n mulx 32(%%rcx),%%rbx,%%rbp\n mov %%r12,56(%%rsp)\n"
+        "mov %%r10,64(%%rsp)\n mulx 40(%%rcx),%%r12,%%r10\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
+        "add %%r14,%%rax\n adc %%r15,%%r12\n adc $0,%%r10\n"
         /* t_27 = fold(t_26) < 2.1p */
-        "btr $63,%%rax\n adc %%r13,%%r13\n adc %%r12,%%r12\n add %%r13,%%r11\n adc %%r12,%%rax\n"
+        "btr $63,%%rax\n adc %%r12,%%r12\n adc %%r10,%%r10\n add %%r12,%%r11\n adc %%r10,%%rax\n"
         /* t_28 = fold(t_27) <= p */
-        "btr $63,%%rax\n adc $0,%%r11\n adc $0,%%rax\n"
-        /* t_29 = k_17 - m_25 mod p <= p */
-        "sub %%rdi,%%r9\n mov 24(%%rsp),%%r12\n sbb %%rsi,%%r12\n btr $63,%%r12\n sbb $0,%%r9\n"
-        "sbb $0,%%r12\n"
-        /* t_30 = A1*t_29 < 1.1p^2 */
-        "mov (%%rcx),%%rdx\n mulx %%r9,%%r13,%%r14\n mulx %%r12,%%r15,%%rbx\n"
-        "mov 8(%%rcx),%%rdx\n mulx %%r9,%%r9,%%rbp\n mov %%rax,64(%%rsp)\n"
-        "mulx %%r12,%%r12,%%rax\n add %%r9,%%r15\n adc %%rbp,%%rbx\n add %%r15,%%r14\n"
-        "adc %%rbx,%%r12\n adc $0,%%rax\n"
-        /* t_31 = t_23*t_7 < 0.6p^2 */
-        "mov 16(%%rsp),%%r9\n mov (%%r9),%%rdx\n mulx %%r8,%%r15,%%rbx\n mov %%r11,72(%%rsp)\n"
-        "mulx %%r10,%%rbp,%%r11\n mov 8(%%r9),%%rdx\n mulx %%r8,%%r8,%%r9\n"
-        "mov %%rcx,80(%%rsp)\n mulx %%r10,%%r10,%%rcx\n add %%r8,%%rbp\n adc %%r9,%%r11\n"
-        "add %%rbp,%%rbx\n adc %%r11,%%r10\n adc $0,%%rcx\n"
-        /* t_32 = t_31 + t_30 < 1.6p^2 */
-        "add %%r13,%%r15\n adc %%r14,%%rbx\n adc %%r12,%%r10\n adc %%rax,%%rcx\n"
-        /* t_33 = fold(t_32) < 2.6p */
-        "btr $63,%%rbx\n adc %%r10,%%r10\n adc %%rcx,%%rcx\n add %%r10,%%r15\n adc %%rcx,%%rbx\n"
-        "mov $0,%%rcx\n adc $0,%%rcx\n"
-        /* t_34 = fold(t_33) < 1.1p */
-        "btr $63,%%rbx\n adc %%rcx,%%rcx\n add %%rcx,%%r15\n adc $0,%%rbx\n"
-        /* t_35 = 2*aa_15 < 2.1p */
-        "mov 56(%%rsp),%%rcx\n add 56(%%rsp),%%rcx\n mov 48(%%rsp),%%r8\n adc 48(%%rsp),%%r8\n"
-        /* t_36 = fold(t_35) <= p */
-        "btr $63,%%r8\n adc $0,%%rcx\n adc $0,%%r8\n"
-        /* t_37 = m_25 + t_36 < 2.1p */
-        "add %%rcx,%%rdi\n adc %%r8,%%rsi\n"
-        /* t_38 = fold(t_37) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n"
+        "adox %%r9,%%r11\n adox %%r9,%%rax\n and (%%r8),%%rax\n"
+        /* t_29 = 2*aa_15 < 2.1p */
+        "add %%r13,%%r13\n mov 32(%%rsp),%%r10\n adc 32(%%rsp),%%r10\n"
+        /* t_30 = fold(t_29) <= p */
+        "adox %%r9,%%r13\n adox %%r9,%%r10\n and (%%r8),%%r10\n"
+        /* t_31 = m_25 + t_30 < 2.1p */
+        "add %%rdi,%%r13\n adc %%rsi,%%r10\n"
+        /* t_32 = fold(t_31) <= p */
+        "adox %%r9,%%r13\n adox %%r9,%%r10\n and (%%r8),%%r10\n"
+        /* t_33 = k_17 - m_25 mod p <= p */
+        "mov 24(%%rsp),%%r12\n sub %%rdi,%%r12\n mov 16(%%rsp),%%rdi\n sbb %%rsi,%%rdi\n"
+        "sbb $0,%%r12\n sbb $0,%%rdi\n and (%%r8),%%rdi\n"
+        /* t_34 = A1*t_33 < 1.1p^2 */
+        "mov (%%rcx),%%rdx\n mulx %%r12,%%rsi,%%r14\n mulx %%rdi,%%r15,%%rbx\n"
+        "mov 8(%%rcx),%%rdx\n mulx %%r12,%%r12,%%rbp\n mov %%r10,72(%%rsp)\n"
+        "mulx %%rdi,%%rdi,%%r10\n add %%r12,%%r15\n adc %%rbp,%%rbx\n add %%r15,%%r14\n"
+        "adc %%rbx,%%rdi\n adc $0,%%r10\n"
+        /* t_35 = t_23*t_7 < 0.6p^2 */
+        "mov 8(%%r8),%%rdx\n mulx 64(%%rsp),%%r12,%%r15\n mulx 56(%%rsp),%%rbx,%%rbp\n"
+        "mov 16(%%r8),%%rdx\n mov %%r13,32(%%rsp)\n mov %%r8,80(%%rsp)\n"
+        "mulx 64(%%rsp),%%r13,%%r8\n mov %%rax,24(%%rsp)\n mov %%r11,88(%%rsp)\n"
+        "mulx 56(%%rsp),%%rax,%%r11\n add %%r13,%%rbx\n adc %%r8,%%rbp\n add %%rbx,%%r15\n"
+        "adc %%rbp,%%rax\n adc $0,%%r11\n"
+        /* t_36 = t_35 + t_34 < 1.6p^2 */
+        "add %%rsi,%%r12\n adc %%r14,%%r15\n adc %%rdi,%%rax\n adc %%r10,%%r11\n"
+        /* t_37 = fold(t_36) < 2.6p */
+        "btr $63,%%r15\n adc %%rax,%%rax\n adc %%r11,%%r11\n add %%rax,%%r12\n adc %%r11,%%r15\n"
+        "mov %%r9,%%rdi\n adc $0,%%rdi\n"
+        /* t_38 = fold(t_37) < 1.1p */
+        "btr $63,%%r15\n adc %%rdi,%%rdi\n add %%rdi,%%r12\n adc $0,%%r15\n"
         /* t_39 = B0*e1_21 < 1.1p^2 */
-        "mov 80(%%rsp),%%rcx\n mov 48(%%rcx),%%rdx\n mulx 40(%%rsp),%%r8,%%r9\n"
-        "mulx 32(%%rsp),%%r10,%%r11\n mov 56(%%rcx),%%rdx\n mulx 40(%%rsp),%%rax,%%r12\n"
-        "mulx 32(%%rsp),%%r13,%%r14\n add %%rax,%%r10\n adc %%r12,%%r11\n add %%r10,%%r9\n"
-        "adc %%r11,%%r13\n adc $0,%%r14\n"
+        "mov 48(%%rcx),%%rdx\n mulx 48(%%rsp),%%rdi,%%rsi\n mulx 40(%%rsp),%%r8,%%r10\n"
+        "mov 56(%%rcx),%%rdx\n mulx 48(%%rsp),%%r11,%%rax\n mulx 40(%%rsp),%%r13,%%r14\n"
+        "add %%r11,%%r8\n adc %%rax,%%r10\n add %%r8,%%rsi\n adc %%r10,%%r13\n adc $0,%%r14\n"
         /* t_40 = B1*t_28 < 1.1p^2 */
-        "mov 32(%%rcx),%%rdx\n mulx 72(%%rsp),%%r10,%%r11\n mulx 64(%%rsp),%%rax,%%r12\n"
-        "mov 40(%%rcx),%%rdx\n mov %%rsi,88(%%rsp)\n mulx 72(%%rsp),%%rbp,%%rsi\n"
-        "mov %%rdi,96(%%rsp)\n mulx 64(%%rsp),%%rdi,%%rcx\n add %%rbp,%%rax\n adc %%rsi,%%r12\n"
-        "add %%rax,%%r11\n adc %%r12,%%rdi\n adc $0,%%rcx\n"
+        "mov 32(%%rcx),%%rdx\n mulx 88(%%rsp),%%r8,%%r10\n mulx 24(%%rsp),%%r11,%%rax\n"
+        "mov 40(%%rcx),%%rdx\n mulx 88(%%rsp),%%rbx,%%rbp\n mov %%r15,96(%%rsp)\n"
+        "mov %%r12,104(%%rsp)\n mulx 24(%%rsp),%%r15,%%r12\n add %%rbx,%%r11\n adc %%rbp,%%rax\n"
+        "add %%r11,%%r10\n adc %%rax,%%r15\n adc $0,%%r12\n"
         /* res_41 = t_39 + t_40 < 2.1p^2 */
-        "add %%r10,%%r8\n adc %%r11,%%r9\n adc %%rdi,%%r13\n adc %%rcx,%%r14\n"
+        "add %%r8,%%rdi\n adc %%r10,%%rsi\n adc %%r15,%%r13\n adc %%r12,%%r14\n"
         /* res_42 = fold(res_41) < 3.1p */
-        "btr $63,%%r9\n adc %%r13,%%r13\n adc %%r14,%%r14\n add %%r13,%%r8\n adc %%r14,%%r9\n"
-        "mov $0,%%rdi\n adc $0,%%rdi\n"
+        "btr $63,%%rsi\n adc %%r13,%%r13\n adc %%r14,%%r14\n add %%r13,%%rdi\n adc %%r14,%%rsi\n"
+        "mov %%r9,%%r8\n adc $0,%%r8\n"
         /* res_43 = 2*res_42 < 6.1p */
-        "add %%r8,%%r8\n adc %%r9,%%r9\n adc %%rdi,%%rdi\n"
+        "add %%rdi,%%rdi\n adc %%rsi,%%rsi\n adc %%r8,%%r8\n"
         /* res_44 = fold(res_43) < 1.1p */
-        "btr $63,%%r9\n adc %%rdi,%%rdi\n add %%rdi,%%r8\n adc $0,%%r9\n"
+        "btr $63,%%rsi\n adc %%r8,%%r8\n add %%r8,%%rdi\n adc $0,%%rsi\n"
         /* res_45 = fold(res_44) <= p */
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n"
-        /* t_46 = WW1*t_34 < 1.1p^2 */
-        "mov 80(%%rsp),%%rdi\n mov 96(%%rdi),%%rdx\n mulx %%r15,%%rsi,%%rcx\n"
-        "mulx %%rbx,%%r10,%%r11\n mov 104(%%rdi),%%rdx\n mulx %%r15,%%rax,%%r12\n"
-        "mulx %%rbx,%%r13,%%r14\n add %%rax,%%r10\n adc %%r12,%%r11\n add %%r10,%%rcx\n"
-        "adc %%r11,%%r13\n adc $0,%%r14\n"
-        /* t_47 = B1^2 < 1.1p^2 */
-        "mov 40(%%rdi),%%r10\n add 40(%%rdi),%%r10\n mov 32(%%rdi),%%rdx\n"
-        "mulx %%r10,%%r10,%%r11\n mulx %%rdx,%%rax,%%r12\n add %%r10,%%r12\n"
-        "mov 40(%%rdi),%%rdx\n mulx %%rdx,%%r10,%%r15\n adc %%r11,%%r10\n adc $0,%%r15\n"
-        /* w0_48 = t_46 - t_47 mod (2^128 p) < 2.1p^2 */
-        "sub %%rax,%%rsi\n sbb %%r12,%%rcx\n sbb %%r10,%%r13\n sbb %%r15,%%r14\n"
-        "sbb %%r10,%%r10\n mov %%r10,%%r11\n btr $63,%%r11\n add %%r10,%%r13\n adc %%r11,%%r14\n"
-        /* w0_49 = fold(w0_48) < 3.1p */
-        "btr $63,%%rcx\n adc %%r13,%%r13\n adc %%r14,%%r14\n add %%r13,%%rsi\n adc %%r14,%%rcx\n"
-        "mov $0,%%r10\n adc $0,%%r10\n"
-        /* w0_50 = fold(w0_49) < 1.1p */
-        "btr $63,%%rcx\n adc %%r10,%%r10\n add %%r10,%%rsi\n adc $0,%%rcx\n"
-        /* w0_51 = fold(w0_50) <= p */
-        "btr $63,%%rcx\n adc $0,%%rsi\n adc $0,%%rcx\n"
-        /* w1_52 = WW1*t_38 < 1.1p^2 */
-        "mov 96(%%rdi),%%rdx\n mulx 96(%%rsp),%%r10,%%r11\n mulx 88(%%rsp),%%rax,%%r12\n"
-        "mov 104(%%rdi),%%rdx\n mulx 96(%%rsp),%%r13,%%r14\n mulx 88(%%rsp),%%r15,%%rbx\n"
+        "adox %%r9,%%rdi\n adox %%r9,%%rsi\n mov 80(%%rsp),%%r8\n and (%%r8),%%rsi\n"
+        /* w1_46 = WW1*t_32 < 1.1p^2 */
+        "mov 96(%%rcx),%%rdx\n mulx 32(%%rsp),%%r10,%%r11\n mulx 72(%%rsp),%%rax,%%r12\n"
+        "mov 104(%%rcx),%%rdx\n mulx 32(%%rsp),%%r13,%%r14\n mulx 72(%%rsp),%%r15,%%rbx\n"
         "add %%r13,%%rax\n adc %%r14,%%r12\n add %%rax,%%r11\n adc %%r12,%%r15\n adc $0,%%rbx\n"
-        /* w1_53 = fold(w1_52) < 2.1p */
+        /* w1_47 = fold(w1_46) < 2.1p */
         "btr $63,%%r11\n adc %%r15,%%r15\n adc %%rbx,%%rbx\n add %%r15,%%r10\n adc %%rbx,%%r11\n"
-        /* w1_54 = fold(w1_53) <= p */
-        "btr $63,%%r11\n adc $0,%%r10\n adc $0,%%r11\n"
+        /* w1_48 = fold(w1_47) <= p */
+        "adox %%r9,%%r10\n adox %%r9,%%r11\n and (%%r8),%%r11\n"
+        /* t_49 = WW1*t_38 < 1.1p^2 */
+        "mov 96(%%rcx),%%rdx\n mulx 104(%%rsp),%%rax,%%r12\n mulx 96(%%rsp),%%r13,%%r14\n"
+        "mov 104(%%rcx),%%rdx\n mulx 104(%%rsp),%%r15,%%rbx\n mov %%r11,16(%%rsp)\n"
+        "mulx 96(%%rsp),%%rbp,%%r11\n add %%r15,%%r13\n adc %%rbx,%%r14\n add %%r13,%%r12\n"
+        "adc %%r14,%%rbp\n adc $0,%%r11\n"
+        /* t_50 = B1^2 < 1.1p^2 */
+        "mov 40(%%rcx),%%r13\n add 40(%%rcx),%%r13\n mov 32(%%rcx),%%rdx\n"
+        "mulx %%r13,%%r13,%%r14\n mulx %%rdx,%%r15,%%rbx\n add %%r13,%%rbx\n"
+        "mov 40(%%rcx),%%rdx\n mov %%r10,64(%%rsp)\n mulx %%rdx,%%r13,%%r10\n adc %%r14,%%r13\n"
+        "adc $0,%%r10\n"
+        /* w0_51 = t_49 - t_50 mod (2^128 p) < 2.1p^2 */
+        "sub %%r15,%%rax\n sbb %%rbx,%%r12\n sbb %%r13,%%rbp\n sbb %%r10,%%r11\n"
+        "sbb %%r10,%%r10\n mov (%%r8),%%r13\n and %%r10,%%r13\n add %%r10,%%rbp\n"
+        "adc %%r13,%%r11\n"
+        /* w0_52 = fold(w0_51) < 3.1p */
+        "btr $63,%%r12\n adc %%rbp,%%rbp\n adc %%r11,%%r11\n add %%rbp,%%rax\n adc %%r11,%%r12\n"
+        "mov %%r9,%%r10\n adc $0,%%r10\n"
+        /* w0_53 = fold(w0_52) < 1.1p */
+        "btr $63,%%r12\n adc %%r10,%%r10\n add %%r10,%%rax\n adc $0,%%r12\n"
+        /* w0_54 = fold(w0_53) <= p */
+        "adox %%r9,%%rax\n adox %%r9,%%r12\n and (%%r8),%%r12\n"
         /* t_55 = res_45^2 < 1.1p^2 */
-        "mov %%r9,%%rax\n add %%r9,%%rax\n mov %%r8,%%rdx\n mulx %%rax,%%rax,%%r12\n"
-        "mulx %%rdx,%%r13,%%r14\n add %%rax,%%r14\n mov %%r9,%%rdx\n mulx %%rdx,%%rax,%%r15\n"
-        "adc %%r12,%%rax\n adc $0,%%r15\n"
+        "mov %%rsi,%%r10\n add %%rsi,%%r10\n mov %%rdi,%%rdx\n mulx %%r10,%%r10,%%r11\n"
+        "mulx %%rdx,%%r13,%%r14\n add %%r10,%%r14\n mov %%rsi,%%rdx\n mulx %%rdx,%%r10,%%r15\n"
+        "adc %%r11,%%r10\n adc $0,%%r15\n"
         /* t_56 = fold(t_55) < 2.1p */
-        "btr $63,%%r14\n adc %%rax,%%rax\n adc %%r15,%%r15\n add %%rax,%%r13\n adc %%r15,%%r14\n"
+        "btr $63,%%r14\n adc %%r10,%%r10\n adc %%r15,%%r15\n add %%r10,%%r13\n adc %%r15,%%r14\n"
         /* t_57 = fold(t_56) <= p */
-        "btr $63,%%r14\n adc $0,%%r13\n adc $0,%%r14\n"
-        /* t_58 = B0*w1_54 < 1.1p^2 */
-        "mov 48(%%rdi),%%rdx\n mulx %%r10,%%rax,%%r12\n mulx %%r11,%%r15,%%rbx\n"
-        "mov 56(%%rdi),%%rdx\n mov %%r14,24(%%rsp)\n mulx %%r10,%%rbp,%%r14\n"
-        "mov %%r13,56(%%rsp)\n mov %%r9,104(%%rsp)\n mulx %%r11,%%r13,%%r9\n add %%rbp,%%r15\n"
-        "adc %%r14,%%rbx\n add %%r15,%%r12\n adc %%rbx,%%r13\n adc $0,%%r9\n"
+        "adox %%r9,%%r13\n adox %%r9,%%r14\n and (%%r8),%%r14\n"
+        /* t_58 = B0*w1_48 < 1.1p^2 */
+        "mov 48(%%rcx),%%rdx\n mulx 64(%%rsp),%%r10,%%r11\n mulx 16(%%rsp),%%r15,%%rbx\n"
+        "mov 56(%%rcx),%%rdx\n mov %%rsi,56(%%rsp)\n mulx 64(%%rsp),%%rbp,%%rsi\n"
+        "mov %%rdi,32(%%rsp)\n mov %%r14,112(%%rsp)\n mulx 16(%%rsp),%%rdi,%%r14\n"
+        "add %%rbp,%%r15\n adc %%rsi,%%rbx\n add %%r15,%%r11\n adc %%rbx,%%rdi\n adc $0,%%r14\n"
         /* s1_59 = t_58 + (~2^128 p) < 2.1p^2 */
-        "add $-1,%%rax\n adc $-1,%%r12\n adc $-1,%%r13\n mov 16(%%rsp),%%r14\n"
-        "adc 16(%%r14),%%r9\n"
-        /* t_60 = B1*w0_51 < 1.1p^2 */
-        "mov 32(%%rdi),%%rdx\n mulx %%rsi,%%r15,%%rbx\n mulx %%rcx,%%rbp,%%r14\n"
-        "mov 40(%%rdi),%%rdx\n mov %%r8,112(%%rsp)\n mulx %%rsi,%%rdi,%%r8\n"
-        "mov %%r11,120(%%rsp)\n mov %%r10,128(%%rsp)\n mulx %%rcx,%%r11,%%r10\n"
-        "add %%rdi,%%rbp\n adc %%r8,%%r14\n add %%rbp,%%rbx\n adc %%r14,%%r11\n adc $0,%%r10\n"
+        "add $-1,%%r10\n adc $-1,%%r11\n adc $-1,%%rdi\n adc 24(%%r8),%%r14\n"
+        /* t_60 = B1*w0_54 < 1.1p^2 */
+        "mov 32(%%rcx),%%rdx\n mulx %%rax,%%rsi,%%r15\n mulx %%r12,%%rbx,%%rbp\n"
+        "mov 40(%%rcx),%%rdx\n mov %%r13,120(%%rsp)\n mov %%rcx,128(%%rsp)\n"
+        "mulx %%rax,%%r13,%%rcx\n mov %%r12,136(%%rsp)\n mulx %%r12,%%r8,%%r12\n"
+        "add %%r13,%%rbx\n adc %%rcx,%%rbp\n add %%rbx,%%r15\n adc %%rbp,%%r8\n adc $0,%%r12\n"
         /* s1_61 = s1_59 - t_60 < 2.1p^2 */
-        "sub %%r15,%%rax\n sbb %%rbx,%%r12\n sbb %%r11,%%r13\n sbb %%r10,%%r9\n"
+        "sub %%rsi,%%r10\n sbb %%r15,%%r11\n sbb %%r8,%%rdi\n sbb %%r12,%%r14\n"
         /* s1_62 = fold(s1_61) < 3.1p */
-        "btr $63,%%r12\n adc %%r13,%%r13\n adc %%r9,%%r9\n add %%r13,%%rax\n adc %%r9,%%r12\n"
-        "mov $0,%%rdi\n adc $0,%%rdi\n"
+        "btr $63,%%r11\n adc %%rdi,%%rdi\n adc %%r14,%%r14\n add %%rdi,%%r10\n adc %%r14,%%r11\n"
+        "mov %%r9,%%rdi\n adc $0,%%rdi\n"
         /* s1_63 = fold(s1_62) < 1.1p */
-        "btr $63,%%r12\n adc %%rdi,%%rdi\n add %%rdi,%%rax\n adc $0,%%r12\n"
+        "btr $63,%%r11\n adc %%rdi,%%rdi\n add %%rdi,%%r10\n adc $0,%%r11\n"
         /* s1_64 = fold(s1_63) <= p */
-        "btr $63,%%r12\n adc $0,%%rax\n adc $0,%%r12\n"
-        /* t_65 = w0_51*e1_21 < 1.1p^2 */
-        "mov %%rsi,%%rdx\n mulx 40(%%rsp),%%rdi,%%rsi\n mulx 32(%%rsp),%%r8,%%r9\n"
-        "mov %%rcx,%%rdx\n mulx 40(%%rsp),%%rcx,%%r10\n mulx 32(%%rsp),%%r11,%%r13\n"
-        "add %%rcx,%%r8\n adc %%r10,%%r9\n add %%r8,%%rsi\n adc %%r9,%%r11\n adc $0,%%r13\n"
-        /* t_66 = w1_54*t_28 < 1.1p^2 */
-        "mov 128(%%rsp),%%rdx\n mulx 72(%%rsp),%%rcx,%%r8\n mulx 64(%%rsp),%%r9,%%r10\n"
-        "mov 120(%%rsp),%%rdx\n mulx 72(%%rsp),%%r14,%%r15\n mulx 64(%%rsp),%%rbx,%%rbp\n"
-        "add %%r14,%%r9\n adc %%r15,%%r10\n add %%r9,%%r8\n adc %%r10,%%rbx\n adc $0,%%rbp\n"
+        "adox %%r9,%%r10\n adox %%r9,%%r11\n mov 80(%%rsp),%%rdi\n and (%%rdi),%%r11\n"
+        /* t_65 = w0_54*e1_21 < 1.1p^2 */
+        "mov %%rax,%%rdx\n mulx 48(%%rsp),%%rsi,%%rcx\n mulx 40(%%rsp),%%r8,%%rax\n"
+        "mov 136(%%rsp),%%rdx\n mulx 48(%%rsp),%%r12,%%r13\n mulx 40(%%rsp),%%r14,%%r15\n"
+        "add %%r12,%%r8\n adc %%r13,%%rax\n add %%r8,%%rcx\n adc %%rax,%%r14\n adc $0,%%r15\n"
+        /* t_66 = w1_48*t_28 < 1.1p^2 */
+        "mov 64(%%rsp),%%rdx\n mulx 88(%%rsp),%%r8,%%rax\n mulx 24(%%rsp),%%r12,%%r13\n"
+        "mov 16(%%rsp),%%rdx\n mulx 88(%%rsp),%%rbx,%%rbp\n mov %%r11,72(%%rsp)\n"
+        "mov %%r10,104(%%rsp)\n mulx 24(%%rsp),%%r11,%%r10\n add %%rbx,%%r12\n adc %%rbp,%%r13\n"
+        "add %%r12,%%rax\n adc %%r13,%%r11\n adc $0,%%r10\n"
         /* s0_67 = t_65 + t_66 < 2.1p^2 */
-        "add %%rcx,%%rdi\n adc %%r8,%%rsi\n adc %%rbx,%%r11\n adc %%rbp,%%r13\n"
+        "add %%r8,%%rsi\n adc %%rax,%%rcx\n adc %%r11,%%r14\n adc %%r10,%%r15\n"
         /* s0_68 = fold(s0_67) < 3.1p */
-        "btr $63,%%rsi\n adc %%r11,%%r11\n adc %%r13,%%r13\n add %%r11,%%rdi\n adc %%r13,%%rsi\n"
-        "mov $0,%%rcx\n adc $0,%%rcx\n"
+        "btr $63,%%rcx\n adc %%r14,%%r14\n adc %%r15,%%r15\n add %%r14,%%rsi\n adc %%r15,%%rcx\n"
+        "mov %%r9,%%r8\n adc $0,%%r8\n"
         /* s0_69 = fold(s0_68) < 1.1p */
-        "btr $63,%%rsi\n adc %%rcx,%%rcx\n add %%rcx,%%rdi\n adc $0,%%rsi\n"
+        "btr $63,%%rcx\n adc %%r8,%%r8\n add %%r8,%%rsi\n adc $0,%%rcx\n"
         /* s0_70 = fold(s0_69) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n"
-        /* sr_71 = res_45*s1_64 < 1.1p^2 */
-        "mov 112(%%rsp),%%rdx\n mulx %%rax,%%rcx,%%r8\n mulx %%r12,%%r9,%%r10\n"
-        "mov 104(%%rsp),%%rdx\n mulx %%rax,%%r11,%%r13\n mulx %%r12,%%r14,%%r15\n"
-        "add %%r11,%%r9\n adc %%r13,%%r10\n add %%r9,%%r8\n adc %%r10,%%r14\n adc $0,%%r15\n"
-        /* sr_72 = fold(sr_71) < 2.1p */
-        "btr $63,%%r8\n adc %%r14,%%r14\n adc %%r15,%%r15\n add %%r14,%%rcx\n adc %%r15,%%r8\n"
-        /* sr_73 = fold(sr_72) <= p */
-        "btr $63,%%r8\n adc $0,%%rcx\n adc $0,%%r8\n"
-        /* ss_74 = s1_64^2 < 1.1p^2 */
-        "mov %%r12,%%r9\n add %%r12,%%r9\n mov %%rax,%%rdx\n mulx %%r9,%%r9,%%r10\n"
-        "mulx %%rdx,%%r11,%%r13\n add %%r9,%%r13\n mov %%r12,%%rdx\n mulx %%rdx,%%r9,%%r14\n"
-        "adc %%r10,%%r9\n adc $0,%%r14\n"
-        /* ss_75 = fold(ss_74) < 2.1p */
-        "btr $63,%%r13\n adc %%r9,%%r9\n adc %%r14,%%r14\n add %%r9,%%r11\n adc %%r14,%%r13\n"
-        /* ss_76 = fold(ss_75) <= p */
-        "btr $63,%%r13\n adc $0,%%r11\n adc $0,%%r13\n"
-        /* WW3_77 = WW1*t_57 < 1.1p^2 */
-        "mov 80(%%rsp),%%r9\n mov 96(%%r9),%%rdx\n mulx 56(%%rsp),%%r10,%%r14\n"
-        "mulx 24(%%rsp),%%r15,%%rbx\n mov 104(%%r9),%%rdx\n mulx 56(%%rsp),%%rbp,%%r9\n"
-        "mov %%r13,48(%%rsp)\n mov %%r8,96(%%rsp)\n mulx 24(%%rsp),%%r13,%%r8\n"
-        "add %%rbp,%%r15\n adc %%r9,%%rbx\n add %%r15,%%r14\n adc %%rbx,%%r13\n adc $0,%%r8\n"
-        /* WW3_78 = fold(WW3_77) < 2.1p */
-        "btr $63,%%r14\n adc %%r13,%%r13\n adc %%r8,%%r8\n add %%r13,%%r10\n adc %%r8,%%r14\n"
-        /* WW3_79 = fold(WW3_78) <= p */
-        "btr $63,%%r14\n adc $0,%%r10\n adc $0,%%r14\n mov 8(%%rsp),%%r8\n mov %%r10,96(%%r8)\n"
-        "mov %%r14,104(%%r8)\n"
+        "adox %%r9,%%rsi\n adox %%r9,%%rcx\n and (%%rdi),%%rcx\n"
+        /* WW3_71 = WW1*t_57 < 1.1p^2 */
+        "mov 128(%%rsp),%%r8\n mov 96(%%r8),%%rdx\n mulx 120(%%rsp),%%r10,%%r11\n"
+        "mulx 112(%%rsp),%%rax,%%r12\n mov 104(%%r8),%%rdx\n mulx 120(%%rsp),%%r13,%%r14\n"
+        "mulx 112(%%rsp),%%r15,%%rbx\n add %%r13,%%rax\n adc %%r14,%%r12\n add %%rax,%%r11\n"
+        "adc %%r12,%%r15\n adc $0,%%rbx\n"
+        /* WW3_72 = fold(WW3_71) < 2.1p */
+        "btr $63,%%r11\n adc %%r15,%%r15\n adc %%rbx,%%rbx\n add %%r15,%%r10\n adc %%rbx,%%r11\n"
+        /* WW3_73 = fold(WW3_72) <= p */
+        "adox %%r9,%%r10\n adox %%r9,%%r11\n and (%%rdi),%%r11\n mov 8(%%rsp),%%rax\n"
+        "mov %%r10,96(%%rax)\n mov %%r11,104(%%rax)\n"
+        /* sr_74 = res_45*s1_64 < 1.1p^2 */
+        "mov 32(%%rsp),%%rdx\n mulx 104(%%rsp),%%r12,%%r13\n mulx 72(%%rsp),%%r14,%%r15\n"
+        "mov 56(%%rsp),%%rdx\n mulx 104(%%rsp),%%rbx,%%rbp\n mov %%r11,96(%%rsp)\n"
+        "mov %%r10,136(%%rsp)\n mulx 72(%%rsp),%%r11,%%r10\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
+        "add %%r14,%%r13\n adc %%r15,%%r11\n adc $0,%%r10\n"
+        /* sr_75 = fold(sr_74) < 2.1p */
+        "btr $63,%%r13\n adc %%r11,%%r11\n adc %%r10,%%r10\n add %%r11,%%r12\n adc %%r10,%%r13\n"
+        /* sr_76 = fold(sr_75) <= p */
+        "adox %%r9,%%r12\n adox %%r9,%%r13\n and (%%rdi),%%r13\n"
+        /* ss_77 = s1_64^2 < 1.1p^2 */
+        "mov 72(%%rsp),%%r10\n add 72(%%rsp),%%r10\n mov 104(%%rsp),%%rdx\n"
+        "mulx %%r10,%%r10,%%r11\n mulx %%rdx,%%r14,%%r15\n add %%r10,%%r15\n"
+        "mov 72(%%rsp),%%rdx\n mulx %%rdx,%%r10,%%rbx\n adc %%r11,%%r10\n adc $0,%%rbx\n"
+        /* ss_78 = fold(ss_77) < 2.1p */
+        "btr $63,%%r15\n adc %%r10,%%r10\n adc %%rbx,%%rbx\n add %%r10,%%r14\n adc %%rbx,%%r15\n"
+        /* ss_79 = fold(ss_78) <= p */
+        "adox %%r9,%%r14\n adox %%r9,%%r15\n and (%%rdi),%%r15\n"
         /* al_80 = s1_64*s0_70 < 1.1p^2 */
-        "mov %%rax,%%rdx\n mulx %%rdi,%%r9,%%rax\n mulx %%rsi,%%r13,%%r15\n mov %%r12,%%rdx\n"
-        "mulx %%rdi,%%rdi,%%r12\n mulx %%rsi,%%rsi,%%rbx\n add %%rdi,%%r13\n adc %%r12,%%r15\n"
-        "add %%r13,%%rax\n adc %%r15,%%rsi\n adc $0,%%rbx\n"
+        "mov 104(%%rsp),%%rdx\n mulx %%rsi,%%r10,%%r11\n mulx %%rcx,%%rbx,%%rbp\n"
+        "mov 72(%%rsp),%%rdx\n mulx %%rsi,%%rsi,%%rax\n mov %%r15,48(%%rsp)\n"
+        "mulx %%rcx,%%rcx,%%r15\n add %%rsi,%%rbx\n adc %%rax,%%rbp\n add %%rbx,%%r11\n"
+        "adc %%rbp,%%rcx\n adc $0,%%r15\n"
         /* al_81 = fold(al_80) < 2.1p */
-        "btr $63,%%rax\n adc %%rsi,%%rsi\n adc %%rbx,%%rbx\n add %%rsi,%%r9\n adc %%rbx,%%rax\n"
+        "btr $63,%%r11\n adc %%rcx,%%rcx\n adc %%r15,%%r15\n add %%rcx,%%r10\n adc %%r15,%%r11\n"
         /* al_82 = fold(al_81) <= p */
-        "btr $63,%%rax\n adc $0,%%r9\n adc $0,%%rax\n"
-        /* y3_83 = ss_76*sr_73 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%rcx,%%rdi,%%rsi\n mulx 96(%%rsp),%%r12,%%r13\n"
-        "mov 48(%%rsp),%%rdx\n mulx %%rcx,%%r15,%%rbx\n mov %%rcx,88(%%rsp)\n"
-        "mulx 96(%%rsp),%%rbp,%%rcx\n add %%r15,%%r12\n adc %%rbx,%%r13\n add %%r12,%%rsi\n"
-        "adc %%r13,%%rbp\n adc $0,%%rcx\n"
-        /* y3_84 = fold(y3_83) < 2.1p */
-        "btr $63,%%rsi\n adc %%rbp,%%rbp\n adc %%rcx,%%rcx\n add %%rbp,%%rdi\n adc %%rcx,%%rsi\n"
-        /* y3_85 = fold(y3_84) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n"
-        /* P1_86 = A1*ss_76 < 1.1p^2 */
-        "mov 80(%%rsp),%%rcx\n mov (%%rcx),%%rdx\n mulx %%r11,%%r12,%%r13\n"
-        "mulx 48(%%rsp),%%r15,%%rbx\n mov 8(%%rcx),%%rdx\n mulx %%r11,%%rbp,%%r8\n"
-        "mov %%r14,40(%%rsp)\n mov %%rax,32(%%rsp)\n mulx 48(%%rsp),%%r14,%%rax\n"
-        "add %%rbp,%%r15\n adc %%r8,%%rbx\n add %%r15,%%r13\n adc %%rbx,%%r14\n adc $0,%%rax\n"
-        /* P1_87 = fold(P1_86) < 2.1p */
-        "btr $63,%%r13\n adc %%r14,%%r14\n adc %%rax,%%rax\n add %%r14,%%r12\n adc %%rax,%%r13\n"
-        /* P1_88 = fold(P1_87) <= p */
-        "btr $63,%%r13\n adc $0,%%r12\n adc $0,%%r13\n"
-        /* s4_89 = ss_76^2 < 1.1p^2 */
-        "mov 48(%%rsp),%%r8\n add 48(%%rsp),%%r8\n mov %%r11,%%rdx\n mulx %%r8,%%r8,%%rax\n"
-        "mulx %%rdx,%%r14,%%r15\n add %%r8,%%r15\n mov 48(%%rsp),%%rdx\n mulx %%rdx,%%r8,%%rbx\n"
-        "adc %%rax,%%r8\n adc $0,%%rbx\n"
-        /* s4_90 = fold(s4_89) < 2.1p */
-        "btr $63,%%r15\n adc %%r8,%%r8\n adc %%rbx,%%rbx\n add %%r8,%%r14\n adc %%rbx,%%r15\n"
-        /* s4_91 = fold(s4_90) <= p */
-        "btr $63,%%r15\n adc $0,%%r14\n adc $0,%%r15\n"
-        /* Q1_92 = B1*y3_85 < 1.1p^2 */
-        "mov 32(%%rcx),%%rdx\n mulx %%rdi,%%r8,%%rax\n mulx %%rsi,%%rbx,%%rbp\n"
-        "mov 40(%%rcx),%%rdx\n mov %%r15,128(%%rsp)\n mov %%r14,120(%%rsp)\n"
-        "mulx %%rdi,%%r15,%%r14\n mov %%r8,72(%%rsp)\n mulx %%rsi,%%rcx,%%r8\n add %%r15,%%rbx\n"
-        "adc %%r14,%%rbp\n add %%rbx,%%rax\n adc %%rbp,%%rcx\n adc $0,%%r8\n"
-        /* j_93 = al_82 - WW3_79 mod p <= p */
-        "mov %%r9,%%r14\n sub %%r10,%%r14\n mov 32(%%rsp),%%r15\n sbb 40(%%rsp),%%r15\n"
-        "btr $63,%%r15\n sbb $0,%%r14\n sbb $0,%%r15\n"
-        /* t_94 = ss_76*y3_85 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%rdi,%%rbx,%%rbp\n mov %%r11,64(%%rsp)\n mov %%r15,112(%%rsp)\n"
-        "mulx %%rsi,%%r11,%%r15\n mov 48(%%rsp),%%rdx\n mov %%r14,136(%%rsp)\n"
-        "mulx %%rdi,%%rdi,%%r14\n mov %%r9,144(%%rsp)\n mulx %%rsi,%%rsi,%%r9\n"
-        "add %%rdi,%%r11\n adc %%r14,%%r15\n add %%r11,%%rbp\n adc %%r15,%%rsi\n adc $0,%%r9\n"
-        /* t_95 = fold(t_94) < 2.1p */
-        "btr $63,%%rbp\n adc %%rsi,%%rsi\n adc %%r9,%%r9\n add %%rsi,%%rbx\n adc %%r9,%%rbp\n"
-        /* t_96 = WW3_79*P1_88 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%r12,%%rdi,%%rsi\n mulx %%r13,%%r9,%%r10\n"
-        "mov 40(%%rsp),%%rdx\n mulx %%r12,%%r11,%%r14\n mov %%rbp,104(%%rsp)\n"
-        "mulx %%r13,%%r15,%%rbp\n add %%r11,%%r9\n adc %%r14,%%r10\n add %%r9,%%rsi\n"
-        "adc %%r10,%%r15\n adc $0,%%rbp\n"
-        /* U0_97 = Q1_92 + t_96 < 2.1p^2 */
-        "add 72(%%rsp),%%rdi\n adc %%rax,%%rsi\n adc %%rcx,%%r15\n adc %%r8,%%rbp\n"
-        /* U0_98 = 2*U0_97 < 4.1p^2 */
-        "add %%rdi,%%rdi\n adc %%rsi,%%rsi\n adc %%r15,%%r15\n adc %%rbp,%%rbp\n"
-        /* t_99 = al_82^2 < 1.1p^2 */
-        "mov 32(%%rsp),%%r9\n add 32(%%rsp),%%r9\n mov 144(%%rsp),%%rdx\n mulx %%r9,%%r9,%%r10\n"
-        "mulx %%rdx,%%r11,%%r14\n add %%r9,%%r14\n mov 32(%%rsp),%%rdx\n mov %%rbx,152(%%rsp)\n"
-        "mulx %%rdx,%%r9,%%rbx\n adc %%r10,%%r9\n adc $0,%%rbx\n"
-        /* U0_100 = t_99 + U0_98 < 5.1p^2 */
-        "add %%rdi,%%r11\n adc %%rsi,%%r14\n adc %%r15,%%r9\n adc %%rbp,%%rbx\n mov $0,%%rdi\n"
-        "adc $0,%%rdi\n"
-        /* U0_101 = fold(U0_100) < 6.1p */
-        "btr $63,%%r14\n adc %%r9,%%r9\n adc %%rbx,%%rbx\n adc %%rdi,%%rdi\n add %%r9,%%r11\n"
-        "adc %%rbx,%%r14\n adc $0,%%rdi\n"
-        /* U0_102 = fold(U0_101) < 1.1p */
-        "btr $63,%%r14\n adc %%rdi,%%rdi\n add %%rdi,%%r11\n adc $0,%%r14\n"
-        /* U0_103 = fold(U0_102) <= p */
-        "btr $63,%%r14\n adc $0,%%r11\n adc $0,%%r14\n mov 8(%%rsp),%%rdi\n"
-        "mov %%r11,16(%%rdi)\n mov %%r14,24(%%rdi)\n"
-        /* U1_104 = al_82 + j_93 < 2.1p */
-        "mov 144(%%rsp),%%rsi\n add 136(%%rsp),%%rsi\n mov 32(%%rsp),%%r9\n"
-        "adc 112(%%rsp),%%r9\n"
-        /* U1_105 = fold(U1_104) <= p */
-        "btr $63,%%r9\n adc $0,%%rsi\n adc $0,%%r9\n mov %%rsi,(%%rdi)\n mov %%r9,8(%%rdi)\n"
-        /* ZW3_106 = ZW1*sr_73 < 1.1p^2 */
-        "mov 80(%%rsp),%%r10\n mov 80(%%r10),%%rdx\n mulx 88(%%rsp),%%r15,%%rbx\n"
-        "mov %%r8,160(%%rsp)\n mulx 96(%%rsp),%%rbp,%%r8\n mov 88(%%r10),%%rdx\n"
-        "mov %%rcx,56(%%rsp)\n mov %%rax,168(%%rsp)\n mulx 88(%%rsp),%%rcx,%%rax\n"
-        "mov %%r14,24(%%rsp)\n mov %%r11,176(%%rsp)\n mulx 96(%%rsp),%%r14,%%r11\n"
-        "add %%rcx,%%rbp\n adc %%rax,%%r8\n add %%rbp,%%rbx\n adc %%r8,%%r14\n adc $0,%%r11\n"
-        /* ZW3_107 = fold(ZW3_106) < 2.1p */
-        "btr $63,%%rbx\n adc %%r14,%%r14\n adc %%r11,%%r11\n add %%r14,%%r15\n adc %%r11,%%rbx\n"
-        /* ZW3_108 = fold(ZW3_107) <= p */
-        "btr $63,%%rbx\n adc $0,%%r15\n adc $0,%%rbx\n mov %%r15,80(%%rdi)\n"
-        "mov %%rbx,88(%%rdi)\n"
-        /* g1_109 = P1_88 - U1_105 mod p <= p */
-        "sub %%rsi,%%r12\n sbb %%r9,%%r13\n btr $63,%%r13\n sbb $0,%%r12\n sbb $0,%%r13\n"
-        /* P0_110 = A0*s4_91 < 1.1p^2 */
-        "mov 16(%%r10),%%rdx\n mulx 120(%%rsp),%%rsi,%%rcx\n mulx 128(%%rsp),%%r8,%%r9\n"
-        "mov 24(%%r10),%%rdx\n mulx 120(%%rsp),%%r11,%%rax\n mulx 128(%%rsp),%%r14,%%rbp\n"
-        "add %%r11,%%r8\n adc %%rax,%%r9\n add %%r8,%%rcx\n adc %%r9,%%r14\n adc $0,%%rbp\n"
-        /* P0_111 = fold(P0_110) < 2.1p */
-        "btr $63,%%rcx\n adc %%r14,%%r14\n adc %%rbp,%%rbp\n add %%r14,%%rsi\n adc %%rbp,%%rcx\n"
-        /* P0_112 = fold(P0_111) <= p */
-        "btr $63,%%rcx\n adc $0,%%rsi\n adc $0,%%rcx\n"
-        /* g0_113 = P0_112 - U0_103 mod p <= p */
-        "sub 176(%%rsp),%%rsi\n sbb 24(%%rsp),%%rcx\n btr $63,%%rcx\n sbb $0,%%rsi\n"
-        "sbb $0,%%rcx\n"
-        /* ZZ3_114 = ZZ1*ss_76 < 1.1p^2 */
-        "mov 64(%%r10),%%rdx\n mulx 64(%%rsp),%%r8,%%r9\n mulx 48(%%rsp),%%r11,%%rax\n"
-        "mov 72(%%r10),%%rdx\n mulx 64(%%rsp),%%r14,%%rbp\n mov %%rcx,40(%%rsp)\n"
-        "mulx 48(%%rsp),%%r10,%%rcx\n add %%r14,%%r11\n adc %%rbp,%%rax\n add %%r11,%%r9\n"
-        "adc %%rax,%%r10\n adc $0,%%rcx\n"
-        /* ZZ3_115 = fold(ZZ3_114) < 2.1p */
-        "btr $63,%%r9\n adc %%r10,%%r10\n adc %%rcx,%%rcx\n add %%r10,%%r8\n adc %%rcx,%%r9\n"
-        /* ZZ3_116 = fold(ZZ3_115) <= p */
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n mov %%r8,64(%%rdi)\n mov %%r9,72(%%rdi)\n"
-        /* t_117 = ZW3_108 mod p < p */
-        "mov %%r15,%%rcx\n sub $-1,%%rcx\n mov %%rbx,%%r8\n mov 16(%%rsp),%%r9\n"
-        "sbb 24(%%r9),%%r8\n cmovc %%r15,%%rcx\n cmovc %%rbx,%%r8\n"
-        /* guard_118 = t_117 == 0 */
-        "or %%r8,%%rcx\n sub $1,%%rcx\n sbb %%rcx,%%rcx\n mov (%%rsp),%%r8\n mov %%rcx,(%%r8)\n"
-        /* t_119 = j_93*g1_109 < 1.1p^2 */
-        "mov 136(%%rsp),%%rdx\n mulx %%r12,%%rcx,%%r8\n mulx %%r13,%%r10,%%r11\n"
-        "mov 112(%%rsp),%%rdx\n mulx %%r12,%%rax,%%r14\n mulx %%r13,%%r15,%%rbx\n"
-        "add %%rax,%%r10\n adc %%r14,%%r11\n add %%r10,%%r8\n adc %%r11,%%r15\n adc $0,%%rbx\n"
+        "adox %%r9,%%r10\n adox %%r9,%%r11\n and (%%rdi),%%r11\n"
+        /* ZW3_83 = ZW1*sr_76 < 1.1p^2 */
+        "mov 80(%%r8),%%rdx\n mulx %%r12,%%rsi,%%rcx\n mulx %%r13,%%rax,%%r15\n"
+        "mov 88(%%r8),%%rdx\n mulx %%r12,%%rbx,%%rbp\n mov %%r11,40(%%rsp)\n"
+        "mov %%r10,64(%%rsp)\n mulx %%r13,%%r11,%%r10\n add %%rbx,%%rax\n adc %%rbp,%%r15\n"
+        "add %%rax,%%rcx\n adc %%r15,%%r11\n adc $0,%%r10\n"
+        /* ZW3_84 = fold(ZW3_83) < 2.1p */
+        "btr $63,%%rcx\n adc %%r11,%%r11\n adc %%r10,%%r10\n add %%r11,%%rsi\n adc %%r10,%%rcx\n"
+        /* ZW3_85 = fold(ZW3_84) <= p */
+        "adox %%r9,%%rsi\n adox %%r9,%%rcx\n and (%%rdi),%%rcx\n mov 8(%%rsp),%%r10\n"
+        "mov %%rsi,80(%%r10)\n mov %%rcx,88(%%r10)\n"
+        /* y3_86 = ss_79*sr_76 < 1.1p^2 */
+        "mov %%r14,%%rdx\n mulx %%r12,%%r11,%%rax\n mulx %%r13,%%r15,%%rbx\n"
+        "mov 48(%%rsp),%%rdx\n mulx %%r12,%%r12,%%rbp\n mov %%rcx,16(%%rsp)\n"
+        "mulx %%r13,%%r13,%%rcx\n add %%r12,%%r15\n adc %%rbp,%%rbx\n add %%r15,%%rax\n"
+        "adc %%rbx,%%r13\n adc $0,%%rcx\n"
+        /* y3_87 = fold(y3_86) < 2.1p */
+        "btr $63,%%rax\n adc %%r13,%%r13\n adc %%rcx,%%rcx\n add %%r13,%%r11\n adc %%rcx,%%rax\n"
+        /* y3_88 = fold(y3_87) <= p */
+        "adox %%r9,%%r11\n adox %%r9,%%rax\n and (%%rdi),%%rax\n"
+        /* P1_89 = A1*ss_79 < 1.1p^2 */
+        "mov (%%r8),%%rdx\n mulx %%r14,%%rcx,%%r12\n mulx 48(%%rsp),%%r13,%%r15\n"
+        "mov 8(%%r8),%%rdx\n mulx %%r14,%%rbx,%%rbp\n mov %%rsi,88(%%rsp)\n"
+        "mulx 48(%%rsp),%%rsi,%%r10\n add %%rbx,%%r13\n adc %%rbp,%%r15\n add %%r13,%%r12\n"
+        "adc %%r15,%%rsi\n adc $0,%%r10\n"
+        /* P1_90 = fold(P1_89) < 2.1p */
+        "btr $63,%%r12\n adc %%rsi,%%rsi\n adc %%r10,%%r10\n add %%rsi,%%rcx\n adc %%r10,%%r12\n"
+        /* P1_91 = fold(P1_90) <= p */
+        "adox %%r9,%%rcx\n adox %%r9,%%r12\n and (%%rdi),%%r12\n"
+        /* s4_92 = ss_79^2 < 1.1p^2 */
+        "mov 48(%%rsp),%%rsi\n add 48(%%rsp),%%rsi\n mov %%r14,%%rdx\n mulx %%rsi,%%rsi,%%r10\n"
+        "mulx %%rdx,%%r13,%%r15\n add %%rsi,%%r15\n mov 48(%%rsp),%%rdx\n"
+        "mulx %%rdx,%%rsi,%%rbx\n adc %%r10,%%rsi\n adc $0,%%rbx\n"
+        /* s4_93 = fold(s4_92) < 2.1p */
+        "btr $63,%%r15\n adc %%rsi,%%rsi\n adc %%rbx,%%rbx\n add %%rsi,%%r13\n adc %%rbx,%%r15\n"
+        /* s4_94 = fold(s4_93) <= p */
+        "adox %%r9,%%r13\n adox %%r9,%%r15\n and (%%rdi),%%r15\n"
+        /* j_95 = al_82 - WW3_73 mod p <= p */
+        "mov 64(%%rsp),%%rsi\n sub 136(%%rsp),%%rsi\n mov 40(%%rsp),%%r10\n"
+        "sbb 96(%%rsp),%%r10\n sbb $0,%%rsi\n sbb $0,%%r10\n and (%%rdi),%%r10\n"
+        /* ZZ3_96 = ZZ1*ss_79 < 1.1p^2 */
+        "mov 64(%%r8),%%rdx\n mulx %%r14,%%rbx,%%rbp\n mov %%r15,24(%%rsp)\n"
+        "mov %%r13,120(%%rsp)\n mulx 48(%%rsp),%%r15,%%r13\n mov 72(%%r8),%%rdx\n"
+        "mov %%r12,112(%%rsp)\n mov %%rcx,32(%%rsp)\n mulx %%r14,%%r12,%%rcx\n"
+        "mov %%r10,144(%%rsp)\n mov %%rsi,152(%%rsp)\n mulx 48(%%rsp),%%r10,%%rsi\n"
+        "add %%r12,%%r15\n adc %%rcx,%%r13\n add %%r15,%%rbp\n adc %%r13,%%r10\n adc $0,%%rsi\n"
+        /* ZZ3_97 = fold(ZZ3_96) < 2.1p */
+        "btr $63,%%rbp\n adc %%r10,%%r10\n adc %%rsi,%%rsi\n add %%r10,%%rbx\n adc %%rsi,%%rbp\n"
+        /* ZZ3_98 = fold(ZZ3_97) <= p */
+        "adox %%r9,%%rbx\n adox %%r9,%%rbp\n and (%%rdi),%%rbp\n mov 8(%%rsp),%%rsi\n"
+        "mov %%rbx,64(%%rsi)\n mov %%rbp,72(%%rsi)\n"
+        /* Q1_99 = B1*y3_88 < 1.1p^2 */
+        "mov 32(%%r8),%%rdx\n mulx %%r11,%%rcx,%%r10\n mulx %%rax,%%r12,%%r13\n"
+        "mov 40(%%r8),%%rdx\n mulx %%r11,%%r15,%%rbx\n mulx %%rax,%%rbp,%%r8\n add %%r15,%%r12\n"
+        "adc %%rbx,%%r13\n add %%r12,%%r10\n adc %%r13,%%rbp\n adc $0,%%r8\n"
+        /* t_100 = ss_79*y3_88 < 1.1p^2 */
+        "mov %%r14,%%rdx\n mulx %%r11,%%r12,%%r13\n mulx %%rax,%%r14,%%r15\n"
+        "mov 48(%%rsp),%%rdx\n mulx %%r11,%%r11,%%rbx\n mov %%r8,56(%%rsp)\n"
+        "mulx %%rax,%%rax,%%r8\n add %%r11,%%r14\n adc %%rbx,%%r15\n add %%r14,%%r13\n"
+        "adc %%r15,%%rax\n adc $0,%%r8\n"
+        /* t_101 = fold(t_100) < 2.1p */
+        "btr $63,%%r13\n adc %%rax,%%rax\n adc %%r8,%%r8\n add %%rax,%%r12\n adc %%r8,%%r13\n"
+        /* U1_102 = al_82 + j_95 < 2.1p */
+        "mov 64(%%rsp),%%r8\n add 152(%%rsp),%%r8\n mov 40(%%rsp),%%r11\n adc 144(%%rsp),%%r11\n"
+        /* U1_103 = fold(U1_102) <= p */
+        "adox %%r9,%%r8\n adox %%r9,%%r11\n and (%%rdi),%%r11\n mov %%r8,(%%rsi)\n"
+        "mov %%r11,8(%%rsi)\n"
+        /* t_104 = ZW3_85 mod p < p */
+        "mov 88(%%rsp),%%rax\n sub $-1,%%rax\n mov 16(%%rsp),%%r14\n sbb (%%rdi),%%r14\n"
+        "cmovc 88(%%rsp),%%rax\n cmovc 16(%%rsp),%%r14\n"
+        /* guard_105 = t_104 == 0 */
+        "or %%r14,%%rax\n sub $1,%%rax\n sbb %%rax,%%rax\n mov (%%rsp),%%r14\n"
+        "mov %%rax,(%%r14)\n"
+        /* t_106 = WW3_73*P1_91 < 1.1p^2 */
+        "mov 136(%%rsp),%%rdx\n mulx 32(%%rsp),%%rax,%%r14\n mulx 112(%%rsp),%%r15,%%rbx\n"
+        "mov 96(%%rsp),%%rdx\n mov %%r13,104(%%rsp)\n mov %%r12,72(%%rsp)\n"
+        "mulx 32(%%rsp),%%r13,%%r12\n mulx 112(%%rsp),%%rsi,%%rdi\n add %%r13,%%r15\n"
+        "adc %%r12,%%rbx\n add %%r15,%%r14\n adc %%rbx,%%rsi\n adc $0,%%rdi\n"
+        /* U0_107 = Q1_99 + t_106 < 2.1p^2 */
+        "add %%rcx,%%rax\n adc %%r10,%%r14\n adc %%rbp,%%rsi\n adc 56(%%rsp),%%rdi\n"
+        /* U0_108 = 2*U0_107 < 4.1p^2 */
+        "add %%rax,%%rax\n adc %%r14,%%r14\n adc %%rsi,%%rsi\n adc %%rdi,%%rdi\n"
+        /* t_109 = al_82^2 < 1.1p^2 */
+        "mov 40(%%rsp),%%r12\n add 40(%%rsp),%%r12\n mov 64(%%rsp),%%rdx\n"
+        "mulx %%r12,%%r12,%%r13\n mulx %%rdx,%%r15,%%rbx\n add %%r12,%%rbx\n"
+        "mov 40(%%rsp),%%rdx\n mov %%rbp,48(%%rsp)\n mulx %%rdx,%%r12,%%rbp\n adc %%r13,%%r12\n"
+        "adc $0,%%rbp\n"
+        /* U0_110 = t_109 + U0_108 < 5.1p^2 */
+        "add %%rax,%%r15\n adc %%r14,%%rbx\n adc %%rsi,%%r12\n adc %%rdi,%%rbp\n"
+        "mov %%r9,%%rdi\n adc $0,%%rdi\n"
+        /* U0_111 = fold(U0_110) < 6.1p */
+        "btr $63,%%rbx\n adc %%r12,%%r12\n adc %%rbp,%%rbp\n adc %%rdi,%%rdi\n add %%r12,%%r15\n"
+        "adc %%rbp,%%rbx\n adc $0,%%rdi\n"
+        /* U0_112 = fold(U0_111) < 1.1p */
+        "btr $63,%%rbx\n adc %%rdi,%%rdi\n add %%rdi,%%r15\n adc $0,%%rbx\n"
+        /* U0_113 = fold(U0_112) <= p */
+        "adox %%r9,%%r15\n adox %%r9,%%rbx\n mov 80(%%rsp),%%rdi\n and (%%rdi),%%rbx\n"
+        "mov 8(%%rsp),%%rsi\n mov %%r15,16(%%rsi)\n mov %%rbx,24(%%rsi)\n"
+        /* g1_114 = P1_91 - U1_103 mod p <= p */
+        "mov 32(%%rsp),%%rax\n sub %%r8,%%rax\n mov 112(%%rsp),%%r8\n sbb %%r11,%%r8\n"
+        "sbb $0,%%rax\n sbb $0,%%r8\n and (%%rdi),%%r8\n"
+        /* P0_115 = A0*s4_94 < 1.1p^2 */
+        "mov 128(%%rsp),%%r11\n mov 16(%%r11),%%rdx\n mulx 120(%%rsp),%%r12,%%r13\n"
+        "mulx 24(%%rsp),%%r14,%%rbp\n mov 24(%%r11),%%rdx\n mulx 120(%%rsp),%%r11,%%rsi\n"
+        "mov %%r10,88(%%rsp)\n mov %%rcx,16(%%rsp)\n mulx 24(%%rsp),%%r10,%%rcx\n"
+        "add %%r11,%%r14\n adc %%rsi,%%rbp\n add %%r14,%%r13\n adc %%rbp,%%r10\n adc $0,%%rcx\n"
+        /* P0_116 = fold(P0_115) < 2.1p */
+        "btr $63,%%r13\n adc %%r10,%%r10\n adc %%rcx,%%rcx\n add %%r10,%%r12\n adc %%rcx,%%r13\n"
+        /* P0_117 = fold(P0_116) <= p */
+        "adox %%r9,%%r12\n adox %%r9,%%r13\n and (%%rdi),%%r13\n"
+        /* g0_118 = P0_117 - U0_113 mod p <= p */
+        "sub %%r15,%%r12\n sbb %%rbx,%%r13\n sbb $0,%%r12\n sbb $0,%%r13\n and (%%rdi),%%r13\n"
+        /* t_119 = j_95*g1_114 < 1.1p^2 */
+        "mov 152(%%rsp),%%rdx\n mulx %%rax,%%rsi,%%rcx\n mulx %%r8,%%r10,%%r11\n"
+        "mov 144(%%rsp),%%rdx\n mulx %%rax,%%r14,%%rbp\n mov %%rbx,(%%rsp)\n"
+        "mov %%r8,136(%%rsp)\n mulx %%r8,%%rbx,%%r8\n add %%r14,%%r10\n adc %%rbp,%%r11\n"
+        "add %%r10,%%rcx\n adc %%r11,%%rbx\n adc $0,%%r8\n"
         /* V1_120 = t_119 + (~2^128 p) < 2.1p^2 */
-        "add $-1,%%rcx\n adc $-1,%%r8\n adc $-1,%%r15\n adc 16(%%r9),%%rbx\n"
-        /* V1_121 = V1_120 - Q1_92 < 2.1p^2 */
-        "sub 72(%%rsp),%%rcx\n sbb 168(%%rsp),%%r8\n sbb 56(%%rsp),%%r15\n"
-        "sbb 160(%%rsp),%%rbx\n"
+        "add $-1,%%rsi\n adc $-1,%%rcx\n adc $-1,%%rbx\n adc 24(%%rdi),%%r8\n"
+        /* V1_121 = V1_120 - Q1_99 < 2.1p^2 */
+        "sub 16(%%rsp),%%rsi\n sbb 88(%%rsp),%%rcx\n sbb 48(%%rsp),%%rbx\n sbb 56(%%rsp),%%r8\n"
         /* V1_122 = fold(V1_121) < 3.1p */
-        "btr $63,%%r8\n adc %%r15,%%r15\n adc %%rbx,%%rbx\n add %%r15,%%rcx\n adc %%rbx,%%r8\n"
-        "mov $0,%%r9\n adc $0,%%r9\n"
+        "btr $63,%%rcx\n adc %%rbx,%%rbx\n adc %%r8,%%r8\n add %%rbx,%%rsi\n adc %%r8,%%rcx\n"
+        "mov %%r9,%%r8\n adc $0,%%r8\n"
         /* V1_123 = fold(V1_122) < 1.1p */
-        "btr $63,%%r8\n adc %%r9,%%r9\n add %%r9,%%rcx\n adc $0,%%r8\n"
+        "btr $63,%%rcx\n adc %%r8,%%r8\n add %%r8,%%rsi\n adc $0,%%rcx\n"
         /* V1_124 = fold(V1_123) <= p */
-        "btr $63,%%r8\n adc $0,%%rcx\n adc $0,%%r8\n"
-        /* V1_125 = V1_124 - g0_113 mod p <= p */
-        "sub %%rsi,%%rcx\n sbb 40(%%rsp),%%r8\n btr $63,%%r8\n sbb $0,%%rcx\n sbb $0,%%r8\n"
-        "mov %%rcx,32(%%rdi)\n mov %%r8,40(%%rdi)\n"
-        /* t_126 = al_82*g0_113 < 1.1p^2 */
-        "mov 144(%%rsp),%%rdx\n mulx %%rsi,%%rcx,%%r8\n mulx 40(%%rsp),%%r9,%%r10\n"
-        "mov 32(%%rsp),%%rdx\n mulx %%rsi,%%rsi,%%r11\n mulx 40(%%rsp),%%rax,%%r14\n"
-        "add %%rsi,%%r9\n adc %%r11,%%r10\n add %%r9,%%r8\n adc %%r10,%%rax\n adc $0,%%r14\n"
-        /* t_127 = B0*t_95 < 2.1p^2 */
-        "mov 80(%%rsp),%%rsi\n mov 48(%%rsi),%%rdx\n mulx 152(%%rsp),%%r9,%%r10\n"
-        "mulx 104(%%rsp),%%r11,%%r15\n mov 56(%%rsi),%%rdx\n mulx 152(%%rsp),%%rsi,%%rbx\n"
-        "mulx 104(%%rsp),%%rbp,%%rdi\n add %%r11,%%r10\n adc %%r15,%%rbp\n adc $0,%%rdi\n"
-        "add %%rsi,%%r10\n adc %%rbx,%%rbp\n adc $0,%%rdi\n"
+        "adox %%r9,%%rsi\n adox %%r9,%%rcx\n and (%%rdi),%%rcx\n"
+        /* V1_125 = V1_124 - g0_118 mod p <= p */
+        "sub %%r12,%%rsi\n sbb %%r13,%%rcx\n sbb $0,%%rsi\n sbb $0,%%rcx\n and (%%rdi),%%rcx\n"
+        "mov 8(%%rsp),%%r8\n mov %%rsi,32(%%r8)\n mov %%rcx,40(%%r8)\n"
+        /* t_126 = al_82*g0_118 < 1.1p^2 */
+        "mov 64(%%rsp),%%rdx\n mulx %%r12,%%rsi,%%rcx\n mulx %%r13,%%r10,%%r11\n"
+        "mov 40(%%rsp),%%rdx\n mulx %%r12,%%r12,%%r14\n mulx %%r13,%%r13,%%rbx\n"
+        "add %%r12,%%r10\n adc %%r14,%%r11\n add %%r10,%%rcx\n adc %%r11,%%r13\n adc $0,%%rbx\n"
+        /* t_127 = B0*t_101 < 2.1p^2 */
+        "mov 128(%%rsp),%%r10\n mov 48(%%r10),%%rdx\n mulx 72(%%rsp),%%r11,%%r12\n"
+        "mulx 104(%%rsp),%%r14,%%rbp\n mov 56(%%r10),%%rdx\n mulx 72(%%rsp),%%r10,%%r8\n"
+        "mulx 104(%%rsp),%%rdi,%%r9\n add %%r14,%%r12\n adc %%rbp,%%rdi\n adc $0,%%r9\n"
+        "add %%r10,%%r12\n adc %%r8,%%rdi\n adc $0,%%r9\n"
         /* V0_128 = t_126 + t_127 < 3.1p^2 */
-        "add %%r9,%%rcx\n adc %%r10,%%r8\n adc %%rbp,%%rax\n adc %%rdi,%%r14\n"
-        /* t_129 = U0_103*g1_109 < 1.1p^2 */
-        "mov 176(%%rsp),%%rdx\n mulx %%r12,%%rdi,%%rsi\n mulx %%r13,%%r9,%%r10\n"
-        "mov 24(%%rsp),%%rdx\n mulx %%r12,%%r11,%%r12\n mulx %%r13,%%r13,%%r15\n"
-        "add %%r11,%%r9\n adc %%r12,%%r10\n add %%r9,%%rsi\n adc %%r10,%%r13\n adc $0,%%r15\n"
+        "add %%r11,%%rsi\n adc %%r12,%%rcx\n adc %%rdi,%%r13\n adc %%r9,%%rbx\n"
+        /* t_129 = U0_113*g1_114 < 1.1p^2 */
+        "mov %%r15,%%rdx\n mulx %%rax,%%rdi,%%r8\n mulx 136(%%rsp),%%r9,%%r10\n"
+        "mov (%%rsp),%%rdx\n mulx %%rax,%%r11,%%rax\n mulx 136(%%rsp),%%r12,%%r14\n"
+        "add %%r11,%%r9\n adc %%rax,%%r10\n add %%r9,%%r8\n adc %%r10,%%r12\n adc $0,%%r14\n"
         /* V0_130 = t_129 - V0_128 mod (2^129 p) < 4.1p^2 */
-        "sub %%rcx,%%rdi\n sbb %%r8,%%rsi\n sbb %%rax,%%r13\n sbb %%r14,%%r15\n"
-        "sbb %%rcx,%%rcx\n mov %%rcx,%%r8\n and $-2,%%r8\n add %%r8,%%r13\n adc %%rcx,%%r15\n"
+        "sub %%rsi,%%rdi\n sbb %%rcx,%%r8\n sbb %%r13,%%r12\n sbb %%rbx,%%r14\n"
+        "sbb %%rsi,%%rsi\n mov %%rsi,%%rcx\n and $-2,%%rcx\n add %%rcx,%%r12\n adc %%rsi,%%r14\n"
         /* V0_131 = fold(V0_130) < 5.1p */
-        "btr $63,%%rsi\n adc %%r13,%%r13\n adc %%r15,%%r15\n mov $0,%%rcx\n adc $0,%%rcx\n"
-        "add %%r13,%%rdi\n adc %%r15,%%rsi\n adc $0,%%rcx\n"
+        "btr $63,%%r8\n adc %%r12,%%r12\n adc %%r14,%%r14\n mov $0,%%rsi\n adc $0,%%rsi\n"
+        "add %%r12,%%rdi\n adc %%r14,%%r8\n adc $0,%%rsi\n"
         /* V0_132 = fold(V0_131) < 1.1p */
-        "btr $63,%%rsi\n adc %%rcx,%%rcx\n add %%rcx,%%rdi\n adc $0,%%rsi\n"
+        "btr $63,%%r8\n adc %%rsi,%%rsi\n add %%rsi,%%rdi\n adc $0,%%r8\n"
         /* V0_133 = fold(V0_132) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n mov 8(%%rsp),%%rcx\n"
-        "mov %%rdi,48(%%rcx)\n mov %%rsi,56(%%rcx)\n mov 184(%%rsp),%%rbx\n"
-        "mov 192(%%rsp),%%rbp\n add $328,%%rsp\n"
+        "mov $0,%%rsi\n adox %%rsi,%%rdi\n adox %%rsi,%%r8\n mov 80(%%rsp),%%rsi\n"
+        "and (%%rsi),%%r8\n mov 8(%%rsp),%%rsi\n mov %%rdi,48(%%rsi)\n mov %%r8,56(%%rsi)\n"
+        "mov 160(%%rsp),%%rbx\n mov 168(%%rsp),%%rbp\n add $304,%%rsp\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "rdx", "r9", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
 }
@@ -1151,7 +1175,7 @@ C_INLINE void c_op_squared_dbl_adx(c_word *flag, c_word *r, const c_word *a)
 C_INLINE void c_op_squared_madd_adx(c_word *flag, c_word *r, const c_word *a, const c_word *b)
 {
     static const c_word pool[] = {
-        0x3fffffffffffffffu, 0x7fffffffffffffffu,
+        0x7fffffffffffffffu, 0x3fffffffffffffffu,
     };
     register c_word *flag_in __asm__("rdi") = flag;
     register c_word *r_in __asm__("rsi") = r;
@@ -1159,7 +1183,7 @@ C_INLINE void c_op_squared_madd_adx(c_word *flag, c_word *r, const c_word *a, co
     register const c_word *b_in __asm__("r8") = b;
     register const c_word *pool_in __asm__("r9") = pool;
     __asm__ volatile(
-        "sub $344,%%rsp\n mov %%rbx,200(%%rsp)\n mov %%rbp,208(%%rsp)\n"
+        "sub $384,%%rsp\n mov %%rbx,240(%%rsp)\n mov %%rbp,248(%%rsp)\n"
         /* z3_13 = ZZ1*ZW1 < 1.1p^2 */
         "mov 64(%%rcx),%%rdx\n mulx 80(%%rcx),%%r10,%%r11\n mulx 88(%%rcx),%%rax,%%r12\n"
         "mov 72(%%rcx),%%rdx\n mulx 80(%%rcx),%%r13,%%r14\n mulx 88(%%rcx),%%r15,%%rbx\n"
@@ -1167,372 +1191,379 @@ C_INLINE void c_op_squared_madd_adx(c_word *flag, c_word *r, const c_word *a, co
         /* z3_14 = fold(z3_13) < 2.1p */
         "btr $63,%%r11\n adc %%r15,%%r15\n adc %%rbx,%%rbx\n add %%r15,%%r10\n adc %%rbx,%%r11\n"
         /* z3_15 = fold(z3_14) <= p */
-        "btr $63,%%r11\n adc $0,%%r10\n adc $0,%%r11\n"
+        "mov $0,%%rax\n adox %%rax,%%r10\n adox %%rax,%%r11\n and (%%r9),%%r11\n"
         /* t_16 = ZZ1^2 < 1.1p^2 */
-        "mov 72(%%rcx),%%rax\n add 72(%%rcx),%%rax\n mov 64(%%rcx),%%rdx\n"
-        "mulx %%rax,%%rax,%%r12\n mulx %%rdx,%%r13,%%r14\n add %%rax,%%r14\n"
-        "mov 72(%%rcx),%%rdx\n mulx %%rdx,%%rax,%%r15\n adc %%r12,%%rax\n adc $0,%%r15\n"
+        "mov 72(%%rcx),%%r12\n add 72(%%rcx),%%r12\n mov 64(%%rcx),%%rdx\n"
+        "mulx %%r12,%%r12,%%r13\n mulx %%rdx,%%r14,%%r15\n add %%r12,%%r15\n"
+        "mov 72(%%rcx),%%rdx\n mulx %%rdx,%%r12,%%rbx\n adc %%r13,%%r12\n adc $0,%%rbx\n"
         /* t_17 = fold(t_16) < 2.1p */
-        "btr $63,%%r14\n adc %%rax,%%rax\n adc %%r15,%%r15\n add %%rax,%%r13\n adc %%r15,%%r14\n"
+        "btr $63,%%r15\n adc %%r12,%%r12\n adc %%rbx,%%rbx\n add %%r12,%%r14\n adc %%rbx,%%r15\n"
         /* t_18 = fold(t_17) <= p */
-        "btr $63,%%r14\n adc $0,%%r13\n adc $0,%%r14\n"
+        "adox %%rax,%%r14\n adox %%rax,%%r15\n and (%%r9),%%r15\n"
         /* c1_19 = ZZ1*C1 < p^2 */
-        "mov 64(%%rcx),%%rdx\n mulx (%%r8),%%rax,%%r12\n mulx 8(%%r8),%%r15,%%rbx\n"
-        "mov 72(%%rcx),%%rdx\n mov %%rdi,(%%rsp)\n mulx (%%r8),%%rbp,%%rdi\n"
-        "mov %%rsi,8(%%rsp)\n mov %%r9,16(%%rsp)\n mulx 8(%%r8),%%rsi,%%r9\n add %%rbp,%%r15\n"
-        "adc %%rdi,%%rbx\n add %%r15,%%r12\n adc %%rbx,%%rsi\n adc $0,%%r9\n"
+        "mov 64(%%rcx),%%rdx\n mulx (%%r8),%%r12,%%r13\n mulx 8(%%r8),%%rbx,%%rbp\n"
+        "mov 72(%%rcx),%%rdx\n mov %%rdi,(%%rsp)\n mov %%rsi,8(%%rsp)\n"
+        "mulx (%%r8),%%rdi,%%rsi\n mov %%rcx,16(%%rsp)\n mov %%r15,24(%%rsp)\n"
+        "mulx 8(%%r8),%%rcx,%%r15\n add %%rdi,%%rbx\n adc %%rsi,%%rbp\n add %%rbx,%%r13\n"
+        "adc %%rbp,%%rcx\n adc $0,%%r15\n"
         /* c1_20 = fold(c1_19) < 2.1p */
-        "btr $63,%%r12\n adc %%rsi,%%rsi\n adc %%r9,%%r9\n add %%rsi,%%rax\n adc %%r9,%%r12\n"
+        "btr $63,%%r13\n adc %%rcx,%%rcx\n adc %%r15,%%r15\n add %%rcx,%%r12\n adc %%r15,%%r13\n"
         /* c1_21 = fold(c1_20) <= p */
-        "btr $63,%%r12\n adc $0,%%rax\n adc $0,%%r12\n"
-        /* t_22 = ZZ1*z3_15 < 1.1p^2 */
-        "mov 64(%%rcx),%%rdx\n mulx %%r10,%%rdi,%%rsi\n mulx %%r11,%%r9,%%r15\n"
-        "mov 72(%%rcx),%%rdx\n mulx %%r10,%%rbx,%%rbp\n mov %%r11,24(%%rsp)\n"
-        "mov %%r10,32(%%rsp)\n mulx %%r11,%%r11,%%r10\n add %%rbx,%%r9\n adc %%rbp,%%r15\n"
-        "add %%r9,%%rsi\n adc %%r15,%%r11\n adc $0,%%r10\n"
-        /* t_23 = fold(t_22) < 2.1p */
-        "btr $63,%%rsi\n adc %%r11,%%r11\n adc %%r10,%%r10\n add %%r11,%%rdi\n adc %%r10,%%rsi\n"
-        /* t_24 = fold(t_23) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n"
+        "adox %%rax,%%r12\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* d1_22 = D1*z3_15 < p^2 */
+        "mov 32(%%r8),%%rdx\n mulx %%r10,%%rdi,%%rsi\n mulx %%r11,%%rcx,%%r15\n"
+        "mov 40(%%r8),%%rdx\n mulx %%r10,%%rbx,%%rbp\n mov %%r13,32(%%rsp)\n"
+        "mov %%r12,40(%%rsp)\n mulx %%r11,%%r13,%%r12\n add %%rbx,%%rcx\n adc %%rbp,%%r15\n"
+        "add %%rcx,%%rsi\n adc %%r15,%%r13\n adc $0,%%r12\n"
+        /* d1_23 = fold(d1_22) < 2.1p */
+        "btr $63,%%rsi\n adc %%r13,%%r13\n adc %%r12,%%r12\n add %%r13,%%rdi\n adc %%r12,%%rsi\n"
+        /* d1_24 = fold(d1_23) <= p */
+        "adox %%rax,%%rdi\n adox %%rax,%%rsi\n and (%%r9),%%rsi\n"
         /* c0_25 = C0*t_18 < p^2 */
-        "mov 16(%%r8),%%rdx\n mulx %%r13,%%r9,%%r10\n mulx %%r14,%%r11,%%r15\n"
-        "mov 24(%%r8),%%rdx\n mulx %%r13,%%r13,%%rbx\n mulx %%r14,%%r14,%%rbp\n"
-        "add %%r13,%%r11\n adc %%rbx,%%r15\n add %%r11,%%r10\n adc %%r15,%%r14\n adc $0,%%rbp\n"
+        "mov 16(%%r8),%%rdx\n mulx %%r14,%%rcx,%%r12\n mulx 24(%%rsp),%%r13,%%r15\n"
+        "mov 24(%%r8),%%rdx\n mulx %%r14,%%r14,%%rbx\n mov %%r8,48(%%rsp)\n"
+        "mulx 24(%%rsp),%%rbp,%%r8\n add %%r14,%%r13\n adc %%rbx,%%r15\n add %%r13,%%r12\n"
+        "adc %%r15,%%rbp\n adc $0,%%r8\n"
         /* c0_26 = fold(c0_25) < 2.1p */
-        "btr $63,%%r10\n adc %%r14,%%r14\n adc %%rbp,%%rbp\n add %%r14,%%r9\n adc %%rbp,%%r10\n"
+        "btr $63,%%r12\n adc %%rbp,%%rbp\n adc %%r8,%%r8\n add %%rbp,%%rcx\n adc %%r8,%%r12\n"
         /* c0_27 = fold(c0_26) <= p */
-        "btr $63,%%r10\n adc $0,%%r9\n adc $0,%%r10\n"
-        /* t1_28 = A1 - c1_21 mod p <= p */
-        "mov (%%rcx),%%r11\n sub %%rax,%%r11\n mov 8(%%rcx),%%r13\n sbb %%r12,%%r13\n"
-        "btr $63,%%r13\n sbb $0,%%r11\n sbb $0,%%r13\n"
-        /* d1_29 = D1*z3_15 < p^2 */
-        "mov 32(%%r8),%%rdx\n mulx 32(%%rsp),%%r14,%%r15\n mulx 24(%%rsp),%%rbx,%%rbp\n"
-        "mov 40(%%r8),%%rdx\n mov %%r12,40(%%rsp)\n mov %%rax,48(%%rsp)\n"
-        "mulx 32(%%rsp),%%r12,%%rax\n mov %%r13,56(%%rsp)\n mov %%r11,64(%%rsp)\n"
-        "mulx 24(%%rsp),%%r13,%%r11\n add %%r12,%%rbx\n adc %%rax,%%rbp\n add %%rbx,%%r15\n"
-        "adc %%rbp,%%r13\n adc $0,%%r11\n"
-        /* d1_30 = fold(d1_29) < 2.1p */
-        "btr $63,%%r15\n adc %%r13,%%r13\n adc %%r11,%%r11\n add %%r13,%%r14\n adc %%r11,%%r15\n"
-        /* d1_31 = fold(d1_30) <= p */
-        "btr $63,%%r15\n adc $0,%%r14\n adc $0,%%r15\n"
-        /* d0_32 = D0*t_24 < p^2 */
-        "mov 48(%%r8),%%rdx\n mulx %%rdi,%%r11,%%rax\n mulx %%rsi,%%r12,%%r13\n"
-        "mov 56(%%r8),%%rdx\n mulx %%rdi,%%rdi,%%r8\n mulx %%rsi,%%rsi,%%rbx\n add %%rdi,%%r12\n"
-        "adc %%r8,%%r13\n add %%r12,%%rax\n adc %%r13,%%rsi\n adc $0,%%rbx\n"
-        /* d0_33 = fold(d0_32) < 2.1p */
-        "btr $63,%%rax\n adc %%rsi,%%rsi\n adc %%rbx,%%rbx\n add %%rsi,%%r11\n adc %%rbx,%%rax\n"
-        /* d0_34 = fold(d0_33) <= p */
-        "btr $63,%%rax\n adc $0,%%r11\n adc $0,%%rax\n"
-        /* w0_35 = d0_34 - B0 mod p <= p */
-        "sub 48(%%rcx),%%r11\n sbb 56(%%rcx),%%rax\n btr $63,%%rax\n sbb $0,%%r11\n"
-        "sbb $0,%%rax\n"
-        /* t0_36 = A0 - c0_27 mod p <= p */
-        "mov 16(%%rcx),%%rdi\n sub %%r9,%%rdi\n mov 24(%%rcx),%%rsi\n sbb %%r10,%%rsi\n"
-        "btr $63,%%rsi\n sbb $0,%%rdi\n sbb $0,%%rsi\n"
-        /* t_37 = c0_27*t1_28 < 1.1p^2 */
-        "mov %%r9,%%rdx\n mulx 64(%%rsp),%%r8,%%r9\n mulx 56(%%rsp),%%r12,%%r13\n"
-        "mov %%r10,%%rdx\n mulx 64(%%rsp),%%r10,%%rbx\n mov %%rax,72(%%rsp)\n"
-        "mulx 56(%%rsp),%%rbp,%%rax\n add %%r10,%%r12\n adc %%rbx,%%r13\n add %%r12,%%r9\n"
-        "adc %%r13,%%rbp\n adc $0,%%rax\n"
-        /* t_38 = fold(t_37) < 2.1p */
-        "btr $63,%%r9\n adc %%rbp,%%rbp\n adc %%rax,%%rax\n add %%rbp,%%r8\n adc %%rax,%%r9\n"
-        /* t_39 = fold(t_38) <= p */
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n"
-        /* t_40 = c1_21*t1_28 < 1.1p^2 */
-        "mov 48(%%rsp),%%rdx\n mulx 64(%%rsp),%%r10,%%rax\n mulx 56(%%rsp),%%r12,%%r13\n"
-        "mov 40(%%rsp),%%rdx\n mulx 64(%%rsp),%%rbx,%%rbp\n mov %%r9,80(%%rsp)\n"
-        "mov %%r8,88(%%rsp)\n mulx 56(%%rsp),%%r9,%%r8\n add %%rbx,%%r12\n adc %%rbp,%%r13\n"
-        "add %%r12,%%rax\n adc %%r13,%%r9\n adc $0,%%r8\n"
-        /* t_41 = fold(t_40) < 2.1p */
-        "btr $63,%%rax\n adc %%r9,%%r9\n adc %%r8,%%r8\n add %%r9,%%r10\n adc %%r8,%%rax\n"
-        /* t_42 = fold(t_41) <= p */
-        "btr $63,%%rax\n adc $0,%%r10\n adc $0,%%rax\n"
-        /* e1_43 = t0_36 - t_42 mod p <= p */
-        "mov %%rdi,%%r8\n sub %%r10,%%r8\n mov %%rsi,%%r9\n sbb %%rax,%%r9\n btr $63,%%r9\n"
-        "sbb $0,%%r8\n sbb $0,%%r9\n"
-        /* w1_44 = d1_31 - B1 mod p <= p */
-        "mov %%r14,%%r10\n sub 32(%%rcx),%%r10\n mov %%r15,%%rax\n sbb 40(%%rcx),%%rax\n"
-        "btr $63,%%rax\n sbb $0,%%r10\n sbb $0,%%rax\n"
-        /* t_45 = t0_36*w1_44 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%r10,%%r12,%%r13\n mulx %%rax,%%rbx,%%rbp\n mov %%rsi,%%rdx\n"
-        "mov %%r15,96(%%rsp)\n mov %%r14,104(%%rsp)\n mulx %%r10,%%r15,%%r14\n"
-        "mov %%rcx,112(%%rsp)\n mov %%rax,120(%%rsp)\n mulx %%rax,%%rcx,%%rax\n"
-        "add %%r15,%%rbx\n adc %%r14,%%rbp\n add %%rbx,%%r13\n adc %%rbp,%%rcx\n adc $0,%%rax\n"
+        "adox %%rax,%%rcx\n adox %%rax,%%r12\n and (%%r9),%%r12\n"
+        /* t_28 = ZZ1*z3_15 < 1.1p^2 */
+        "mov 16(%%rsp),%%r8\n mov 64(%%r8),%%rdx\n mulx %%r10,%%r13,%%r14\n"
+        "mulx %%r11,%%r15,%%rbx\n mov 72(%%r8),%%rdx\n mulx %%r10,%%r10,%%rbp\n"
+        "mov %%r12,56(%%rsp)\n mulx %%r11,%%r11,%%r12\n add %%r10,%%r15\n adc %%rbp,%%rbx\n"
+        "add %%r15,%%r14\n adc %%rbx,%%r11\n adc $0,%%r12\n"
+        /* t_29 = fold(t_28) < 2.1p */
+        "btr $63,%%r14\n adc %%r11,%%r11\n adc %%r12,%%r12\n add %%r11,%%r13\n adc %%r12,%%r14\n"
+        /* t_30 = fold(t_29) <= p */
+        "adox %%rax,%%r13\n adox %%rax,%%r14\n and (%%r9),%%r14\n"
+        /* t1_31 = A1 - c1_21 mod p <= p */
+        "mov (%%r8),%%r10\n sub 40(%%rsp),%%r10\n mov 8(%%r8),%%r11\n sbb 32(%%rsp),%%r11\n"
+        "sbb $0,%%r10\n sbb $0,%%r11\n and (%%r9),%%r11\n"
+        /* w1_32 = d1_24 - B1 mod p <= p */
+        "mov %%rdi,%%r12\n sub 32(%%r8),%%r12\n mov %%rsi,%%r15\n sbb 40(%%r8),%%r15\n"
+        "sbb $0,%%r12\n sbb $0,%%r15\n and (%%r9),%%r15\n"
+        /* t0_33 = A0 - c0_27 mod p <= p */
+        "mov 16(%%r8),%%rbx\n sub %%rcx,%%rbx\n mov 24(%%r8),%%rbp\n sbb 56(%%rsp),%%rbp\n"
+        "sbb $0,%%rbx\n sbb $0,%%rbp\n and (%%r9),%%rbp\n"
+        /* t_34 = c0_27*t1_31 < 1.1p^2 */
+        "mov %%rcx,%%rdx\n mov %%rsi,64(%%rsp)\n mulx %%r10,%%rcx,%%rsi\n mov %%rdi,72(%%rsp)\n"
+        "mov %%r15,80(%%rsp)\n mulx %%r11,%%rdi,%%r15\n mov 56(%%rsp),%%rdx\n"
+        "mov %%r12,88(%%rsp)\n mov %%rbp,96(%%rsp)\n mulx %%r10,%%r12,%%rbp\n"
+        "mov %%rbx,104(%%rsp)\n mulx %%r11,%%rbx,%%r8\n add %%r12,%%rdi\n adc %%rbp,%%r15\n"
+        "add %%rdi,%%rsi\n adc %%r15,%%rbx\n adc $0,%%r8\n"
+        /* t_35 = fold(t_34) < 2.1p */
+        "btr $63,%%rsi\n adc %%rbx,%%rbx\n adc %%r8,%%r8\n add %%rbx,%%rcx\n adc %%r8,%%rsi\n"
+        /* t_36 = fold(t_35) <= p */
+        "adox %%rax,%%rcx\n adox %%rax,%%rsi\n and (%%r9),%%rsi\n"
+        /* d0_37 = D0*t_30 < p^2 */
+        "mov 48(%%rsp),%%rdi\n mov 48(%%rdi),%%rdx\n mulx %%r13,%%r8,%%r12\n"
+        "mulx %%r14,%%r15,%%rbx\n mov 56(%%rdi),%%rdx\n mulx %%r13,%%rdi,%%r13\n"
+        "mulx %%r14,%%r14,%%rbp\n add %%rdi,%%r15\n adc %%r13,%%rbx\n add %%r15,%%r12\n"
+        "adc %%rbx,%%r14\n adc $0,%%rbp\n"
+        /* d0_38 = fold(d0_37) < 2.1p */
+        "btr $63,%%r12\n adc %%r14,%%r14\n adc %%rbp,%%rbp\n add %%r14,%%r8\n adc %%rbp,%%r12\n"
+        /* d0_39 = fold(d0_38) <= p */
+        "adox %%rax,%%r8\n adox %%rax,%%r12\n and (%%r9),%%r12\n"
+        /* w0_40 = d0_39 - B0 mod p <= p */
+        "mov 16(%%rsp),%%rdi\n sub 48(%%rdi),%%r8\n sbb 56(%%rdi),%%r12\n sbb $0,%%r8\n"
+        "sbb $0,%%r12\n and (%%r9),%%r12\n"
+        /* t_41 = c1_21*t1_31 < 1.1p^2 */
+        "mov 40(%%rsp),%%rdx\n mulx %%r10,%%r13,%%r14\n mulx %%r11,%%r15,%%rbx\n"
+        "mov 32(%%rsp),%%rdx\n mulx %%r10,%%rbp,%%rdi\n mov %%rsi,112(%%rsp)\n"
+        "mov %%rcx,120(%%rsp)\n mulx %%r11,%%rsi,%%rcx\n add %%rbp,%%r15\n adc %%rdi,%%rbx\n"
+        "add %%r15,%%r14\n adc %%rbx,%%rsi\n adc $0,%%rcx\n"
+        /* t_42 = fold(t_41) < 2.1p */
+        "btr $63,%%r14\n adc %%rsi,%%rsi\n adc %%rcx,%%rcx\n add %%rsi,%%r13\n adc %%rcx,%%r14\n"
+        /* t_43 = fold(t_42) <= p */
+        "adox %%rax,%%r13\n adox %%rax,%%r14\n and (%%r9),%%r14\n"
+        /* e1_44 = t0_33 - t_43 mod p <= p */
+        "mov 104(%%rsp),%%rdi\n sub %%r13,%%rdi\n mov 96(%%rsp),%%rsi\n sbb %%r14,%%rsi\n"
+        "sbb $0,%%rdi\n sbb $0,%%rsi\n and (%%r9),%%rsi\n"
+        /* t_45 = t0_33*w1_32 < 1.1p^2 */
+        "mov 104(%%rsp),%%rdx\n mulx 88(%%rsp),%%rcx,%%r13\n mulx 80(%%rsp),%%r14,%%r15\n"
+        "mov 96(%%rsp),%%rdx\n mulx 88(%%rsp),%%rbx,%%rbp\n mov %%rsi,128(%%rsp)\n"
+        "mov %%rdi,136(%%rsp)\n mulx 80(%%rsp),%%rsi,%%rdi\n add %%rbx,%%r14\n adc %%rbp,%%r15\n"
+        "add %%r14,%%r13\n adc %%r15,%%rsi\n adc $0,%%rdi\n"
         /* s1_46 = t_45 + (~2^128 p) < 2.1p^2 */
-        "add $-1,%%r12\n adc $-1,%%r13\n adc $-1,%%rcx\n mov 16(%%rsp),%%r14\n"
-        "adc (%%r14),%%rax\n"
-        /* t_47 = t1_28*w0_35 < 1.1p^2 */
-        "mov 64(%%rsp),%%rdx\n mulx %%r11,%%r15,%%rbx\n mulx 72(%%rsp),%%rbp,%%r14\n"
-        "mov 56(%%rsp),%%rdx\n mov %%r10,128(%%rsp)\n mov %%r11,136(%%rsp)\n"
-        "mulx %%r11,%%r10,%%r11\n mov %%rsi,144(%%rsp)\n mov %%r9,152(%%rsp)\n"
-        "mulx 72(%%rsp),%%rsi,%%r9\n add %%r10,%%rbp\n adc %%r11,%%r14\n add %%rbp,%%rbx\n"
-        "adc %%r14,%%rsi\n adc $0,%%r9\n"
+        "add $-1,%%rcx\n adc $-1,%%r13\n adc $-1,%%rsi\n adc 8(%%r9),%%rdi\n"
+        /* t_47 = t1_31*w0_40 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx %%r8,%%r14,%%r15\n mulx %%r12,%%rbx,%%rbp\n mov %%r11,%%rdx\n"
+        "mov %%r8,144(%%rsp)\n mov %%r11,152(%%rsp)\n mulx %%r8,%%r8,%%r11\n"
+        "mov %%r12,160(%%rsp)\n mov %%r10,168(%%rsp)\n mulx %%r12,%%r12,%%r10\n add %%r8,%%rbx\n"
+        "adc %%r11,%%rbp\n add %%rbx,%%r15\n adc %%rbp,%%r12\n adc $0,%%r10\n"
         /* s1_48 = s1_46 - t_47 < 2.1p^2 */
-        "sub %%r15,%%r12\n sbb %%rbx,%%r13\n sbb %%rsi,%%rcx\n sbb %%r9,%%rax\n"
+        "sub %%r14,%%rcx\n sbb %%r15,%%r13\n sbb %%r12,%%rsi\n sbb %%r10,%%rdi\n"
         /* s1_49 = fold(s1_48) < 3.1p */
-        "btr $63,%%r13\n adc %%rcx,%%rcx\n adc %%rax,%%rax\n add %%rcx,%%r12\n adc %%rax,%%r13\n"
-        "mov $0,%%rsi\n adc $0,%%rsi\n"
+        "btr $63,%%r13\n adc %%rsi,%%rsi\n adc %%rdi,%%rdi\n add %%rsi,%%rcx\n adc %%rdi,%%r13\n"
+        "mov %%rax,%%rdi\n adc $0,%%rdi\n"
         /* s1_50 = fold(s1_49) < 1.1p */
-        "btr $63,%%r13\n adc %%rsi,%%rsi\n add %%rsi,%%r12\n adc $0,%%r13\n"
+        "btr $63,%%r13\n adc %%rdi,%%rdi\n add %%rdi,%%rcx\n adc $0,%%r13\n"
         /* s1_51 = fold(s1_50) <= p */
-        "btr $63,%%r13\n adc $0,%%r12\n adc $0,%%r13\n"
-        /* t_52 = t0_36*e1_43 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx %%r8,%%rdi,%%rsi\n mulx 152(%%rsp),%%rcx,%%r9\n"
-        "mov 144(%%rsp),%%rdx\n mulx %%r8,%%r10,%%r11\n mulx 152(%%rsp),%%rax,%%r14\n"
-        "add %%r10,%%rcx\n adc %%r11,%%r9\n add %%rcx,%%rsi\n adc %%r9,%%rax\n adc $0,%%r14\n"
-        /* t_53 = t1_28*t_39 < 1.1p^2 */
-        "mov 64(%%rsp),%%rdx\n mulx 88(%%rsp),%%rcx,%%r9\n mulx 80(%%rsp),%%r10,%%r11\n"
-        "mov 56(%%rsp),%%rdx\n mulx 88(%%rsp),%%r15,%%rbx\n mov %%r12,32(%%rsp)\n"
-        "mulx 80(%%rsp),%%rbp,%%r12\n add %%r15,%%r10\n adc %%rbx,%%r11\n add %%r10,%%r9\n"
-        "adc %%r11,%%rbp\n adc $0,%%r12\n"
+        "adox %%rax,%%rcx\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* t_52 = t0_33*e1_44 < 1.1p^2 */
+        "mov 104(%%rsp),%%rdx\n mulx 136(%%rsp),%%rdi,%%rsi\n mulx 128(%%rsp),%%r8,%%r10\n"
+        "mov 96(%%rsp),%%rdx\n mulx 136(%%rsp),%%r11,%%r12\n mulx 128(%%rsp),%%r14,%%r15\n"
+        "add %%r11,%%r8\n adc %%r12,%%r10\n add %%r8,%%rsi\n adc %%r10,%%r14\n adc $0,%%r15\n"
+        /* t_53 = t1_31*t_36 < 1.1p^2 */
+        "mov 168(%%rsp),%%rdx\n mulx 120(%%rsp),%%r8,%%r10\n mulx 112(%%rsp),%%r11,%%r12\n"
+        "mov 152(%%rsp),%%rdx\n mulx 120(%%rsp),%%rbx,%%rbp\n mov %%rcx,24(%%rsp)\n"
+        "mov %%r13,56(%%rsp)\n mulx 112(%%rsp),%%rcx,%%r13\n add %%rbx,%%r11\n adc %%rbp,%%r12\n"
+        "add %%r11,%%r10\n adc %%r12,%%rcx\n adc $0,%%r13\n"
         /* res_54 = t_52 + t_53 < 2.1p^2 */
-        "add %%rcx,%%rdi\n adc %%r9,%%rsi\n adc %%rbp,%%rax\n adc %%r12,%%r14\n"
+        "add %%r8,%%rdi\n adc %%r10,%%rsi\n adc %%rcx,%%r14\n adc %%r13,%%r15\n"
         /* res_55 = fold(res_54) < 3.1p */
-        "btr $63,%%rsi\n adc %%rax,%%rax\n adc %%r14,%%r14\n add %%rax,%%rdi\n adc %%r14,%%rsi\n"
-        "mov $0,%%rcx\n adc $0,%%rcx\n"
+        "btr $63,%%rsi\n adc %%r14,%%r14\n adc %%r15,%%r15\n add %%r14,%%rdi\n adc %%r15,%%rsi\n"
+        "mov %%rax,%%rcx\n adc $0,%%rcx\n"
         /* res_56 = fold(res_55) < 1.1p */
         "btr $63,%%rsi\n adc %%rcx,%%rcx\n add %%rcx,%%rdi\n adc $0,%%rsi\n"
         /* res_57 = fold(res_56) <= p */
-        "btr $63,%%rsi\n adc $0,%%rdi\n adc $0,%%rsi\n"
-        /* t_58 = w0_35*e1_43 < 1.1p^2 */
-        "mov 136(%%rsp),%%rdx\n mulx %%r8,%%rcx,%%r9\n mulx 152(%%rsp),%%r10,%%r11\n"
-        "mov 72(%%rsp),%%rdx\n mulx %%r8,%%r8,%%rax\n mulx 152(%%rsp),%%r12,%%r14\n"
-        "add %%r8,%%r10\n adc %%rax,%%r11\n add %%r10,%%r9\n adc %%r11,%%r12\n adc $0,%%r14\n"
-        /* t_59 = w1_44*t_39 < 1.1p^2 */
-        "mov 128(%%rsp),%%rdx\n mulx 88(%%rsp),%%r8,%%r10\n mulx 80(%%rsp),%%r11,%%rax\n"
-        "mov 120(%%rsp),%%rdx\n mulx 88(%%rsp),%%r15,%%rbx\n mov %%rsi,24(%%rsp)\n"
-        "mulx 80(%%rsp),%%rbp,%%rsi\n add %%r15,%%r11\n adc %%rbx,%%rax\n add %%r11,%%r10\n"
-        "adc %%rax,%%rbp\n adc $0,%%rsi\n"
-        /* s0_60 = t_58 + t_59 < 2.1p^2 */
-        "add %%r8,%%rcx\n adc %%r10,%%r9\n adc %%rbp,%%r12\n adc %%rsi,%%r14\n"
-        /* s0_61 = fold(s0_60) < 3.1p */
-        "btr $63,%%r9\n adc %%r12,%%r12\n adc %%r14,%%r14\n add %%r12,%%rcx\n adc %%r14,%%r9\n"
-        "mov $0,%%rsi\n adc $0,%%rsi\n"
-        /* s0_62 = fold(s0_61) < 1.1p */
-        "btr $63,%%r9\n adc %%rsi,%%rsi\n add %%rsi,%%rcx\n adc $0,%%r9\n"
-        /* s0_63 = fold(s0_62) <= p */
-        "btr $63,%%r9\n adc $0,%%rcx\n adc $0,%%r9\n"
-        /* ss_64 = s1_51^2 < 1.1p^2 */
-        "mov %%r13,%%rsi\n add %%r13,%%rsi\n mov 32(%%rsp),%%rdx\n mulx %%rsi,%%rsi,%%r8\n"
-        "mulx %%rdx,%%r10,%%r11\n add %%rsi,%%r11\n mov %%r13,%%rdx\n mulx %%rdx,%%rsi,%%rax\n"
-        "adc %%r8,%%rsi\n adc $0,%%rax\n"
-        /* ss_65 = fold(ss_64) < 2.1p */
-        "btr $63,%%r11\n adc %%rsi,%%rsi\n adc %%rax,%%rax\n add %%rsi,%%r10\n adc %%rax,%%r11\n"
-        /* ss_66 = fold(ss_65) <= p */
-        "btr $63,%%r11\n adc $0,%%r10\n adc $0,%%r11\n"
-        /* sr_67 = res_57*s1_51 < 1.1p^2 */
-        "mov %%rdi,%%rdx\n mulx 32(%%rsp),%%rsi,%%r8\n mulx %%r13,%%rax,%%r12\n"
-        "mov 24(%%rsp),%%rdx\n mulx 32(%%rsp),%%r14,%%r15\n mulx %%r13,%%rbx,%%rbp\n"
-        "add %%r14,%%rax\n adc %%r15,%%r12\n add %%rax,%%r8\n adc %%r12,%%rbx\n adc $0,%%rbp\n"
-        /* sr_68 = fold(sr_67) < 2.1p */
-        "btr $63,%%r8\n adc %%rbx,%%rbx\n adc %%rbp,%%rbp\n add %%rbx,%%rsi\n adc %%rbp,%%r8\n"
-        /* sr_69 = fold(sr_68) <= p */
-        "btr $63,%%r8\n adc $0,%%rsi\n adc $0,%%r8\n"
-        /* t_70 = res_57^2 < 1.1p^2 */
-        "mov 24(%%rsp),%%rax\n add 24(%%rsp),%%rax\n mov %%rdi,%%rdx\n mulx %%rax,%%rdi,%%rax\n"
-        "mulx %%rdx,%%r12,%%r14\n add %%rdi,%%r14\n mov 24(%%rsp),%%rdx\n"
-        "mulx %%rdx,%%rdi,%%r15\n adc %%rax,%%rdi\n adc $0,%%r15\n"
-        /* t_71 = fold(t_70) < 2.1p */
-        "btr $63,%%r14\n adc %%rdi,%%rdi\n adc %%r15,%%r15\n add %%rdi,%%r12\n adc %%r15,%%r14\n"
-        /* t_72 = fold(t_71) <= p */
-        "btr $63,%%r14\n adc $0,%%r12\n adc $0,%%r14\n"
-        /* al_73 = s1_51*s0_63 < 1.1p^2 */
-        "mov 32(%%rsp),%%rdx\n mulx %%rcx,%%rdi,%%rax\n mulx %%r9,%%r15,%%rbx\n"
-        "mov %%r13,%%rdx\n mulx %%rcx,%%rcx,%%r13\n mulx %%r9,%%r9,%%rbp\n add %%rcx,%%r15\n"
-        "adc %%r13,%%rbx\n add %%r15,%%rax\n adc %%rbx,%%r9\n adc $0,%%rbp\n"
-        /* al_74 = fold(al_73) < 2.1p */
-        "btr $63,%%rax\n adc %%r9,%%r9\n adc %%rbp,%%rbp\n add %%r9,%%rdi\n adc %%rbp,%%rax\n"
-        /* al_75 = fold(al_74) <= p */
-        "btr $63,%%rax\n adc $0,%%rdi\n adc $0,%%rax\n"
-        /* P1_76 = A1*ss_66 < 1.1p^2 */
-        "mov 112(%%rsp),%%rcx\n mov (%%rcx),%%rdx\n mulx %%r10,%%r9,%%r13\n"
-        "mulx %%r11,%%r15,%%rbx\n mov 8(%%rcx),%%rdx\n mov %%rax,144(%%rsp)\n"
-        "mulx %%r10,%%rbp,%%rax\n mov %%rdi,64(%%rsp)\n mulx %%r11,%%rdi,%%rcx\n"
-        "add %%rbp,%%r15\n adc %%rax,%%rbx\n add %%r15,%%r13\n adc %%rbx,%%rdi\n adc $0,%%rcx\n"
-        /* P1_77 = fold(P1_76) < 2.1p */
-        "btr $63,%%r13\n adc %%rdi,%%rdi\n adc %%rcx,%%rcx\n add %%rdi,%%r9\n adc %%rcx,%%r13\n"
-        /* P1_78 = fold(P1_77) <= p */
-        "btr $63,%%r13\n adc $0,%%r9\n adc $0,%%r13\n"
-        /* cs_79 = c1_21*ss_66 < 1.1p^2 */
-        "mov 48(%%rsp),%%rdx\n mulx %%r10,%%rdi,%%rcx\n mulx %%r11,%%rax,%%r15\n"
-        "mov 40(%%rsp),%%rdx\n mulx %%r10,%%rbx,%%rbp\n mov %%r13,56(%%rsp)\n"
-        "mov %%r9,136(%%rsp)\n mulx %%r11,%%r13,%%r9\n add %%rbx,%%rax\n adc %%rbp,%%r15\n"
-        "add %%rax,%%rcx\n adc %%r15,%%r13\n adc $0,%%r9\n"
-        /* cs_80 = fold(cs_79) < 2.1p */
-        "btr $63,%%rcx\n adc %%r13,%%r13\n adc %%r9,%%r9\n add %%r13,%%rdi\n adc %%r9,%%rcx\n"
-        /* cs_81 = fold(cs_80) <= p */
-        "btr $63,%%rcx\n adc $0,%%rdi\n adc $0,%%rcx\n"
-        /* y3_82 = ss_66*sr_69 < 1.1p^2 */
-        "mov %%r10,%%rdx\n mulx %%rsi,%%r9,%%rax\n mulx %%r8,%%r13,%%r15\n mov %%r11,%%rdx\n"
-        "mulx %%rsi,%%rbx,%%rbp\n mov %%r8,72(%%rsp)\n mov %%rsi,152(%%rsp)\n"
-        "mulx %%r8,%%r8,%%rsi\n add %%rbx,%%r13\n adc %%rbp,%%r15\n add %%r13,%%rax\n"
-        "adc %%r15,%%r8\n adc $0,%%rsi\n"
-        /* y3_83 = fold(y3_82) < 2.1p */
-        "btr $63,%%rax\n adc %%r8,%%r8\n adc %%rsi,%%rsi\n add %%r8,%%r9\n adc %%rsi,%%rax\n"
-        /* y3_84 = fold(y3_83) <= p */
-        "btr $63,%%rax\n adc $0,%%r9\n adc $0,%%rax\n"
-        /* WW3_85 = WW1*t_72 < 1.1p^2 */
-        "mov 112(%%rsp),%%rsi\n mov 96(%%rsi),%%rdx\n mulx %%r12,%%r8,%%r13\n"
-        "mulx %%r14,%%r15,%%rbx\n mov 104(%%rsi),%%rdx\n mulx %%r12,%%r12,%%rbp\n"
-        "mov %%r10,128(%%rsp)\n mulx %%r14,%%r14,%%r10\n add %%r12,%%r15\n adc %%rbp,%%rbx\n"
-        "add %%r15,%%r13\n adc %%rbx,%%r14\n adc $0,%%r10\n"
-        /* WW3_86 = fold(WW3_85) < 2.1p */
-        "btr $63,%%r13\n adc %%r14,%%r14\n adc %%r10,%%r10\n add %%r14,%%r8\n adc %%r10,%%r13\n"
-        /* WW3_87 = fold(WW3_86) <= p */
-        "btr $63,%%r13\n adc $0,%%r8\n adc $0,%%r13\n mov 8(%%rsp),%%r10\n mov %%r8,96(%%r10)\n"
-        "mov %%r13,104(%%r10)\n"
-        /* q_88 = al_75 + P1_78 < 2.1p */
-        "mov 64(%%rsp),%%r12\n add 136(%%rsp),%%r12\n mov 144(%%rsp),%%r14\n"
-        "adc 56(%%rsp),%%r14\n"
-        /* q_89 = fold(q_88) <= p */
-        "btr $63,%%r14\n adc $0,%%r12\n adc $0,%%r14\n"
-        /* q_90 = q_89 - cs_81 mod p <= p */
-        "sub %%rdi,%%r12\n sbb %%rcx,%%r14\n btr $63,%%r14\n sbb $0,%%r12\n sbb $0,%%r14\n"
-        /* Q1_91 = B1*y3_84 < 1.1p^2 */
-        "mov 32(%%rsi),%%rdx\n mulx %%r9,%%r15,%%rbx\n mulx %%rax,%%rbp,%%r10\n"
-        "mov 40(%%rsi),%%rdx\n mov %%r9,120(%%rsp)\n mulx %%r9,%%rsi,%%r9\n"
-        "mov %%rax,88(%%rsp)\n mov %%rcx,80(%%rsp)\n mulx %%rax,%%rax,%%rcx\n add %%rsi,%%rbp\n"
-        "adc %%r9,%%r10\n add %%rbp,%%rbx\n adc %%r10,%%rax\n adc $0,%%rcx\n"
-        /* s4_92 = ss_66^2 < 1.1p^2 */
-        "mov %%r11,%%rsi\n add %%r11,%%rsi\n mov 128(%%rsp),%%rdx\n mulx %%rsi,%%rsi,%%r9\n"
-        "mulx %%rdx,%%r10,%%rbp\n add %%rsi,%%rbp\n mov %%r11,%%rdx\n mov %%r11,24(%%rsp)\n"
-        "mulx %%rdx,%%rsi,%%r11\n adc %%r9,%%rsi\n adc $0,%%r11\n"
-        /* s4_93 = fold(s4_92) < 2.1p */
-        "btr $63,%%rbp\n adc %%rsi,%%rsi\n adc %%r11,%%r11\n add %%rsi,%%r10\n adc %%r11,%%rbp\n"
-        /* s4_94 = fold(s4_93) <= p */
-        "btr $63,%%rbp\n adc $0,%%r10\n adc $0,%%rbp\n"
-        /* j_95 = q_90 - WW3_87 mod p <= p */
-        "mov %%r12,%%rsi\n sub %%r8,%%rsi\n mov %%r14,%%r9\n sbb %%r13,%%r9\n btr $63,%%r9\n"
-        "sbb $0,%%rsi\n sbb $0,%%r9\n"
-        /* t_96 = al_75*q_90 < 1.1p^2 */
-        "mov 64(%%rsp),%%rdx\n mov %%rbp,160(%%rsp)\n mulx %%r12,%%r11,%%rbp\n"
-        "mov %%r10,168(%%rsp)\n mov %%r9,176(%%rsp)\n mulx %%r14,%%r10,%%r9\n"
-        "mov 144(%%rsp),%%rdx\n mov %%rsi,184(%%rsp)\n mulx %%r12,%%r12,%%rsi\n"
-        "mov %%r13,192(%%rsp)\n mulx %%r14,%%r14,%%r13\n add %%r12,%%r10\n adc %%rsi,%%r9\n"
-        "add %%r10,%%rbp\n adc %%r9,%%r14\n adc $0,%%r13\n"
-        /* U0_97 = Q1_91 + t_96 < 2.1p^2 */
-        "add %%r15,%%r11\n adc %%rbx,%%rbp\n adc %%rax,%%r14\n adc %%rcx,%%r13\n"
-        /* t_98 = P1_78 + cs_81 < 2.1p */
-        "add 136(%%rsp),%%rdi\n mov 56(%%rsp),%%rsi\n adc 80(%%rsp),%%rsi\n"
-        /* t_99 = WW3_87*t_98 < 2.1p^2 */
-        "mov %%r8,%%rdx\n mulx %%rdi,%%r8,%%r9\n mulx %%rsi,%%r10,%%r12\n mov 192(%%rsp),%%rdx\n"
-        "mov %%rcx,32(%%rsp)\n mulx %%rdi,%%rdi,%%rcx\n mov %%rax,48(%%rsp)\n"
-        "mulx %%rsi,%%rsi,%%rax\n add %%r10,%%r9\n adc %%r12,%%rsi\n adc $0,%%rax\n"
-        "add %%rdi,%%r9\n adc %%rcx,%%rsi\n adc $0,%%rax\n"
-        /* U0_100 = U0_97 + t_99 < 4.1p^2 */
-        "add %%r8,%%r11\n adc %%r9,%%rbp\n adc %%rsi,%%r14\n adc %%rax,%%r13\n"
-        /* t_101 = d1_31*y3_84 < 1.1p^2 */
-        "mov 104(%%rsp),%%rdx\n mulx 120(%%rsp),%%rdi,%%rsi\n mulx 88(%%rsp),%%rcx,%%r8\n"
-        "mov 96(%%rsp),%%rdx\n mulx 120(%%rsp),%%r9,%%r10\n mulx 88(%%rsp),%%rax,%%r12\n"
-        "add %%r9,%%rcx\n adc %%r10,%%r8\n add %%rcx,%%rsi\n adc %%r8,%%rax\n adc $0,%%r12\n"
-        /* U0_102 = U0_100 + t_101 < 5.1p^2 */
-        "add %%rdi,%%r11\n adc %%rsi,%%rbp\n adc %%rax,%%r14\n adc %%r12,%%r13\n mov $0,%%rdi\n"
-        "adc $0,%%rdi\n"
-        /* U0_103 = fold(U0_102) < 6.1p */
-        "btr $63,%%rbp\n adc %%r14,%%r14\n adc %%r13,%%r13\n adc %%rdi,%%rdi\n add %%r14,%%r11\n"
-        "adc %%r13,%%rbp\n adc $0,%%rdi\n"
-        /* U0_104 = fold(U0_103) < 1.1p */
-        "btr $63,%%rbp\n adc %%rdi,%%rdi\n add %%rdi,%%r11\n adc $0,%%rbp\n"
-        /* U0_105 = fold(U0_104) <= p */
-        "btr $63,%%rbp\n adc $0,%%r11\n adc $0,%%rbp\n mov 8(%%rsp),%%rdi\n"
-        "mov %%r11,16(%%rdi)\n mov %%rbp,24(%%rdi)\n"
-        /* t_106 = ss_66*y3_84 < 1.1p^2 */
-        "mov 128(%%rsp),%%rdx\n mulx 120(%%rsp),%%rsi,%%rcx\n mulx 88(%%rsp),%%r8,%%r9\n"
-        "mov 24(%%rsp),%%rdx\n mulx 120(%%rsp),%%r10,%%rax\n mulx 88(%%rsp),%%r12,%%r13\n"
-        "add %%r10,%%r8\n adc %%rax,%%r9\n add %%r8,%%rcx\n adc %%r9,%%r12\n adc $0,%%r13\n"
-        /* t_107 = fold(t_106) < 2.1p */
-        "btr $63,%%rcx\n adc %%r12,%%r12\n adc %%r13,%%r13\n add %%r12,%%rsi\n adc %%r13,%%rcx\n"
-        /* U1_108 = al_75 + j_95 < 2.1p */
-        "mov 64(%%rsp),%%r8\n add 184(%%rsp),%%r8\n mov 144(%%rsp),%%r9\n adc 176(%%rsp),%%r9\n"
-        /* U1_109 = fold(U1_108) <= p */
-        "btr $63,%%r9\n adc $0,%%r8\n adc $0,%%r9\n mov %%r8,(%%rdi)\n mov %%r9,8(%%rdi)\n"
-        /* ZW3_110 = ZW1*sr_69 < 1.1p^2 */
-        "mov 112(%%rsp),%%r10\n mov 80(%%r10),%%rdx\n mulx 152(%%rsp),%%rax,%%r12\n"
-        "mulx 72(%%rsp),%%r13,%%r14\n mov 88(%%r10),%%rdx\n mov %%rbx,40(%%rsp)\n"
-        "mov %%r15,80(%%rsp)\n mulx 152(%%rsp),%%rbx,%%r15\n mov %%rcx,192(%%rsp)\n"
-        "mov %%rsi,104(%%rsp)\n mulx 72(%%rsp),%%rcx,%%rsi\n add %%rbx,%%r13\n adc %%r15,%%r14\n"
-        "add %%r13,%%r12\n adc %%r14,%%rcx\n adc $0,%%rsi\n"
-        /* ZW3_111 = fold(ZW3_110) < 2.1p */
-        "btr $63,%%r12\n adc %%rcx,%%rcx\n adc %%rsi,%%rsi\n add %%rcx,%%rax\n adc %%rsi,%%r12\n"
-        /* ZW3_112 = fold(ZW3_111) <= p */
-        "btr $63,%%r12\n adc $0,%%rax\n adc $0,%%r12\n mov %%rax,80(%%rdi)\n"
-        "mov %%r12,88(%%rdi)\n"
-        /* P0_113 = A0*s4_94 < 1.1p^2 */
-        "mov 16(%%r10),%%rdx\n mulx 168(%%rsp),%%rsi,%%rcx\n mulx 160(%%rsp),%%r13,%%r14\n"
-        "mov 24(%%r10),%%rdx\n mulx 168(%%rsp),%%r15,%%rbx\n mov %%r12,96(%%rsp)\n"
-        "mulx 160(%%rsp),%%rdi,%%r12\n add %%r15,%%r13\n adc %%rbx,%%r14\n add %%r13,%%rcx\n"
-        "adc %%r14,%%rdi\n adc $0,%%r12\n"
-        /* P0_114 = fold(P0_113) < 2.1p */
-        "btr $63,%%rcx\n adc %%rdi,%%rdi\n adc %%r12,%%r12\n add %%rdi,%%rsi\n adc %%r12,%%rcx\n"
-        /* P0_115 = fold(P0_114) <= p */
-        "btr $63,%%rcx\n adc $0,%%rsi\n adc $0,%%rcx\n"
-        /* g0_116 = P0_115 - U0_105 mod p <= p */
-        "sub %%r11,%%rsi\n sbb %%rbp,%%rcx\n btr $63,%%rcx\n sbb $0,%%rsi\n sbb $0,%%rcx\n"
-        /* g1_117 = P1_78 - U1_109 mod p <= p */
-        "mov 136(%%rsp),%%rdi\n sub %%r8,%%rdi\n mov 56(%%rsp),%%r8\n sbb %%r9,%%r8\n"
-        "btr $63,%%r8\n sbb $0,%%rdi\n sbb $0,%%r8\n"
-        /* ZZ3_118 = ZZ1*ss_66 < 1.1p^2 */
-        "mov 64(%%r10),%%rdx\n mulx 128(%%rsp),%%r9,%%r12\n mulx 24(%%rsp),%%r13,%%r14\n"
-        "mov 72(%%r10),%%rdx\n mulx 128(%%rsp),%%r15,%%rbx\n mov %%rbp,120(%%rsp)\n"
-        "mov %%r8,88(%%rsp)\n mulx 24(%%rsp),%%rbp,%%r8\n add %%r15,%%r13\n adc %%rbx,%%r14\n"
-        "add %%r13,%%r12\n adc %%r14,%%rbp\n adc $0,%%r8\n"
-        /* ZZ3_119 = fold(ZZ3_118) < 2.1p */
-        "btr $63,%%r12\n adc %%rbp,%%rbp\n adc %%r8,%%r8\n add %%rbp,%%r9\n adc %%r8,%%r12\n"
-        /* ZZ3_120 = fold(ZZ3_119) <= p */
-        "btr $63,%%r12\n adc $0,%%r9\n adc $0,%%r12\n mov 8(%%rsp),%%r8\n mov %%r9,64(%%r8)\n"
-        "mov %%r12,72(%%r8)\n"
-        /* t_121 = ZW3_112 mod p < p */
-        "mov %%rax,%%r9\n sub $-1,%%r9\n mov 96(%%rsp),%%r12\n mov 16(%%rsp),%%r13\n"
-        "sbb 8(%%r13),%%r12\n cmovc %%rax,%%r9\n cmovc 96(%%rsp),%%r12\n"
-        /* guard_122 = t_121 == 0 */
-        "or %%r12,%%r9\n sub $1,%%r9\n sbb %%r9,%%r9\n mov (%%rsp),%%rax\n mov %%r9,(%%rax)\n"
-        /* t_123 = al_75*g0_116 < 1.1p^2 */
-        "mov 64(%%rsp),%%rdx\n mulx %%rsi,%%r9,%%rax\n mulx %%rcx,%%r12,%%r14\n"
-        "mov 144(%%rsp),%%rdx\n mulx %%rsi,%%r15,%%rbx\n mov %%rcx,152(%%rsp)\n"
-        "mulx %%rcx,%%rbp,%%rcx\n add %%r15,%%r12\n adc %%rbx,%%r14\n add %%r12,%%rax\n"
-        "adc %%r14,%%rbp\n adc $0,%%rcx\n"
-        /* t_124 = B0*t_107 < 2.1p^2 */
-        "mov 48(%%r10),%%rdx\n mulx 104(%%rsp),%%r12,%%r14\n mulx 192(%%rsp),%%r15,%%rbx\n"
-        "mov 56(%%r10),%%rdx\n mov %%rsi,72(%%rsp)\n mulx 104(%%rsp),%%r10,%%rsi\n"
-        "mulx 192(%%rsp),%%r13,%%r8\n add %%r15,%%r14\n adc %%rbx,%%r13\n adc $0,%%r8\n"
-        "add %%r10,%%r14\n adc %%rsi,%%r13\n adc $0,%%r8\n"
-        /* V0_125 = t_123 + t_124 < 3.1p^2 */
-        "add %%r12,%%r9\n adc %%r14,%%rax\n adc %%r13,%%rbp\n adc %%r8,%%rcx\n"
-        /* t_126 = U0_105*g1_117 < 1.1p^2 */
-        "mov %%r11,%%rdx\n mulx %%rdi,%%rsi,%%r8\n mulx 88(%%rsp),%%r10,%%r11\n"
-        "mov 120(%%rsp),%%rdx\n mulx %%rdi,%%r12,%%r13\n mulx 88(%%rsp),%%r14,%%r15\n"
+        "adox %%rax,%%rdi\n adox %%rax,%%rsi\n and (%%r9),%%rsi\n"
+        /* t_58 = w0_40*e1_44 < 1.1p^2 */
+        "mov 144(%%rsp),%%rdx\n mulx 136(%%rsp),%%rcx,%%r8\n mulx 128(%%rsp),%%r10,%%r11\n"
+        "mov 160(%%rsp),%%rdx\n mulx 136(%%rsp),%%r12,%%r13\n mulx 128(%%rsp),%%r14,%%r15\n"
         "add %%r12,%%r10\n adc %%r13,%%r11\n add %%r10,%%r8\n adc %%r11,%%r14\n adc $0,%%r15\n"
-        /* V0_127 = t_126 - V0_125 mod (2^129 p) < 4.1p^2 */
-        "sub %%r9,%%rsi\n sbb %%rax,%%r8\n sbb %%rbp,%%r14\n sbb %%rcx,%%r15\n sbb %%rcx,%%rcx\n"
-        "mov %%rcx,%%r9\n and $-2,%%r9\n add %%r9,%%r14\n adc %%rcx,%%r15\n"
-        /* V0_128 = fold(V0_127) < 5.1p */
-        "btr $63,%%r8\n adc %%r14,%%r14\n adc %%r15,%%r15\n mov $0,%%rcx\n adc $0,%%rcx\n"
-        "add %%r14,%%rsi\n adc %%r15,%%r8\n adc $0,%%rcx\n"
-        /* V0_129 = fold(V0_128) < 1.1p */
-        "btr $63,%%r8\n adc %%rcx,%%rcx\n add %%rcx,%%rsi\n adc $0,%%r8\n"
-        /* V0_130 = fold(V0_129) <= p */
-        "btr $63,%%r8\n adc $0,%%rsi\n adc $0,%%r8\n mov 8(%%rsp),%%rcx\n mov %%rsi,48(%%rcx)\n"
-        "mov %%r8,56(%%rcx)\n"
-        /* t_131 = j_95*g1_117 < 1.1p^2 */
-        "mov 184(%%rsp),%%rdx\n mulx %%rdi,%%rsi,%%r8\n mulx 88(%%rsp),%%r9,%%r10\n"
-        "mov 176(%%rsp),%%rdx\n mulx %%rdi,%%rdi,%%r11\n mulx 88(%%rsp),%%rax,%%r12\n"
-        "add %%rdi,%%r9\n adc %%r11,%%r10\n add %%r9,%%r8\n adc %%r10,%%rax\n adc $0,%%r12\n"
-        /* V1_132 = t_131 + (~2^128 p) < 2.1p^2 */
-        "add $-1,%%rsi\n adc $-1,%%r8\n adc $-1,%%rax\n mov 16(%%rsp),%%rdi\n"
-        "adc (%%rdi),%%r12\n"
-        /* V1_133 = V1_132 - Q1_91 < 2.1p^2 */
-        "sub 80(%%rsp),%%rsi\n sbb 40(%%rsp),%%r8\n sbb 48(%%rsp),%%rax\n sbb 32(%%rsp),%%r12\n"
-        /* V1_134 = fold(V1_133) < 3.1p */
-        "btr $63,%%r8\n adc %%rax,%%rax\n adc %%r12,%%r12\n add %%rax,%%rsi\n adc %%r12,%%r8\n"
-        "mov $0,%%rdi\n adc $0,%%rdi\n"
-        /* V1_135 = fold(V1_134) < 1.1p */
-        "btr $63,%%r8\n adc %%rdi,%%rdi\n add %%rdi,%%rsi\n adc $0,%%r8\n"
-        /* V1_136 = fold(V1_135) <= p */
-        "btr $63,%%r8\n adc $0,%%rsi\n adc $0,%%r8\n"
-        /* V1_137 = V1_136 - g0_116 mod p <= p */
-        "sub 72(%%rsp),%%rsi\n sbb 152(%%rsp),%%r8\n btr $63,%%r8\n sbb $0,%%rsi\n sbb $0,%%r8\n"
-        "mov %%rsi,32(%%rcx)\n mov %%r8,40(%%rcx)\n mov 200(%%rsp),%%rbx\n"
-        "mov 208(%%rsp),%%rbp\n add $344,%%rsp\n"
+        /* t_59 = w1_32*t_36 < 1.1p^2 */
+        "mov 88(%%rsp),%%rdx\n mulx 120(%%rsp),%%r10,%%r11\n mulx 112(%%rsp),%%r12,%%r13\n"
+        "mov 80(%%rsp),%%rdx\n mulx 120(%%rsp),%%rbx,%%rbp\n mov %%rsi,48(%%rsp)\n"
+        "mov %%rdi,104(%%rsp)\n mulx 112(%%rsp),%%rsi,%%rdi\n add %%rbx,%%r12\n"
+        "adc %%rbp,%%r13\n add %%r12,%%r11\n adc %%r13,%%rsi\n adc $0,%%rdi\n"
+        /* s0_60 = t_58 + t_59 < 2.1p^2 */
+        "add %%r10,%%rcx\n adc %%r11,%%r8\n adc %%rsi,%%r14\n adc %%rdi,%%r15\n"
+        /* s0_61 = fold(s0_60) < 3.1p */
+        "btr $63,%%r8\n adc %%r14,%%r14\n adc %%r15,%%r15\n add %%r14,%%rcx\n adc %%r15,%%r8\n"
+        "mov %%rax,%%rdi\n adc $0,%%rdi\n"
+        /* s0_62 = fold(s0_61) < 1.1p */
+        "btr $63,%%r8\n adc %%rdi,%%rdi\n add %%rdi,%%rcx\n adc $0,%%r8\n"
+        /* s0_63 = fold(s0_62) <= p */
+        "adox %%rax,%%rcx\n adox %%rax,%%r8\n and (%%r9),%%r8\n"
+        /* ss_64 = s1_51^2 < 1.1p^2 */
+        "mov 56(%%rsp),%%rdi\n add 56(%%rsp),%%rdi\n mov 24(%%rsp),%%rdx\n"
+        "mulx %%rdi,%%rdi,%%rsi\n mulx %%rdx,%%r10,%%r11\n add %%rdi,%%r11\n"
+        "mov 56(%%rsp),%%rdx\n mulx %%rdx,%%rdi,%%r12\n adc %%rsi,%%rdi\n adc $0,%%r12\n"
+        /* ss_65 = fold(ss_64) < 2.1p */
+        "btr $63,%%r11\n adc %%rdi,%%rdi\n adc %%r12,%%r12\n add %%rdi,%%r10\n adc %%r12,%%r11\n"
+        /* ss_66 = fold(ss_65) <= p */
+        "adox %%rax,%%r10\n adox %%rax,%%r11\n and (%%r9),%%r11\n"
+        /* sr_67 = res_57*s1_51 < 1.1p^2 */
+        "mov 104(%%rsp),%%rdx\n mulx 24(%%rsp),%%rdi,%%rsi\n mulx 56(%%rsp),%%r12,%%r13\n"
+        "mov 48(%%rsp),%%rdx\n mulx 24(%%rsp),%%r14,%%r15\n mulx 56(%%rsp),%%rbx,%%rbp\n"
+        "add %%r14,%%r12\n adc %%r15,%%r13\n add %%r12,%%rsi\n adc %%r13,%%rbx\n adc $0,%%rbp\n"
+        /* sr_68 = fold(sr_67) < 2.1p */
+        "btr $63,%%rsi\n adc %%rbx,%%rbx\n adc %%rbp,%%rbp\n add %%rbx,%%rdi\n adc %%rbp,%%rsi\n"
+        /* sr_69 = fold(sr_68) <= p */
+        "adox %%rax,%%rdi\n adox %%rax,%%rsi\n and (%%r9),%%rsi\n"
+        /* t_70 = res_57^2 < 1.1p^2 */
+        "mov 48(%%rsp),%%r12\n add 48(%%rsp),%%r12\n mov 104(%%rsp),%%rdx\n"
+        "mulx %%r12,%%r12,%%r13\n mulx %%rdx,%%r14,%%r15\n add %%r12,%%r15\n"
+        "mov 48(%%rsp),%%rdx\n mulx %%rdx,%%r12,%%rbx\n adc %%r13,%%r12\n adc $0,%%rbx\n"
+        /* t_71 = fold(t_70) < 2.1p */
+        "btr $63,%%r15\n adc %%r12,%%r12\n adc %%rbx,%%rbx\n add %%r12,%%r14\n adc %%rbx,%%r15\n"
+        /* t_72 = fold(t_71) <= p */
+        "adox %%rax,%%r14\n adox %%rax,%%r15\n and (%%r9),%%r15\n"
+        /* al_73 = s1_51*s0_63 < 1.1p^2 */
+        "mov 24(%%rsp),%%rdx\n mulx %%rcx,%%r12,%%r13\n mulx %%r8,%%rbx,%%rbp\n"
+        "mov 56(%%rsp),%%rdx\n mov %%r15,96(%%rsp)\n mulx %%rcx,%%rcx,%%r15\n"
+        "mov %%r14,168(%%rsp)\n mulx %%r8,%%r8,%%r14\n add %%rcx,%%rbx\n adc %%r15,%%rbp\n"
+        "add %%rbx,%%r13\n adc %%rbp,%%r8\n adc $0,%%r14\n"
+        /* al_74 = fold(al_73) < 2.1p */
+        "btr $63,%%r13\n adc %%r8,%%r8\n adc %%r14,%%r14\n add %%r8,%%r12\n adc %%r14,%%r13\n"
+        /* al_75 = fold(al_74) <= p */
+        "adox %%rax,%%r12\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* P1_76 = A1*ss_66 < 1.1p^2 */
+        "mov 16(%%rsp),%%rcx\n mov (%%rcx),%%rdx\n mulx %%r10,%%r8,%%r14\n"
+        "mulx %%r11,%%r15,%%rbx\n mov 8(%%rcx),%%rdx\n mov %%r13,152(%%rsp)\n"
+        "mulx %%r10,%%rbp,%%r13\n mov %%r12,144(%%rsp)\n mulx %%r11,%%r12,%%rcx\n"
+        "add %%rbp,%%r15\n adc %%r13,%%rbx\n add %%r15,%%r14\n adc %%rbx,%%r12\n adc $0,%%rcx\n"
+        /* P1_77 = fold(P1_76) < 2.1p */
+        "btr $63,%%r14\n adc %%r12,%%r12\n adc %%rcx,%%rcx\n add %%r12,%%r8\n adc %%rcx,%%r14\n"
+        /* P1_78 = fold(P1_77) <= p */
+        "adox %%rax,%%r8\n adox %%rax,%%r14\n and (%%r9),%%r14\n"
+        /* cs_79 = c1_21*ss_66 < 1.1p^2 */
+        "mov 40(%%rsp),%%rdx\n mulx %%r10,%%rcx,%%r12\n mulx %%r11,%%r13,%%r15\n"
+        "mov 32(%%rsp),%%rdx\n mulx %%r10,%%rbx,%%rbp\n mov %%r14,160(%%rsp)\n"
+        "mov %%r8,136(%%rsp)\n mulx %%r11,%%r14,%%r8\n add %%rbx,%%r13\n adc %%rbp,%%r15\n"
+        "add %%r13,%%r12\n adc %%r15,%%r14\n adc $0,%%r8\n"
+        /* cs_80 = fold(cs_79) < 2.1p */
+        "btr $63,%%r12\n adc %%r14,%%r14\n adc %%r8,%%r8\n add %%r14,%%rcx\n adc %%r8,%%r12\n"
+        /* cs_81 = fold(cs_80) <= p */
+        "adox %%rax,%%rcx\n adox %%rax,%%r12\n and (%%r9),%%r12\n"
+        /* y3_82 = ss_66*sr_69 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx %%rdi,%%r8,%%r13\n mulx %%rsi,%%r14,%%r15\n mov %%r11,%%rdx\n"
+        "mulx %%rdi,%%rbx,%%rbp\n mov %%rsi,128(%%rsp)\n mov %%rdi,88(%%rsp)\n"
+        "mulx %%rsi,%%rsi,%%rdi\n add %%rbx,%%r14\n adc %%rbp,%%r15\n add %%r14,%%r13\n"
+        "adc %%r15,%%rsi\n adc $0,%%rdi\n"
+        /* y3_83 = fold(y3_82) < 2.1p */
+        "btr $63,%%r13\n adc %%rsi,%%rsi\n adc %%rdi,%%rdi\n add %%rsi,%%r8\n adc %%rdi,%%r13\n"
+        /* y3_84 = fold(y3_83) <= p */
+        "adox %%rax,%%r8\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* WW3_85 = WW1*t_72 < 1.1p^2 */
+        "mov 16(%%rsp),%%rdi\n mov 96(%%rdi),%%rdx\n mulx 168(%%rsp),%%rsi,%%r14\n"
+        "mulx 96(%%rsp),%%r15,%%rbx\n mov 104(%%rdi),%%rdx\n mulx 168(%%rsp),%%rbp,%%rdi\n"
+        "mov %%r13,80(%%rsp)\n mov %%r8,120(%%rsp)\n mulx 96(%%rsp),%%r13,%%r8\n"
+        "add %%rbp,%%r15\n adc %%rdi,%%rbx\n add %%r15,%%r14\n adc %%rbx,%%r13\n adc $0,%%r8\n"
+        /* WW3_86 = fold(WW3_85) < 2.1p */
+        "btr $63,%%r14\n adc %%r13,%%r13\n adc %%r8,%%r8\n add %%r13,%%rsi\n adc %%r8,%%r14\n"
+        /* WW3_87 = fold(WW3_86) <= p */
+        "adox %%rax,%%rsi\n adox %%rax,%%r14\n and (%%r9),%%r14\n mov 8(%%rsp),%%rdi\n"
+        "mov %%rsi,96(%%rdi)\n mov %%r14,104(%%rdi)\n"
+        /* s4_88 = ss_66^2 < 1.1p^2 */
+        "mov %%r11,%%r8\n add %%r11,%%r8\n mov %%r10,%%rdx\n mulx %%r8,%%r8,%%r13\n"
+        "mulx %%rdx,%%r15,%%rbx\n add %%r8,%%rbx\n mov %%r11,%%rdx\n mulx %%rdx,%%r8,%%rbp\n"
+        "adc %%r13,%%r8\n adc $0,%%rbp\n"
+        /* s4_89 = fold(s4_88) < 2.1p */
+        "btr $63,%%rbx\n adc %%r8,%%r8\n adc %%rbp,%%rbp\n add %%r8,%%r15\n adc %%rbp,%%rbx\n"
+        /* s4_90 = fold(s4_89) <= p */
+        "adox %%rax,%%r15\n adox %%rax,%%rbx\n and (%%r9),%%rbx\n"
+        /* q_91 = al_75 + P1_78 < 2.1p */
+        "mov 144(%%rsp),%%r8\n add 136(%%rsp),%%r8\n mov 152(%%rsp),%%r13\n"
+        "adc 160(%%rsp),%%r13\n"
+        /* q_92 = fold(q_91) <= p */
+        "adox %%rax,%%r8\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* q_93 = q_92 - cs_81 mod p <= p */
+        "sub %%rcx,%%r8\n sbb %%r12,%%r13\n sbb $0,%%r8\n sbb $0,%%r13\n and (%%r9),%%r13\n"
+        /* Q1_94 = B1*y3_84 < 1.1p^2 */
+        "mov 16(%%rsp),%%rbp\n mov 32(%%rbp),%%rdx\n mov %%rbx,112(%%rsp)\n"
+        "mov %%r15,104(%%rsp)\n mulx 120(%%rsp),%%rbx,%%r15\n mov %%r14,48(%%rsp)\n"
+        "mov %%rsi,24(%%rsp)\n mulx 80(%%rsp),%%r14,%%rsi\n mov 40(%%rbp),%%rdx\n"
+        "mov %%r12,56(%%rsp)\n mov %%rcx,40(%%rsp)\n mulx 120(%%rsp),%%r12,%%rcx\n"
+        "mov %%rbx,176(%%rsp)\n mulx 80(%%rsp),%%rbx,%%rdi\n add %%r12,%%r14\n adc %%rcx,%%rsi\n"
+        "add %%r14,%%r15\n adc %%rsi,%%rbx\n adc $0,%%rdi\n"
+        /* t_95 = ss_66*y3_84 < 1.1p^2 */
+        "mov %%r10,%%rdx\n mulx 120(%%rsp),%%rsi,%%rcx\n mulx 80(%%rsp),%%r12,%%r14\n"
+        "mov %%r11,%%rdx\n mov %%r11,184(%%rsp)\n mov %%r10,192(%%rsp)\n"
+        "mulx 120(%%rsp),%%r11,%%r10\n mov %%rdi,200(%%rsp)\n mov %%rbx,208(%%rsp)\n"
+        "mulx 80(%%rsp),%%rdi,%%rbx\n add %%r11,%%r12\n adc %%r10,%%r14\n add %%r12,%%rcx\n"
+        "adc %%r14,%%rdi\n adc $0,%%rbx\n"
+        /* t_96 = fold(t_95) < 2.1p */
+        "btr $63,%%rcx\n adc %%rdi,%%rdi\n adc %%rbx,%%rbx\n add %%rdi,%%rsi\n adc %%rbx,%%rcx\n"
+        /* ZW3_97 = ZW1*sr_69 < 1.1p^2 */
+        "mov 80(%%rbp),%%rdx\n mulx 88(%%rsp),%%rdi,%%r10\n mulx 128(%%rsp),%%r11,%%r12\n"
+        "mov 88(%%rbp),%%rdx\n mulx 88(%%rsp),%%r14,%%rbx\n mov %%rcx,32(%%rsp)\n"
+        "mov %%rsi,168(%%rsp)\n mulx 128(%%rsp),%%rcx,%%rsi\n add %%r14,%%r11\n"
+        "adc %%rbx,%%r12\n add %%r11,%%r10\n adc %%r12,%%rcx\n adc $0,%%rsi\n"
+        /* ZW3_98 = fold(ZW3_97) < 2.1p */
+        "btr $63,%%r10\n adc %%rcx,%%rcx\n adc %%rsi,%%rsi\n add %%rcx,%%rdi\n adc %%rsi,%%r10\n"
+        /* ZW3_99 = fold(ZW3_98) <= p */
+        "adox %%rax,%%rdi\n adox %%rax,%%r10\n and (%%r9),%%r10\n mov 8(%%rsp),%%rsi\n"
+        "mov %%rdi,80(%%rsi)\n mov %%r10,88(%%rsi)\n"
+        /* t_100 = al_75*q_93 < 1.1p^2 */
+        "mov 144(%%rsp),%%rdx\n mulx %%r8,%%rcx,%%r11\n mulx %%r13,%%r12,%%r14\n"
+        "mov 152(%%rsp),%%rdx\n mov %%r10,216(%%rsp)\n mulx %%r8,%%rbx,%%r10\n"
+        "mov %%rdi,224(%%rsp)\n mulx %%r13,%%rdi,%%rbp\n add %%rbx,%%r12\n adc %%r10,%%r14\n"
+        "add %%r12,%%r11\n adc %%r14,%%rdi\n adc $0,%%rbp\n"
+        /* U0_101 = Q1_94 + t_100 < 2.1p^2 */
+        "add 176(%%rsp),%%rcx\n adc %%r15,%%r11\n adc 208(%%rsp),%%rdi\n adc 200(%%rsp),%%rbp\n"
+        /* t_102 = P1_78 + cs_81 < 2.1p */
+        "mov 136(%%rsp),%%r10\n add 40(%%rsp),%%r10\n mov 160(%%rsp),%%r12\n"
+        "adc 56(%%rsp),%%r12\n"
+        /* t_103 = WW3_87*t_102 < 2.1p^2 */
+        "mov 24(%%rsp),%%rdx\n mulx %%r10,%%r14,%%rbx\n mov %%r15,96(%%rsp)\n"
+        "mulx %%r12,%%r15,%%rsi\n mov 48(%%rsp),%%rdx\n mov %%r13,88(%%rsp)\n"
+        "mulx %%r10,%%r10,%%r13\n mov %%r8,232(%%rsp)\n mulx %%r12,%%r12,%%r8\n"
+        "add %%r15,%%rbx\n adc %%rsi,%%r12\n adc $0,%%r8\n add %%r10,%%rbx\n adc %%r13,%%r12\n"
+        "adc $0,%%r8\n"
+        /* U0_104 = U0_101 + t_103 < 4.1p^2 */
+        "add %%r14,%%rcx\n adc %%rbx,%%r11\n adc %%r12,%%rdi\n adc %%r8,%%rbp\n"
+        /* t_105 = d1_24*y3_84 < 1.1p^2 */
+        "mov 72(%%rsp),%%rdx\n mulx 120(%%rsp),%%rsi,%%r8\n mulx 80(%%rsp),%%r10,%%r12\n"
+        "mov 64(%%rsp),%%rdx\n mulx 120(%%rsp),%%r13,%%r14\n mulx 80(%%rsp),%%r15,%%rbx\n"
+        "add %%r13,%%r10\n adc %%r14,%%r12\n add %%r10,%%r8\n adc %%r12,%%r15\n adc $0,%%rbx\n"
+        /* U0_106 = U0_104 + t_105 < 5.1p^2 */
+        "add %%rsi,%%rcx\n adc %%r8,%%r11\n adc %%r15,%%rdi\n adc %%rbx,%%rbp\n"
+        "mov %%rax,%%rsi\n adc $0,%%rsi\n"
+        /* U0_107 = fold(U0_106) < 6.1p */
+        "btr $63,%%r11\n adc %%rdi,%%rdi\n adc %%rbp,%%rbp\n adc %%rsi,%%rsi\n add %%rdi,%%rcx\n"
+        "adc %%rbp,%%r11\n adc $0,%%rsi\n"
+        /* U0_108 = fold(U0_107) < 1.1p */
+        "btr $63,%%r11\n adc %%rsi,%%rsi\n add %%rsi,%%rcx\n adc $0,%%r11\n"
+        /* U0_109 = fold(U0_108) <= p */
+        "adox %%rax,%%rcx\n adox %%rax,%%r11\n and (%%r9),%%r11\n mov 8(%%rsp),%%rdi\n"
+        "mov %%rcx,16(%%rdi)\n mov %%r11,24(%%rdi)\n"
+        /* j_110 = q_93 - WW3_87 mod p <= p */
+        "mov 232(%%rsp),%%rsi\n sub 24(%%rsp),%%rsi\n mov 88(%%rsp),%%r8\n sbb 48(%%rsp),%%r8\n"
+        "sbb $0,%%rsi\n sbb $0,%%r8\n and (%%r9),%%r8\n"
+        /* ZZ3_111 = ZZ1*ss_66 < 1.1p^2 */
+        "mov 16(%%rsp),%%r10\n mov 64(%%r10),%%rdx\n mulx 192(%%rsp),%%r12,%%r13\n"
+        "mulx 184(%%rsp),%%r14,%%r15\n mov 72(%%r10),%%rdx\n mulx 192(%%rsp),%%rbx,%%rbp\n"
+        "mov %%r11,128(%%rsp)\n mov %%rcx,40(%%rsp)\n mulx 184(%%rsp),%%r11,%%rcx\n"
+        "add %%rbx,%%r14\n adc %%rbp,%%r15\n add %%r14,%%r13\n adc %%r15,%%r11\n adc $0,%%rcx\n"
+        /* ZZ3_112 = fold(ZZ3_111) < 2.1p */
+        "btr $63,%%r13\n adc %%r11,%%r11\n adc %%rcx,%%rcx\n add %%r11,%%r12\n adc %%rcx,%%r13\n"
+        /* ZZ3_113 = fold(ZZ3_112) <= p */
+        "adox %%rax,%%r12\n adox %%rax,%%r13\n and (%%r9),%%r13\n mov %%r12,64(%%rdi)\n"
+        "mov %%r13,72(%%rdi)\n"
+        /* U1_114 = al_75 + j_110 < 2.1p */
+        "mov 144(%%rsp),%%rcx\n add %%rsi,%%rcx\n mov 152(%%rsp),%%r11\n adc %%r8,%%r11\n"
+        /* U1_115 = fold(U1_114) <= p */
+        "adox %%rax,%%rcx\n adox %%rax,%%r11\n and (%%r9),%%r11\n mov %%rcx,(%%rdi)\n"
+        "mov %%r11,8(%%rdi)\n"
+        /* t_116 = ZW3_99 mod p < p */
+        "mov 224(%%rsp),%%r12\n sub $-1,%%r12\n mov 216(%%rsp),%%r13\n sbb (%%r9),%%r13\n"
+        "cmovc 224(%%rsp),%%r12\n cmovc 216(%%rsp),%%r13\n"
+        /* guard_117 = t_116 == 0 */
+        "or %%r13,%%r12\n sub $1,%%r12\n sbb %%r12,%%r12\n mov (%%rsp),%%r13\n"
+        "mov %%r12,(%%r13)\n"
+        /* P0_118 = A0*s4_90 < 1.1p^2 */
+        "mov 16(%%r10),%%rdx\n mulx 104(%%rsp),%%r12,%%r13\n mulx 112(%%rsp),%%r14,%%r15\n"
+        "mov 24(%%r10),%%rdx\n mulx 104(%%rsp),%%rbx,%%rbp\n mulx 112(%%rsp),%%r10,%%rdi\n"
+        "add %%rbx,%%r14\n adc %%rbp,%%r15\n add %%r14,%%r13\n adc %%r15,%%r10\n adc $0,%%rdi\n"
+        /* P0_119 = fold(P0_118) < 2.1p */
+        "btr $63,%%r13\n adc %%r10,%%r10\n adc %%rdi,%%rdi\n add %%r10,%%r12\n adc %%rdi,%%r13\n"
+        /* P0_120 = fold(P0_119) <= p */
+        "adox %%rax,%%r12\n adox %%rax,%%r13\n and (%%r9),%%r13\n"
+        /* g0_121 = P0_120 - U0_109 mod p <= p */
+        "sub 40(%%rsp),%%r12\n sbb 128(%%rsp),%%r13\n sbb $0,%%r12\n sbb $0,%%r13\n"
+        "and (%%r9),%%r13\n"
+        /* g1_122 = P1_78 - U1_115 mod p <= p */
+        "mov 136(%%rsp),%%rdi\n sub %%rcx,%%rdi\n mov 160(%%rsp),%%rcx\n sbb %%r11,%%rcx\n"
+        "sbb $0,%%rdi\n sbb $0,%%rcx\n and (%%r9),%%rcx\n"
+        /* t_123 = j_110*g1_122 < 1.1p^2 */
+        "mov %%rsi,%%rdx\n mulx %%rdi,%%rsi,%%r10\n mulx %%rcx,%%r11,%%r14\n mov %%r8,%%rdx\n"
+        "mulx %%rdi,%%r8,%%r15\n mulx %%rcx,%%rbx,%%rbp\n add %%r8,%%r11\n adc %%r15,%%r14\n"
+        "add %%r11,%%r10\n adc %%r14,%%rbx\n adc $0,%%rbp\n"
+        /* V1_124 = t_123 + (~2^128 p) < 2.1p^2 */
+        "add $-1,%%rsi\n adc $-1,%%r10\n adc $-1,%%rbx\n adc 8(%%r9),%%rbp\n"
+        /* V1_125 = V1_124 - Q1_94 < 2.1p^2 */
+        "sub 176(%%rsp),%%rsi\n sbb 96(%%rsp),%%r10\n sbb 208(%%rsp),%%rbx\n"
+        "sbb 200(%%rsp),%%rbp\n"
+        /* V1_126 = fold(V1_125) < 3.1p */
+        "btr $63,%%r10\n adc %%rbx,%%rbx\n adc %%rbp,%%rbp\n add %%rbx,%%rsi\n adc %%rbp,%%r10\n"
+        "mov %%rax,%%r8\n adc $0,%%r8\n"
+        /* V1_127 = fold(V1_126) < 1.1p */
+        "btr $63,%%r10\n adc %%r8,%%r8\n add %%r8,%%rsi\n adc $0,%%r10\n"
+        /* V1_128 = fold(V1_127) <= p */
+        "adox %%rax,%%rsi\n adox %%rax,%%r10\n and (%%r9),%%r10\n"
+        /* V1_129 = V1_128 - g0_121 mod p <= p */
+        "sub %%r12,%%rsi\n sbb %%r13,%%r10\n sbb $0,%%rsi\n sbb $0,%%r10\n and (%%r9),%%r10\n"
+        "mov 8(%%rsp),%%r8\n mov %%rsi,32(%%r8)\n mov %%r10,40(%%r8)\n"
+        /* t_130 = al_75*g0_121 < 1.1p^2 */
+        "mov 144(%%rsp),%%rdx\n mulx %%r12,%%rsi,%%r10\n mulx %%r13,%%r11,%%r14\n"
+        "mov 152(%%rsp),%%rdx\n mulx %%r12,%%r12,%%r15\n mulx %%r13,%%r13,%%rbx\n"
+        "add %%r12,%%r11\n adc %%r15,%%r14\n add %%r11,%%r10\n adc %%r14,%%r13\n adc $0,%%rbx\n"
+        /* t_131 = B0*t_96 < 2.1p^2 */
+        "mov 16(%%rsp),%%r11\n mov 48(%%r11),%%rdx\n mulx 168(%%rsp),%%r12,%%r14\n"
+        "mulx 32(%%rsp),%%r15,%%rbp\n mov 56(%%r11),%%rdx\n mulx 168(%%rsp),%%r11,%%r8\n"
+        "mov %%r9,56(%%rsp)\n mulx 32(%%rsp),%%r9,%%rax\n add %%r15,%%r14\n adc %%rbp,%%r9\n"
+        "adc $0,%%rax\n add %%r11,%%r14\n adc %%r8,%%r9\n adc $0,%%rax\n"
+        /* V0_132 = t_130 + t_131 < 3.1p^2 */
+        "add %%r12,%%rsi\n adc %%r14,%%r10\n adc %%r9,%%r13\n adc %%rax,%%rbx\n"
+        /* t_133 = U0_109*g1_122 < 1.1p^2 */
+        "mov 40(%%rsp),%%rdx\n mulx %%rdi,%%r8,%%r9\n mulx %%rcx,%%r11,%%rax\n"
+        "mov 128(%%rsp),%%rdx\n mulx %%rdi,%%rdi,%%r12\n mulx %%rcx,%%rcx,%%r14\n"
+        "add %%rdi,%%r11\n adc %%r12,%%rax\n add %%r11,%%r9\n adc %%rax,%%rcx\n adc $0,%%r14\n"
+        /* V0_134 = t_133 - V0_132 mod (2^129 p) < 4.1p^2 */
+        "sub %%rsi,%%r8\n sbb %%r10,%%r9\n sbb %%r13,%%rcx\n sbb %%rbx,%%r14\n sbb %%rdi,%%rdi\n"
+        "mov %%rdi,%%rsi\n and $-2,%%rsi\n add %%rsi,%%rcx\n adc %%rdi,%%r14\n"
+        /* V0_135 = fold(V0_134) < 5.1p */
+        "btr $63,%%r9\n adc %%rcx,%%rcx\n adc %%r14,%%r14\n mov $0,%%rdi\n adc $0,%%rdi\n"
+        "add %%rcx,%%r8\n adc %%r14,%%r9\n adc $0,%%rdi\n"
+        /* V0_136 = fold(V0_135) < 1.1p */
+        "btr $63,%%r9\n adc %%rdi,%%rdi\n add %%rdi,%%r8\n adc $0,%%r9\n"
+        /* V0_137 = fold(V0_136) <= p */
+        "mov $0,%%rdi\n adox %%rdi,%%r8\n adox %%rdi,%%r9\n mov 56(%%rsp),%%rdi\n"
+        "and (%%rdi),%%r9\n mov 8(%%rsp),%%rdi\n mov %%r8,48(%%rdi)\n mov %%r9,56(%%rdi)\n"
+        "mov 240(%%rsp),%%rbx\n mov 248(%%rsp),%%rbp\n add $384,%%rsp\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "rdx", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
 }
@@ -1588,8 +1619,8 @@ C_INLINE void c_op_submod_aarch64(c_word *r, const c_word *a, const c_word *b)
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
         "ldr x4,[x1,#0]\n ldr x5,[x2,#0]\n subs x4,x4,x5\n ldr x5,[x1,#8]\n ldr x6,[x2,#8]\n"
-        "sbc x1,x5,x6\n ldr x2,[x3,#0]\n and x2,x1,x2\n mov x3,#0\n cmp x3,x1,lsr #63\n"
-        "sbcs x1,x4,xzr\n sbc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "sbc x1,x5,x6\n mov x2,#0\n cmp x2,x1,lsr #63\n sbcs x2,x4,xzr\n sbc x1,x1,xzr\n"
+        "ldr x4,[x3,#0]\n and x1,x1,x4\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "cc", "memory");
 }
@@ -1608,9 +1639,9 @@ C_INLINE void c_op_mul_fold_condsub_aarch64(c_word *r, const c_word *a, const c_
         "mul x9,x8,x5\n umulh x5,x8,x5\n ldr x10,[x1,#8]\n mul x11,x4,x10\n umulh x4,x4,x10\n"
         "mul x12,x8,x10\n umulh x1,x8,x10\n adds x2,x9,x11\n adc x4,x5,x4\n adds x2,x7,x2\n"
         "adcs x4,x12,x4\n adc x1,x1,xzr\n ldr x5,[x3,#0]\n and x7,x2,x5\n cmn x2,x2\n"
-        "adcs x2,x4,x4\n adc x1,x1,x1\n adds x2,x6,x2\n adc x1,x7,x1\n and x4,x1,x5\n"
-        "cmn x1,x1\n adcs x1,x2,xzr\n adc x2,x4,xzr\n ldr x4,[x3,#8]\n subs x4,x1,x4\n"
-        "sbcs x3,x2,x5\n csel x1,x4,x1,cs\n csel x2,x3,x2,cs\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adcs x2,x4,x4\n adc x1,x1,x1\n adds x2,x6,x2\n adc x1,x7,x1\n cmn x1,x1\n"
+        "adcs x2,x2,xzr\n adc x1,x1,xzr\n and x1,x1,x5\n ldr x4,[x3,#8]\n subs x4,x2,x4\n"
+        "sbcs x3,x1,x5\n csel x2,x4,x2,cs\n csel x1,x3,x1,cs\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "cc", "memory");
 }
@@ -1627,9 +1658,9 @@ C_INLINE void c_op_sqr_fold_condsub_aarch64(c_word *r, const c_word *a)
         "ldr x3,[x1,#8]\n add x4,x3,x3\n ldr x5,[x1,#0]\n mul x6,x4,x5\n umulh x4,x4,x5\n"
         "mul x7,x5,x5\n umulh x5,x5,x5\n mul x8,x3,x3\n umulh x1,x3,x3\n adds x3,x5,x6\n"
         "adcs x4,x8,x4\n adc x1,x1,xzr\n ldr x5,[x2,#0]\n and x6,x3,x5\n cmn x3,x3\n"
-        "adcs x3,x4,x4\n adc x1,x1,x1\n adds x3,x7,x3\n adc x1,x6,x1\n and x4,x1,x5\n"
-        "cmn x1,x1\n adcs x1,x3,xzr\n adc x3,x4,xzr\n ldr x4,[x2,#8]\n subs x4,x1,x4\n"
-        "sbcs x2,x3,x5\n csel x1,x4,x1,cs\n csel x2,x2,x3,cs\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adcs x3,x4,x4\n adc x1,x1,x1\n adds x3,x7,x3\n adc x1,x6,x1\n cmn x1,x1\n"
+        "adcs x3,x3,xzr\n adc x1,x1,xzr\n and x1,x1,x5\n ldr x4,[x2,#8]\n subs x4,x3,x4\n"
+        "sbcs x2,x1,x5\n csel x3,x4,x3,cs\n csel x1,x2,x1,cs\n str x3,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "x7", "x8", "cc", "memory");
 }
@@ -1643,9 +1674,9 @@ C_INLINE void c_op_submod_2_aarch64(c_word *r, const c_word *a)
     register const c_word *a_in __asm__("x1") = a;
     register const c_word *pool_in __asm__("x2") = pool;
     __asm__ volatile(
-        "ldr x3,[x1,#0]\n subs x3,xzr,x3\n ldr x4,[x1,#8]\n sbc x1,xzr,x4\n ldr x4,[x2,#0]\n"
-        "and x2,x1,x4\n mov x4,#0\n cmp x4,x1,lsr #63\n sbcs x1,x3,xzr\n sbc x2,x2,xzr\n"
-        "str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "ldr x3,[x1,#0]\n subs x3,xzr,x3\n ldr x4,[x1,#8]\n sbc x1,xzr,x4\n mov x4,#0\n"
+        "cmp x4,x1,lsr #63\n sbcs x3,x3,xzr\n sbc x1,x1,xzr\n ldr x4,[x2,#0]\n and x1,x1,x4\n"
+        "str x3,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "cc", "memory");
 }
@@ -1742,8 +1773,8 @@ C_INLINE void c_op_mul_fold_aarch64(c_word *r, const c_word *a, const c_word *b)
         "mul x9,x8,x5\n umulh x5,x8,x5\n ldr x10,[x1,#8]\n mul x11,x4,x10\n umulh x4,x4,x10\n"
         "mul x12,x8,x10\n umulh x1,x8,x10\n adds x2,x9,x11\n adc x4,x5,x4\n adds x2,x7,x2\n"
         "adcs x4,x12,x4\n adc x1,x1,xzr\n ldr x5,[x3,#0]\n and x7,x2,x5\n cmn x2,x2\n"
-        "adcs x2,x4,x4\n adc x1,x1,x1\n adds x2,x6,x2\n adc x1,x7,x1\n and x3,x1,x5\n"
-        "cmn x1,x1\n adcs x1,x2,xzr\n adc x2,x3,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adcs x2,x4,x4\n adc x1,x1,x1\n adds x2,x6,x2\n adc x1,x7,x1\n cmn x1,x1\n"
+        "adcs x2,x2,xzr\n adc x1,x1,xzr\n and x1,x1,x5\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "cc", "memory");
 }
@@ -1794,8 +1825,8 @@ C_INLINE void c_op_fold_aarch64(c_word *r, const c_word *a)
         "ldr x3,[x1,#8]\n ldr x4,[x2,#0]\n and x5,x3,x4\n cmn x3,x3\n ldr x3,[x1,#16]\n"
         "adcs x3,x3,x3\n ldr x6,[x1,#24]\n adc x6,x6,x6\n ldr x7,[x1,#0]\n adds x1,x7,x3\n"
         "adcs x3,x5,x6\n adc x5,xzr,xzr\n and x6,x3,x4\n cmn x3,x3\n adc x3,x5,x5\n"
-        "adds x1,x1,x3\n adc x3,x6,xzr\n and x2,x3,x4\n cmn x3,x3\n adcs x1,x1,xzr\n"
-        "adc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adds x1,x1,x3\n adc x3,x6,xzr\n cmn x3,x3\n adcs x1,x1,xzr\n adc x3,x3,xzr\n"
+        "and x2,x3,x4\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "x7", "cc", "memory");
 }
@@ -1826,8 +1857,8 @@ C_INLINE void c_op_sqr_fold_aarch64(c_word *r, const c_word *a)
         "ldr x3,[x1,#8]\n add x4,x3,x3\n ldr x5,[x1,#0]\n mul x6,x4,x5\n umulh x4,x4,x5\n"
         "mul x7,x5,x5\n umulh x5,x5,x5\n mul x8,x3,x3\n umulh x1,x3,x3\n adds x3,x5,x6\n"
         "adcs x4,x8,x4\n adc x1,x1,xzr\n ldr x5,[x2,#0]\n and x6,x3,x5\n cmn x3,x3\n"
-        "adcs x3,x4,x4\n adc x1,x1,x1\n adds x3,x7,x3\n adc x1,x6,x1\n and x2,x1,x5\n"
-        "cmn x1,x1\n adcs x1,x3,xzr\n adc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adcs x3,x4,x4\n adc x1,x1,x1\n adds x3,x7,x3\n adc x1,x6,x1\n cmn x1,x1\n"
+        "adcs x3,x3,xzr\n adc x1,x1,xzr\n and x1,x1,x5\n str x3,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "x7", "x8", "cc", "memory");
 }
@@ -1854,8 +1885,8 @@ C_INLINE void c_op_add_fold_aarch64(c_word *r, const c_word *a, const c_word *b)
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
         "ldr x4,[x1,#0]\n ldr x5,[x2,#0]\n adds x4,x4,x5\n ldr x5,[x1,#8]\n ldr x6,[x2,#8]\n"
-        "adc x1,x5,x6\n ldr x2,[x3,#0]\n and x2,x1,x2\n cmn x1,x1\n adcs x1,x4,xzr\n"
-        "adc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x1,x5,x6\n cmn x1,x1\n adcs x2,x4,xzr\n adc x1,x1,xzr\n ldr x4,[x3,#0]\n"
+        "and x1,x1,x4\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "cc", "memory");
 }
@@ -1888,8 +1919,8 @@ C_INLINE void c_op_fold_2_aarch64(c_word *r, const c_word *a)
         "ldr x3,[x1,#8]\n ldr x4,[x2,#0]\n and x5,x3,x4\n cmn x3,x3\n ldr x3,[x1,#16]\n"
         "adcs x3,x3,x3\n ldr x6,[x1,#24]\n adcs x6,x6,x6\n adc x7,xzr,xzr\n ldr x8,[x1,#0]\n"
         "adds x1,x8,x3\n adcs x3,x5,x6\n adc x5,xzr,x7\n and x6,x3,x4\n cmn x3,x3\n"
-        "adc x3,x5,x5\n adds x1,x1,x3\n adc x3,x6,xzr\n and x2,x3,x4\n cmn x3,x3\n"
-        "adcs x1,x1,xzr\n adc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x3,x5,x5\n adds x1,x1,x3\n adc x3,x6,xzr\n cmn x3,x3\n adcs x1,x1,xzr\n"
+        "adc x3,x3,xzr\n and x2,x3,x4\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "x7", "x8", "cc", "memory");
 }
@@ -1903,9 +1934,9 @@ C_INLINE void c_op_scale_fold_aarch64(c_word *r, const c_word *a)
     register const c_word *a_in __asm__("x1") = a;
     register const c_word *pool_in __asm__("x2") = pool;
     __asm__ volatile(
-        "ldr x3,[x1,#0]\n adds x3,x3,x3\n ldr x4,[x1,#8]\n adc x1,x4,x4\n ldr x4,[x2,#0]\n"
-        "and x2,x1,x4\n cmn x1,x1\n adcs x1,x3,xzr\n adc x2,x2,xzr\n str x1,[x0,#0]\n"
-        "str x2,[x0,#8]\n"
+        "ldr x3,[x1,#0]\n adds x3,x3,x3\n ldr x4,[x1,#8]\n adc x1,x4,x4\n cmn x1,x1\n"
+        "adcs x3,x3,xzr\n adc x1,x1,xzr\n ldr x4,[x2,#0]\n and x1,x1,x4\n str x3,[x0,#0]\n"
+        "str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "cc", "memory");
 }
@@ -1922,10 +1953,10 @@ C_INLINE void c_op_add_fold_submod_aarch64(c_word *r, const c_word *a, const c_w
     register const c_word *pool_in __asm__("x4") = pool;
     __asm__ volatile(
         "ldr x5,[x1,#0]\n ldr x6,[x2,#0]\n adds x5,x5,x6\n ldr x6,[x1,#8]\n ldr x7,[x2,#8]\n"
-        "adc x1,x6,x7\n ldr x2,[x4,#0]\n and x6,x1,x2\n cmn x1,x1\n adcs x1,x5,xzr\n"
-        "adc x5,x6,xzr\n ldr x6,[x3,#0]\n subs x1,x1,x6\n ldr x6,[x3,#8]\n sbc x3,x5,x6\n"
-        "and x2,x3,x2\n mov x4,#0\n cmp x4,x3,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x2,xzr\n"
-        "str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x1,x6,x7\n cmn x1,x1\n adcs x2,x5,xzr\n adc x1,x1,xzr\n ldr x5,[x4,#0]\n"
+        "and x1,x1,x5\n ldr x6,[x3,#0]\n subs x2,x2,x6\n ldr x6,[x3,#8]\n sbc x1,x1,x6\n"
+        "mov x3,#0\n cmp x3,x1,lsr #63\n sbcs x2,x2,xzr\n sbc x1,x1,xzr\n and x1,x1,x5\n"
+        "str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in), "+r"(pool_in)
         : : "x5", "x6", "x7", "cc", "memory");
 }
@@ -1941,9 +1972,9 @@ C_INLINE void c_op_submod_condsub_aarch64(c_word *r, const c_word *a, const c_wo
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
         "ldr x4,[x1,#0]\n ldr x5,[x2,#0]\n subs x4,x4,x5\n ldr x5,[x1,#8]\n ldr x6,[x2,#8]\n"
-        "sbc x1,x5,x6\n ldr x2,[x3,#0]\n and x5,x1,x2\n mov x6,#0\n cmp x6,x1,lsr #63\n"
-        "sbcs x1,x4,xzr\n sbc x4,x5,xzr\n ldr x5,[x3,#8]\n subs x5,x1,x5\n sbcs x2,x4,x2\n"
-        "csel x1,x5,x1,cs\n csel x2,x2,x4,cs\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "sbc x1,x5,x6\n mov x2,#0\n cmp x2,x1,lsr #63\n sbcs x2,x4,xzr\n sbc x1,x1,xzr\n"
+        "ldr x4,[x3,#0]\n and x1,x1,x4\n ldr x5,[x3,#8]\n subs x5,x2,x5\n sbcs x3,x1,x4\n"
+        "csel x2,x5,x2,cs\n csel x1,x3,x1,cs\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "cc", "memory");
 }
@@ -1959,7 +1990,7 @@ C_INLINE void c_op_scale_fold_2_aarch64(c_word *r, const c_word *a)
     __asm__ volatile(
         "ldr x3,[x1,#0]\n lsl x4,x3,#2\n ldr x5,[x1,#8]\n extr x3,x5,x3,#62\n lsr x1,x5,#62\n"
         "ldr x5,[x2,#0]\n and x6,x3,x5\n cmn x3,x3\n adc x1,x1,x1\n adds x1,x4,x1\n"
-        "adc x3,x6,xzr\n and x2,x3,x5\n cmn x3,x3\n adcs x1,x1,xzr\n adc x2,x2,xzr\n"
+        "adc x3,x6,xzr\n cmn x3,x3\n adcs x1,x1,xzr\n adc x3,x3,xzr\n and x2,x3,x5\n"
         "str x1,[x0,#0]\n str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "cc", "memory");
@@ -1976,10 +2007,10 @@ C_INLINE void c_op_add_fold_submod_2_aarch64(c_word *r, const c_word *a, const c
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
         "mov x4,#1\n ldr x5,[x1,#0]\n adds x4,x4,x5\n ldr x5,[x1,#8]\n adc x1,xzr,x5\n"
-        "ldr x5,[x3,#0]\n and x6,x1,x5\n cmn x1,x1\n adcs x1,x4,xzr\n adc x4,x6,xzr\n"
-        "ldr x6,[x2,#0]\n subs x1,x1,x6\n ldr x6,[x2,#8]\n sbc x2,x4,x6\n and x3,x2,x5\n"
-        "mov x4,#0\n cmp x4,x2,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x3,xzr\n str x1,[x0,#0]\n"
-        "str x2,[x0,#8]\n"
+        "cmn x1,x1\n adcs x4,x4,xzr\n adc x1,x1,xzr\n ldr x5,[x3,#0]\n and x1,x1,x5\n"
+        "ldr x6,[x2,#0]\n subs x4,x4,x6\n ldr x6,[x2,#8]\n sbc x1,x1,x6\n mov x2,#0\n"
+        "cmp x2,x1,lsr #63\n sbcs x2,x4,xzr\n sbc x1,x1,xzr\n and x1,x1,x5\n str x2,[x0,#0]\n"
+        "str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "cc", "memory");
 }
@@ -1995,10 +2026,10 @@ C_INLINE void c_op_scale_fold_submod_aarch64(c_word *r, const c_word *a)
     __asm__ volatile(
         "ldr x3,[x1,#0]\n adds x4,x3,x3\n ldr x5,[x1,#8]\n adc x6,x5,x5\n adds x3,x4,x3\n"
         "adcs x1,x6,x5\n adc x4,xzr,xzr\n ldr x5,[x2,#0]\n and x6,x1,x5\n cmn x1,x1\n"
-        "adc x1,x4,x4\n adds x1,x3,x1\n adc x3,x6,xzr\n and x4,x3,x5\n cmn x3,x3\n"
-        "adcs x1,x1,xzr\n adc x3,x4,xzr\n mov x4,#1\n subs x1,x1,x4\n sbc x3,x3,xzr\n"
-        "and x2,x3,x5\n mov x4,#0\n cmp x4,x3,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x2,xzr\n"
-        "str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x1,x4,x4\n adds x1,x3,x1\n adc x3,x6,xzr\n cmn x3,x3\n adcs x1,x1,xzr\n"
+        "adc x3,x3,xzr\n and x3,x3,x5\n mov x4,#1\n subs x1,x1,x4\n sbc x3,x3,xzr\n mov x4,#0\n"
+        "cmp x4,x3,lsr #63\n sbcs x1,x1,xzr\n sbc x3,x3,xzr\n and x2,x3,x5\n str x1,[x0,#0]\n"
+        "str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "cc", "memory");
 }
@@ -2026,10 +2057,10 @@ C_INLINE void c_op_scale_fold_submod_2_aarch64(c_word *r, const c_word *a, const
     register const c_word *b_in __asm__("x2") = b;
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
-        "ldr x4,[x1,#0]\n adds x4,x4,x4\n ldr x5,[x1,#8]\n adc x1,x5,x5\n ldr x5,[x3,#0]\n"
-        "and x6,x1,x5\n cmn x1,x1\n adcs x1,x4,xzr\n adc x4,x6,xzr\n ldr x6,[x2,#0]\n"
-        "subs x1,x1,x6\n ldr x6,[x2,#8]\n sbc x2,x4,x6\n and x3,x2,x5\n mov x4,#0\n"
-        "cmp x4,x2,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x3,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "ldr x4,[x1,#0]\n adds x4,x4,x4\n ldr x5,[x1,#8]\n adc x1,x5,x5\n cmn x1,x1\n"
+        "adcs x4,x4,xzr\n adc x1,x1,xzr\n ldr x5,[x3,#0]\n and x1,x1,x5\n ldr x6,[x2,#0]\n"
+        "subs x4,x4,x6\n ldr x6,[x2,#8]\n sbc x1,x1,x6\n mov x2,#0\n cmp x2,x1,lsr #63\n"
+        "sbcs x2,x4,xzr\n sbc x1,x1,xzr\n and x1,x1,x5\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "cc", "memory");
 }
@@ -2074,8 +2105,8 @@ C_INLINE void c_op_fold_3_aarch64(c_word *r, const c_word *a)
         "ldr x3,[x1,#8]\n ldr x4,[x2,#0]\n and x5,x3,x4\n cmn x3,x3\n ldr x3,[x1,#16]\n"
         "adcs x3,x3,x3\n ldr x6,[x1,#24]\n adcs x6,x6,x6\n ldr x7,[x1,#32]\n adc x7,x7,x7\n"
         "ldr x8,[x1,#0]\n adds x1,x8,x3\n adcs x3,x5,x6\n adc x5,xzr,x7\n and x6,x3,x4\n"
-        "cmn x3,x3\n adc x3,x5,x5\n adds x1,x1,x3\n adc x3,x6,xzr\n and x2,x3,x4\n cmn x3,x3\n"
-        "adcs x1,x1,xzr\n adc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "cmn x3,x3\n adc x3,x5,x5\n adds x1,x1,x3\n adc x3,x6,xzr\n cmn x3,x3\n adcs x1,x1,xzr\n"
+        "adc x3,x3,xzr\n and x2,x3,x4\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x3", "x4", "x5", "x6", "x7", "x8", "cc", "memory");
 }
@@ -2092,24 +2123,12 @@ C_INLINE void c_op_scale_fold_submod_3_aarch64(c_word *r, const c_word *a, const
     __asm__ volatile(
         "ldr x4,[x1,#0]\n adds x5,x4,x4\n ldr x6,[x1,#8]\n adc x7,x6,x6\n adds x4,x5,x4\n"
         "adcs x1,x7,x6\n adc x5,xzr,xzr\n ldr x6,[x3,#0]\n and x7,x1,x6\n cmn x1,x1\n"
-        "adc x1,x5,x5\n adds x1,x4,x1\n adc x4,x7,xzr\n and x5,x4,x6\n cmn x4,x4\n"
-        "adcs x1,x1,xzr\n adc x4,x5,xzr\n ldr x5,[x2,#0]\n subs x1,x1,x5\n ldr x5,[x2,#8]\n"
-        "sbc x2,x4,x5\n and x3,x2,x6\n mov x4,#0\n cmp x4,x2,lsr #63\n sbcs x1,x1,xzr\n"
-        "sbc x2,x3,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x1,x5,x5\n adds x1,x4,x1\n adc x4,x7,xzr\n cmn x4,x4\n adcs x1,x1,xzr\n"
+        "adc x4,x4,xzr\n and x4,x4,x6\n ldr x5,[x2,#0]\n subs x1,x1,x5\n ldr x5,[x2,#8]\n"
+        "sbc x2,x4,x5\n mov x4,#0\n cmp x4,x2,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x2,xzr\n"
+        "and x2,x2,x6\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "x7", "cc", "memory");
-}
-
-C_INLINE void c_op_scale_aarch64(c_word *r, const c_word *a)
-{
-    register c_word *r_in __asm__("x0") = r;
-    register const c_word *a_in __asm__("x1") = a;
-    __asm__ volatile(
-        "ldr x2,[x1,#0]\n adds x2,x2,x2\n ldr x3,[x1,#8]\n adcs x3,x3,x3\n ldr x4,[x1,#16]\n"
-        "adcs x4,x4,x4\n ldr x5,[x1,#24]\n adc x1,x5,x5\n str x2,[x0,#0]\n str x3,[x0,#8]\n"
-        "str x4,[x0,#16]\n str x1,[x0,#24]\n"
-        : "+r"(r_in), "+r"(a_in)
-        : : "x2", "x3", "x4", "x5", "cc", "memory");
 }
 
 C_INLINE void c_op_guard_2_aarch64(c_word *r, const c_word *a, const c_word *b)
@@ -2122,6 +2141,18 @@ C_INLINE void c_op_guard_2_aarch64(c_word *r, const c_word *a, const c_word *b)
         "sbc x1,xzr,xzr\n ldr x3,[x2,#0]\n orr x1,x1,x3\n str x1,[x0,#0]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in)
         : : "x3", "x4", "cc", "memory");
+}
+
+C_INLINE void c_op_scale_aarch64(c_word *r, const c_word *a)
+{
+    register c_word *r_in __asm__("x0") = r;
+    register const c_word *a_in __asm__("x1") = a;
+    __asm__ volatile(
+        "ldr x2,[x1,#0]\n adds x2,x2,x2\n ldr x3,[x1,#8]\n adcs x3,x3,x3\n ldr x4,[x1,#16]\n"
+        "adcs x4,x4,x4\n ldr x5,[x1,#24]\n adc x1,x5,x5\n str x2,[x0,#0]\n str x3,[x0,#8]\n"
+        "str x4,[x0,#16]\n str x1,[x0,#24]\n"
+        : "+r"(r_in), "+r"(a_in)
+        : : "x2", "x3", "x4", "x5", "cc", "memory");
 }
 
 C_INLINE void c_op_add_sub_2_aarch64(c_word *r, const c_word *a, const c_word *b, const c_word *c)
@@ -2159,11 +2190,11 @@ C_INLINE void c_op_add_fold_submod_3_aarch64(c_word *r, const c_word *a, const c
     register const c_word *pool_in __asm__("x5") = pool;
     __asm__ volatile(
         "ldr x6,[x1,#0]\n ldr x7,[x2,#0]\n adds x6,x6,x7\n ldr x7,[x1,#8]\n ldr x8,[x2,#8]\n"
-        "adc x1,x7,x8\n ldr x2,[x5,#0]\n and x7,x1,x2\n cmn x1,x1\n adcs x1,x6,xzr\n"
-        "adc x6,x7,xzr\n ldr x7,[x3,#0]\n subs x1,x1,x7\n ldr x7,[x3,#8]\n sbc x3,x6,x7\n"
-        "and x6,x3,x2\n mov x7,#0\n cmp x7,x3,lsr #63\n sbcs x1,x1,xzr\n sbc x3,x6,xzr\n"
-        "ldr x6,[x4,#0]\n subs x1,x1,x6\n ldr x6,[x4,#8]\n sbc x3,x3,x6\n and x2,x3,x2\n"
-        "cmp x7,x3,lsr #63\n sbcs x1,x1,xzr\n sbc x2,x2,xzr\n str x1,[x0,#0]\n str x2,[x0,#8]\n"
+        "adc x1,x7,x8\n cmn x1,x1\n adcs x2,x6,xzr\n adc x1,x1,xzr\n ldr x6,[x5,#0]\n"
+        "and x1,x1,x6\n ldr x7,[x3,#0]\n subs x2,x2,x7\n ldr x7,[x3,#8]\n sbc x1,x1,x7\n"
+        "mov x3,#0\n cmp x3,x1,lsr #63\n sbcs x2,x2,xzr\n sbc x1,x1,xzr\n and x1,x1,x6\n"
+        "ldr x7,[x4,#0]\n subs x2,x2,x7\n ldr x7,[x4,#8]\n sbc x1,x1,x7\n cmp x3,x1,lsr #63\n"
+        "sbcs x2,x2,xzr\n sbc x1,x1,xzr\n and x1,x1,x6\n str x2,[x0,#0]\n str x1,[x0,#8]\n"
         : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in), "+r"(d_in), "+r"(pool_in)
         : : "x6", "x7", "x8", "cc", "memory");
 }
@@ -2198,7 +2229,7 @@ C_INLINE void c_op_squared_dbl_aarch64(c_word *flag, c_word *r, const c_word *a)
     register const c_word *a_in __asm__("x2") = a;
     register const c_word *pool_in __asm__("x3") = pool;
     __asm__ volatile(
-        "sub sp,sp,#80\n"
+        "sub sp,sp,#64\n"
         /* z4_10 = ZZ1^2 < 1.1p^2 */
         "ldr x4,[x2,#72]\n add x5,x4,x4\n ldr x6,[x2,#64]\n mul x7,x5,x6\n umulh x5,x5,x6\n"
         "mul x8,x6,x6\n umulh x9,x6,x6\n mul x10,x4,x4\n umulh x11,x4,x4\n adds x7,x9,x7\n"
@@ -2207,7 +2238,7 @@ C_INLINE void c_op_squared_dbl_aarch64(c_word *flag, c_word *r, const c_word *a)
         "ldr x10,[x3,#0]\n and x11,x7,x10\n cmn x7,x7\n adcs x5,x5,x5\n adc x7,x9,x9\n"
         "adds x5,x8,x5\n adc x7,x11,x7\n"
         /* z4_12 = fold(z4_11) <= p */
-        "and x8,x7,x10\n cmn x7,x7\n adcs x5,x5,xzr\n adc x7,x8,xzr\n"
+        "cmn x7,x7\n adcs x5,x5,xzr\n adc x7,x7,xzr\n and x7,x7,x10\n"
         /* aa_13 = A1^2 < 1.1p^2 */
         "ldr x8,[x2,#8]\n add x9,x8,x8\n ldr x11,[x2,#0]\n mul x12,x9,x11\n umulh x9,x9,x11\n"
         "mul x13,x11,x11\n umulh x14,x11,x11\n mul x15,x8,x8\n umulh x16,x8,x8\n"
@@ -2216,11 +2247,11 @@ C_INLINE void c_op_squared_dbl_aarch64(c_word *flag, c_word *r, const c_word *a)
         "and x15,x12,x10\n cmn x12,x12\n adcs x9,x9,x9\n adc x12,x14,x14\n adds x9,x13,x9\n"
         "adc x12,x15,x12\n"
         /* aa_15 = fold(aa_14) <= p */
-        "and x13,x12,x10\n cmn x12,x12\n adcs x9,x9,xzr\n adc x12,x13,xzr\n"
+        "cmn x12,x12\n adcs x9,x9,xzr\n adc x12,x12,xzr\n and x12,x12,x10\n"
         /* k_16 = 2*A0 < 2.1p */
         "ldr x13,[x2,#16]\n adds x14,x13,x13\n ldr x15,[x2,#24]\n adc x16,x15,x15\n"
         /* k_17 = fold(k_16) <= p */
-        "and x17,x16,x10\n cmn x16,x16\n adcs x14,x14,xzr\n adc x16,x17,xzr\n"
+        "cmn x16,x16\n adcs x14,x14,xzr\n adc x16,x16,xzr\n and x16,x16,x10\n"
         /* t_18 = A1*B1 < 1.1p^2 */
         "ldr x17,[x2,#32]\n mul x20,x17,x11\n umulh x21,x17,x11\n ldr x22,[x2,#40]\n"
         "mul x23,x22,x11\n umulh x24,x22,x11\n mul x25,x17,x8\n umulh x26,x17,x8\n"
@@ -2230,359 +2261,359 @@ C_INLINE void c_op_squared_dbl_aarch64(c_word *flag, c_word *r, const c_word *a)
         "and x25,x21,x10\n cmn x21,x21\n adcs x21,x23,x23\n adc x23,x24,x24\n adds x20,x20,x21\n"
         "adc x21,x25,x23\n"
         /* t_20 = fold(t_19) <= p */
-        "and x23,x21,x10\n cmn x21,x21\n adcs x20,x20,xzr\n adc x21,x23,xzr\n"
+        "cmn x21,x21\n adcs x20,x20,xzr\n adc x21,x21,xzr\n and x21,x21,x10\n"
         /* e1_21 = B0 - t_20 mod p <= p */
-        "ldr x23,[x2,#48]\n subs x20,x23,x20\n ldr x24,[x2,#56]\n sbc x21,x24,x21\n"
-        "and x25,x21,x10\n mov x26,#0\n cmp x26,x21,lsr #63\n sbcs x20,x20,xzr\n"
-        "sbc x21,x25,xzr\n"
+        "ldr x23,[x2,#48]\n subs x20,x23,x20\n ldr x24,[x2,#56]\n sbc x21,x24,x21\n mov x25,#0\n"
+        "cmp x25,x21,lsr #63\n sbcs x20,x20,xzr\n sbc x21,x21,xzr\n and x21,x21,x10\n"
         /* t_22 = ZZ1*z4_12 < 1.1p^2 */
-        "mul x25,x5,x6\n umulh x27,x5,x6\n mul x28,x7,x6\n str x0,[sp,#0]\n umulh x0,x7,x6\n"
+        "mul x26,x5,x6\n umulh x27,x5,x6\n mul x28,x7,x6\n str x0,[sp,#0]\n umulh x0,x7,x6\n"
         "mul x6,x5,x4\n str x1,[sp,#8]\n umulh x1,x5,x4\n mul x24,x7,x4\n umulh x4,x7,x4\n"
         "adds x6,x28,x6\n adc x0,x0,x1\n adds x1,x27,x6\n adcs x0,x24,x0\n adc x4,x4,xzr\n"
         /* t_23 = fold(t_22) < 2.1p */
-        "and x6,x1,x10\n cmn x1,x1\n adcs x0,x0,x0\n adc x1,x4,x4\n adds x0,x25,x0\n"
+        "and x6,x1,x10\n cmn x1,x1\n adcs x0,x0,x0\n adc x1,x4,x4\n adds x0,x26,x0\n"
         "adc x1,x6,x1\n"
         /* m_24 = aa_15 - z4_12 mod p <= p */
-        "subs x4,x9,x5\n sbc x5,x12,x7\n and x6,x5,x10\n cmp x26,x5,lsr #63\n sbcs x4,x4,xzr\n"
-        "sbc x5,x6,xzr\n"
+        "subs x4,x9,x5\n sbc x5,x12,x7\n cmp x25,x5,lsr #63\n sbcs x4,x4,xzr\n sbc x5,x5,xzr\n"
+        "and x5,x5,x10\n"
         /* m_25 = m_24 - k_17 mod p <= p */
-        "subs x4,x4,x14\n sbc x5,x5,x16\n and x6,x5,x10\n cmp x26,x5,lsr #63\n sbcs x4,x4,xzr\n"
-        "sbc x5,x6,xzr\n"
+        "subs x4,x4,x14\n sbc x5,x5,x16\n cmp x25,x5,lsr #63\n sbcs x4,x4,xzr\n sbc x5,x5,xzr\n"
+        "and x5,x5,x10\n"
         /* t_26 = A0*B1 < 1.1p^2 */
-        "mul x6,x17,x13\n umulh x7,x17,x13\n mul x24,x22,x13\n umulh x25,x22,x13\n"
+        "mul x6,x17,x13\n umulh x7,x17,x13\n mul x24,x22,x13\n umulh x26,x22,x13\n"
         "mul x27,x17,x15\n umulh x28,x17,x15\n mul x13,x22,x15\n umulh x15,x22,x15\n"
-        "adds x24,x24,x27\n adc x25,x25,x28\n adds x7,x7,x24\n adcs x13,x13,x25\n"
+        "adds x24,x24,x27\n adc x26,x26,x28\n adds x7,x7,x24\n adcs x13,x13,x26\n"
         "adc x15,x15,xzr\n"
         /* t_27 = fold(t_26) < 2.1p */
         "and x24,x7,x10\n cmn x7,x7\n adcs x7,x13,x13\n adc x13,x15,x15\n adds x6,x6,x7\n"
         "adc x7,x24,x13\n"
         /* t_28 = fold(t_27) <= p */
-        "and x13,x7,x10\n cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x13,xzr\n"
-        /* t_29 = k_17 - m_25 mod p <= p */
-        "subs x13,x14,x4\n sbc x14,x16,x5\n and x15,x14,x10\n cmp x26,x14,lsr #63\n"
-        "sbcs x13,x13,xzr\n sbc x14,x15,xzr\n"
-        /* t_30 = A1*t_29 < 1.1p^2 */
-        "mul x15,x13,x11\n umulh x16,x13,x11\n mul x24,x14,x11\n umulh x25,x14,x11\n"
-        "mul x27,x13,x8\n umulh x13,x13,x8\n mul x28,x14,x8\n umulh x14,x14,x8\n"
-        "adds x24,x24,x27\n adc x13,x25,x13\n adds x16,x16,x24\n adcs x13,x28,x13\n"
-        "adc x14,x14,xzr\n"
-        /* t_31 = t_23*t_7 < 0.6p^2 */
-        "ldr x24,[x3,#8]\n mul x25,x0,x24\n umulh x27,x0,x24\n mul x28,x1,x24\n"
-        "umulh x24,x1,x24\n ldr x26,[x3,#16]\n mul x8,x0,x26\n umulh x0,x0,x26\n"
-        "mul x11,x1,x26\n umulh x1,x1,x26\n adds x8,x28,x8\n adc x0,x24,x0\n adds x8,x27,x8\n"
-        "adcs x0,x11,x0\n adc x1,x1,xzr\n"
-        /* t_32 = t_31 + t_30 < 1.6p^2 */
-        "adds x11,x25,x15\n adcs x8,x8,x16\n adcs x0,x0,x13\n adc x1,x1,x14\n"
-        /* t_33 = fold(t_32) < 2.6p */
-        "and x13,x8,x10\n cmn x8,x8\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x11,x0\n"
-        "adcs x1,x13,x1\n adc x8,xzr,xzr\n"
-        /* t_34 = fold(t_33) < 1.1p */
-        "and x11,x1,x10\n cmn x1,x1\n adc x1,x8,x8\n adds x0,x0,x1\n adc x1,x11,xzr\n"
-        /* t_35 = 2*aa_15 < 2.1p */
-        "adds x8,x9,x9\n adc x9,x12,x12\n"
-        /* t_36 = fold(t_35) <= p */
-        "and x11,x9,x10\n cmn x9,x9\n adcs x8,x8,xzr\n adc x9,x11,xzr\n"
-        /* t_37 = m_25 + t_36 < 2.1p */
-        "adds x4,x4,x8\n adc x5,x5,x9\n"
-        /* t_38 = fold(t_37) <= p */
-        "and x8,x5,x10\n cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x8,xzr\n"
+        "cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x7,xzr\n and x7,x7,x10\n"
+        /* t_29 = 2*aa_15 < 2.1p */
+        "adds x9,x9,x9\n adc x12,x12,x12\n"
+        /* t_30 = fold(t_29) <= p */
+        "cmn x12,x12\n adcs x9,x9,xzr\n adc x12,x12,xzr\n and x12,x12,x10\n"
+        /* t_31 = m_25 + t_30 < 2.1p */
+        "adds x9,x4,x9\n adc x12,x5,x12\n"
+        /* t_32 = fold(t_31) <= p */
+        "cmn x12,x12\n adcs x9,x9,xzr\n adc x12,x12,xzr\n and x12,x12,x10\n"
+        /* t_33 = k_17 - m_25 mod p <= p */
+        "subs x4,x14,x4\n sbc x5,x16,x5\n cmp x25,x5,lsr #63\n sbcs x4,x4,xzr\n sbc x5,x5,xzr\n"
+        "and x5,x5,x10\n"
+        /* t_34 = A1*t_33 < 1.1p^2 */
+        "mul x13,x4,x11\n umulh x14,x4,x11\n mul x15,x5,x11\n umulh x16,x5,x11\n mul x24,x4,x8\n"
+        "umulh x4,x4,x8\n mul x26,x5,x8\n umulh x5,x5,x8\n adds x15,x15,x24\n adc x4,x16,x4\n"
+        "adds x14,x14,x15\n adcs x4,x26,x4\n adc x5,x5,xzr\n"
+        /* t_35 = t_23*t_7 < 0.6p^2 */
+        "ldr x15,[x3,#8]\n mul x16,x0,x15\n umulh x24,x0,x15\n mul x26,x1,x15\n"
+        "umulh x15,x1,x15\n ldr x27,[x3,#16]\n mul x28,x0,x27\n umulh x0,x0,x27\n"
+        "mul x25,x1,x27\n umulh x1,x1,x27\n adds x26,x26,x28\n adc x0,x15,x0\n"
+        "adds x15,x24,x26\n adcs x0,x25,x0\n adc x1,x1,xzr\n"
+        /* t_36 = t_35 + t_34 < 1.6p^2 */
+        "adds x13,x16,x13\n adcs x14,x15,x14\n adcs x0,x0,x4\n adc x1,x1,x5\n"
+        /* t_37 = fold(t_36) < 2.6p */
+        "and x4,x14,x10\n cmn x14,x14\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x13,x0\n"
+        "adcs x1,x4,x1\n adc x4,xzr,xzr\n"
+        /* t_38 = fold(t_37) < 1.1p */
+        "and x5,x1,x10\n cmn x1,x1\n adc x1,x4,x4\n adds x0,x0,x1\n adc x1,x5,xzr\n"
         /* t_39 = B0*e1_21 < 1.1p^2 */
-        "mul x8,x20,x23\n umulh x9,x20,x23\n mul x11,x21,x23\n umulh x12,x21,x23\n"
-        "ldr x13,[x2,#56]\n mul x14,x20,x13\n umulh x15,x20,x13\n mul x16,x21,x13\n"
-        "umulh x24,x21,x13\n adds x11,x11,x14\n adc x12,x12,x15\n adds x9,x9,x11\n"
-        "adcs x11,x16,x12\n adc x12,x24,xzr\n"
+        "mul x4,x20,x23\n umulh x5,x20,x23\n mul x13,x21,x23\n umulh x14,x21,x23\n"
+        "ldr x15,[x2,#56]\n mul x16,x20,x15\n umulh x24,x20,x15\n mul x25,x21,x15\n"
+        "umulh x26,x21,x15\n adds x13,x13,x16\n adc x14,x14,x24\n adds x5,x5,x13\n"
+        "adcs x13,x25,x14\n adc x14,x26,xzr\n"
         /* t_40 = B1*t_28 < 1.1p^2 */
-        "mul x14,x6,x17\n umulh x15,x6,x17\n mul x16,x7,x17\n umulh x24,x7,x17\n"
-        "mul x25,x6,x22\n umulh x26,x6,x22\n mul x27,x7,x22\n umulh x28,x7,x22\n"
-        "adds x16,x16,x25\n adc x24,x24,x26\n adds x15,x15,x16\n adcs x16,x27,x24\n"
-        "adc x24,x28,xzr\n"
+        "mul x16,x6,x17\n umulh x24,x6,x17\n mul x25,x7,x17\n umulh x26,x7,x17\n"
+        "mul x27,x6,x22\n umulh x28,x6,x22\n mul x8,x7,x22\n umulh x11,x7,x22\n"
+        "adds x25,x25,x27\n adc x26,x26,x28\n adds x24,x24,x25\n adcs x8,x8,x26\n"
+        "adc x11,x11,xzr\n"
         /* res_41 = t_39 + t_40 < 2.1p^2 */
-        "adds x8,x8,x14\n adcs x9,x9,x15\n adcs x11,x11,x16\n adc x12,x12,x24\n"
+        "adds x4,x4,x16\n adcs x5,x5,x24\n adcs x8,x13,x8\n adc x11,x14,x11\n"
         /* res_42 = fold(res_41) < 3.1p */
-        "and x14,x9,x10\n cmn x9,x9\n adcs x9,x11,x11\n adc x11,x12,x12\n adds x8,x8,x9\n"
-        "adcs x9,x14,x11\n adc x11,xzr,xzr\n"
+        "and x13,x5,x10\n cmn x5,x5\n adcs x5,x8,x8\n adc x8,x11,x11\n adds x4,x4,x5\n"
+        "adcs x5,x13,x8\n adc x8,xzr,xzr\n"
         /* res_43 = 2*res_42 < 6.1p */
-        "adds x8,x8,x8\n adcs x9,x9,x9\n adc x11,x11,x11\n"
+        "adds x4,x4,x4\n adcs x5,x5,x5\n adc x8,x8,x8\n"
         /* res_44 = fold(res_43) < 1.1p */
-        "and x12,x9,x10\n cmn x9,x9\n adc x9,x11,x11\n adds x8,x8,x9\n adc x9,x12,xzr\n"
+        "and x11,x5,x10\n cmn x5,x5\n adc x5,x8,x8\n adds x4,x4,x5\n adc x5,x11,xzr\n"
         /* res_45 = fold(res_44) <= p */
-        "and x11,x9,x10\n cmn x9,x9\n adcs x8,x8,xzr\n adc x9,x11,xzr\n"
-        /* t_46 = WW1*t_34 < 1.1p^2 */
-        "ldr x11,[x2,#96]\n mul x12,x0,x11\n umulh x14,x0,x11\n mul x15,x1,x11\n"
-        "umulh x16,x1,x11\n ldr x24,[x2,#104]\n mul x25,x0,x24\n umulh x0,x0,x24\n"
-        "mul x26,x1,x24\n umulh x1,x1,x24\n adds x15,x15,x25\n adc x0,x16,x0\n"
-        "adds x14,x14,x15\n adcs x0,x26,x0\n adc x1,x1,xzr\n"
-        /* t_47 = B1^2 < 1.1p^2 */
-        "add x15,x22,x22\n mul x16,x15,x17\n umulh x15,x15,x17\n mul x25,x17,x17\n"
+        "cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x5,xzr\n and x5,x5,x10\n"
+        /* w1_46 = WW1*t_32 < 1.1p^2 */
+        "ldr x8,[x2,#96]\n mul x11,x9,x8\n umulh x13,x9,x8\n mul x14,x12,x8\n umulh x16,x12,x8\n"
+        "ldr x24,[x2,#104]\n mul x25,x9,x24\n umulh x9,x9,x24\n mul x26,x12,x24\n"
+        "umulh x12,x12,x24\n adds x14,x14,x25\n adc x9,x16,x9\n adds x13,x13,x14\n"
+        "adcs x9,x26,x9\n adc x12,x12,xzr\n"
+        /* w1_47 = fold(w1_46) < 2.1p */
+        "and x14,x13,x10\n cmn x13,x13\n adcs x9,x9,x9\n adc x12,x12,x12\n adds x9,x11,x9\n"
+        "adc x11,x14,x12\n"
+        /* w1_48 = fold(w1_47) <= p */
+        "cmn x11,x11\n adcs x9,x9,xzr\n adc x11,x11,xzr\n and x11,x11,x10\n"
+        /* t_49 = WW1*t_38 < 1.1p^2 */
+        "mul x12,x0,x8\n umulh x13,x0,x8\n mul x14,x1,x8\n umulh x16,x1,x8\n mul x25,x0,x24\n"
+        "umulh x0,x0,x24\n mul x26,x1,x24\n umulh x1,x1,x24\n adds x14,x14,x25\n adc x0,x16,x0\n"
+        "adds x13,x13,x14\n adcs x0,x26,x0\n adc x1,x1,xzr\n"
+        /* t_50 = B1^2 < 1.1p^2 */
+        "add x14,x22,x22\n mul x16,x14,x17\n umulh x14,x14,x17\n mul x25,x17,x17\n"
         "umulh x26,x17,x17\n mul x27,x22,x22\n umulh x28,x22,x22\n adds x16,x26,x16\n"
-        "adcs x15,x27,x15\n adc x26,x28,xzr\n"
-        /* w0_48 = t_46 - t_47 mod (2^128 p) < 2.1p^2 */
-        "subs x12,x12,x25\n sbcs x14,x14,x16\n sbcs x0,x0,x15\n sbcs x1,x1,x26\n"
-        "sbc x15,xzr,xzr\n and x16,x15,x10\n adds x0,x0,x15\n adc x1,x1,x16\n"
-        /* w0_49 = fold(w0_48) < 3.1p */
-        "and x15,x14,x10\n cmn x14,x14\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x12,x0\n"
-        "adcs x1,x15,x1\n adc x12,xzr,xzr\n"
-        /* w0_50 = fold(w0_49) < 1.1p */
-        "and x14,x1,x10\n cmn x1,x1\n adc x1,x12,x12\n adds x0,x0,x1\n adc x1,x14,xzr\n"
-        /* w0_51 = fold(w0_50) <= p */
-        "and x12,x1,x10\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x12,xzr\n"
-        /* w1_52 = WW1*t_38 < 1.1p^2 */
-        "mul x12,x4,x11\n umulh x14,x4,x11\n mul x15,x5,x11\n umulh x16,x5,x11\n"
-        "mul x25,x4,x24\n umulh x4,x4,x24\n mul x26,x5,x24\n umulh x5,x5,x24\n"
-        "adds x15,x15,x25\n adc x4,x16,x4\n adds x14,x14,x15\n adcs x4,x26,x4\n adc x5,x5,xzr\n"
-        /* w1_53 = fold(w1_52) < 2.1p */
-        "and x15,x14,x10\n cmn x14,x14\n adcs x4,x4,x4\n adc x5,x5,x5\n adds x4,x12,x4\n"
-        "adc x5,x15,x5\n"
-        /* w1_54 = fold(w1_53) <= p */
-        "and x12,x5,x10\n cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x12,xzr\n"
+        "adcs x14,x27,x14\n adc x26,x28,xzr\n"
+        /* w0_51 = t_49 - t_50 mod (2^128 p) < 2.1p^2 */
+        "subs x12,x12,x25\n sbcs x13,x13,x16\n sbcs x0,x0,x14\n sbcs x1,x1,x26\n"
+        "sbc x14,xzr,xzr\n and x16,x14,x10\n adds x0,x0,x14\n adc x1,x1,x16\n"
+        /* w0_52 = fold(w0_51) < 3.1p */
+        "and x14,x13,x10\n cmn x13,x13\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x12,x0\n"
+        "adcs x1,x14,x1\n adc x12,xzr,xzr\n"
+        /* w0_53 = fold(w0_52) < 1.1p */
+        "and x13,x1,x10\n cmn x1,x1\n adc x1,x12,x12\n adds x0,x0,x1\n adc x1,x13,xzr\n"
+        /* w0_54 = fold(w0_53) <= p */
+        "cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x1,xzr\n and x1,x1,x10\n"
         /* t_55 = res_45^2 < 1.1p^2 */
-        "add x12,x9,x9\n mul x14,x12,x8\n umulh x12,x12,x8\n mul x15,x8,x8\n umulh x16,x8,x8\n"
-        "mul x25,x9,x9\n umulh x26,x9,x9\n adds x14,x16,x14\n adcs x12,x25,x12\n"
+        "add x12,x5,x5\n mul x13,x12,x4\n umulh x12,x12,x4\n mul x14,x4,x4\n umulh x16,x4,x4\n"
+        "mul x25,x5,x5\n umulh x26,x5,x5\n adds x13,x16,x13\n adcs x12,x25,x12\n"
         "adc x16,x26,xzr\n"
         /* t_56 = fold(t_55) < 2.1p */
-        "and x25,x14,x10\n cmn x14,x14\n adcs x12,x12,x12\n adc x14,x16,x16\n adds x12,x15,x12\n"
-        "adc x14,x25,x14\n"
+        "and x25,x13,x10\n cmn x13,x13\n adcs x12,x12,x12\n adc x13,x16,x16\n adds x12,x14,x12\n"
+        "adc x13,x25,x13\n"
         /* t_57 = fold(t_56) <= p */
-        "and x15,x14,x10\n cmn x14,x14\n adcs x12,x12,xzr\n adc x14,x15,xzr\n"
-        /* t_58 = B0*w1_54 < 1.1p^2 */
-        "mul x15,x4,x23\n umulh x16,x4,x23\n mul x25,x5,x23\n umulh x26,x5,x23\n"
-        "mul x27,x4,x13\n umulh x28,x4,x13\n mul x23,x5,x13\n umulh x13,x5,x13\n"
+        "cmn x13,x13\n adcs x12,x12,xzr\n adc x13,x13,xzr\n and x13,x13,x10\n"
+        /* t_58 = B0*w1_48 < 1.1p^2 */
+        "mul x14,x9,x23\n umulh x16,x9,x23\n mul x25,x11,x23\n umulh x26,x11,x23\n"
+        "mul x27,x9,x15\n umulh x28,x9,x15\n mul x23,x11,x15\n umulh x15,x11,x15\n"
         "adds x25,x25,x27\n adc x26,x26,x28\n adds x16,x16,x25\n adcs x23,x23,x26\n"
-        "adc x13,x13,xzr\n"
+        "adc x15,x15,xzr\n"
         /* s1_59 = t_58 + (~2^128 p) < 2.1p^2 */
-        "ldr x25,[x3,#24]\n adds x15,x15,x25\n adcs x16,x16,x25\n adcs x23,x23,x25\n"
-        "ldr x26,[x3,#32]\n adc x13,x13,x26\n"
-        /* t_60 = B1*w0_51 < 1.1p^2 */
+        "ldr x25,[x3,#24]\n adds x14,x14,x25\n adcs x16,x16,x25\n adcs x23,x23,x25\n"
+        "ldr x26,[x3,#32]\n adc x15,x15,x26\n"
+        /* t_60 = B1*w0_54 < 1.1p^2 */
         "mul x27,x0,x17\n umulh x28,x0,x17\n mul x26,x1,x17\n umulh x25,x1,x17\n"
-        "mul x17,x0,x22\n umulh x24,x0,x22\n mul x11,x1,x22\n umulh x22,x1,x22\n"
-        "adds x17,x26,x17\n adc x24,x25,x24\n adds x17,x28,x17\n adcs x11,x11,x24\n"
-        "adc x22,x22,xzr\n"
+        "mul x17,x0,x22\n str x5,[sp,#16]\n umulh x5,x0,x22\n str x4,[sp,#24]\n mul x4,x1,x22\n"
+        "umulh x22,x1,x22\n adds x17,x26,x17\n adc x5,x25,x5\n adds x17,x28,x17\n"
+        "adcs x4,x4,x5\n adc x5,x22,xzr\n"
         /* s1_61 = s1_59 - t_60 < 2.1p^2 */
-        "subs x15,x15,x27\n sbcs x16,x16,x17\n sbcs x11,x23,x11\n sbc x13,x13,x22\n"
+        "subs x14,x14,x27\n sbcs x16,x16,x17\n sbcs x4,x23,x4\n sbc x5,x15,x5\n"
         /* s1_62 = fold(s1_61) < 3.1p */
-        "and x17,x16,x10\n cmn x16,x16\n adcs x11,x11,x11\n adc x13,x13,x13\n adds x11,x15,x11\n"
-        "adcs x13,x17,x13\n adc x15,xzr,xzr\n"
+        "and x15,x16,x10\n cmn x16,x16\n adcs x4,x4,x4\n adc x5,x5,x5\n adds x4,x14,x4\n"
+        "adcs x5,x15,x5\n adc x14,xzr,xzr\n"
         /* s1_63 = fold(s1_62) < 1.1p */
-        "and x16,x13,x10\n cmn x13,x13\n adc x13,x15,x15\n adds x11,x11,x13\n adc x13,x16,xzr\n"
+        "and x15,x5,x10\n cmn x5,x5\n adc x5,x14,x14\n adds x4,x4,x5\n adc x5,x15,xzr\n"
         /* s1_64 = fold(s1_63) <= p */
-        "and x15,x13,x10\n cmn x13,x13\n adcs x11,x11,xzr\n adc x13,x15,xzr\n"
-        /* t_65 = w0_51*e1_21 < 1.1p^2 */
-        "mul x15,x20,x0\n umulh x16,x20,x0\n mul x17,x21,x0\n umulh x0,x21,x0\n mul x22,x20,x1\n"
-        "umulh x20,x20,x1\n mul x23,x21,x1\n umulh x1,x21,x1\n adds x17,x17,x22\n"
-        "adc x0,x0,x20\n adds x16,x16,x17\n adcs x0,x23,x0\n adc x1,x1,xzr\n"
-        /* t_66 = w1_54*t_28 < 1.1p^2 */
-        "mul x17,x6,x4\n umulh x20,x6,x4\n mul x21,x7,x4\n umulh x4,x7,x4\n mul x22,x6,x5\n"
-        "umulh x6,x6,x5\n mul x23,x7,x5\n umulh x5,x7,x5\n adds x7,x21,x22\n adc x4,x4,x6\n"
-        "adds x6,x20,x7\n adcs x4,x23,x4\n adc x5,x5,xzr\n"
+        "cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x5,xzr\n and x5,x5,x10\n"
+        /* t_65 = w0_54*e1_21 < 1.1p^2 */
+        "mul x14,x20,x0\n umulh x15,x20,x0\n mul x16,x21,x0\n umulh x0,x21,x0\n mul x17,x20,x1\n"
+        "umulh x20,x20,x1\n mul x22,x21,x1\n umulh x1,x21,x1\n adds x16,x16,x17\n"
+        "adc x0,x0,x20\n adds x15,x15,x16\n adcs x0,x22,x0\n adc x1,x1,xzr\n"
+        /* t_66 = w1_48*t_28 < 1.1p^2 */
+        "mul x16,x6,x9\n umulh x17,x6,x9\n mul x20,x7,x9\n umulh x9,x7,x9\n mul x21,x6,x11\n"
+        "umulh x6,x6,x11\n mul x22,x7,x11\n umulh x7,x7,x11\n adds x11,x20,x21\n adc x6,x9,x6\n"
+        "adds x9,x17,x11\n adcs x6,x22,x6\n adc x7,x7,xzr\n"
         /* s0_67 = t_65 + t_66 < 2.1p^2 */
-        "adds x7,x15,x17\n adcs x6,x16,x6\n adcs x0,x0,x4\n adc x1,x1,x5\n"
+        "adds x11,x14,x16\n adcs x9,x15,x9\n adcs x0,x0,x6\n adc x1,x1,x7\n"
         /* s0_68 = fold(s0_67) < 3.1p */
-        "and x4,x6,x10\n cmn x6,x6\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x7,x0\n"
-        "adcs x1,x4,x1\n adc x4,xzr,xzr\n"
+        "and x6,x9,x10\n cmn x9,x9\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x11,x0\n"
+        "adcs x1,x6,x1\n adc x6,xzr,xzr\n"
         /* s0_69 = fold(s0_68) < 1.1p */
-        "and x5,x1,x10\n cmn x1,x1\n adc x1,x4,x4\n adds x0,x0,x1\n adc x1,x5,xzr\n"
+        "and x7,x1,x10\n cmn x1,x1\n adc x1,x6,x6\n adds x0,x0,x1\n adc x1,x7,xzr\n"
         /* s0_70 = fold(s0_69) <= p */
-        "and x4,x1,x10\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x4,xzr\n"
-        /* sr_71 = res_45*s1_64 < 1.1p^2 */
-        "mul x4,x11,x8\n umulh x5,x11,x8\n mul x6,x13,x8\n umulh x7,x13,x8\n mul x8,x11,x9\n"
-        "umulh x15,x11,x9\n mul x16,x13,x9\n umulh x9,x13,x9\n adds x6,x6,x8\n adc x7,x7,x15\n"
-        "adds x5,x5,x6\n adcs x6,x16,x7\n adc x7,x9,xzr\n"
-        /* sr_72 = fold(sr_71) < 2.1p */
-        "and x8,x5,x10\n cmn x5,x5\n adcs x5,x6,x6\n adc x6,x7,x7\n adds x4,x4,x5\n"
-        "adc x5,x8,x6\n"
-        /* sr_73 = fold(sr_72) <= p */
-        "and x6,x5,x10\n cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x6,xzr\n"
-        /* ss_74 = s1_64^2 < 1.1p^2 */
-        "add x6,x13,x13\n mul x7,x6,x11\n umulh x6,x6,x11\n mul x8,x11,x11\n umulh x9,x11,x11\n"
-        "mul x15,x13,x13\n umulh x16,x13,x13\n adds x7,x9,x7\n adcs x6,x15,x6\n adc x9,x16,xzr\n"
-        /* ss_75 = fold(ss_74) < 2.1p */
-        "and x15,x7,x10\n cmn x7,x7\n adcs x6,x6,x6\n adc x7,x9,x9\n adds x6,x8,x6\n"
-        "adc x7,x15,x7\n"
-        /* ss_76 = fold(ss_75) <= p */
-        "and x8,x7,x10\n cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x8,xzr\n"
-        /* WW3_77 = WW1*t_57 < 1.1p^2 */
-        "ldr x8,[x2,#96]\n mul x9,x12,x8\n umulh x15,x12,x8\n mul x16,x14,x8\n umulh x8,x14,x8\n"
-        "ldr x17,[x2,#104]\n mul x20,x12,x17\n umulh x12,x12,x17\n mul x21,x14,x17\n"
-        "umulh x14,x14,x17\n adds x16,x16,x20\n adc x8,x8,x12\n adds x12,x15,x16\n"
-        "adcs x8,x21,x8\n adc x14,x14,xzr\n"
-        /* WW3_78 = fold(WW3_77) < 2.1p */
-        "and x15,x12,x10\n cmn x12,x12\n adcs x8,x8,x8\n adc x12,x14,x14\n adds x8,x9,x8\n"
-        "adc x9,x15,x12\n"
-        /* WW3_79 = fold(WW3_78) <= p */
-        "and x12,x9,x10\n cmn x9,x9\n adcs x8,x8,xzr\n adc x9,x12,xzr\n ldr x12,[sp,#8]\n"
-        "str x8,[x12,#96]\n str x9,[x12,#104]\n"
+        "cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x1,xzr\n and x1,x1,x10\n"
+        /* WW3_71 = WW1*t_57 < 1.1p^2 */
+        "mul x6,x12,x8\n umulh x7,x12,x8\n mul x9,x13,x8\n umulh x8,x13,x8\n mul x11,x12,x24\n"
+        "umulh x12,x12,x24\n mul x14,x13,x24\n umulh x13,x13,x24\n adds x9,x9,x11\n"
+        "adc x8,x8,x12\n adds x7,x7,x9\n adcs x8,x14,x8\n adc x9,x13,xzr\n"
+        /* WW3_72 = fold(WW3_71) < 2.1p */
+        "and x11,x7,x10\n cmn x7,x7\n adcs x7,x8,x8\n adc x8,x9,x9\n adds x6,x6,x7\n"
+        "adc x7,x11,x8\n"
+        /* WW3_73 = fold(WW3_72) <= p */
+        "cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x7,xzr\n and x7,x7,x10\n ldr x8,[sp,#8]\n"
+        "str x6,[x8,#96]\n str x7,[x8,#104]\n"
+        /* sr_74 = res_45*s1_64 < 1.1p^2 */
+        "ldr x9,[sp,#24]\n mul x11,x4,x9\n umulh x12,x4,x9\n mul x13,x5,x9\n umulh x9,x5,x9\n"
+        "ldr x14,[sp,#16]\n mul x15,x4,x14\n umulh x16,x4,x14\n mul x17,x5,x14\n"
+        "umulh x14,x5,x14\n adds x13,x13,x15\n adc x9,x9,x16\n adds x12,x12,x13\n"
+        "adcs x9,x17,x9\n adc x13,x14,xzr\n"
+        /* sr_75 = fold(sr_74) < 2.1p */
+        "and x14,x12,x10\n cmn x12,x12\n adcs x9,x9,x9\n adc x12,x13,x13\n adds x9,x11,x9\n"
+        "adc x11,x14,x12\n"
+        /* sr_76 = fold(sr_75) <= p */
+        "cmn x11,x11\n adcs x9,x9,xzr\n adc x11,x11,xzr\n and x11,x11,x10\n"
+        /* ss_77 = s1_64^2 < 1.1p^2 */
+        "add x12,x5,x5\n mul x13,x12,x4\n umulh x12,x12,x4\n mul x14,x4,x4\n umulh x15,x4,x4\n"
+        "mul x16,x5,x5\n umulh x17,x5,x5\n adds x13,x15,x13\n adcs x12,x16,x12\n"
+        "adc x15,x17,xzr\n"
+        /* ss_78 = fold(ss_77) < 2.1p */
+        "and x16,x13,x10\n cmn x13,x13\n adcs x12,x12,x12\n adc x13,x15,x15\n adds x12,x14,x12\n"
+        "adc x13,x16,x13\n"
+        /* ss_79 = fold(ss_78) <= p */
+        "cmn x13,x13\n adcs x12,x12,xzr\n adc x13,x13,xzr\n and x13,x13,x10\n"
         /* al_80 = s1_64*s0_70 < 1.1p^2 */
-        "mul x14,x0,x11\n umulh x15,x0,x11\n mul x16,x1,x11\n umulh x11,x1,x11\n"
-        "mul x17,x0,x13\n umulh x0,x0,x13\n mul x20,x1,x13\n umulh x1,x1,x13\n"
-        "adds x13,x16,x17\n adc x0,x11,x0\n adds x11,x15,x13\n adcs x0,x20,x0\n adc x1,x1,xzr\n"
+        "mul x14,x0,x4\n umulh x15,x0,x4\n mul x16,x1,x4\n umulh x4,x1,x4\n mul x17,x0,x5\n"
+        "umulh x0,x0,x5\n mul x20,x1,x5\n umulh x1,x1,x5\n adds x5,x16,x17\n adc x0,x4,x0\n"
+        "adds x4,x15,x5\n adcs x0,x20,x0\n adc x1,x1,xzr\n"
         /* al_81 = fold(al_80) < 2.1p */
-        "and x13,x11,x10\n cmn x11,x11\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x14,x0\n"
-        "adc x1,x13,x1\n"
+        "and x5,x4,x10\n cmn x4,x4\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x14,x0\n"
+        "adc x1,x5,x1\n"
         /* al_82 = fold(al_81) <= p */
-        "and x11,x1,x10\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x11,xzr\n"
-        /* y3_83 = ss_76*sr_73 < 1.1p^2 */
-        "mul x11,x4,x6\n umulh x13,x4,x6\n mul x14,x5,x6\n umulh x15,x5,x6\n mul x16,x4,x7\n"
-        "umulh x17,x4,x7\n mul x20,x5,x7\n umulh x21,x5,x7\n adds x14,x14,x16\n"
-        "adc x15,x15,x17\n adds x13,x13,x14\n adcs x14,x20,x15\n adc x15,x21,xzr\n"
-        /* y3_84 = fold(y3_83) < 2.1p */
-        "and x16,x13,x10\n cmn x13,x13\n adcs x13,x14,x14\n adc x14,x15,x15\n adds x11,x11,x13\n"
-        "adc x13,x16,x14\n"
-        /* y3_85 = fold(y3_84) <= p */
-        "and x14,x13,x10\n cmn x13,x13\n adcs x11,x11,xzr\n adc x13,x14,xzr\n"
-        /* P1_86 = A1*ss_76 < 1.1p^2 */
-        "ldr x14,[x2,#0]\n mul x15,x6,x14\n umulh x16,x6,x14\n mul x17,x7,x14\n"
-        "umulh x14,x7,x14\n ldr x20,[x2,#8]\n mul x21,x6,x20\n umulh x22,x6,x20\n"
-        "mul x23,x7,x20\n umulh x20,x7,x20\n adds x17,x17,x21\n adc x14,x14,x22\n"
+        "cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x1,xzr\n and x1,x1,x10\n"
+        /* ZW3_83 = ZW1*sr_76 < 1.1p^2 */
+        "ldr x4,[x2,#80]\n mul x5,x9,x4\n umulh x14,x9,x4\n mul x15,x11,x4\n umulh x4,x11,x4\n"
+        "ldr x16,[x2,#88]\n mul x17,x9,x16\n umulh x20,x9,x16\n mul x21,x11,x16\n"
+        "umulh x16,x11,x16\n adds x15,x15,x17\n adc x4,x4,x20\n adds x14,x14,x15\n"
+        "adcs x4,x21,x4\n adc x15,x16,xzr\n"
+        /* ZW3_84 = fold(ZW3_83) < 2.1p */
+        "and x16,x14,x10\n cmn x14,x14\n adcs x4,x4,x4\n adc x14,x15,x15\n adds x4,x5,x4\n"
+        "adc x5,x16,x14\n"
+        /* ZW3_85 = fold(ZW3_84) <= p */
+        "cmn x5,x5\n adcs x4,x4,xzr\n adc x5,x5,xzr\n and x5,x5,x10\n str x4,[x8,#80]\n"
+        "str x5,[x8,#88]\n"
+        /* y3_86 = ss_79*sr_76 < 1.1p^2 */
+        "mul x14,x9,x12\n umulh x15,x9,x12\n mul x16,x11,x12\n umulh x17,x11,x12\n"
+        "mul x20,x9,x13\n umulh x9,x9,x13\n mul x21,x11,x13\n umulh x11,x11,x13\n"
+        "adds x16,x16,x20\n adc x9,x17,x9\n adds x15,x15,x16\n adcs x9,x21,x9\n"
+        "adc x11,x11,xzr\n"
+        /* y3_87 = fold(y3_86) < 2.1p */
+        "and x16,x15,x10\n cmn x15,x15\n adcs x9,x9,x9\n adc x11,x11,x11\n adds x9,x14,x9\n"
+        "adc x11,x16,x11\n"
+        /* y3_88 = fold(y3_87) <= p */
+        "cmn x11,x11\n adcs x9,x9,xzr\n adc x11,x11,xzr\n and x11,x11,x10\n"
+        /* P1_89 = A1*ss_79 < 1.1p^2 */
+        "ldr x14,[x2,#0]\n mul x15,x12,x14\n umulh x16,x12,x14\n mul x17,x13,x14\n"
+        "umulh x14,x13,x14\n ldr x20,[x2,#8]\n mul x21,x12,x20\n umulh x22,x12,x20\n"
+        "mul x23,x13,x20\n umulh x20,x13,x20\n adds x17,x17,x21\n adc x14,x14,x22\n"
         "adds x16,x16,x17\n adcs x14,x23,x14\n adc x17,x20,xzr\n"
-        /* P1_87 = fold(P1_86) < 2.1p */
+        /* P1_90 = fold(P1_89) < 2.1p */
         "and x20,x16,x10\n cmn x16,x16\n adcs x14,x14,x14\n adc x16,x17,x17\n adds x14,x15,x14\n"
         "adc x15,x20,x16\n"
-        /* P1_88 = fold(P1_87) <= p */
-        "and x16,x15,x10\n cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x16,xzr\n"
-        /* s4_89 = ss_76^2 < 1.1p^2 */
-        "add x16,x7,x7\n mul x17,x16,x6\n umulh x16,x16,x6\n mul x20,x6,x6\n umulh x21,x6,x6\n"
-        "mul x22,x7,x7\n umulh x23,x7,x7\n adds x17,x21,x17\n adcs x16,x22,x16\n"
-        "adc x21,x23,xzr\n"
-        /* s4_90 = fold(s4_89) < 2.1p */
+        /* P1_91 = fold(P1_90) <= p */
+        "cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x15,xzr\n and x15,x15,x10\n"
+        /* s4_92 = ss_79^2 < 1.1p^2 */
+        "add x16,x13,x13\n mul x17,x16,x12\n umulh x16,x16,x12\n mul x20,x12,x12\n"
+        "umulh x21,x12,x12\n mul x22,x13,x13\n umulh x23,x13,x13\n adds x17,x21,x17\n"
+        "adcs x16,x22,x16\n adc x21,x23,xzr\n"
+        /* s4_93 = fold(s4_92) < 2.1p */
         "and x22,x17,x10\n cmn x17,x17\n adcs x16,x16,x16\n adc x17,x21,x21\n adds x16,x20,x16\n"
         "adc x17,x22,x17\n"
-        /* s4_91 = fold(s4_90) <= p */
-        "and x20,x17,x10\n cmn x17,x17\n adcs x16,x16,xzr\n adc x17,x20,xzr\n"
-        /* Q1_92 = B1*y3_85 < 1.1p^2 */
-        "ldr x20,[x2,#32]\n mul x21,x11,x20\n umulh x22,x11,x20\n mul x23,x13,x20\n"
-        "umulh x20,x13,x20\n ldr x24,[x2,#40]\n mul x25,x11,x24\n umulh x26,x11,x24\n"
-        "mul x27,x13,x24\n umulh x24,x13,x24\n adds x23,x23,x25\n adc x20,x20,x26\n"
-        "adds x22,x22,x23\n adcs x20,x27,x20\n adc x23,x24,xzr\n"
-        /* j_93 = al_82 - WW3_79 mod p <= p */
-        "subs x24,x0,x8\n sbc x25,x1,x9\n and x26,x25,x10\n mov x27,#0\n cmp x27,x25,lsr #63\n"
-        "sbcs x24,x24,xzr\n sbc x25,x26,xzr\n"
-        /* t_94 = ss_76*y3_85 < 1.1p^2 */
-        "mul x26,x11,x6\n umulh x28,x11,x6\n mul x27,x13,x6\n str x6,[sp,#16]\n"
-        "umulh x6,x13,x6\n str x17,[sp,#24]\n mul x17,x11,x7\n umulh x11,x11,x7\n"
-        "str x16,[sp,#32]\n mul x16,x13,x7\n umulh x13,x13,x7\n adds x17,x27,x17\n"
-        "adc x6,x6,x11\n adds x11,x28,x17\n adcs x6,x16,x6\n adc x13,x13,xzr\n"
-        /* t_95 = fold(t_94) < 2.1p */
-        "and x16,x11,x10\n cmn x11,x11\n adcs x6,x6,x6\n adc x11,x13,x13\n adds x6,x26,x6\n"
-        "adc x11,x16,x11\n"
-        /* t_96 = WW3_79*P1_88 < 1.1p^2 */
-        "mul x13,x14,x8\n umulh x16,x14,x8\n mul x17,x15,x8\n umulh x8,x15,x8\n mul x26,x14,x9\n"
-        "umulh x27,x14,x9\n mul x28,x15,x9\n umulh x9,x15,x9\n adds x17,x17,x26\n"
-        "adc x8,x8,x27\n adds x16,x16,x17\n adcs x8,x28,x8\n adc x9,x9,xzr\n"
-        /* U0_97 = Q1_92 + t_96 < 2.1p^2 */
-        "adds x13,x21,x13\n adcs x16,x22,x16\n adcs x8,x20,x8\n adc x9,x23,x9\n"
-        /* U0_98 = 2*U0_97 < 4.1p^2 */
-        "adds x13,x13,x13\n adcs x16,x16,x16\n adcs x8,x8,x8\n adc x9,x9,x9\n"
-        /* t_99 = al_82^2 < 1.1p^2 */
-        "add x17,x1,x1\n mul x26,x17,x0\n umulh x17,x17,x0\n mul x27,x0,x0\n umulh x28,x0,x0\n"
-        "str x11,[sp,#40]\n mul x11,x1,x1\n str x6,[sp,#48]\n umulh x6,x1,x1\n"
-        "adds x26,x28,x26\n adcs x11,x11,x17\n adc x6,x6,xzr\n"
-        /* U0_100 = t_99 + U0_98 < 5.1p^2 */
-        "adds x13,x27,x13\n adcs x16,x26,x16\n adcs x8,x11,x8\n adcs x6,x6,x9\n adc x9,xzr,xzr\n"
-        /* U0_101 = fold(U0_100) < 6.1p */
-        "and x11,x16,x10\n cmn x16,x16\n adcs x8,x8,x8\n adcs x6,x6,x6\n adc x9,x9,x9\n"
-        "adds x8,x13,x8\n adcs x6,x11,x6\n adc x9,xzr,x9\n"
-        /* U0_102 = fold(U0_101) < 1.1p */
-        "and x11,x6,x10\n cmn x6,x6\n adc x6,x9,x9\n adds x6,x8,x6\n adc x8,x11,xzr\n"
-        /* U0_103 = fold(U0_102) <= p */
-        "and x9,x8,x10\n cmn x8,x8\n adcs x6,x6,xzr\n adc x8,x9,xzr\n str x6,[x12,#16]\n"
-        "str x8,[x12,#24]\n"
-        /* U1_104 = al_82 + j_93 < 2.1p */
-        "adds x9,x0,x24\n adc x11,x1,x25\n"
-        /* U1_105 = fold(U1_104) <= p */
-        "and x13,x11,x10\n cmn x11,x11\n adcs x9,x9,xzr\n adc x11,x13,xzr\n str x9,[x12,#0]\n"
-        "str x11,[x12,#8]\n"
-        /* ZW3_106 = ZW1*sr_73 < 1.1p^2 */
-        "ldr x13,[x2,#80]\n mul x16,x4,x13\n umulh x17,x4,x13\n mul x26,x5,x13\n"
-        "umulh x13,x5,x13\n ldr x27,[x2,#88]\n mul x28,x4,x27\n umulh x4,x4,x27\n"
-        "str x1,[sp,#56]\n mul x1,x5,x27\n umulh x5,x5,x27\n adds x26,x26,x28\n adc x4,x13,x4\n"
-        "adds x13,x17,x26\n adcs x1,x1,x4\n adc x4,x5,xzr\n"
-        /* ZW3_107 = fold(ZW3_106) < 2.1p */
-        "and x5,x13,x10\n cmn x13,x13\n adcs x1,x1,x1\n adc x4,x4,x4\n adds x1,x16,x1\n"
-        "adc x4,x5,x4\n"
-        /* ZW3_108 = fold(ZW3_107) <= p */
-        "and x5,x4,x10\n cmn x4,x4\n adcs x1,x1,xzr\n adc x4,x5,xzr\n str x1,[x12,#80]\n"
-        "str x4,[x12,#88]\n"
-        /* g1_109 = P1_88 - U1_105 mod p <= p */
-        "subs x5,x14,x9\n sbc x9,x15,x11\n and x11,x9,x10\n mov x13,#0\n cmp x13,x9,lsr #63\n"
-        "sbcs x5,x5,xzr\n sbc x9,x11,xzr\n"
-        /* P0_110 = A0*s4_91 < 1.1p^2 */
-        "ldr x11,[sp,#32]\n ldr x14,[x2,#16]\n mul x15,x11,x14\n umulh x16,x11,x14\n"
-        "ldr x17,[sp,#24]\n mul x26,x17,x14\n umulh x14,x17,x14\n ldr x27,[x2,#24]\n"
-        "mul x28,x11,x27\n umulh x11,x11,x27\n str x0,[sp,#64]\n mul x0,x17,x27\n"
-        "umulh x17,x17,x27\n adds x26,x26,x28\n adc x11,x14,x11\n adds x14,x16,x26\n"
-        "adcs x0,x0,x11\n adc x11,x17,xzr\n"
-        /* P0_111 = fold(P0_110) < 2.1p */
-        "and x16,x14,x10\n cmn x14,x14\n adcs x0,x0,x0\n adc x11,x11,x11\n adds x0,x15,x0\n"
-        "adc x11,x16,x11\n"
-        /* P0_112 = fold(P0_111) <= p */
-        "and x14,x11,x10\n cmn x11,x11\n adcs x0,x0,xzr\n adc x11,x14,xzr\n"
-        /* g0_113 = P0_112 - U0_103 mod p <= p */
-        "subs x0,x0,x6\n sbc x11,x11,x8\n and x14,x11,x10\n cmp x13,x11,lsr #63\n"
-        "sbcs x0,x0,xzr\n sbc x11,x14,xzr\n"
-        /* ZZ3_114 = ZZ1*ss_76 < 1.1p^2 */
-        "ldr x14,[sp,#16]\n ldr x15,[x2,#64]\n mul x16,x14,x15\n umulh x17,x14,x15\n"
-        "mul x26,x7,x15\n umulh x15,x7,x15\n ldr x27,[x2,#72]\n mul x28,x14,x27\n"
-        "umulh x14,x14,x27\n str x8,[sp,#72]\n mul x8,x7,x27\n umulh x7,x7,x27\n"
-        "adds x26,x26,x28\n adc x14,x15,x14\n adds x15,x17,x26\n adcs x8,x8,x14\n"
-        "adc x7,x7,xzr\n"
-        /* ZZ3_115 = fold(ZZ3_114) < 2.1p */
-        "and x14,x15,x10\n cmn x15,x15\n adcs x8,x8,x8\n adc x7,x7,x7\n adds x8,x16,x8\n"
-        "adc x7,x14,x7\n"
-        /* ZZ3_116 = fold(ZZ3_115) <= p */
-        "and x14,x7,x10\n cmn x7,x7\n adcs x7,x8,xzr\n adc x8,x14,xzr\n str x7,[x12,#64]\n"
-        "str x8,[x12,#72]\n"
-        /* t_117 = ZW3_108 mod p < p */
-        "ldr x7,[x3,#24]\n subs x8,x1,x7\n sbcs x14,x4,x10\n csel x1,x8,x1,cs\n"
-        "csel x4,x14,x4,cs\n"
-        /* guard_118 = t_117 == 0 */
-        "orr x1,x1,x4\n mov x4,#1\n subs x1,x1,x4\n sbc x1,xzr,xzr\n ldr x4,[sp,#0]\n"
-        "str x1,[x4,#0]\n"
-        /* t_119 = j_93*g1_109 < 1.1p^2 */
-        "mul x1,x5,x24\n umulh x4,x5,x24\n mul x8,x9,x24\n umulh x14,x9,x24\n mul x15,x5,x25\n"
-        "umulh x16,x5,x25\n mul x17,x9,x25\n umulh x24,x9,x25\n adds x8,x8,x15\n"
-        "adc x14,x14,x16\n adds x4,x4,x8\n adcs x8,x17,x14\n adc x14,x24,xzr\n"
+        /* s4_94 = fold(s4_93) <= p */
+        "cmn x17,x17\n adcs x16,x16,xzr\n adc x17,x17,xzr\n and x17,x17,x10\n"
+        /* j_95 = al_82 - WW3_73 mod p <= p */
+        "subs x20,x0,x6\n sbc x21,x1,x7\n mov x22,#0\n cmp x22,x21,lsr #63\n sbcs x20,x20,xzr\n"
+        "sbc x21,x21,xzr\n and x21,x21,x10\n"
+        /* ZZ3_96 = ZZ1*ss_79 < 1.1p^2 */
+        "ldr x23,[x2,#64]\n mul x24,x12,x23\n umulh x25,x12,x23\n mul x26,x13,x23\n"
+        "umulh x23,x13,x23\n ldr x27,[x2,#72]\n mul x28,x12,x27\n umulh x22,x12,x27\n"
+        "str x17,[sp,#32]\n mul x17,x13,x27\n umulh x27,x13,x27\n adds x26,x26,x28\n"
+        "adc x22,x23,x22\n adds x23,x25,x26\n adcs x17,x17,x22\n adc x22,x27,xzr\n"
+        /* ZZ3_97 = fold(ZZ3_96) < 2.1p */
+        "and x25,x23,x10\n cmn x23,x23\n adcs x17,x17,x17\n adc x22,x22,x22\n adds x17,x24,x17\n"
+        "adc x22,x25,x22\n"
+        /* ZZ3_98 = fold(ZZ3_97) <= p */
+        "cmn x22,x22\n adcs x17,x17,xzr\n adc x22,x22,xzr\n and x22,x22,x10\n str x17,[x8,#64]\n"
+        "str x22,[x8,#72]\n"
+        /* Q1_99 = B1*y3_88 < 1.1p^2 */
+        "ldr x17,[x2,#32]\n mul x22,x9,x17\n umulh x23,x9,x17\n mul x24,x11,x17\n"
+        "umulh x17,x11,x17\n ldr x25,[x2,#40]\n mul x26,x9,x25\n umulh x27,x9,x25\n"
+        "mul x28,x11,x25\n umulh x25,x11,x25\n adds x24,x24,x26\n adc x17,x17,x27\n"
+        "adds x23,x23,x24\n adcs x17,x28,x17\n adc x24,x25,xzr\n"
+        /* t_100 = ss_79*y3_88 < 1.1p^2 */
+        "mul x25,x9,x12\n umulh x26,x9,x12\n mul x27,x11,x12\n umulh x12,x11,x12\n"
+        "mul x28,x9,x13\n umulh x9,x9,x13\n str x2,[sp,#40]\n mul x2,x11,x13\n"
+        "umulh x11,x11,x13\n adds x13,x27,x28\n adc x9,x12,x9\n adds x12,x26,x13\n"
+        "adcs x2,x2,x9\n adc x9,x11,xzr\n"
+        /* t_101 = fold(t_100) < 2.1p */
+        "and x11,x12,x10\n cmn x12,x12\n adcs x2,x2,x2\n adc x9,x9,x9\n adds x2,x25,x2\n"
+        "adc x9,x11,x9\n"
+        /* U1_102 = al_82 + j_95 < 2.1p */
+        "adds x11,x0,x20\n adc x12,x1,x21\n"
+        /* U1_103 = fold(U1_102) <= p */
+        "cmn x12,x12\n adcs x11,x11,xzr\n adc x12,x12,xzr\n and x12,x12,x10\n str x11,[x8,#0]\n"
+        "str x12,[x8,#8]\n"
+        /* t_104 = ZW3_85 mod p < p */
+        "ldr x13,[x3,#24]\n subs x25,x4,x13\n sbcs x26,x5,x10\n csel x4,x25,x4,cs\n"
+        "csel x5,x26,x5,cs\n"
+        /* guard_105 = t_104 == 0 */
+        "orr x4,x4,x5\n mov x5,#1\n subs x4,x4,x5\n sbc x4,xzr,xzr\n ldr x5,[sp,#0]\n"
+        "str x4,[x5,#0]\n"
+        /* t_106 = WW3_73*P1_91 < 1.1p^2 */
+        "mul x4,x14,x6\n umulh x5,x14,x6\n mul x25,x15,x6\n umulh x6,x15,x6\n mul x26,x14,x7\n"
+        "umulh x27,x14,x7\n mul x28,x15,x7\n umulh x7,x15,x7\n adds x25,x25,x26\n"
+        "adc x6,x6,x27\n adds x5,x5,x25\n adcs x6,x28,x6\n adc x7,x7,xzr\n"
+        /* U0_107 = Q1_99 + t_106 < 2.1p^2 */
+        "adds x4,x22,x4\n adcs x5,x23,x5\n adcs x6,x17,x6\n adc x7,x24,x7\n"
+        /* U0_108 = 2*U0_107 < 4.1p^2 */
+        "adds x4,x4,x4\n adcs x5,x5,x5\n adcs x6,x6,x6\n adc x7,x7,x7\n"
+        /* t_109 = al_82^2 < 1.1p^2 */
+        "add x25,x1,x1\n mul x26,x25,x0\n umulh x25,x25,x0\n mul x27,x0,x0\n umulh x28,x0,x0\n"
+        "str x9,[sp,#48]\n mul x9,x1,x1\n str x2,[sp,#56]\n umulh x2,x1,x1\n adds x26,x28,x26\n"
+        "adcs x9,x9,x25\n adc x2,x2,xzr\n"
+        /* U0_110 = t_109 + U0_108 < 5.1p^2 */
+        "adds x4,x27,x4\n adcs x5,x26,x5\n adcs x6,x9,x6\n adcs x2,x2,x7\n adc x7,xzr,xzr\n"
+        /* U0_111 = fold(U0_110) < 6.1p */
+        "and x9,x5,x10\n cmn x5,x5\n adcs x5,x6,x6\n adcs x2,x2,x2\n adc x6,x7,x7\n"
+        "adds x4,x4,x5\n adcs x2,x9,x2\n adc x5,xzr,x6\n"
+        /* U0_112 = fold(U0_111) < 1.1p */
+        "and x6,x2,x10\n cmn x2,x2\n adc x2,x5,x5\n adds x2,x4,x2\n adc x4,x6,xzr\n"
+        /* U0_113 = fold(U0_112) <= p */
+        "cmn x4,x4\n adcs x2,x2,xzr\n adc x4,x4,xzr\n and x4,x4,x10\n str x2,[x8,#16]\n"
+        "str x4,[x8,#24]\n"
+        /* g1_114 = P1_91 - U1_103 mod p <= p */
+        "subs x5,x14,x11\n sbc x6,x15,x12\n mov x7,#0\n cmp x7,x6,lsr #63\n sbcs x5,x5,xzr\n"
+        "sbc x6,x6,xzr\n and x6,x6,x10\n"
+        /* P0_115 = A0*s4_94 < 1.1p^2 */
+        "ldr x11,[sp,#40]\n ldr x9,[x11,#16]\n mul x12,x16,x9\n umulh x14,x16,x9\n"
+        "ldr x15,[sp,#32]\n mul x25,x15,x9\n umulh x9,x15,x9\n ldr x26,[x11,#24]\n"
+        "mul x27,x16,x26\n umulh x16,x16,x26\n mul x28,x15,x26\n umulh x15,x15,x26\n"
+        "adds x25,x25,x27\n adc x9,x9,x16\n adds x14,x14,x25\n adcs x9,x28,x9\n"
+        "adc x15,x15,xzr\n"
+        /* P0_116 = fold(P0_115) < 2.1p */
+        "and x16,x14,x10\n cmn x14,x14\n adcs x9,x9,x9\n adc x14,x15,x15\n adds x9,x12,x9\n"
+        "adc x12,x16,x14\n"
+        /* P0_117 = fold(P0_116) <= p */
+        "cmn x12,x12\n adcs x9,x9,xzr\n adc x12,x12,xzr\n and x12,x12,x10\n"
+        /* g0_118 = P0_117 - U0_113 mod p <= p */
+        "subs x9,x9,x2\n sbc x12,x12,x4\n cmp x7,x12,lsr #63\n sbcs x9,x9,xzr\n"
+        "sbc x12,x12,xzr\n and x12,x12,x10\n"
+        /* t_119 = j_95*g1_114 < 1.1p^2 */
+        "mul x14,x5,x20\n umulh x15,x5,x20\n mul x16,x6,x20\n umulh x20,x6,x20\n"
+        "mul x25,x5,x21\n umulh x26,x5,x21\n mul x27,x6,x21\n umulh x21,x6,x21\n"
+        "adds x16,x16,x25\n adc x20,x20,x26\n adds x15,x15,x16\n adcs x16,x27,x20\n"
+        "adc x20,x21,xzr\n"
         /* V1_120 = t_119 + (~2^128 p) < 2.1p^2 */
-        "adds x1,x1,x7\n adcs x4,x4,x7\n adcs x7,x8,x7\n ldr x8,[x3,#32]\n adc x8,x14,x8\n"
-        /* V1_121 = V1_120 - Q1_92 < 2.1p^2 */
-        "subs x1,x1,x21\n sbcs x4,x4,x22\n sbcs x7,x7,x20\n sbc x8,x8,x23\n"
+        "adds x14,x14,x13\n adcs x15,x15,x13\n adcs x13,x16,x13\n ldr x16,[x3,#32]\n"
+        "adc x16,x20,x16\n"
+        /* V1_121 = V1_120 - Q1_99 < 2.1p^2 */
+        "subs x14,x14,x22\n sbcs x15,x15,x23\n sbcs x13,x13,x17\n sbc x16,x16,x24\n"
         /* V1_122 = fold(V1_121) < 3.1p */
-        "and x14,x4,x10\n cmn x4,x4\n adcs x4,x7,x7\n adc x7,x8,x8\n adds x1,x1,x4\n"
-        "adcs x4,x14,x7\n adc x7,xzr,xzr\n"
+        "and x17,x15,x10\n cmn x15,x15\n adcs x13,x13,x13\n adc x15,x16,x16\n adds x13,x14,x13\n"
+        "adcs x14,x17,x15\n adc x15,xzr,xzr\n"
         /* V1_123 = fold(V1_122) < 1.1p */
-        "and x8,x4,x10\n cmn x4,x4\n adc x4,x7,x7\n adds x1,x1,x4\n adc x4,x8,xzr\n"
+        "and x16,x14,x10\n cmn x14,x14\n adc x14,x15,x15\n adds x13,x13,x14\n adc x14,x16,xzr\n"
         /* V1_124 = fold(V1_123) <= p */
-        "and x7,x4,x10\n cmn x4,x4\n adcs x1,x1,xzr\n adc x4,x7,xzr\n"
-        /* V1_125 = V1_124 - g0_113 mod p <= p */
-        "subs x1,x1,x0\n sbc x4,x4,x11\n and x7,x4,x10\n cmp x13,x4,lsr #63\n sbcs x1,x1,xzr\n"
-        "sbc x4,x7,xzr\n str x1,[x12,#32]\n str x4,[x12,#40]\n"
-        /* t_126 = al_82*g0_113 < 1.1p^2 */
-        "ldr x1,[sp,#64]\n mul x4,x0,x1\n umulh x7,x0,x1\n mul x8,x11,x1\n umulh x1,x11,x1\n"
-        "ldr x13,[sp,#56]\n mul x14,x0,x13\n umulh x0,x0,x13\n mul x15,x11,x13\n"
-        "umulh x11,x11,x13\n adds x8,x8,x14\n adc x0,x1,x0\n adds x1,x7,x8\n adcs x0,x15,x0\n"
-        "adc x7,x11,xzr\n"
-        /* t_127 = B0*t_95 < 2.1p^2 */
-        "ldr x8,[sp,#48]\n ldr x11,[x2,#48]\n mul x13,x8,x11\n umulh x14,x8,x11\n"
-        "ldr x15,[sp,#40]\n mul x16,x15,x11\n umulh x11,x15,x11\n ldr x17,[x2,#56]\n"
-        "mul x20,x8,x17\n umulh x8,x8,x17\n mul x21,x15,x17\n umulh x2,x15,x17\n"
-        "adds x14,x14,x16\n adcs x11,x21,x11\n adc x2,x2,xzr\n adds x14,x14,x20\n"
-        "adcs x8,x11,x8\n adc x2,x2,xzr\n"
+        "cmn x14,x14\n adcs x13,x13,xzr\n adc x14,x14,xzr\n and x14,x14,x10\n"
+        /* V1_125 = V1_124 - g0_118 mod p <= p */
+        "subs x13,x13,x9\n sbc x14,x14,x12\n cmp x7,x14,lsr #63\n sbcs x7,x13,xzr\n"
+        "sbc x13,x14,xzr\n and x13,x13,x10\n str x7,[x8,#32]\n str x13,[x8,#40]\n"
+        /* t_126 = al_82*g0_118 < 1.1p^2 */
+        "mul x7,x9,x0\n umulh x13,x9,x0\n mul x14,x12,x0\n umulh x0,x12,x0\n mul x15,x9,x1\n"
+        "umulh x9,x9,x1\n mul x16,x12,x1\n umulh x1,x12,x1\n adds x12,x14,x15\n adc x0,x0,x9\n"
+        "adds x9,x13,x12\n adcs x0,x16,x0\n adc x1,x1,xzr\n"
+        /* t_127 = B0*t_101 < 2.1p^2 */
+        "ldr x12,[sp,#56]\n ldr x13,[x11,#48]\n mul x14,x12,x13\n umulh x15,x12,x13\n"
+        "ldr x16,[sp,#48]\n mul x17,x16,x13\n umulh x13,x16,x13\n ldr x20,[x11,#56]\n"
+        "mul x21,x12,x20\n umulh x12,x12,x20\n mul x22,x16,x20\n umulh x11,x16,x20\n"
+        "adds x15,x15,x17\n adcs x13,x22,x13\n adc x11,x11,xzr\n adds x15,x15,x21\n"
+        "adcs x12,x13,x12\n adc x11,x11,xzr\n"
         /* V0_128 = t_126 + t_127 < 3.1p^2 */
-        "adds x4,x4,x13\n adcs x1,x1,x14\n adcs x0,x0,x8\n adc x2,x7,x2\n"
-        /* t_129 = U0_103*g1_109 < 1.1p^2 */
-        "mul x7,x5,x6\n umulh x8,x5,x6\n mul x11,x9,x6\n umulh x6,x9,x6\n ldr x13,[sp,#72]\n"
-        "mul x14,x5,x13\n umulh x5,x5,x13\n mul x15,x9,x13\n umulh x9,x9,x13\n"
-        "adds x11,x11,x14\n adc x5,x6,x5\n adds x6,x8,x11\n adcs x5,x15,x5\n adc x8,x9,xzr\n"
+        "adds x7,x7,x14\n adcs x9,x9,x15\n adcs x0,x0,x12\n adc x1,x1,x11\n"
+        /* t_129 = U0_113*g1_114 < 1.1p^2 */
+        "mul x11,x5,x2\n umulh x12,x5,x2\n mul x13,x6,x2\n umulh x2,x6,x2\n mul x14,x5,x4\n"
+        "umulh x5,x5,x4\n mul x15,x6,x4\n umulh x4,x6,x4\n adds x6,x13,x14\n adc x2,x2,x5\n"
+        "adds x5,x12,x6\n adcs x2,x15,x2\n adc x4,x4,xzr\n"
         /* V0_130 = t_129 - V0_128 mod (2^129 p) < 4.1p^2 */
-        "subs x4,x7,x4\n sbcs x1,x6,x1\n sbcs x0,x5,x0\n sbcs x2,x8,x2\n sbc x5,xzr,xzr\n"
-        "ldr x6,[x3,#40]\n and x6,x5,x6\n adds x0,x0,x6\n adc x2,x2,x5\n"
+        "subs x6,x11,x7\n sbcs x5,x5,x9\n sbcs x0,x2,x0\n sbcs x1,x4,x1\n sbc x2,xzr,xzr\n"
+        "ldr x4,[x3,#40]\n and x4,x2,x4\n adds x0,x0,x4\n adc x1,x1,x2\n"
         /* V0_131 = fold(V0_130) < 5.1p */
-        "and x5,x1,x10\n cmn x1,x1\n adcs x0,x0,x0\n adcs x1,x2,x2\n adc x2,xzr,xzr\n"
-        "adds x0,x4,x0\n adcs x1,x5,x1\n adc x2,xzr,x2\n"
+        "and x2,x5,x10\n cmn x5,x5\n adcs x0,x0,x0\n adcs x1,x1,x1\n adc x4,xzr,xzr\n"
+        "adds x0,x6,x0\n adcs x1,x2,x1\n adc x2,xzr,x4\n"
         /* V0_132 = fold(V0_131) < 1.1p */
         "and x4,x1,x10\n cmn x1,x1\n adc x1,x2,x2\n adds x0,x0,x1\n adc x1,x4,xzr\n"
         /* V0_133 = fold(V0_132) <= p */
-        "and x2,x1,x10\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x2,xzr\n str x0,[x12,#48]\n"
-        "str x1,[x12,#56]\n add sp,sp,#80\n"
+        "cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x1,xzr\n and x1,x1,x10\n str x0,[x8,#48]\n"
+        "str x1,[x8,#56]\n add sp,sp,#64\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(pool_in)
         : : "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "cc", "memory");
 }
@@ -2598,7 +2629,7 @@ C_INLINE void c_op_squared_madd_aarch64(c_word *flag, c_word *r, const c_word *a
     register const c_word *b_in __asm__("x3") = b;
     register const c_word *pool_in __asm__("x4") = pool;
     __asm__ volatile(
-        "sub sp,sp,#112\n"
+        "sub sp,sp,#160\n"
         /* z3_13 = ZZ1*ZW1 < 1.1p^2 */
         "ldr x5,[x2,#80]\n ldr x6,[x2,#64]\n mul x7,x5,x6\n umulh x8,x5,x6\n ldr x9,[x2,#88]\n"
         "mul x10,x9,x6\n umulh x11,x9,x6\n ldr x12,[x2,#72]\n mul x13,x5,x12\n"
@@ -2608,7 +2639,7 @@ C_INLINE void c_op_squared_madd_aarch64(c_word *flag, c_word *r, const c_word *a
         "ldr x13,[x4,#0]\n and x14,x8,x13\n cmn x8,x8\n adcs x8,x10,x10\n adc x10,x11,x11\n"
         "adds x7,x7,x8\n adc x8,x14,x10\n"
         /* z3_15 = fold(z3_14) <= p */
-        "and x10,x8,x13\n cmn x8,x8\n adcs x7,x7,xzr\n adc x8,x10,xzr\n"
+        "cmn x8,x8\n adcs x7,x7,xzr\n adc x8,x8,xzr\n and x8,x8,x13\n"
         /* t_16 = ZZ1^2 < 1.1p^2 */
         "add x10,x12,x12\n mul x11,x10,x6\n umulh x10,x10,x6\n mul x14,x6,x6\n umulh x15,x6,x6\n"
         "mul x16,x12,x12\n umulh x17,x12,x12\n adds x11,x15,x11\n adcs x10,x16,x10\n"
@@ -2617,7 +2648,7 @@ C_INLINE void c_op_squared_madd_aarch64(c_word *flag, c_word *r, const c_word *a
         "and x16,x11,x13\n cmn x11,x11\n adcs x10,x10,x10\n adc x11,x15,x15\n adds x10,x14,x10\n"
         "adc x11,x16,x11\n"
         /* t_18 = fold(t_17) <= p */
-        "and x14,x11,x13\n cmn x11,x11\n adcs x10,x10,xzr\n adc x11,x14,xzr\n"
+        "cmn x11,x11\n adcs x10,x10,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n"
         /* c1_19 = ZZ1*C1 < p^2 */
         "ldr x14,[x3,#0]\n mul x15,x14,x6\n umulh x16,x14,x6\n ldr x17,[x3,#8]\n"
         "mul x20,x17,x6\n umulh x21,x17,x6\n mul x22,x14,x12\n umulh x14,x14,x12\n"
@@ -2627,16 +2658,17 @@ C_INLINE void c_op_squared_madd_aarch64(c_word *flag, c_word *r, const c_word *a
         "and x20,x16,x13\n cmn x16,x16\n adcs x14,x14,x14\n adc x16,x17,x17\n adds x14,x15,x14\n"
         "adc x15,x20,x16\n"
         /* c1_21 = fold(c1_20) <= p */
-        "and x16,x15,x13\n cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x16,xzr\n"
-        /* t_22 = ZZ1*z3_15 < 1.1p^2 */
-        "mul x16,x7,x6\n umulh x17,x7,x6\n mul x20,x8,x6\n umulh x21,x8,x6\n mul x22,x7,x12\n"
-        "umulh x23,x7,x12\n mul x24,x8,x12\n umulh x25,x8,x12\n adds x20,x20,x22\n"
-        "adc x21,x21,x23\n adds x17,x17,x20\n adcs x20,x24,x21\n adc x21,x25,xzr\n"
-        /* t_23 = fold(t_22) < 2.1p */
-        "and x22,x17,x13\n cmn x17,x17\n adcs x17,x20,x20\n adc x20,x21,x21\n adds x16,x16,x17\n"
+        "cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x15,xzr\n and x15,x15,x13\n"
+        /* d1_22 = D1*z3_15 < p^2 */
+        "ldr x16,[x3,#32]\n mul x17,x7,x16\n umulh x20,x7,x16\n mul x21,x8,x16\n"
+        "umulh x16,x8,x16\n ldr x22,[x3,#40]\n mul x23,x7,x22\n umulh x24,x7,x22\n"
+        "mul x25,x8,x22\n umulh x22,x8,x22\n adds x21,x21,x23\n adc x16,x16,x24\n"
+        "adds x20,x20,x21\n adcs x16,x25,x16\n adc x21,x22,xzr\n"
+        /* d1_23 = fold(d1_22) < 2.1p */
+        "and x22,x20,x13\n cmn x20,x20\n adcs x16,x16,x16\n adc x20,x21,x21\n adds x16,x17,x16\n"
         "adc x17,x22,x20\n"
-        /* t_24 = fold(t_23) <= p */
-        "and x20,x17,x13\n cmn x17,x17\n adcs x16,x16,xzr\n adc x17,x20,xzr\n"
+        /* d1_24 = fold(d1_23) <= p */
+        "cmn x17,x17\n adcs x16,x16,xzr\n adc x17,x17,xzr\n and x17,x17,x13\n"
         /* c0_25 = C0*t_18 < p^2 */
         "ldr x20,[x3,#16]\n mul x21,x10,x20\n umulh x22,x10,x20\n mul x23,x11,x20\n"
         "umulh x20,x11,x20\n ldr x24,[x3,#24]\n mul x25,x10,x24\n umulh x10,x10,x24\n"
@@ -2646,358 +2678,356 @@ C_INLINE void c_op_squared_madd_aarch64(c_word *flag, c_word *r, const c_word *a
         "and x22,x20,x13\n cmn x20,x20\n adcs x10,x10,x10\n adc x11,x11,x11\n adds x10,x21,x10\n"
         "adc x11,x22,x11\n"
         /* c0_27 = fold(c0_26) <= p */
-        "and x20,x11,x13\n cmn x11,x11\n adcs x10,x10,xzr\n adc x11,x20,xzr\n"
-        /* t1_28 = A1 - c1_21 mod p <= p */
-        "ldr x20,[x2,#0]\n subs x21,x20,x14\n ldr x22,[x2,#8]\n sbc x23,x22,x15\n"
-        "and x24,x23,x13\n mov x25,#0\n cmp x25,x23,lsr #63\n sbcs x21,x21,xzr\n"
-        "sbc x23,x24,xzr\n"
-        /* d1_29 = D1*z3_15 < p^2 */
-        "ldr x24,[x3,#32]\n mul x26,x7,x24\n umulh x27,x7,x24\n mul x28,x8,x24\n"
-        "umulh x24,x8,x24\n str x0,[sp,#0]\n ldr x0,[x3,#40]\n mul x12,x7,x0\n umulh x7,x7,x0\n"
-        "mul x6,x8,x0\n umulh x0,x8,x0\n adds x8,x28,x12\n adc x7,x24,x7\n adds x8,x27,x8\n"
-        "adcs x6,x6,x7\n adc x0,x0,xzr\n"
-        /* d1_30 = fold(d1_29) < 2.1p */
-        "and x7,x8,x13\n cmn x8,x8\n adcs x6,x6,x6\n adc x0,x0,x0\n adds x6,x26,x6\n"
-        "adc x0,x7,x0\n"
-        /* d1_31 = fold(d1_30) <= p */
-        "and x7,x0,x13\n cmn x0,x0\n adcs x0,x6,xzr\n adc x6,x7,xzr\n"
-        /* d0_32 = D0*t_24 < p^2 */
-        "ldr x7,[x3,#48]\n mul x8,x16,x7\n umulh x12,x16,x7\n mul x24,x17,x7\n umulh x7,x17,x7\n"
-        "ldr x26,[x3,#56]\n mul x27,x16,x26\n umulh x16,x16,x26\n mul x28,x17,x26\n"
-        "umulh x3,x17,x26\n adds x17,x24,x27\n adc x7,x7,x16\n adds x12,x12,x17\n"
-        "adcs x7,x28,x7\n adc x3,x3,xzr\n"
-        /* d0_33 = fold(d0_32) < 2.1p */
-        "and x16,x12,x13\n cmn x12,x12\n adcs x7,x7,x7\n adc x3,x3,x3\n adds x7,x8,x7\n"
-        "adc x3,x16,x3\n"
-        /* d0_34 = fold(d0_33) <= p */
-        "and x8,x3,x13\n cmn x3,x3\n adcs x3,x7,xzr\n adc x7,x8,xzr\n"
-        /* w0_35 = d0_34 - B0 mod p <= p */
-        "ldr x8,[x2,#48]\n subs x3,x3,x8\n ldr x12,[x2,#56]\n sbc x7,x7,x12\n and x16,x7,x13\n"
-        "cmp x25,x7,lsr #63\n sbcs x3,x3,xzr\n sbc x7,x16,xzr\n"
-        /* t0_36 = A0 - c0_27 mod p <= p */
-        "ldr x16,[x2,#16]\n subs x17,x16,x10\n ldr x24,[x2,#24]\n sbc x26,x24,x11\n"
-        "and x27,x26,x13\n cmp x25,x26,lsr #63\n sbcs x17,x17,xzr\n sbc x26,x27,xzr\n"
-        /* t_37 = c0_27*t1_28 < 1.1p^2 */
-        "mul x27,x21,x10\n umulh x28,x21,x10\n mul x12,x23,x10\n umulh x10,x23,x10\n"
-        "mul x8,x21,x11\n umulh x24,x21,x11\n mul x16,x23,x11\n umulh x11,x23,x11\n"
-        "adds x8,x12,x8\n adc x10,x10,x24\n adds x8,x28,x8\n adcs x10,x16,x10\n"
-        "adc x11,x11,xzr\n"
-        /* t_38 = fold(t_37) < 2.1p */
-        "and x12,x8,x13\n cmn x8,x8\n adcs x8,x10,x10\n adc x10,x11,x11\n adds x8,x27,x8\n"
-        "adc x10,x12,x10\n"
-        /* t_39 = fold(t_38) <= p */
-        "and x11,x10,x13\n cmn x10,x10\n adcs x8,x8,xzr\n adc x10,x11,xzr\n"
-        /* t_40 = c1_21*t1_28 < 1.1p^2 */
-        "mul x11,x21,x14\n umulh x12,x21,x14\n mul x16,x23,x14\n umulh x24,x23,x14\n"
-        "mul x27,x21,x15\n umulh x28,x21,x15\n mul x9,x23,x15\n umulh x5,x23,x15\n"
-        "adds x16,x16,x27\n adc x24,x24,x28\n adds x12,x12,x16\n adcs x9,x9,x24\n"
-        "adc x5,x5,xzr\n"
-        /* t_41 = fold(t_40) < 2.1p */
-        "and x16,x12,x13\n cmn x12,x12\n adcs x9,x9,x9\n adc x5,x5,x5\n adds x9,x11,x9\n"
-        "adc x5,x16,x5\n"
-        /* t_42 = fold(t_41) <= p */
-        "and x11,x5,x13\n cmn x5,x5\n adcs x5,x9,xzr\n adc x9,x11,xzr\n"
-        /* e1_43 = t0_36 - t_42 mod p <= p */
-        "subs x5,x17,x5\n sbc x9,x26,x9\n and x11,x9,x13\n cmp x25,x9,lsr #63\n sbcs x5,x5,xzr\n"
-        "sbc x9,x11,xzr\n"
-        /* w1_44 = d1_31 - B1 mod p <= p */
-        "ldr x11,[x2,#32]\n subs x12,x0,x11\n ldr x16,[x2,#40]\n sbc x24,x6,x16\n"
-        "and x27,x24,x13\n cmp x25,x24,lsr #63\n sbcs x12,x12,xzr\n sbc x24,x27,xzr\n"
-        /* t_45 = t0_36*w1_44 < 1.1p^2 */
-        "mul x27,x12,x17\n umulh x28,x12,x17\n str x6,[sp,#8]\n mul x6,x24,x17\n"
-        "str x0,[sp,#16]\n umulh x0,x24,x17\n mul x16,x12,x26\n umulh x11,x12,x26\n"
-        "mul x25,x24,x26\n str x1,[sp,#24]\n umulh x1,x24,x26\n adds x6,x6,x16\n adc x0,x0,x11\n"
-        "adds x6,x28,x6\n adcs x0,x25,x0\n adc x1,x1,xzr\n"
+        "cmn x11,x11\n adcs x10,x10,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n"
+        /* t_28 = ZZ1*z3_15 < 1.1p^2 */
+        "mul x20,x7,x6\n umulh x21,x7,x6\n mul x22,x8,x6\n umulh x23,x8,x6\n mul x24,x7,x12\n"
+        "umulh x7,x7,x12\n mul x25,x8,x12\n umulh x8,x8,x12\n adds x22,x22,x24\n adc x7,x23,x7\n"
+        "adds x21,x21,x22\n adcs x7,x25,x7\n adc x8,x8,xzr\n"
+        /* t_29 = fold(t_28) < 2.1p */
+        "and x22,x21,x13\n cmn x21,x21\n adcs x7,x7,x7\n adc x8,x8,x8\n adds x7,x20,x7\n"
+        "adc x8,x22,x8\n"
+        /* t_30 = fold(t_29) <= p */
+        "cmn x8,x8\n adcs x7,x7,xzr\n adc x8,x8,xzr\n and x8,x8,x13\n"
+        /* t1_31 = A1 - c1_21 mod p <= p */
+        "ldr x20,[x2,#0]\n subs x21,x20,x14\n ldr x22,[x2,#8]\n sbc x23,x22,x15\n mov x24,#0\n"
+        "cmp x24,x23,lsr #63\n sbcs x21,x21,xzr\n sbc x23,x23,xzr\n and x23,x23,x13\n"
+        /* w1_32 = d1_24 - B1 mod p <= p */
+        "ldr x25,[x2,#32]\n subs x26,x16,x25\n ldr x27,[x2,#40]\n sbc x28,x17,x27\n"
+        "cmp x24,x28,lsr #63\n sbcs x26,x26,xzr\n sbc x28,x28,xzr\n and x28,x28,x13\n"
+        /* t0_33 = A0 - c0_27 mod p <= p */
+        "str x0,[sp,#0]\n ldr x0,[x2,#16]\n subs x0,x0,x10\n ldr x12,[x2,#24]\n"
+        "sbc x12,x12,x11\n cmp x24,x12,lsr #63\n sbcs x0,x0,xzr\n sbc x12,x12,xzr\n"
+        "and x12,x12,x13\n"
+        /* t_34 = c0_27*t1_31 < 1.1p^2 */
+        "mul x6,x21,x10\n str x17,[sp,#8]\n umulh x17,x21,x10\n str x16,[sp,#16]\n"
+        "mul x16,x23,x10\n umulh x10,x23,x10\n mul x9,x21,x11\n umulh x5,x21,x11\n"
+        "mul x27,x23,x11\n umulh x11,x23,x11\n adds x9,x16,x9\n adc x5,x10,x5\n adds x9,x17,x9\n"
+        "adcs x5,x27,x5\n adc x10,x11,xzr\n"
+        /* t_35 = fold(t_34) < 2.1p */
+        "and x11,x9,x13\n cmn x9,x9\n adcs x5,x5,x5\n adc x9,x10,x10\n adds x5,x6,x5\n"
+        "adc x6,x11,x9\n"
+        /* t_36 = fold(t_35) <= p */
+        "cmn x6,x6\n adcs x5,x5,xzr\n adc x6,x6,xzr\n and x6,x6,x13\n"
+        /* d0_37 = D0*t_30 < p^2 */
+        "ldr x9,[x3,#48]\n mul x10,x7,x9\n umulh x11,x7,x9\n mul x16,x8,x9\n umulh x9,x8,x9\n"
+        "ldr x17,[x3,#56]\n mul x27,x7,x17\n umulh x7,x7,x17\n mul x25,x8,x17\n"
+        "umulh x3,x8,x17\n adds x8,x16,x27\n adc x7,x9,x7\n adds x8,x11,x8\n adcs x7,x25,x7\n"
+        "adc x3,x3,xzr\n"
+        /* d0_38 = fold(d0_37) < 2.1p */
+        "and x9,x8,x13\n cmn x8,x8\n adcs x7,x7,x7\n adc x3,x3,x3\n adds x7,x10,x7\n"
+        "adc x3,x9,x3\n"
+        /* d0_39 = fold(d0_38) <= p */
+        "cmn x3,x3\n adcs x7,x7,xzr\n adc x3,x3,xzr\n and x3,x3,x13\n"
+        /* w0_40 = d0_39 - B0 mod p <= p */
+        "ldr x8,[x2,#48]\n subs x7,x7,x8\n ldr x9,[x2,#56]\n sbc x3,x3,x9\n cmp x24,x3,lsr #63\n"
+        "sbcs x7,x7,xzr\n sbc x3,x3,xzr\n and x3,x3,x13\n"
+        /* t_41 = c1_21*t1_31 < 1.1p^2 */
+        "mul x10,x21,x14\n umulh x11,x21,x14\n mul x16,x23,x14\n umulh x17,x23,x14\n"
+        "mul x25,x21,x15\n umulh x27,x21,x15\n mul x9,x23,x15\n umulh x8,x23,x15\n"
+        "adds x16,x16,x25\n adc x17,x17,x27\n adds x11,x11,x16\n adcs x9,x9,x17\n"
+        "adc x8,x8,xzr\n"
+        /* t_42 = fold(t_41) < 2.1p */
+        "and x16,x11,x13\n cmn x11,x11\n adcs x9,x9,x9\n adc x8,x8,x8\n adds x9,x10,x9\n"
+        "adc x8,x16,x8\n"
+        /* t_43 = fold(t_42) <= p */
+        "cmn x8,x8\n adcs x9,x9,xzr\n adc x8,x8,xzr\n and x8,x8,x13\n"
+        /* e1_44 = t0_33 - t_43 mod p <= p */
+        "subs x9,x0,x9\n sbc x8,x12,x8\n cmp x24,x8,lsr #63\n sbcs x9,x9,xzr\n sbc x8,x8,xzr\n"
+        "and x8,x8,x13\n"
+        /* t_45 = t0_33*w1_32 < 1.1p^2 */
+        "mul x10,x26,x0\n umulh x11,x26,x0\n mul x16,x28,x0\n umulh x17,x28,x0\n"
+        "mul x25,x26,x12\n umulh x27,x26,x12\n mul x24,x28,x12\n str x1,[sp,#24]\n"
+        "umulh x1,x28,x12\n adds x16,x16,x25\n adc x17,x17,x27\n adds x11,x11,x16\n"
+        "adcs x16,x24,x17\n adc x1,x1,xzr\n"
         /* s1_46 = t_45 + (~2^128 p) < 2.1p^2 */
-        "ldr x11,[x4,#8]\n adds x16,x27,x11\n adcs x6,x6,x11\n adcs x0,x0,x11\n"
-        "ldr x25,[x4,#16]\n adc x1,x1,x25\n"
-        /* t_47 = t1_28*w0_35 < 1.1p^2 */
-        "mul x27,x3,x21\n umulh x28,x3,x21\n mul x25,x7,x21\n umulh x11,x7,x21\n"
-        "str x15,[sp,#32]\n mul x15,x3,x23\n str x14,[sp,#40]\n umulh x14,x3,x23\n"
-        "mul x22,x7,x23\n umulh x20,x7,x23\n adds x15,x25,x15\n adc x11,x11,x14\n"
-        "adds x14,x28,x15\n adcs x11,x22,x11\n adc x15,x20,xzr\n"
+        "ldr x17,[x4,#8]\n adds x10,x10,x17\n adcs x11,x11,x17\n adcs x16,x16,x17\n"
+        "ldr x24,[x4,#16]\n adc x1,x1,x24\n"
+        /* t_47 = t1_31*w0_40 < 1.1p^2 */
+        "mul x25,x7,x21\n umulh x27,x7,x21\n mul x24,x3,x21\n umulh x17,x3,x21\n"
+        "str x15,[sp,#32]\n mul x15,x7,x23\n str x14,[sp,#40]\n umulh x14,x7,x23\n"
+        "mul x22,x3,x23\n umulh x20,x3,x23\n adds x15,x24,x15\n adc x14,x17,x14\n"
+        "adds x15,x27,x15\n adcs x14,x22,x14\n adc x17,x20,xzr\n"
         /* s1_48 = s1_46 - t_47 < 2.1p^2 */
-        "subs x16,x16,x27\n sbcs x6,x6,x14\n sbcs x0,x0,x11\n sbc x1,x1,x15\n"
+        "subs x10,x10,x25\n sbcs x11,x11,x15\n sbcs x14,x16,x14\n sbc x1,x1,x17\n"
         /* s1_49 = fold(s1_48) < 3.1p */
-        "and x11,x6,x13\n cmn x6,x6\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x16,x0\n"
-        "adcs x1,x11,x1\n adc x6,xzr,xzr\n"
+        "and x15,x11,x13\n cmn x11,x11\n adcs x11,x14,x14\n adc x1,x1,x1\n adds x10,x10,x11\n"
+        "adcs x1,x15,x1\n adc x11,xzr,xzr\n"
         /* s1_50 = fold(s1_49) < 1.1p */
-        "and x11,x1,x13\n cmn x1,x1\n adc x1,x6,x6\n adds x0,x0,x1\n adc x1,x11,xzr\n"
+        "and x14,x1,x13\n cmn x1,x1\n adc x1,x11,x11\n adds x1,x10,x1\n adc x10,x14,xzr\n"
         /* s1_51 = fold(s1_50) <= p */
-        "and x6,x1,x13\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x6,xzr\n"
-        /* t_52 = t0_36*e1_43 < 1.1p^2 */
-        "mul x6,x5,x17\n umulh x11,x5,x17\n mul x14,x9,x17\n umulh x15,x9,x17\n mul x16,x5,x26\n"
-        "umulh x17,x5,x26\n mul x20,x9,x26\n umulh x22,x9,x26\n adds x14,x14,x16\n"
-        "adc x15,x15,x17\n adds x11,x11,x14\n adcs x14,x20,x15\n adc x15,x22,xzr\n"
-        /* t_53 = t1_28*t_39 < 1.1p^2 */
-        "mul x16,x8,x21\n umulh x17,x8,x21\n mul x20,x10,x21\n umulh x21,x10,x21\n"
-        "mul x22,x8,x23\n umulh x25,x8,x23\n mul x26,x10,x23\n umulh x23,x10,x23\n"
-        "adds x20,x20,x22\n adc x21,x21,x25\n adds x17,x17,x20\n adcs x20,x26,x21\n"
-        "adc x21,x23,xzr\n"
+        "cmn x10,x10\n adcs x1,x1,xzr\n adc x10,x10,xzr\n and x10,x10,x13\n"
+        /* t_52 = t0_33*e1_44 < 1.1p^2 */
+        "mul x11,x9,x0\n umulh x14,x9,x0\n mul x15,x8,x0\n umulh x0,x8,x0\n mul x16,x9,x12\n"
+        "umulh x17,x9,x12\n mul x20,x8,x12\n umulh x12,x8,x12\n adds x15,x15,x16\n"
+        "adc x0,x0,x17\n adds x14,x14,x15\n adcs x0,x20,x0\n adc x12,x12,xzr\n"
+        /* t_53 = t1_31*t_36 < 1.1p^2 */
+        "mul x15,x5,x21\n umulh x16,x5,x21\n mul x17,x6,x21\n umulh x20,x6,x21\n"
+        "mul x21,x5,x23\n umulh x22,x5,x23\n mul x24,x6,x23\n umulh x23,x6,x23\n"
+        "adds x17,x17,x21\n adc x20,x20,x22\n adds x16,x16,x17\n adcs x17,x24,x20\n"
+        "adc x20,x23,xzr\n"
         /* res_54 = t_52 + t_53 < 2.1p^2 */
-        "adds x6,x6,x16\n adcs x11,x11,x17\n adcs x14,x14,x20\n adc x15,x15,x21\n"
+        "adds x11,x11,x15\n adcs x14,x14,x16\n adcs x0,x0,x17\n adc x12,x12,x20\n"
         /* res_55 = fold(res_54) < 3.1p */
-        "and x16,x11,x13\n cmn x11,x11\n adcs x11,x14,x14\n adc x14,x15,x15\n adds x6,x6,x11\n"
-        "adcs x11,x16,x14\n adc x14,xzr,xzr\n"
+        "and x15,x14,x13\n cmn x14,x14\n adcs x0,x0,x0\n adc x12,x12,x12\n adds x0,x11,x0\n"
+        "adcs x11,x15,x12\n adc x12,xzr,xzr\n"
         /* res_56 = fold(res_55) < 1.1p */
-        "and x15,x11,x13\n cmn x11,x11\n adc x11,x14,x14\n adds x6,x6,x11\n adc x11,x15,xzr\n"
+        "and x14,x11,x13\n cmn x11,x11\n adc x11,x12,x12\n adds x0,x0,x11\n adc x11,x14,xzr\n"
         /* res_57 = fold(res_56) <= p */
-        "and x14,x11,x13\n cmn x11,x11\n adcs x6,x6,xzr\n adc x11,x14,xzr\n"
-        /* t_58 = w0_35*e1_43 < 1.1p^2 */
-        "mul x14,x5,x3\n umulh x15,x5,x3\n mul x16,x9,x3\n umulh x3,x9,x3\n mul x17,x5,x7\n"
-        "umulh x5,x5,x7\n mul x20,x9,x7\n umulh x7,x9,x7\n adds x9,x16,x17\n adc x3,x3,x5\n"
-        "adds x5,x15,x9\n adcs x3,x20,x3\n adc x7,x7,xzr\n"
-        /* t_59 = w1_44*t_39 < 1.1p^2 */
-        "mul x9,x8,x12\n umulh x15,x8,x12\n mul x16,x10,x12\n umulh x12,x10,x12\n"
-        "mul x17,x8,x24\n umulh x8,x8,x24\n mul x20,x10,x24\n umulh x10,x10,x24\n"
-        "adds x16,x16,x17\n adc x8,x12,x8\n adds x12,x15,x16\n adcs x8,x20,x8\n"
-        "adc x10,x10,xzr\n"
+        "cmn x11,x11\n adcs x0,x0,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n"
+        /* t_58 = w0_40*e1_44 < 1.1p^2 */
+        "mul x12,x9,x7\n umulh x14,x9,x7\n mul x15,x8,x7\n umulh x7,x8,x7\n mul x16,x9,x3\n"
+        "umulh x9,x9,x3\n mul x17,x8,x3\n umulh x3,x8,x3\n adds x8,x15,x16\n adc x7,x7,x9\n"
+        "adds x8,x14,x8\n adcs x7,x17,x7\n adc x3,x3,xzr\n"
+        /* t_59 = w1_32*t_36 < 1.1p^2 */
+        "mul x9,x5,x26\n umulh x14,x5,x26\n mul x15,x6,x26\n umulh x16,x6,x26\n mul x17,x5,x28\n"
+        "umulh x5,x5,x28\n mul x20,x6,x28\n umulh x6,x6,x28\n adds x15,x15,x17\n adc x5,x16,x5\n"
+        "adds x14,x14,x15\n adcs x5,x20,x5\n adc x6,x6,xzr\n"
         /* s0_60 = t_58 + t_59 < 2.1p^2 */
-        "adds x9,x14,x9\n adcs x5,x5,x12\n adcs x3,x3,x8\n adc x7,x7,x10\n"
+        "adds x9,x12,x9\n adcs x8,x8,x14\n adcs x5,x7,x5\n adc x3,x3,x6\n"
         /* s0_61 = fold(s0_60) < 3.1p */
-        "and x8,x5,x13\n cmn x5,x5\n adcs x3,x3,x3\n adc x5,x7,x7\n adds x3,x9,x3\n"
-        "adcs x5,x8,x5\n adc x7,xzr,xzr\n"
+        "and x6,x8,x13\n cmn x8,x8\n adcs x5,x5,x5\n adc x3,x3,x3\n adds x5,x9,x5\n"
+        "adcs x3,x6,x3\n adc x6,xzr,xzr\n"
         /* s0_62 = fold(s0_61) < 1.1p */
-        "and x8,x5,x13\n cmn x5,x5\n adc x5,x7,x7\n adds x3,x3,x5\n adc x5,x8,xzr\n"
+        "and x7,x3,x13\n cmn x3,x3\n adc x3,x6,x6\n adds x3,x5,x3\n adc x5,x7,xzr\n"
         /* s0_63 = fold(s0_62) <= p */
-        "and x7,x5,x13\n cmn x5,x5\n adcs x3,x3,xzr\n adc x5,x7,xzr\n"
+        "cmn x5,x5\n adcs x3,x3,xzr\n adc x5,x5,xzr\n and x5,x5,x13\n"
         /* ss_64 = s1_51^2 < 1.1p^2 */
-        "add x7,x1,x1\n mul x8,x7,x0\n umulh x7,x7,x0\n mul x9,x0,x0\n umulh x10,x0,x0\n"
-        "mul x12,x1,x1\n umulh x14,x1,x1\n adds x8,x10,x8\n adcs x7,x12,x7\n adc x10,x14,xzr\n"
+        "add x6,x10,x10\n mul x7,x6,x1\n umulh x6,x6,x1\n mul x8,x1,x1\n umulh x9,x1,x1\n"
+        "mul x12,x10,x10\n umulh x14,x10,x10\n adds x7,x9,x7\n adcs x6,x12,x6\n adc x9,x14,xzr\n"
         /* ss_65 = fold(ss_64) < 2.1p */
-        "and x12,x8,x13\n cmn x8,x8\n adcs x7,x7,x7\n adc x8,x10,x10\n adds x7,x9,x7\n"
-        "adc x8,x12,x8\n"
+        "and x12,x7,x13\n cmn x7,x7\n adcs x6,x6,x6\n adc x7,x9,x9\n adds x6,x8,x6\n"
+        "adc x7,x12,x7\n"
         /* ss_66 = fold(ss_65) <= p */
-        "and x9,x8,x13\n cmn x8,x8\n adcs x7,x7,xzr\n adc x8,x9,xzr\n"
+        "cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x7,xzr\n and x7,x7,x13\n"
         /* sr_67 = res_57*s1_51 < 1.1p^2 */
-        "mul x9,x0,x6\n umulh x10,x0,x6\n mul x12,x1,x6\n umulh x14,x1,x6\n mul x15,x0,x11\n"
-        "umulh x16,x0,x11\n mul x17,x1,x11\n umulh x20,x1,x11\n adds x12,x12,x15\n"
-        "adc x14,x14,x16\n adds x10,x10,x12\n adcs x12,x17,x14\n adc x14,x20,xzr\n"
+        "mul x8,x1,x0\n umulh x9,x1,x0\n mul x12,x10,x0\n umulh x14,x10,x0\n mul x15,x1,x11\n"
+        "umulh x16,x1,x11\n mul x17,x10,x11\n umulh x20,x10,x11\n adds x12,x12,x15\n"
+        "adc x14,x14,x16\n adds x9,x9,x12\n adcs x12,x17,x14\n adc x14,x20,xzr\n"
         /* sr_68 = fold(sr_67) < 2.1p */
-        "and x15,x10,x13\n cmn x10,x10\n adcs x10,x12,x12\n adc x12,x14,x14\n adds x9,x9,x10\n"
-        "adc x10,x15,x12\n"
+        "and x15,x9,x13\n cmn x9,x9\n adcs x9,x12,x12\n adc x12,x14,x14\n adds x8,x8,x9\n"
+        "adc x9,x15,x12\n"
         /* sr_69 = fold(sr_68) <= p */
-        "and x12,x10,x13\n cmn x10,x10\n adcs x9,x9,xzr\n adc x10,x12,xzr\n"
+        "cmn x9,x9\n adcs x8,x8,xzr\n adc x9,x9,xzr\n and x9,x9,x13\n"
         /* t_70 = res_57^2 < 1.1p^2 */
-        "add x12,x11,x11\n mul x14,x12,x6\n umulh x12,x12,x6\n mul x15,x6,x6\n umulh x6,x6,x6\n"
-        "mul x16,x11,x11\n umulh x11,x11,x11\n adds x6,x6,x14\n adcs x12,x16,x12\n"
+        "add x12,x11,x11\n mul x14,x12,x0\n umulh x12,x12,x0\n mul x15,x0,x0\n umulh x0,x0,x0\n"
+        "mul x16,x11,x11\n umulh x11,x11,x11\n adds x0,x0,x14\n adcs x12,x16,x12\n"
         "adc x11,x11,xzr\n"
         /* t_71 = fold(t_70) < 2.1p */
-        "and x14,x6,x13\n cmn x6,x6\n adcs x6,x12,x12\n adc x11,x11,x11\n adds x6,x15,x6\n"
+        "and x14,x0,x13\n cmn x0,x0\n adcs x0,x12,x12\n adc x11,x11,x11\n adds x0,x15,x0\n"
         "adc x11,x14,x11\n"
         /* t_72 = fold(t_71) <= p */
-        "and x12,x11,x13\n cmn x11,x11\n adcs x6,x6,xzr\n adc x11,x12,xzr\n"
+        "cmn x11,x11\n adcs x0,x0,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n"
         /* al_73 = s1_51*s0_63 < 1.1p^2 */
-        "mul x12,x3,x0\n umulh x14,x3,x0\n mul x15,x5,x0\n umulh x0,x5,x0\n mul x16,x3,x1\n"
-        "umulh x3,x3,x1\n mul x17,x5,x1\n umulh x1,x5,x1\n adds x5,x15,x16\n adc x0,x0,x3\n"
-        "adds x3,x14,x5\n adcs x0,x17,x0\n adc x1,x1,xzr\n"
+        "mul x12,x3,x1\n umulh x14,x3,x1\n mul x15,x5,x1\n umulh x1,x5,x1\n mul x16,x3,x10\n"
+        "umulh x3,x3,x10\n mul x17,x5,x10\n umulh x5,x5,x10\n adds x10,x15,x16\n adc x1,x1,x3\n"
+        "adds x3,x14,x10\n adcs x1,x17,x1\n adc x5,x5,xzr\n"
         /* al_74 = fold(al_73) < 2.1p */
-        "and x5,x3,x13\n cmn x3,x3\n adcs x0,x0,x0\n adc x1,x1,x1\n adds x0,x12,x0\n"
-        "adc x1,x5,x1\n"
+        "and x10,x3,x13\n cmn x3,x3\n adcs x1,x1,x1\n adc x3,x5,x5\n adds x1,x12,x1\n"
+        "adc x3,x10,x3\n"
         /* al_75 = fold(al_74) <= p */
-        "and x3,x1,x13\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x3,xzr\n"
+        "cmn x3,x3\n adcs x1,x1,xzr\n adc x3,x3,xzr\n and x3,x3,x13\n"
         /* P1_76 = A1*ss_66 < 1.1p^2 */
-        "ldr x3,[x2,#0]\n mul x5,x7,x3\n umulh x12,x7,x3\n mul x14,x8,x3\n umulh x3,x8,x3\n"
-        "ldr x15,[x2,#8]\n mul x16,x7,x15\n umulh x17,x7,x15\n mul x20,x8,x15\n"
-        "umulh x15,x8,x15\n adds x14,x14,x16\n adc x3,x3,x17\n adds x12,x12,x14\n"
-        "adcs x3,x20,x3\n adc x14,x15,xzr\n"
+        "ldr x5,[x2,#0]\n mul x10,x6,x5\n umulh x12,x6,x5\n mul x14,x7,x5\n umulh x5,x7,x5\n"
+        "ldr x15,[x2,#8]\n mul x16,x6,x15\n umulh x17,x6,x15\n mul x20,x7,x15\n"
+        "umulh x15,x7,x15\n adds x14,x14,x16\n adc x5,x5,x17\n adds x12,x12,x14\n"
+        "adcs x5,x20,x5\n adc x14,x15,xzr\n"
         /* P1_77 = fold(P1_76) < 2.1p */
-        "and x15,x12,x13\n cmn x12,x12\n adcs x3,x3,x3\n adc x12,x14,x14\n adds x3,x5,x3\n"
-        "adc x5,x15,x12\n"
+        "and x15,x12,x13\n cmn x12,x12\n adcs x5,x5,x5\n adc x12,x14,x14\n adds x5,x10,x5\n"
+        "adc x10,x15,x12\n"
         /* P1_78 = fold(P1_77) <= p */
-        "and x12,x5,x13\n cmn x5,x5\n adcs x3,x3,xzr\n adc x5,x12,xzr\n"
+        "cmn x10,x10\n adcs x5,x5,xzr\n adc x10,x10,xzr\n and x10,x10,x13\n"
         /* cs_79 = c1_21*ss_66 < 1.1p^2 */
-        "ldr x12,[sp,#40]\n mul x14,x7,x12\n umulh x15,x7,x12\n mul x16,x8,x12\n"
-        "umulh x12,x8,x12\n ldr x17,[sp,#32]\n mul x20,x7,x17\n umulh x21,x7,x17\n"
-        "mul x22,x8,x17\n umulh x17,x8,x17\n adds x16,x16,x20\n adc x12,x12,x21\n"
+        "ldr x12,[sp,#40]\n mul x14,x6,x12\n umulh x15,x6,x12\n mul x16,x7,x12\n"
+        "umulh x12,x7,x12\n ldr x17,[sp,#32]\n mul x20,x6,x17\n umulh x21,x6,x17\n"
+        "mul x22,x7,x17\n umulh x17,x7,x17\n adds x16,x16,x20\n adc x12,x12,x21\n"
         "adds x15,x15,x16\n adcs x12,x22,x12\n adc x16,x17,xzr\n"
         /* cs_80 = fold(cs_79) < 2.1p */
         "and x17,x15,x13\n cmn x15,x15\n adcs x12,x12,x12\n adc x15,x16,x16\n adds x12,x14,x12\n"
         "adc x14,x17,x15\n"
         /* cs_81 = fold(cs_80) <= p */
-        "and x15,x14,x13\n cmn x14,x14\n adcs x12,x12,xzr\n adc x14,x15,xzr\n"
+        "cmn x14,x14\n adcs x12,x12,xzr\n adc x14,x14,xzr\n and x14,x14,x13\n"
         /* y3_82 = ss_66*sr_69 < 1.1p^2 */
-        "mul x15,x9,x7\n umulh x16,x9,x7\n mul x17,x10,x7\n umulh x20,x10,x7\n mul x21,x9,x8\n"
-        "umulh x22,x9,x8\n mul x23,x10,x8\n umulh x24,x10,x8\n adds x17,x17,x21\n"
+        "mul x15,x8,x6\n umulh x16,x8,x6\n mul x17,x9,x6\n umulh x20,x9,x6\n mul x21,x8,x7\n"
+        "umulh x22,x8,x7\n mul x23,x9,x7\n umulh x24,x9,x7\n adds x17,x17,x21\n"
         "adc x20,x20,x22\n adds x16,x16,x17\n adcs x17,x23,x20\n adc x20,x24,xzr\n"
         /* y3_83 = fold(y3_82) < 2.1p */
         "and x21,x16,x13\n cmn x16,x16\n adcs x16,x17,x17\n adc x17,x20,x20\n adds x15,x15,x16\n"
         "adc x16,x21,x17\n"
         /* y3_84 = fold(y3_83) <= p */
-        "and x17,x16,x13\n cmn x16,x16\n adcs x15,x15,xzr\n adc x16,x17,xzr\n"
+        "cmn x16,x16\n adcs x15,x15,xzr\n adc x16,x16,xzr\n and x16,x16,x13\n"
         /* WW3_85 = WW1*t_72 < 1.1p^2 */
-        "ldr x17,[x2,#96]\n mul x20,x6,x17\n umulh x21,x6,x17\n mul x22,x11,x17\n"
-        "umulh x17,x11,x17\n ldr x23,[x2,#104]\n mul x24,x6,x23\n umulh x6,x6,x23\n"
-        "mul x25,x11,x23\n umulh x11,x11,x23\n adds x22,x22,x24\n adc x6,x17,x6\n"
-        "adds x17,x21,x22\n adcs x6,x25,x6\n adc x11,x11,xzr\n"
+        "ldr x17,[x2,#96]\n mul x20,x0,x17\n umulh x21,x0,x17\n mul x22,x11,x17\n"
+        "umulh x17,x11,x17\n ldr x23,[x2,#104]\n mul x24,x0,x23\n umulh x0,x0,x23\n"
+        "mul x25,x11,x23\n umulh x11,x11,x23\n adds x22,x22,x24\n adc x0,x17,x0\n"
+        "adds x17,x21,x22\n adcs x0,x25,x0\n adc x11,x11,xzr\n"
         /* WW3_86 = fold(WW3_85) < 2.1p */
-        "and x21,x17,x13\n cmn x17,x17\n adcs x6,x6,x6\n adc x11,x11,x11\n adds x6,x20,x6\n"
+        "and x21,x17,x13\n cmn x17,x17\n adcs x0,x0,x0\n adc x11,x11,x11\n adds x0,x20,x0\n"
         "adc x11,x21,x11\n"
         /* WW3_87 = fold(WW3_86) <= p */
-        "and x17,x11,x13\n cmn x11,x11\n adcs x6,x6,xzr\n adc x11,x17,xzr\n ldr x17,[sp,#24]\n"
-        "str x6,[x17,#96]\n str x11,[x17,#104]\n"
-        /* q_88 = al_75 + P1_78 < 2.1p */
-        "adds x20,x0,x3\n adc x21,x1,x5\n"
-        /* q_89 = fold(q_88) <= p */
-        "and x22,x21,x13\n cmn x21,x21\n adcs x20,x20,xzr\n adc x21,x22,xzr\n"
-        /* q_90 = q_89 - cs_81 mod p <= p */
-        "subs x20,x20,x12\n sbc x21,x21,x14\n and x22,x21,x13\n mov x23,#0\n"
-        "cmp x23,x21,lsr #63\n sbcs x20,x20,xzr\n sbc x21,x22,xzr\n"
-        /* Q1_91 = B1*y3_84 < 1.1p^2 */
-        "ldr x22,[x2,#32]\n mul x24,x15,x22\n umulh x25,x15,x22\n mul x26,x16,x22\n"
-        "umulh x22,x16,x22\n ldr x27,[x2,#40]\n mul x28,x15,x27\n str x10,[sp,#48]\n"
-        "umulh x10,x15,x27\n str x9,[sp,#56]\n mul x9,x16,x27\n umulh x27,x16,x27\n"
-        "adds x26,x26,x28\n adc x10,x22,x10\n adds x22,x25,x26\n adcs x9,x9,x10\n"
-        "adc x10,x27,xzr\n"
-        /* s4_92 = ss_66^2 < 1.1p^2 */
-        "add x25,x8,x8\n mul x26,x25,x7\n umulh x25,x25,x7\n mul x27,x7,x7\n umulh x28,x7,x7\n"
-        "str x2,[sp,#64]\n mul x2,x8,x8\n umulh x17,x8,x8\n adds x26,x28,x26\n adcs x2,x2,x25\n"
-        "adc x17,x17,xzr\n"
-        /* s4_93 = fold(s4_92) < 2.1p */
-        "and x25,x26,x13\n cmn x26,x26\n adcs x2,x2,x2\n adc x17,x17,x17\n adds x2,x27,x2\n"
-        "adc x17,x25,x17\n"
-        /* s4_94 = fold(s4_93) <= p */
-        "and x25,x17,x13\n cmn x17,x17\n adcs x2,x2,xzr\n adc x17,x25,xzr\n"
-        /* j_95 = q_90 - WW3_87 mod p <= p */
-        "subs x25,x20,x6\n sbc x26,x21,x11\n and x27,x26,x13\n cmp x23,x26,lsr #63\n"
-        "sbcs x25,x25,xzr\n sbc x26,x27,xzr\n"
-        /* t_96 = al_75*q_90 < 1.1p^2 */
-        "mul x27,x20,x0\n umulh x28,x20,x0\n mul x23,x21,x0\n str x17,[sp,#72]\n"
-        "umulh x17,x21,x0\n str x2,[sp,#80]\n mul x2,x20,x1\n umulh x20,x20,x1\n"
-        "str x26,[sp,#88]\n mul x26,x21,x1\n umulh x21,x21,x1\n adds x2,x23,x2\n"
-        "adc x17,x17,x20\n adds x2,x28,x2\n adcs x17,x26,x17\n adc x20,x21,xzr\n"
-        /* U0_97 = Q1_91 + t_96 < 2.1p^2 */
-        "adds x21,x24,x27\n adcs x2,x22,x2\n adcs x17,x9,x17\n adc x20,x10,x20\n"
-        /* t_98 = P1_78 + cs_81 < 2.1p */
-        "adds x12,x3,x12\n adc x14,x5,x14\n"
-        /* t_99 = WW3_87*t_98 < 2.1p^2 */
-        "mul x23,x12,x6\n umulh x26,x12,x6\n mul x27,x14,x6\n umulh x6,x14,x6\n"
-        "mul x28,x12,x11\n umulh x12,x12,x11\n str x10,[sp,#96]\n mul x10,x14,x11\n"
-        "umulh x11,x14,x11\n adds x14,x26,x27\n adcs x6,x10,x6\n adc x10,x11,xzr\n"
-        "adds x11,x14,x28\n adcs x6,x6,x12\n adc x10,x10,xzr\n"
-        /* U0_100 = U0_97 + t_99 < 4.1p^2 */
-        "adds x12,x21,x23\n adcs x2,x2,x11\n adcs x6,x17,x6\n adc x10,x20,x10\n"
-        /* t_101 = d1_31*y3_84 < 1.1p^2 */
-        "ldr x11,[sp,#16]\n mul x14,x15,x11\n umulh x17,x15,x11\n mul x20,x16,x11\n"
-        "umulh x11,x16,x11\n ldr x21,[sp,#8]\n mul x23,x15,x21\n umulh x26,x15,x21\n"
-        "mul x27,x16,x21\n umulh x21,x16,x21\n adds x20,x20,x23\n adc x11,x11,x26\n"
-        "adds x17,x17,x20\n adcs x11,x27,x11\n adc x20,x21,xzr\n"
-        /* U0_102 = U0_100 + t_101 < 5.1p^2 */
-        "adds x12,x12,x14\n adcs x2,x2,x17\n adcs x6,x6,x11\n adcs x10,x10,x20\n"
-        "adc x11,xzr,xzr\n"
-        /* U0_103 = fold(U0_102) < 6.1p */
-        "and x14,x2,x13\n cmn x2,x2\n adcs x2,x6,x6\n adcs x6,x10,x10\n adc x10,x11,x11\n"
-        "adds x2,x12,x2\n adcs x6,x14,x6\n adc x10,xzr,x10\n"
-        /* U0_104 = fold(U0_103) < 1.1p */
-        "and x11,x6,x13\n cmn x6,x6\n adc x6,x10,x10\n adds x2,x2,x6\n adc x6,x11,xzr\n"
-        /* U0_105 = fold(U0_104) <= p */
-        "and x10,x6,x13\n cmn x6,x6\n adcs x2,x2,xzr\n adc x6,x10,xzr\n ldr x10,[sp,#24]\n"
-        "str x2,[x10,#16]\n str x6,[x10,#24]\n"
-        /* t_106 = ss_66*y3_84 < 1.1p^2 */
-        "mul x11,x15,x7\n umulh x12,x15,x7\n mul x14,x16,x7\n umulh x17,x16,x7\n"
-        "mul x20,x15,x8\n umulh x15,x15,x8\n mul x21,x16,x8\n umulh x16,x16,x8\n"
-        "adds x14,x14,x20\n adc x15,x17,x15\n adds x12,x12,x14\n adcs x14,x21,x15\n"
-        "adc x15,x16,xzr\n"
-        /* t_107 = fold(t_106) < 2.1p */
-        "and x16,x12,x13\n cmn x12,x12\n adcs x12,x14,x14\n adc x14,x15,x15\n adds x11,x11,x12\n"
-        "adc x12,x16,x14\n"
-        /* U1_108 = al_75 + j_95 < 2.1p */
-        "adds x14,x0,x25\n ldr x15,[sp,#88]\n adc x16,x1,x15\n"
-        /* U1_109 = fold(U1_108) <= p */
-        "and x17,x16,x13\n cmn x16,x16\n adcs x14,x14,xzr\n adc x16,x17,xzr\n str x14,[x10,#0]\n"
-        "str x16,[x10,#8]\n"
-        /* ZW3_110 = ZW1*sr_69 < 1.1p^2 */
-        "ldr x17,[sp,#56]\n ldr x21,[sp,#64]\n ldr x20,[x21,#80]\n mul x23,x17,x20\n"
-        "umulh x26,x17,x20\n ldr x27,[sp,#48]\n mul x28,x27,x20\n umulh x20,x27,x20\n"
-        "str x9,[sp,#40]\n ldr x9,[x21,#88]\n str x22,[sp,#104]\n mul x22,x17,x9\n"
-        "umulh x17,x17,x9\n str x24,[sp,#32]\n mul x24,x27,x9\n umulh x9,x27,x9\n"
-        "adds x22,x28,x22\n adc x17,x20,x17\n adds x20,x26,x22\n adcs x17,x24,x17\n"
-        "adc x9,x9,xzr\n"
-        /* ZW3_111 = fold(ZW3_110) < 2.1p */
-        "and x22,x20,x13\n cmn x20,x20\n adcs x17,x17,x17\n adc x9,x9,x9\n adds x17,x23,x17\n"
-        "adc x9,x22,x9\n"
-        /* ZW3_112 = fold(ZW3_111) <= p */
-        "and x20,x9,x13\n cmn x9,x9\n adcs x9,x17,xzr\n adc x17,x20,xzr\n str x9,[x10,#80]\n"
-        "str x17,[x10,#88]\n"
-        /* P0_113 = A0*s4_94 < 1.1p^2 */
-        "ldr x20,[sp,#80]\n ldr x22,[x21,#16]\n mul x23,x20,x22\n umulh x24,x20,x22\n"
-        "ldr x26,[sp,#72]\n mul x27,x26,x22\n umulh x22,x26,x22\n ldr x28,[x21,#24]\n"
-        "mul x15,x20,x28\n umulh x20,x20,x28\n str x25,[sp,#16]\n mul x25,x26,x28\n"
-        "umulh x26,x26,x28\n adds x15,x27,x15\n adc x20,x22,x20\n adds x15,x24,x15\n"
-        "adcs x20,x25,x20\n adc x22,x26,xzr\n"
-        /* P0_114 = fold(P0_113) < 2.1p */
-        "and x24,x15,x13\n cmn x15,x15\n adcs x15,x20,x20\n adc x20,x22,x22\n adds x15,x23,x15\n"
-        "adc x20,x24,x20\n"
-        /* P0_115 = fold(P0_114) <= p */
-        "and x22,x20,x13\n cmn x20,x20\n adcs x15,x15,xzr\n adc x20,x22,xzr\n"
-        /* g0_116 = P0_115 - U0_105 mod p <= p */
-        "subs x15,x15,x2\n sbc x20,x20,x6\n and x22,x20,x13\n mov x23,#0\n cmp x23,x20,lsr #63\n"
-        "sbcs x15,x15,xzr\n sbc x20,x22,xzr\n"
-        /* g1_117 = P1_78 - U1_109 mod p <= p */
-        "subs x3,x3,x14\n sbc x5,x5,x16\n and x14,x5,x13\n cmp x23,x5,lsr #63\n sbcs x3,x3,xzr\n"
-        "sbc x5,x14,xzr\n"
-        /* ZZ3_118 = ZZ1*ss_66 < 1.1p^2 */
-        "ldr x14,[x21,#64]\n mul x16,x7,x14\n umulh x22,x7,x14\n mul x24,x8,x14\n"
-        "umulh x14,x8,x14\n ldr x25,[x21,#72]\n mul x26,x7,x25\n umulh x7,x7,x25\n"
-        "mul x27,x8,x25\n umulh x8,x8,x25\n adds x24,x24,x26\n adc x7,x14,x7\n"
-        "adds x14,x22,x24\n adcs x7,x27,x7\n adc x8,x8,xzr\n"
-        /* ZZ3_119 = fold(ZZ3_118) < 2.1p */
-        "and x22,x14,x13\n cmn x14,x14\n adcs x7,x7,x7\n adc x8,x8,x8\n adds x7,x16,x7\n"
-        "adc x8,x22,x8\n"
-        /* ZZ3_120 = fold(ZZ3_119) <= p */
-        "and x14,x8,x13\n cmn x8,x8\n adcs x7,x7,xzr\n adc x8,x14,xzr\n str x7,[x10,#64]\n"
-        "str x8,[x10,#72]\n"
-        /* t_121 = ZW3_112 mod p < p */
-        "ldr x7,[x4,#8]\n subs x8,x9,x7\n sbcs x14,x17,x13\n csel x8,x8,x9,cs\n"
-        "csel x9,x14,x17,cs\n"
-        /* guard_122 = t_121 == 0 */
-        "orr x8,x8,x9\n mov x9,#1\n subs x8,x8,x9\n sbc x8,xzr,xzr\n ldr x9,[sp,#0]\n"
-        "str x8,[x9,#0]\n"
-        /* t_123 = al_75*g0_116 < 1.1p^2 */
-        "mul x8,x15,x0\n umulh x9,x15,x0\n mul x14,x20,x0\n umulh x0,x20,x0\n mul x16,x15,x1\n"
-        "umulh x17,x15,x1\n mul x22,x20,x1\n umulh x1,x20,x1\n adds x14,x14,x16\n"
-        "adc x0,x0,x17\n adds x9,x9,x14\n adcs x0,x22,x0\n adc x1,x1,xzr\n"
-        /* t_124 = B0*t_107 < 2.1p^2 */
-        "ldr x14,[x21,#48]\n mul x16,x11,x14\n umulh x17,x11,x14\n mul x22,x12,x14\n"
-        "umulh x14,x12,x14\n ldr x24,[x21,#56]\n mul x25,x11,x24\n umulh x11,x11,x24\n"
-        "mul x26,x12,x24\n umulh x12,x12,x24\n adds x17,x17,x22\n adcs x14,x26,x14\n"
-        "adc x12,x12,xzr\n adds x17,x17,x25\n adcs x11,x14,x11\n adc x12,x12,xzr\n"
-        /* V0_125 = t_123 + t_124 < 3.1p^2 */
-        "adds x8,x8,x16\n adcs x9,x9,x17\n adcs x0,x0,x11\n adc x1,x1,x12\n"
-        /* t_126 = U0_105*g1_117 < 1.1p^2 */
-        "mul x11,x3,x2\n umulh x12,x3,x2\n mul x14,x5,x2\n umulh x2,x5,x2\n mul x16,x3,x6\n"
-        "umulh x17,x3,x6\n mul x21,x5,x6\n umulh x6,x5,x6\n adds x14,x14,x16\n adc x2,x2,x17\n"
-        "adds x12,x12,x14\n adcs x2,x21,x2\n adc x6,x6,xzr\n"
-        /* V0_127 = t_126 - V0_125 mod (2^129 p) < 4.1p^2 */
-        "subs x8,x11,x8\n sbcs x9,x12,x9\n sbcs x0,x2,x0\n sbcs x1,x6,x1\n sbc x2,xzr,xzr\n"
+        "cmn x11,x11\n adcs x0,x0,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n ldr x17,[sp,#24]\n"
+        "str x0,[x17,#96]\n str x11,[x17,#104]\n"
+        /* s4_88 = ss_66^2 < 1.1p^2 */
+        "add x20,x7,x7\n mul x21,x20,x6\n umulh x20,x20,x6\n mul x22,x6,x6\n umulh x23,x6,x6\n"
+        "mul x24,x7,x7\n umulh x25,x7,x7\n adds x21,x23,x21\n adcs x20,x24,x20\n"
+        "adc x23,x25,xzr\n"
+        /* s4_89 = fold(s4_88) < 2.1p */
+        "and x24,x21,x13\n cmn x21,x21\n adcs x20,x20,x20\n adc x21,x23,x23\n adds x20,x22,x20\n"
+        "adc x21,x24,x21\n"
+        /* s4_90 = fold(s4_89) <= p */
+        "cmn x21,x21\n adcs x20,x20,xzr\n adc x21,x21,xzr\n and x21,x21,x13\n"
+        /* q_91 = al_75 + P1_78 < 2.1p */
+        "adds x22,x1,x5\n adc x23,x3,x10\n"
+        /* q_92 = fold(q_91) <= p */
+        "cmn x23,x23\n adcs x22,x22,xzr\n adc x23,x23,xzr\n and x23,x23,x13\n"
+        /* q_93 = q_92 - cs_81 mod p <= p */
+        "subs x22,x22,x12\n sbc x23,x23,x14\n mov x24,#0\n cmp x24,x23,lsr #63\n"
+        "sbcs x22,x22,xzr\n sbc x23,x23,xzr\n and x23,x23,x13\n"
+        /* Q1_94 = B1*y3_84 < 1.1p^2 */
+        "ldr x25,[x2,#32]\n mul x26,x15,x25\n umulh x27,x15,x25\n mul x28,x16,x25\n"
+        "umulh x25,x16,x25\n str x21,[sp,#48]\n ldr x21,[x2,#40]\n str x20,[sp,#56]\n"
+        "mul x20,x15,x21\n umulh x24,x15,x21\n str x11,[sp,#64]\n mul x11,x16,x21\n"
+        "umulh x21,x16,x21\n adds x20,x28,x20\n adc x24,x25,x24\n adds x20,x27,x20\n"
+        "adcs x11,x11,x24\n adc x21,x21,xzr\n"
+        /* t_95 = ss_66*y3_84 < 1.1p^2 */
+        "mul x24,x15,x6\n umulh x25,x15,x6\n mul x27,x16,x6\n umulh x28,x16,x6\n"
+        "str x6,[sp,#72]\n mul x6,x15,x7\n str x15,[sp,#80]\n umulh x15,x15,x7\n"
+        "str x0,[sp,#88]\n mul x0,x16,x7\n str x7,[sp,#96]\n umulh x7,x16,x7\n adds x6,x27,x6\n"
+        "adc x15,x28,x15\n adds x6,x25,x6\n adcs x0,x0,x15\n adc x7,x7,xzr\n"
+        /* t_96 = fold(t_95) < 2.1p */
+        "and x15,x6,x13\n cmn x6,x6\n adcs x0,x0,x0\n adc x6,x7,x7\n adds x0,x24,x0\n"
+        "adc x6,x15,x6\n"
+        /* ZW3_97 = ZW1*sr_69 < 1.1p^2 */
+        "ldr x7,[x2,#80]\n mul x15,x8,x7\n umulh x24,x8,x7\n mul x25,x9,x7\n umulh x7,x9,x7\n"
+        "ldr x27,[x2,#88]\n mul x28,x8,x27\n umulh x8,x8,x27\n str x6,[sp,#104]\n"
+        "mul x6,x9,x27\n umulh x9,x9,x27\n adds x25,x25,x28\n adc x7,x7,x8\n adds x8,x24,x25\n"
+        "adcs x6,x6,x7\n adc x7,x9,xzr\n"
+        /* ZW3_98 = fold(ZW3_97) < 2.1p */
+        "and x9,x8,x13\n cmn x8,x8\n adcs x6,x6,x6\n adc x7,x7,x7\n adds x6,x15,x6\n"
+        "adc x7,x9,x7\n"
+        /* ZW3_99 = fold(ZW3_98) <= p */
+        "cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x7,xzr\n and x7,x7,x13\n str x6,[x17,#80]\n"
+        "str x7,[x17,#88]\n"
+        /* t_100 = al_75*q_93 < 1.1p^2 */
+        "mul x8,x22,x1\n umulh x9,x22,x1\n mul x15,x23,x1\n umulh x24,x23,x1\n mul x25,x22,x3\n"
+        "umulh x27,x22,x3\n mul x28,x23,x3\n str x0,[sp,#112]\n umulh x0,x23,x3\n"
+        "adds x15,x15,x25\n adc x24,x24,x27\n adds x9,x9,x15\n adcs x15,x28,x24\n"
+        "adc x0,x0,xzr\n"
+        /* U0_101 = Q1_94 + t_100 < 2.1p^2 */
+        "adds x8,x26,x8\n adcs x9,x20,x9\n adcs x15,x11,x15\n adc x0,x21,x0\n"
+        /* t_102 = P1_78 + cs_81 < 2.1p */
+        "adds x12,x5,x12\n adc x14,x10,x14\n"
+        /* t_103 = WW3_87*t_102 < 2.1p^2 */
+        "ldr x24,[sp,#88]\n mul x25,x12,x24\n umulh x27,x12,x24\n mul x28,x14,x24\n"
+        "str x21,[sp,#120]\n umulh x21,x14,x24\n str x11,[sp,#128]\n ldr x11,[sp,#64]\n"
+        "str x20,[sp,#136]\n mul x20,x12,x11\n umulh x12,x12,x11\n str x26,[sp,#144]\n"
+        "mul x26,x14,x11\n umulh x14,x14,x11\n adds x27,x27,x28\n adcs x21,x26,x21\n"
+        "adc x14,x14,xzr\n adds x20,x27,x20\n adcs x12,x21,x12\n adc x14,x14,xzr\n"
+        /* U0_104 = U0_101 + t_103 < 4.1p^2 */
+        "adds x8,x8,x25\n adcs x9,x9,x20\n adcs x12,x15,x12\n adc x0,x0,x14\n"
+        /* t_105 = d1_24*y3_84 < 1.1p^2 */
+        "ldr x14,[sp,#80]\n ldr x15,[sp,#16]\n mul x20,x14,x15\n umulh x21,x14,x15\n"
+        "mul x25,x16,x15\n umulh x15,x16,x15\n ldr x26,[sp,#8]\n mul x27,x14,x26\n"
+        "umulh x14,x14,x26\n mul x28,x16,x26\n umulh x16,x16,x26\n adds x25,x25,x27\n"
+        "adc x14,x15,x14\n adds x15,x21,x25\n adcs x14,x28,x14\n adc x16,x16,xzr\n"
+        /* U0_106 = U0_104 + t_105 < 5.1p^2 */
+        "adds x8,x8,x20\n adcs x9,x9,x15\n adcs x12,x12,x14\n adcs x0,x0,x16\n adc x14,xzr,xzr\n"
+        /* U0_107 = fold(U0_106) < 6.1p */
+        "and x15,x9,x13\n cmn x9,x9\n adcs x9,x12,x12\n adcs x0,x0,x0\n adc x12,x14,x14\n"
+        "adds x8,x8,x9\n adcs x0,x15,x0\n adc x9,xzr,x12\n"
+        /* U0_108 = fold(U0_107) < 1.1p */
+        "and x12,x0,x13\n cmn x0,x0\n adc x0,x9,x9\n adds x0,x8,x0\n adc x8,x12,xzr\n"
+        /* U0_109 = fold(U0_108) <= p */
+        "cmn x8,x8\n adcs x0,x0,xzr\n adc x8,x8,xzr\n and x8,x8,x13\n str x0,[x17,#16]\n"
+        "str x8,[x17,#24]\n"
+        /* j_110 = q_93 - WW3_87 mod p <= p */
+        "subs x9,x22,x24\n sbc x11,x23,x11\n mov x12,#0\n cmp x12,x11,lsr #63\n sbcs x9,x9,xzr\n"
+        "sbc x11,x11,xzr\n and x11,x11,x13\n"
+        /* ZZ3_111 = ZZ1*ss_66 < 1.1p^2 */
+        "ldr x14,[sp,#72]\n ldr x15,[x2,#64]\n mul x16,x14,x15\n umulh x20,x14,x15\n"
+        "ldr x21,[sp,#96]\n mul x22,x21,x15\n umulh x15,x21,x15\n ldr x23,[x2,#72]\n"
+        "mul x24,x14,x23\n umulh x14,x14,x23\n mul x25,x21,x23\n umulh x21,x21,x23\n"
+        "adds x22,x22,x24\n adc x14,x15,x14\n adds x15,x20,x22\n adcs x14,x25,x14\n"
+        "adc x20,x21,xzr\n"
+        /* ZZ3_112 = fold(ZZ3_111) < 2.1p */
+        "and x21,x15,x13\n cmn x15,x15\n adcs x14,x14,x14\n adc x15,x20,x20\n adds x14,x16,x14\n"
+        "adc x15,x21,x15\n"
+        /* ZZ3_113 = fold(ZZ3_112) <= p */
+        "cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x15,xzr\n and x15,x15,x13\n"
+        "str x14,[x17,#64]\n str x15,[x17,#72]\n"
+        /* U1_114 = al_75 + j_110 < 2.1p */
+        "adds x14,x1,x9\n adc x15,x3,x11\n"
+        /* U1_115 = fold(U1_114) <= p */
+        "cmn x15,x15\n adcs x14,x14,xzr\n adc x15,x15,xzr\n and x15,x15,x13\n str x14,[x17,#0]\n"
+        "str x15,[x17,#8]\n"
+        /* t_116 = ZW3_99 mod p < p */
+        "ldr x16,[x4,#8]\n subs x20,x6,x16\n sbcs x21,x7,x13\n csel x6,x20,x6,cs\n"
+        "csel x7,x21,x7,cs\n"
+        /* guard_117 = t_116 == 0 */
+        "orr x6,x6,x7\n mov x7,#1\n subs x6,x6,x7\n sbc x6,xzr,xzr\n ldr x7,[sp,#0]\n"
+        "str x6,[x7,#0]\n"
+        /* P0_118 = A0*s4_90 < 1.1p^2 */
+        "ldr x6,[sp,#56]\n ldr x7,[x2,#16]\n mul x20,x6,x7\n umulh x21,x6,x7\n"
+        "ldr x22,[sp,#48]\n mul x23,x22,x7\n umulh x7,x22,x7\n ldr x24,[x2,#24]\n"
+        "mul x25,x6,x24\n umulh x6,x6,x24\n mul x26,x22,x24\n umulh x22,x22,x24\n"
+        "adds x23,x23,x25\n adc x6,x7,x6\n adds x7,x21,x23\n adcs x6,x26,x6\n adc x21,x22,xzr\n"
+        /* P0_119 = fold(P0_118) < 2.1p */
+        "and x22,x7,x13\n cmn x7,x7\n adcs x6,x6,x6\n adc x7,x21,x21\n adds x6,x20,x6\n"
+        "adc x7,x22,x7\n"
+        /* P0_120 = fold(P0_119) <= p */
+        "cmn x7,x7\n adcs x6,x6,xzr\n adc x7,x7,xzr\n and x7,x7,x13\n"
+        /* g0_121 = P0_120 - U0_109 mod p <= p */
+        "subs x6,x6,x0\n sbc x7,x7,x8\n cmp x12,x7,lsr #63\n sbcs x6,x6,xzr\n sbc x7,x7,xzr\n"
+        "and x7,x7,x13\n"
+        /* g1_122 = P1_78 - U1_115 mod p <= p */
+        "subs x5,x5,x14\n sbc x10,x10,x15\n cmp x12,x10,lsr #63\n sbcs x5,x5,xzr\n"
+        "sbc x10,x10,xzr\n and x10,x10,x13\n"
+        /* t_123 = j_110*g1_122 < 1.1p^2 */
+        "mul x14,x5,x9\n umulh x15,x5,x9\n mul x20,x10,x9\n umulh x9,x10,x9\n mul x21,x5,x11\n"
+        "umulh x22,x5,x11\n mul x23,x10,x11\n umulh x11,x10,x11\n adds x20,x20,x21\n"
+        "adc x9,x9,x22\n adds x15,x15,x20\n adcs x9,x23,x9\n adc x11,x11,xzr\n"
+        /* V1_124 = t_123 + (~2^128 p) < 2.1p^2 */
+        "adds x14,x14,x16\n adcs x15,x15,x16\n adcs x9,x9,x16\n ldr x16,[x4,#16]\n"
+        "adc x11,x11,x16\n"
+        /* V1_125 = V1_124 - Q1_94 < 2.1p^2 */
+        "ldr x16,[sp,#144]\n subs x14,x14,x16\n ldr x16,[sp,#136]\n sbcs x15,x15,x16\n"
+        "ldr x16,[sp,#128]\n sbcs x9,x9,x16\n ldr x16,[sp,#120]\n sbc x11,x11,x16\n"
+        /* V1_126 = fold(V1_125) < 3.1p */
+        "and x16,x15,x13\n cmn x15,x15\n adcs x9,x9,x9\n adc x11,x11,x11\n adds x9,x14,x9\n"
+        "adcs x11,x16,x11\n adc x14,xzr,xzr\n"
+        /* V1_127 = fold(V1_126) < 1.1p */
+        "and x15,x11,x13\n cmn x11,x11\n adc x11,x14,x14\n adds x9,x9,x11\n adc x11,x15,xzr\n"
+        /* V1_128 = fold(V1_127) <= p */
+        "cmn x11,x11\n adcs x9,x9,xzr\n adc x11,x11,xzr\n and x11,x11,x13\n"
+        /* V1_129 = V1_128 - g0_121 mod p <= p */
+        "subs x9,x9,x6\n sbc x11,x11,x7\n cmp x12,x11,lsr #63\n sbcs x9,x9,xzr\n"
+        "sbc x11,x11,xzr\n and x11,x11,x13\n str x9,[x17,#32]\n str x11,[x17,#40]\n"
+        /* t_130 = al_75*g0_121 < 1.1p^2 */
+        "mul x9,x6,x1\n umulh x11,x6,x1\n mul x12,x7,x1\n umulh x1,x7,x1\n mul x14,x6,x3\n"
+        "umulh x6,x6,x3\n mul x15,x7,x3\n umulh x3,x7,x3\n adds x7,x12,x14\n adc x1,x1,x6\n"
+        "adds x6,x11,x7\n adcs x1,x15,x1\n adc x3,x3,xzr\n"
+        /* t_131 = B0*t_96 < 2.1p^2 */
+        "ldr x7,[sp,#112]\n ldr x11,[x2,#48]\n mul x12,x7,x11\n umulh x14,x7,x11\n"
+        "ldr x15,[sp,#104]\n mul x16,x15,x11\n umulh x11,x15,x11\n ldr x20,[x2,#56]\n"
+        "mul x21,x7,x20\n umulh x7,x7,x20\n mul x22,x15,x20\n umulh x2,x15,x20\n"
+        "adds x14,x14,x16\n adcs x11,x22,x11\n adc x2,x2,xzr\n adds x14,x14,x21\n"
+        "adcs x7,x11,x7\n adc x2,x2,xzr\n"
+        /* V0_132 = t_130 + t_131 < 3.1p^2 */
+        "adds x9,x9,x12\n adcs x6,x6,x14\n adcs x1,x1,x7\n adc x2,x3,x2\n"
+        /* t_133 = U0_109*g1_122 < 1.1p^2 */
+        "mul x3,x5,x0\n umulh x7,x5,x0\n mul x11,x10,x0\n umulh x0,x10,x0\n mul x12,x5,x8\n"
+        "umulh x5,x5,x8\n mul x14,x10,x8\n umulh x8,x10,x8\n adds x10,x11,x12\n adc x0,x0,x5\n"
+        "adds x5,x7,x10\n adcs x0,x14,x0\n adc x7,x8,xzr\n"
+        /* V0_134 = t_133 - V0_132 mod (2^129 p) < 4.1p^2 */
+        "subs x3,x3,x9\n sbcs x5,x5,x6\n sbcs x0,x0,x1\n sbcs x1,x7,x2\n sbc x2,xzr,xzr\n"
         "ldr x6,[x4,#24]\n and x6,x2,x6\n adds x0,x0,x6\n adc x1,x1,x2\n"
-        /* V0_128 = fold(V0_127) < 5.1p */
-        "and x2,x9,x13\n cmn x9,x9\n adcs x0,x0,x0\n adcs x1,x1,x1\n adc x6,xzr,xzr\n"
-        "adds x0,x8,x0\n adcs x1,x2,x1\n adc x2,xzr,x6\n"
-        /* V0_129 = fold(V0_128) < 1.1p */
-        "and x6,x1,x13\n cmn x1,x1\n adc x1,x2,x2\n adds x0,x0,x1\n adc x1,x6,xzr\n"
-        /* V0_130 = fold(V0_129) <= p */
-        "and x2,x1,x13\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x2,xzr\n str x0,[x10,#48]\n"
-        "str x1,[x10,#56]\n"
-        /* t_131 = j_95*g1_117 < 1.1p^2 */
-        "ldr x0,[sp,#16]\n mul x1,x3,x0\n umulh x2,x3,x0\n mul x6,x5,x0\n umulh x0,x5,x0\n"
-        "ldr x8,[sp,#88]\n mul x9,x3,x8\n umulh x3,x3,x8\n mul x11,x5,x8\n umulh x5,x5,x8\n"
-        "adds x6,x6,x9\n adc x0,x0,x3\n adds x2,x2,x6\n adcs x0,x11,x0\n adc x3,x5,xzr\n"
-        /* V1_132 = t_131 + (~2^128 p) < 2.1p^2 */
-        "adds x1,x1,x7\n adcs x2,x2,x7\n adcs x0,x0,x7\n ldr x5,[x4,#16]\n adc x3,x3,x5\n"
-        /* V1_133 = V1_132 - Q1_91 < 2.1p^2 */
-        "ldr x5,[sp,#32]\n subs x1,x1,x5\n ldr x5,[sp,#104]\n sbcs x2,x2,x5\n ldr x5,[sp,#40]\n"
-        "sbcs x0,x0,x5\n ldr x5,[sp,#96]\n sbc x3,x3,x5\n"
-        /* V1_134 = fold(V1_133) < 3.1p */
-        "and x5,x2,x13\n cmn x2,x2\n adcs x0,x0,x0\n adc x2,x3,x3\n adds x0,x1,x0\n"
-        "adcs x1,x5,x2\n adc x2,xzr,xzr\n"
-        /* V1_135 = fold(V1_134) < 1.1p */
+        /* V0_135 = fold(V0_134) < 5.1p */
+        "and x2,x5,x13\n cmn x5,x5\n adcs x0,x0,x0\n adcs x1,x1,x1\n adc x5,xzr,xzr\n"
+        "adds x0,x3,x0\n adcs x1,x2,x1\n adc x2,xzr,x5\n"
+        /* V0_136 = fold(V0_135) < 1.1p */
         "and x3,x1,x13\n cmn x1,x1\n adc x1,x2,x2\n adds x0,x0,x1\n adc x1,x3,xzr\n"
-        /* V1_136 = fold(V1_135) <= p */
-        "and x2,x1,x13\n cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x2,xzr\n"
-        /* V1_137 = V1_136 - g0_116 mod p <= p */
-        "subs x0,x0,x15\n sbc x1,x1,x20\n and x2,x1,x13\n cmp x23,x1,lsr #63\n sbcs x0,x0,xzr\n"
-        "sbc x1,x2,xzr\n str x0,[x10,#32]\n str x1,[x10,#40]\n add sp,sp,#112\n"
+        /* V0_137 = fold(V0_136) <= p */
+        "cmn x1,x1\n adcs x0,x0,xzr\n adc x1,x1,xzr\n and x1,x1,x13\n str x0,[x17,#48]\n"
+        "str x1,[x17,#56]\n add sp,sp,#160\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
         : : "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "cc", "memory");
 }
@@ -3046,12 +3076,12 @@ C_INLINE void c_op_submod_portable(c_word *r, const c_word *a, const c_word *b)
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_sub(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_sub(&k, w4, 0);
-      w8 = c_limb_sub(&k, w6, 0);
+      w6 = c_limb_sub(&k, w4, 0);
+      w7 = c_limb_sub(&k, w5, 0);
     }
-    r[0] = w7;
+    w8 = w7 & 0x7fffffffffffffffu;
+    r[0] = w6;
     r[1] = w8;
 }
 
@@ -3077,16 +3107,16 @@ C_INLINE void c_op_mul_fold_condsub_portable(c_word *r, const c_word *a, const c
       w19 = c_limb_add(&k, w16, w16);
     }
     w20 = c_pair_add(&w21, w4, w17, w18, w19);
-    w22 = w21 & 0x7fffffffffffffffu;
     { c_word k = w21 >> 63;
-      w23 = c_limb_add(&k, w20, 0);
-      w24 = c_limb_add(&k, w22, 0);
+      w22 = c_limb_add(&k, w20, 0);
+      w23 = c_limb_add(&k, w21, 0);
     }
+    w24 = w23 & 0x7fffffffffffffffu;
     { c_word k = 0;
-      w25 = c_limb_sub(&k, w23, 0xffffffffffffffffu);
+      w25 = c_limb_sub(&k, w22, 0xffffffffffffffffu);
       w26 = c_limb_sub(&k, w24, 0x7fffffffffffffffu);
       k = c_word_barrier(0 - k);
-      w25 ^= k & (w25 ^ w23);
+      w25 ^= k & (w25 ^ w22);
       w26 ^= k & (w26 ^ w24);
     }
     r[0] = w25;
@@ -3113,16 +3143,16 @@ C_INLINE void c_op_sqr_fold_condsub_portable(c_word *r, const c_word *a)
       w14 = c_limb_add(&k, w11, w11);
     }
     w15 = c_pair_add(&w16, w5, w12, w13, w14);
-    w17 = w16 & 0x7fffffffffffffffu;
     { c_word k = w16 >> 63;
-      w18 = c_limb_add(&k, w15, 0);
-      w19 = c_limb_add(&k, w17, 0);
+      w17 = c_limb_add(&k, w15, 0);
+      w18 = c_limb_add(&k, w16, 0);
     }
+    w19 = w18 & 0x7fffffffffffffffu;
     { c_word k = 0;
-      w20 = c_limb_sub(&k, w18, 0xffffffffffffffffu);
+      w20 = c_limb_sub(&k, w17, 0xffffffffffffffffu);
       w21 = c_limb_sub(&k, w19, 0x7fffffffffffffffu);
       k = c_word_barrier(0 - k);
-      w20 ^= k & (w20 ^ w18);
+      w20 ^= k & (w20 ^ w17);
       w21 ^= k & (w21 ^ w19);
     }
     r[0] = w20;
@@ -3135,12 +3165,12 @@ C_INLINE void c_op_submod_2_portable(c_word *r, const c_word *a)
     w0 = a[0]; w1 = a[1];
     w2 = c_pair_sub(&w3, 0, 0, w0, w1);
     w3 = c_word_barrier(w3);
-    w4 = w3 & 0x7fffffffffffffffu;
     { c_word k = w3 >> 63;
-      w5 = c_limb_sub(&k, w2, 0);
-      w6 = c_limb_sub(&k, w4, 0);
+      w4 = c_limb_sub(&k, w2, 0);
+      w5 = c_limb_sub(&k, w3, 0);
     }
-    r[0] = w5;
+    w6 = w5 & 0x7fffffffffffffffu;
+    r[0] = w4;
     r[1] = w6;
 }
 
@@ -3279,12 +3309,12 @@ C_INLINE void c_op_mul_fold_portable(c_word *r, const c_word *a, const c_word *b
       w19 = c_limb_add(&k, w16, w16);
     }
     w20 = c_pair_add(&w21, w4, w17, w18, w19);
-    w22 = w21 & 0x7fffffffffffffffu;
     { c_word k = w21 >> 63;
-      w23 = c_limb_add(&k, w20, 0);
-      w24 = c_limb_add(&k, w22, 0);
+      w22 = c_limb_add(&k, w20, 0);
+      w23 = c_limb_add(&k, w21, 0);
     }
-    r[0] = w23;
+    w24 = w23 & 0x7fffffffffffffffu;
+    r[0] = w22;
     r[1] = w24;
 }
 
@@ -3354,12 +3384,12 @@ C_INLINE void c_op_fold_portable(c_word *r, const c_word *a)
       w11 = c_limb_add(&k, w9, w9);
     }
     w12 = c_pair_add(&w13, w7, w10, w11, 0);
-    w14 = w13 & 0x7fffffffffffffffu;
     { c_word k = w13 >> 63;
-      w15 = c_limb_add(&k, w12, 0);
-      w16 = c_limb_add(&k, w14, 0);
+      w14 = c_limb_add(&k, w12, 0);
+      w15 = c_limb_add(&k, w13, 0);
     }
-    r[0] = w15;
+    w16 = w15 & 0x7fffffffffffffffu;
+    r[0] = w14;
     r[1] = w16;
 }
 
@@ -3400,12 +3430,12 @@ C_INLINE void c_op_sqr_fold_portable(c_word *r, const c_word *a)
       w14 = c_limb_add(&k, w11, w11);
     }
     w15 = c_pair_add(&w16, w5, w12, w13, w14);
-    w17 = w16 & 0x7fffffffffffffffu;
     { c_word k = w16 >> 63;
-      w18 = c_limb_add(&k, w15, 0);
-      w19 = c_limb_add(&k, w17, 0);
+      w17 = c_limb_add(&k, w15, 0);
+      w18 = c_limb_add(&k, w16, 0);
     }
-    r[0] = w18;
+    w19 = w18 & 0x7fffffffffffffffu;
+    r[0] = w17;
     r[1] = w19;
 }
 
@@ -3426,12 +3456,12 @@ C_INLINE void c_op_add_fold_portable(c_word *r, const c_word *a, const c_word *b
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_add(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_add(&k, w4, 0);
-      w8 = c_limb_add(&k, w6, 0);
+      w6 = c_limb_add(&k, w4, 0);
+      w7 = c_limb_add(&k, w5, 0);
     }
-    r[0] = w7;
+    w8 = w7 & 0x7fffffffffffffffu;
+    r[0] = w6;
     r[1] = w8;
 }
 
@@ -3481,12 +3511,12 @@ C_INLINE void c_op_fold_2_portable(c_word *r, const c_word *a)
       w12 = c_limb_add(&k, w10, w10);
     }
     w13 = c_pair_add(&w14, w8, w11, w12, 0);
-    w15 = w14 & 0x7fffffffffffffffu;
     { c_word k = w14 >> 63;
-      w16 = c_limb_add(&k, w13, 0);
-      w17 = c_limb_add(&k, w15, 0);
+      w15 = c_limb_add(&k, w13, 0);
+      w16 = c_limb_add(&k, w14, 0);
     }
-    r[0] = w16;
+    w17 = w16 & 0x7fffffffffffffffu;
+    r[0] = w15;
     r[1] = w17;
 }
 
@@ -3495,12 +3525,12 @@ C_INLINE void c_op_scale_fold_portable(c_word *r, const c_word *a)
     c_word w0, w1, w2, w3, w4, w5, w6;
     w0 = a[0]; w1 = a[1];
     w2 = c_pair_add(&w3, w0, w1, w0, w1);
-    w4 = w3 & 0x7fffffffffffffffu;
     { c_word k = w3 >> 63;
-      w5 = c_limb_add(&k, w2, 0);
-      w6 = c_limb_add(&k, w4, 0);
+      w4 = c_limb_add(&k, w2, 0);
+      w5 = c_limb_add(&k, w3, 0);
     }
-    r[0] = w5;
+    w6 = w5 & 0x7fffffffffffffffu;
+    r[0] = w4;
     r[1] = w6;
 }
 
@@ -3511,19 +3541,19 @@ C_INLINE void c_op_add_fold_submod_portable(c_word *r, const c_word *a, const c_
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_add(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_add(&k, w4, 0);
-      w8 = c_limb_add(&k, w6, 0);
+      w6 = c_limb_add(&k, w4, 0);
+      w7 = c_limb_add(&k, w5, 0);
     }
+    w8 = w7 & 0x7fffffffffffffffu;
     w9 = c[0]; w10 = c[1];
-    w11 = c_pair_sub(&w12, w7, w8, w9, w10);
-    w13 = w12 & 0x7fffffffffffffffu;
+    w11 = c_pair_sub(&w12, w6, w8, w9, w10);
     { c_word k = w12 >> 63;
-      w14 = c_limb_sub(&k, w11, 0);
-      w15 = c_limb_sub(&k, w13, 0);
+      w13 = c_limb_sub(&k, w11, 0);
+      w14 = c_limb_sub(&k, w12, 0);
     }
-    r[0] = w14;
+    w15 = w14 & 0x7fffffffffffffffu;
+    r[0] = w13;
     r[1] = w15;
 }
 
@@ -3533,16 +3563,16 @@ C_INLINE void c_op_submod_condsub_portable(c_word *r, const c_word *a, const c_w
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_sub(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_sub(&k, w4, 0);
-      w8 = c_limb_sub(&k, w6, 0);
+      w6 = c_limb_sub(&k, w4, 0);
+      w7 = c_limb_sub(&k, w5, 0);
     }
+    w8 = w7 & 0x7fffffffffffffffu;
     { c_word k = 0;
-      w9 = c_limb_sub(&k, w7, 0xffffffffffffffffu);
+      w9 = c_limb_sub(&k, w6, 0xffffffffffffffffu);
       w10 = c_limb_sub(&k, w8, 0x7fffffffffffffffu);
       k = c_word_barrier(0 - k);
-      w9 ^= k & (w9 ^ w7);
+      w9 ^= k & (w9 ^ w6);
       w10 ^= k & (w10 ^ w8);
     }
     r[0] = w9;
@@ -3561,12 +3591,12 @@ C_INLINE void c_op_scale_fold_2_portable(c_word *r, const c_word *a)
       w6 = c_limb_add(&k, w4, w4);
     }
     w7 = c_pair_add(&w8, w2, w5, w6, 0);
-    w9 = w8 & 0x7fffffffffffffffu;
     { c_word k = w8 >> 63;
-      w10 = c_limb_add(&k, w7, 0);
-      w11 = c_limb_add(&k, w9, 0);
+      w9 = c_limb_add(&k, w7, 0);
+      w10 = c_limb_add(&k, w8, 0);
     }
-    r[0] = w10;
+    w11 = w10 & 0x7fffffffffffffffu;
+    r[0] = w9;
     r[1] = w11;
 }
 
@@ -3575,19 +3605,19 @@ C_INLINE void c_op_add_fold_submod_2_portable(c_word *r, const c_word *a, const 
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13;
     w0 = a[0]; w1 = a[1];
     w2 = c_pair_add(&w3, 1, 0, w0, w1);
-    w4 = w3 & 0x7fffffffffffffffu;
     { c_word k = w3 >> 63;
-      w5 = c_limb_add(&k, w2, 0);
-      w6 = c_limb_add(&k, w4, 0);
+      w4 = c_limb_add(&k, w2, 0);
+      w5 = c_limb_add(&k, w3, 0);
     }
+    w6 = w5 & 0x7fffffffffffffffu;
     w7 = b[0]; w8 = b[1];
-    w9 = c_pair_sub(&w10, w5, w6, w7, w8);
-    w11 = w10 & 0x7fffffffffffffffu;
+    w9 = c_pair_sub(&w10, w4, w6, w7, w8);
     { c_word k = w10 >> 63;
-      w12 = c_limb_sub(&k, w9, 0);
-      w13 = c_limb_sub(&k, w11, 0);
+      w11 = c_limb_sub(&k, w9, 0);
+      w12 = c_limb_sub(&k, w10, 0);
     }
-    r[0] = w12;
+    w13 = w12 & 0x7fffffffffffffffu;
+    r[0] = w11;
     r[1] = w13;
 }
 
@@ -3607,18 +3637,18 @@ C_INLINE void c_op_scale_fold_submod_portable(c_word *r, const c_word *a)
       w8 = c_limb_add(&k, w6, w6);
     }
     w9 = c_pair_add(&w10, w4, w7, w8, 0);
-    w11 = w10 & 0x7fffffffffffffffu;
     { c_word k = w10 >> 63;
-      w12 = c_limb_add(&k, w9, 0);
-      w13 = c_limb_add(&k, w11, 0);
+      w11 = c_limb_add(&k, w9, 0);
+      w12 = c_limb_add(&k, w10, 0);
     }
-    w14 = c_pair_sub(&w15, w12, w13, 1, 0);
-    w16 = w15 & 0x7fffffffffffffffu;
+    w13 = w12 & 0x7fffffffffffffffu;
+    w14 = c_pair_sub(&w15, w11, w13, 1, 0);
     { c_word k = w15 >> 63;
-      w17 = c_limb_sub(&k, w14, 0);
-      w18 = c_limb_sub(&k, w16, 0);
+      w16 = c_limb_sub(&k, w14, 0);
+      w17 = c_limb_sub(&k, w15, 0);
     }
-    r[0] = w17;
+    w18 = w17 & 0x7fffffffffffffffu;
+    r[0] = w16;
     r[1] = w18;
 }
 
@@ -3646,19 +3676,19 @@ C_INLINE void c_op_scale_fold_submod_2_portable(c_word *r, const c_word *a, cons
     c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13;
     w0 = a[0]; w1 = a[1];
     w2 = c_pair_add(&w3, w0, w1, w0, w1);
-    w4 = w3 & 0x7fffffffffffffffu;
     { c_word k = w3 >> 63;
-      w5 = c_limb_add(&k, w2, 0);
-      w6 = c_limb_add(&k, w4, 0);
+      w4 = c_limb_add(&k, w2, 0);
+      w5 = c_limb_add(&k, w3, 0);
     }
+    w6 = w5 & 0x7fffffffffffffffu;
     w7 = b[0]; w8 = b[1];
-    w9 = c_pair_sub(&w10, w5, w6, w7, w8);
-    w11 = w10 & 0x7fffffffffffffffu;
+    w9 = c_pair_sub(&w10, w4, w6, w7, w8);
     { c_word k = w10 >> 63;
-      w12 = c_limb_sub(&k, w9, 0);
-      w13 = c_limb_sub(&k, w11, 0);
+      w11 = c_limb_sub(&k, w9, 0);
+      w12 = c_limb_sub(&k, w10, 0);
     }
-    r[0] = w12;
+    w13 = w12 & 0x7fffffffffffffffu;
+    r[0] = w11;
     r[1] = w13;
 }
 
@@ -3726,12 +3756,12 @@ C_INLINE void c_op_fold_3_portable(c_word *r, const c_word *a)
       w13 = c_limb_add(&k, w11, w11);
     }
     w14 = c_pair_add(&w15, w9, w12, w13, 0);
-    w16 = w15 & 0x7fffffffffffffffu;
     { c_word k = w15 >> 63;
-      w17 = c_limb_add(&k, w14, 0);
-      w18 = c_limb_add(&k, w16, 0);
+      w16 = c_limb_add(&k, w14, 0);
+      w17 = c_limb_add(&k, w15, 0);
     }
-    r[0] = w17;
+    w18 = w17 & 0x7fffffffffffffffu;
+    r[0] = w16;
     r[1] = w18;
 }
 
@@ -3751,20 +3781,33 @@ C_INLINE void c_op_scale_fold_submod_3_portable(c_word *r, const c_word *a, cons
       w8 = c_limb_add(&k, w6, w6);
     }
     w9 = c_pair_add(&w10, w4, w7, w8, 0);
-    w11 = w10 & 0x7fffffffffffffffu;
     { c_word k = w10 >> 63;
-      w12 = c_limb_add(&k, w9, 0);
-      w13 = c_limb_add(&k, w11, 0);
+      w11 = c_limb_add(&k, w9, 0);
+      w12 = c_limb_add(&k, w10, 0);
     }
+    w13 = w12 & 0x7fffffffffffffffu;
     w14 = b[0]; w15 = b[1];
-    w16 = c_pair_sub(&w17, w12, w13, w14, w15);
-    w18 = w17 & 0x7fffffffffffffffu;
+    w16 = c_pair_sub(&w17, w11, w13, w14, w15);
     { c_word k = w17 >> 63;
-      w19 = c_limb_sub(&k, w16, 0);
-      w20 = c_limb_sub(&k, w18, 0);
+      w18 = c_limb_sub(&k, w16, 0);
+      w19 = c_limb_sub(&k, w17, 0);
     }
-    r[0] = w19;
+    w20 = w19 & 0x7fffffffffffffffu;
+    r[0] = w18;
     r[1] = w20;
+}
+
+C_INLINE void c_op_guard_2_portable(c_word *r, const c_word *a, const c_word *b)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6;
+    w0 = a[0]; w1 = a[1];
+    w2 = b[0];
+    w3 = w0 | w1;
+    w4 = c_pair_sub(&w5, w3, 0, 1, 0);
+    w5 = c_word_barrier(w5);
+    w6 = w5 | w2;
+    r[0] = w6;
+    (void)w4;
 }
 
 C_INLINE void c_op_scale_portable(c_word *r, const c_word *a)
@@ -3781,19 +3824,6 @@ C_INLINE void c_op_scale_portable(c_word *r, const c_word *a)
     r[1] = w5;
     r[2] = w6;
     r[3] = w7;
-}
-
-C_INLINE void c_op_guard_2_portable(c_word *r, const c_word *a, const c_word *b)
-{
-    c_word w0, w1, w2, w3, w4, w5, w6;
-    w0 = a[0]; w1 = a[1];
-    w2 = b[0];
-    w3 = w0 | w1;
-    w4 = c_pair_sub(&w5, w3, 0, 1, 0);
-    w5 = c_word_barrier(w5);
-    w6 = w5 | w2;
-    r[0] = w6;
-    (void)w4;
 }
 
 C_INLINE void c_op_add_sub_2_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
@@ -3834,26 +3864,26 @@ C_INLINE void c_op_add_fold_submod_3_portable(c_word *r, const c_word *a, const 
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_add(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_add(&k, w4, 0);
-      w8 = c_limb_add(&k, w6, 0);
+      w6 = c_limb_add(&k, w4, 0);
+      w7 = c_limb_add(&k, w5, 0);
     }
+    w8 = w7 & 0x7fffffffffffffffu;
     w9 = c[0]; w10 = c[1];
-    w11 = c_pair_sub(&w12, w7, w8, w9, w10);
-    w13 = w12 & 0x7fffffffffffffffu;
+    w11 = c_pair_sub(&w12, w6, w8, w9, w10);
     { c_word k = w12 >> 63;
-      w14 = c_limb_sub(&k, w11, 0);
-      w15 = c_limb_sub(&k, w13, 0);
+      w13 = c_limb_sub(&k, w11, 0);
+      w14 = c_limb_sub(&k, w12, 0);
     }
+    w15 = w14 & 0x7fffffffffffffffu;
     w16 = d[0]; w17 = d[1];
-    w18 = c_pair_sub(&w19, w14, w15, w16, w17);
-    w20 = w19 & 0x7fffffffffffffffu;
+    w18 = c_pair_sub(&w19, w13, w15, w16, w17);
     { c_word k = w19 >> 63;
-      w21 = c_limb_sub(&k, w18, 0);
-      w22 = c_limb_sub(&k, w20, 0);
+      w20 = c_limb_sub(&k, w18, 0);
+      w21 = c_limb_sub(&k, w19, 0);
     }
-    r[0] = w21;
+    w22 = w21 & 0x7fffffffffffffffu;
+    r[0] = w20;
     r[1] = w22;
 }
 
@@ -3922,19 +3952,19 @@ C_INLINE void c_op_submod_3_portable(c_word *r, const c_word *a, const c_word *b
     w0 = a[0]; w1 = a[1];
     w2 = b[0]; w3 = b[1];
     w4 = c_pair_sub(&w5, w0, w1, w2, w3);
-    w6 = w5 & 0x7fffffffffffffffu;
     { c_word k = w5 >> 63;
-      w7 = c_limb_sub(&k, w4, 0);
-      w8 = c_limb_sub(&k, w6, 0);
+      w6 = c_limb_sub(&k, w4, 0);
+      w7 = c_limb_sub(&k, w5, 0);
     }
+    w8 = w7 & 0x7fffffffffffffffu;
     w9 = c[0]; w10 = c[1];
-    w11 = c_pair_sub(&w12, w7, w8, w9, w10);
-    w13 = w12 & 0x7fffffffffffffffu;
+    w11 = c_pair_sub(&w12, w6, w8, w9, w10);
     { c_word k = w12 >> 63;
-      w14 = c_limb_sub(&k, w11, 0);
-      w15 = c_limb_sub(&k, w13, 0);
+      w13 = c_limb_sub(&k, w11, 0);
+      w14 = c_limb_sub(&k, w12, 0);
     }
-    r[0] = w14;
+    w15 = w14 & 0x7fffffffffffffffu;
+    r[0] = w13;
     r[1] = w15;
 }
 
@@ -4020,12 +4050,12 @@ C_INLINE void c_op_scale_fold_3_portable(c_word *r, const c_word *a)
       w7 = c_limb_add(&k, w5, w5);
     }
     w8 = c_pair_add(&w9, w3, w6, w7, 0);
-    w10 = w9 & 0x7fffffffffffffffu;
     { c_word k = w9 >> 63;
-      w11 = c_limb_add(&k, w8, 0);
-      w12 = c_limb_add(&k, w10, 0);
+      w10 = c_limb_add(&k, w8, 0);
+      w11 = c_limb_add(&k, w9, 0);
     }
-    r[0] = w11;
+    w12 = w11 & 0x7fffffffffffffffu;
+    r[0] = w10;
     r[1] = w12;
 }
 
@@ -5958,7 +5988,7 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_word t_90[4];
     c_word t_91[4];
     c_fe t_0_10, t_1_11, w_0_12, w_1_13, t_16, e_1_17, t_20, s1_27;
-    c_fe res_33, s0_39, y_42, t_45, t_46, iy_48, iy_49, is1_52;
+    c_fe res_33, s0_39, t_42, y_45, t_46, iy_48, iy_49, is1_52;
     c_fe slope_55, alpha_58, sigma_61, sigma2_64, t_66, t_69, t_73, u0_78;
     c_fe u_1_80, u_1_83, g_0_84, g_1_86, t_94, t_95, t_98, t_99;
     c_fe t_102, t_107;
@@ -5985,14 +6015,14 @@ static int c_kernel_affine_add_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_add_portable(s0_36, t_34, t_35);                           /* s0_36 = t_34 + t_35 < 2.1p^2 */
     c_op_fold_portable(s0_39.w, s0_36);                             /* s0_39 = fold(fold(fold(s0_36))) <= p */
     /* one inversion */
-    c_op_mul_fold_portable(y_42.w, res_33.w, s1_27.w);              /* y_42 = fold(fold(res_33*s1_27)) <= p */
-    c_op_sqr_fold_portable(t_45.w, s1_27.w);                        /* t_45 = fold(fold(s1_27^2)) <= p */
-    c_op_condsub_portable(t_46.w, y_42.w);                          /* t_46 = y_42 mod p < p */
+    c_op_sqr_fold_portable(t_42.w, s1_27.w);                        /* t_42 = fold(fold(s1_27^2)) <= p */
+    c_op_mul_fold_portable(y_45.w, res_33.w, s1_27.w);              /* y_45 = fold(fold(res_33*s1_27)) <= p */
+    c_op_condsub_portable(t_46.w, y_45.w);                          /* t_46 = y_45 mod p < p */
     c_op_guard_portable(guard_47, t_46.w);                          /* guard_47 = t_46 == 0 */
-    c_op_condsub_portable(iy_48.w, y_42.w);                         /* iy_48 = y_42 mod p < p */
+    c_op_condsub_portable(iy_48.w, y_45.w);                         /* iy_48 = y_45 mod p < p */
     c_field_inv_vartime(F, &iy_49, &iy_48);                         /* iy_49 = 1/iy_48 < p */
     c_op_mul_fold_portable(is1_52.w, res_33.w, iy_49.w);            /* is1_52 = fold(fold(res_33*iy_49)) <= p */
-    c_op_mul_fold_portable(slope_55.w, iy_49.w, t_45.w);            /* slope_55 = fold(fold(iy_49*t_45)) <= p */
+    c_op_mul_fold_portable(slope_55.w, iy_49.w, t_42.w);            /* slope_55 = fold(fold(iy_49*t_42)) <= p */
     c_op_mul_fold_portable(alpha_58.w, s0_39.w, is1_52.w);          /* alpha_58 = fold(fold(s0_39*is1_52)) <= p */
     c_op_mul_fold_portable(sigma_61.w, res_33.w, is1_52.w);         /* sigma_61 = fold(fold(res_33*is1_52)) <= p */
     c_op_sqr_fold_portable(sigma2_64.w, sigma_61.w);                /* sigma2_64 = fold(fold(sigma_61^2)) <= p */
@@ -6040,11 +6070,11 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     const c_field *F = &C->field;
     static const c_fe t_5 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
     c_word t_32[4];
-    c_word t_34[4];
-    c_word w0_35[4];
-    c_word t_41[4];
+    c_word t_33[4];
+    c_word res_34[4];
+    c_word t_40[4];
     c_word t_42[4];
-    c_word res_43[4];
+    c_word w0_43[4];
     c_word t_49[4];
     c_word t_51[4];
     c_word s1_52[4];
@@ -6061,7 +6091,7 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_word t_105[4];
     c_word t_106[4];
     c_fe aa_11, t_14, e_1_15, t_18, t_21, t_24, w1_28, w1_30;
-    c_fe w1_31, w0_38, w0_40, res_46, res_48, s1_55, s0_61, y_64;
+    c_fe w1_31, res_37, res_39, w0_46, w0_48, s1_55, s0_61, y_64;
     c_fe t_67, t_68, iy_70, iy_71, is1_74, slope_77, alpha_80, sigma_83;
     c_fe sigma2_86, u_1_89, u_0_98, g_1_99, g_0_101, t_109, t_110, t_113;
     c_fe t_114, t_117, t_122;
@@ -6079,36 +6109,38 @@ static int c_kernel_affine_dbl_portable(const c_curve *C, c_fe *r, const c_fe *a
     c_op_scale_fold_submod_portable(w1_28.w, aa_11.w);              /* w1_28 = fold(fold(3*aa_11)) - t_4 mod p <= p */
     c_op_scale_fold_portable(w1_30.w, a[1].w);                      /* w1_30 = fold(2*a_0) <= p */
     c_op_submod_portable(w1_31.w, w1_28.w, w1_30.w);                /* w1_31 = w1_28 - w1_30 mod p <= p */
-    c_op_mul_portable(t_32, a[0].w, t_24.w);                        /* t_32 = a_1*t_24 < p^2 */
-    c_op_sqr_portable(t_34, a[2].w);                                /* t_34 = b_1^2 < p^2 */
-    c_op_add_sub_portable(w0_35, t_32, t_34);                       /* w0_35 = (t_32 + (~2^128 p)) - t_34 < 2.1p^2 */
-    c_op_fold_portable(w0_38.w, w0_35);                             /* w0_38 = fold(fold(fold(w0_35))) <= p */
-    c_op_add_fold_portable(w0_40.w, t_5.w, w0_38.w);                /* w0_40 = fold(t_5 + w0_38) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_portable(t_41, a[3].w, e_1_15.w);                      /* t_41 = b_0*e_1_15 < p^2 */
-    c_op_mul_portable(t_42, a[2].w, t_18.w);                        /* t_42 = b_1*t_18 < p^2 */
-    c_op_add_portable(res_43, t_41, t_42);                          /* res_43 = t_41 + t_42 < 2.1p^2 */
-    c_op_fold_portable(res_46.w, res_43);                           /* res_46 = fold(fold(fold(res_43))) <= p */
-    c_op_scale_fold_portable(res_48.w, res_46.w);                   /* res_48 = fold(2*res_46) <= p */
+    c_op_mul_portable(t_32, a[3].w, e_1_15.w);                      /* t_32 = b_0*e_1_15 < p^2 */
+    c_op_mul_portable(t_33, a[2].w, t_18.w);                        /* t_33 = b_1*t_18 < p^2 */
+    c_op_add_portable(res_34, t_32, t_33);                          /* res_34 = t_32 + t_33 < 2.1p^2 */
+    c_op_fold_portable(res_37.w, res_34);                           /* res_37 = fold(fold(fold(res_34))) <= p */
+    c_op_scale_fold_portable(res_39.w, res_37.w);                   /* res_39 = fold(2*res_37) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_portable(t_40, a[0].w, t_24.w);                        /* t_40 = a_1*t_24 < p^2 */
+    c_op_sqr_portable(t_42, a[2].w);                                /* t_42 = b_1^2 < p^2 */
+    c_op_add_sub_portable(w0_43, t_40, t_42);                       /* w0_43 = (t_40 + (~2^128 p)) - t_42 < 2.1p^2 */
+    c_op_fold_portable(w0_46.w, w0_43);                             /* w0_46 = fold(fold(fold(w0_43))) <= p */
+    c_op_add_fold_portable(w0_48.w, t_5.w, w0_46.w);                /* w0_48 = fold(t_5 + w0_46) <= p */
+    /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_portable(t_49, a[3].w, w1_31.w);                       /* t_49 = b_0*w1_31 < p^2 */
-    c_op_mul_portable(t_51, a[2].w, w0_40.w);                       /* t_51 = b_1*w0_40 < p^2 */
+    c_op_mul_portable(t_51, a[2].w, w0_48.w);                       /* t_51 = b_1*w0_48 < p^2 */
     c_op_add_sub_portable(s1_52, t_49, t_51);                       /* s1_52 = (t_49 + (~2^128 p)) - t_51 < 2.1p^2 */
     c_op_fold_portable(s1_55.w, s1_52);                             /* s1_55 = fold(fold(fold(s1_52))) <= p */
-    c_op_mul_portable(t_56, w0_40.w, e_1_15.w);                     /* t_56 = w0_40*e_1_15 < p^2 */
+    c_op_mul_portable(t_56, w0_48.w, e_1_15.w);                     /* t_56 = w0_48*e_1_15 < p^2 */
     c_op_mul_portable(t_57, w1_31.w, t_18.w);                       /* t_57 = w1_31*t_18 < 1.1p^2 */
     c_op_add_portable(s0_58, t_56, t_57);                           /* s0_58 = t_56 + t_57 < 2.1p^2 */
     c_op_fold_portable(s0_61.w, s0_58);                             /* s0_61 = fold(fold(fold(s0_58))) <= p */
     /* one inversion */
-    c_op_mul_fold_portable(y_64.w, res_48.w, s1_55.w);              /* y_64 = fold(fold(res_48*s1_55)) <= p */
+    c_op_mul_fold_portable(y_64.w, res_39.w, s1_55.w);              /* y_64 = fold(fold(res_39*s1_55)) <= p */
     c_op_sqr_fold_portable(t_67.w, s1_55.w);                        /* t_67 = fold(fold(s1_55^2)) <= p */
     c_op_condsub_portable(t_68.w, y_64.w);                          /* t_68 = y_64 mod p < p */
     c_op_guard_portable(guard_69, t_68.w);                          /* guard_69 = t_68 == 0 */
     c_op_condsub_portable(iy_70.w, y_64.w);                         /* iy_70 = y_64 mod p < p */
     c_field_inv_vartime(F, &iy_71, &iy_70);                         /* iy_71 = 1/iy_70 < p */
-    c_op_mul_fold_portable(is1_74.w, res_48.w, iy_71.w);            /* is1_74 = fold(fold(res_48*iy_71)) <= p */
+    c_op_mul_fold_portable(is1_74.w, res_39.w, iy_71.w);            /* is1_74 = fold(fold(res_39*iy_71)) <= p */
     c_op_mul_fold_portable(slope_77.w, iy_71.w, t_67.w);            /* slope_77 = fold(fold(iy_71*t_67)) <= p */
     c_op_mul_fold_portable(alpha_80.w, s0_61.w, is1_74.w);          /* alpha_80 = fold(fold(s0_61*is1_74)) <= p */
-    c_op_mul_fold_portable(sigma_83.w, res_48.w, is1_74.w);         /* sigma_83 = fold(fold(res_48*is1_74)) <= p */
+    c_op_mul_fold_portable(sigma_83.w, res_39.w, is1_74.w);         /* sigma_83 = fold(fold(res_39*is1_74)) <= p */
     c_op_sqr_fold_portable(sigma2_86.w, sigma_83.w);                /* sigma2_86 = fold(fold(sigma_83^2)) <= p */
     /* u */
     c_op_scale_fold_submod_2_portable(u_1_89.w, alpha_80.w, sigma2_86.w); /* u_1_89 = fold(2*alpha_80) - sigma2_86 mod p <= p */
@@ -6150,38 +6182,38 @@ static int c_kernel_jacobian_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
 {
     const c_field *F = &C->field;
     static const c_fe t_7 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
-    c_word t_44[4];
-    c_word t_45[4];
-    c_word j_46[4];
-    c_word t_53[4];
-    c_word t_54[4];
-    c_word res_55[4];
-    c_word t_61[4];
-    c_word t_63[4];
-    c_word w0_64[4];
-    c_word t_71[4];
-    c_word t_73[4];
-    c_word s1_74[4];
-    c_word t_78[4];
-    c_word t_79[4];
-    c_word s0_80[4];
-    c_word Q1_111[4];
-    c_word t_117[4];
-    c_word t_118[4];
-    c_word U0_120[4];
-    c_word U0_121[4];
-    c_word guard_127[1];
-    c_word guard_129[1];
+    c_word t_28[4];
+    c_word t_29[4];
+    c_word res_30[4];
+    c_word t_55[4];
+    c_word t_56[4];
+    c_word j_57[4];
+    c_word t_67[4];
+    c_word t_69[4];
+    c_word w0_70[4];
+    c_word t_74[4];
+    c_word t_76[4];
+    c_word s1_77[4];
+    c_word t_81[4];
+    c_word t_82[4];
+    c_word s0_83[4];
+    c_word guard_97[1];
+    c_word guard_99[1];
+    c_word Q1_119[4];
+    c_word t_122[4];
+    c_word t_123[4];
+    c_word U0_125[4];
+    c_word U0_126[4];
     c_word t_135[4];
     c_word V1_137[4];
     c_word t_142[4];
     c_word Q0_144[4];
     c_word t_146[4];
     c_word V0_147[4];
-    c_fe z2_14, aa_17, t_20, e1_21, z4_24, t_27, z6_30, t_33;
-    c_fe t_36, t_40, t_42, t_43, j_49, w1_52, res_58, res_60;
-    c_fe w0_67, s1_77, s0_83, ss_86, al_92, s3_95, P1_98, s4_101;
-    c_fe y3_104, y5_114, t_116, g1_125, t_126, t_128, P0_132, g0_133;
+    c_fe z2_14, aa_17, t_20, e1_21, t_24, z4_27, res_33, res_35;
+    c_fe t_38, t_41, z6_44, t_48, t_50, t_51, j_60, w1_63;
+    c_fe w0_73, s1_80, s0_86, ss_92, al_95, t_96, t_98, s3_102;
+    c_fe P1_105, s4_108, y3_114, g1_115, y5_118, t_121, P0_132, g0_133;
     c_fe t_134, V1_140;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -6191,87 +6223,90 @@ static int c_kernel_jacobian_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
     /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_fold_portable(t_20.w, a[0].w, a[2].w);                 /* t_20 = fold(fold(A1*B1)) <= p */
     c_op_submod_portable(e1_21.w, a[3].w, t_20.w);                  /* e1_21 = B0 - t_20 mod p <= p */
+    c_op_mul_fold_portable(t_24.w, a[1].w, a[2].w);                 /* t_24 = fold(fold(A0*B1)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_sqr_fold_portable(z4_24.w, z2_14.w);                       /* z4_24 = fold(fold(z2_14^2)) <= p */
+    c_op_sqr_fold_portable(z4_27.w, z2_14.w);                       /* z4_27 = fold(fold(z2_14^2)) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_fold_portable(t_27.w, a[1].w, a[2].w);                 /* t_27 = fold(fold(A0*B1)) <= p */
+    c_op_mul_portable(t_28, a[3].w, e1_21.w);                       /* t_28 = B0*e1_21 < 1.1p^2 */
+    c_op_mul_portable(t_29, a[2].w, t_24.w);                        /* t_29 = B1*t_24 < 1.1p^2 */
+    c_op_add_portable(res_30, t_28, t_29);                          /* res_30 = t_28 + t_29 < 2.1p^2 */
+    c_op_fold_portable(res_33.w, res_30);                           /* res_33 = fold(fold(fold(res_30))) <= p */
+    c_op_scale_fold_portable(res_35.w, res_33.w);                   /* res_35 = fold(2*res_33) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_fold_portable(z6_30.w, z2_14.w, z4_24.w);              /* z6_30 = fold(fold(z2_14*z4_24)) <= p */
-    c_op_scale_fold_2_portable(t_33.w, a[1].w);                     /* t_33 = fold(fold(4*A0)) <= p */
-    c_op_add_fold_submod_portable(t_36.w, z4_24.w, t_33.w, aa_17.w); /* t_36 = (fold(z4_24 + t_33)) - aa_17 mod p <= p */
-    c_op_scale_fold_submod_3_portable(t_40.w, aa_17.w, z4_24.w);    /* t_40 = fold(fold(3*aa_17)) - z4_24 mod p <= p */
-    c_op_scale_fold_portable(t_42.w, a[1].w);                       /* t_42 = fold(2*A0) <= p */
-    c_op_submod_portable(t_43.w, t_40.w, t_42.w);                   /* t_43 = t_40 - t_42 mod p <= p */
-    c_op_mul_portable(t_44, z6_30.w, t_7.w);                        /* t_44 = z6_30*t_7 < 0.3p^2 */
-    c_op_mul_portable(t_45, a[0].w, t_36.w);                        /* t_45 = A1*t_36 < 1.1p^2 */
-    c_op_add_portable(j_46, t_44, t_45);                            /* j_46 = t_44 + t_45 < 1.3p^2 */
-    c_op_fold_portable(j_49.w, j_46);                               /* j_49 = fold(fold(fold(j_46))) <= p */
-    c_op_mul_fold_portable(w1_52.w, a[6].w, t_43.w);                /* w1_52 = fold(fold(WW1*t_43)) <= p */
-    /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_portable(t_53, a[3].w, e1_21.w);                       /* t_53 = B0*e1_21 < 1.1p^2 */
-    c_op_mul_portable(t_54, a[2].w, t_27.w);                        /* t_54 = B1*t_27 < 1.1p^2 */
-    c_op_add_portable(res_55, t_53, t_54);                          /* res_55 = t_53 + t_54 < 2.1p^2 */
-    c_op_fold_portable(res_58.w, res_55);                           /* res_58 = fold(fold(fold(res_55))) <= p */
-    c_op_scale_fold_portable(res_60.w, res_58.w);                   /* res_60 = fold(2*res_58) <= p */
+    c_op_scale_fold_2_portable(t_38.w, a[1].w);                     /* t_38 = fold(fold(4*A0)) <= p */
+    c_op_add_fold_submod_portable(t_41.w, z4_27.w, t_38.w, aa_17.w); /* t_41 = (fold(z4_27 + t_38)) - aa_17 mod p <= p */
+    c_op_mul_fold_portable(z6_44.w, z2_14.w, z4_27.w);              /* z6_44 = fold(fold(z2_14*z4_27)) <= p */
+    c_op_scale_fold_submod_3_portable(t_48.w, aa_17.w, z4_27.w);    /* t_48 = fold(fold(3*aa_17)) - z4_27 mod p <= p */
+    c_op_scale_fold_portable(t_50.w, a[1].w);                       /* t_50 = fold(2*A0) <= p */
+    c_op_submod_portable(t_51.w, t_48.w, t_50.w);                   /* t_51 = t_48 - t_50 mod p <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_portable(r[5].w, a[5].w, res_35.w);               /* W3_54 = fold(fold(W1*res_35)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_portable(t_61, a[6].w, j_49.w);                        /* t_61 = WW1*j_49 < 1.1p^2 */
-    c_op_sqr_portable(t_63, a[2].w);                                /* t_63 = B1^2 < 1.1p^2 */
-    c_op_add_sub_portable(w0_64, t_61, t_63);                       /* w0_64 = (t_61 + (~2^128 p)) - t_63 < 2.1p^2 */
-    c_op_fold_portable(w0_67.w, w0_64);                             /* w0_67 = fold(fold(fold(w0_64))) <= p */
+    c_op_mul_portable(t_55, z6_44.w, t_7.w);                        /* t_55 = z6_44*t_7 < 0.3p^2 */
+    c_op_mul_portable(t_56, a[0].w, t_41.w);                        /* t_56 = A1*t_41 < 1.1p^2 */
+    c_op_add_portable(j_57, t_55, t_56);                            /* j_57 = t_55 + t_56 < 1.3p^2 */
+    c_op_fold_portable(j_60.w, j_57);                               /* j_60 = fold(fold(fold(j_57))) <= p */
+    c_op_mul_fold_portable(w1_63.w, a[6].w, t_51.w);                /* w1_63 = fold(fold(WW1*t_51)) <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_portable(r[5].w, a[5].w, res_60.w);               /* W3_70 = fold(fold(W1*res_60)) <= p */
+    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_66 = fold(fold(W3_54^2)) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_portable(t_67, a[6].w, j_60.w);                        /* t_67 = WW1*j_60 < 1.1p^2 */
+    c_op_sqr_portable(t_69, a[2].w);                                /* t_69 = B1^2 < 1.1p^2 */
+    c_op_add_sub_portable(w0_70, t_67, t_69);                       /* w0_70 = (t_67 + (~2^128 p)) - t_69 < 2.1p^2 */
+    c_op_fold_portable(w0_73.w, w0_70);                             /* w0_73 = fold(fold(fold(w0_70))) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_portable(t_71, a[3].w, w1_52.w);                       /* t_71 = B0*w1_52 < 1.1p^2 */
-    c_op_mul_portable(t_73, a[2].w, w0_67.w);                       /* t_73 = B1*w0_67 < 1.1p^2 */
-    c_op_add_sub_portable(s1_74, t_71, t_73);                       /* s1_74 = (t_71 + (~2^128 p)) - t_73 < 2.1p^2 */
-    c_op_fold_portable(s1_77.w, s1_74);                             /* s1_77 = fold(fold(fold(s1_74))) <= p */
-    c_op_mul_portable(t_78, w0_67.w, e1_21.w);                      /* t_78 = w0_67*e1_21 < 1.1p^2 */
-    c_op_mul_portable(t_79, w1_52.w, t_27.w);                       /* t_79 = w1_52*t_27 < 1.1p^2 */
-    c_op_add_portable(s0_80, t_78, t_79);                           /* s0_80 = t_78 + t_79 < 2.1p^2 */
-    c_op_fold_portable(s0_83.w, s0_80);                             /* s0_83 = fold(fold(fold(s0_80))) <= p */
+    c_op_mul_portable(t_74, a[3].w, w1_63.w);                       /* t_74 = B0*w1_63 < 1.1p^2 */
+    c_op_mul_portable(t_76, a[2].w, w0_73.w);                       /* t_76 = B1*w0_73 < 1.1p^2 */
+    c_op_add_sub_portable(s1_77, t_74, t_76);                       /* s1_77 = (t_74 + (~2^128 p)) - t_76 < 2.1p^2 */
+    c_op_fold_portable(s1_80.w, s1_77);                             /* s1_80 = fold(fold(fold(s1_77))) <= p */
+    c_op_mul_portable(t_81, w0_73.w, e1_21.w);                      /* t_81 = w0_73*e1_21 < 1.1p^2 */
+    c_op_mul_portable(t_82, w1_63.w, t_24.w);                       /* t_82 = w1_63*t_24 < 1.1p^2 */
+    c_op_add_portable(s0_83, t_81, t_82);                           /* s0_83 = t_81 + t_82 < 2.1p^2 */
+    c_op_fold_portable(s0_86.w, s0_83);                             /* s0_86 = fold(fold(fold(s0_83))) <= p */
     /* the operand at the new scale */
-    c_op_sqr_fold_portable(ss_86.w, s1_77.w);                       /* ss_86 = fold(fold(s1_77^2)) <= p */
-    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_89 = fold(fold(W3_70^2)) <= p */
-    c_op_mul_fold_portable(al_92.w, s1_77.w, s0_83.w);              /* al_92 = fold(fold(s1_77*s0_83)) <= p */
-    c_op_mul_fold_portable(s3_95.w, s1_77.w, ss_86.w);              /* s3_95 = fold(fold(s1_77*ss_86)) <= p */
-    c_op_mul_fold_portable(P1_98.w, a[0].w, ss_86.w);               /* P1_98 = fold(fold(A1*ss_86)) <= p */
-    c_op_sqr_fold_portable(s4_101.w, ss_86.w);                      /* s4_101 = fold(fold(ss_86^2)) <= p */
-    c_op_mul_fold_portable(y3_104.w, res_60.w, s3_95.w);            /* y3_104 = fold(fold(res_60*s3_95)) <= p */
+    c_op_mul_fold_portable(r[4].w, a[4].w, s1_80.w);                /* Z3_89 = fold(fold(Z1*s1_80)) <= p */
+    c_op_sqr_fold_portable(ss_92.w, s1_80.w);                       /* ss_92 = fold(fold(s1_80^2)) <= p */
+    c_op_mul_fold_portable(al_95.w, s1_80.w, s0_86.w);              /* al_95 = fold(fold(s1_80*s0_86)) <= p */
+    c_op_condsub_portable(t_96.w, r[4].w);                          /* t_96 = Z3_89 mod p < p */
+    c_op_guard_portable(guard_97, t_96.w);                          /* guard_97 = t_96 == 0 */
+    c_op_condsub_portable(t_98.w, r[5].w);                          /* t_98 = W3_54 mod p < p */
+    c_op_guard_2_portable(guard_99, t_98.w, guard_97);              /* guard_99 = t_98 == 0 or guard_97 */
+    c_op_mul_fold_portable(s3_102.w, s1_80.w, ss_92.w);             /* s3_102 = fold(fold(s1_80*ss_92)) <= p */
+    c_op_mul_fold_portable(P1_105.w, a[0].w, ss_92.w);              /* P1_105 = fold(fold(A1*ss_92)) <= p */
+    c_op_sqr_fold_portable(s4_108.w, ss_92.w);                      /* s4_108 = fold(fold(ss_92^2)) <= p */
     /* result */
-    c_op_scale_fold_submod_2_portable(r[0].w, al_92.w, r[6].w);     /* U1_107 = fold(2*al_92) - WW3_89 mod p <= p */
+    c_op_scale_fold_submod_2_portable(r[0].w, al_95.w, r[6].w);     /* U1_111 = fold(2*al_95) - WW3_66 mod p <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_portable(r[4].w, a[4].w, s1_77.w);                /* Z3_110 = fold(fold(Z1*s1_77)) <= p */
-    c_op_mul_portable(Q1_111, a[2].w, y3_104.w);                    /* Q1_111 = B1*y3_104 < 1.1p^2 */
-    c_op_mul_fold_portable(y5_114.w, ss_86.w, y3_104.w);            /* y5_114 = fold(fold(ss_86*y3_104)) <= p */
+    c_op_mul_fold_portable(y3_114.w, res_35.w, s3_102.w);           /* y3_114 = fold(fold(res_35*s3_102)) <= p */
     /* result */
-    c_op_scale_fold_portable(t_116.w, r[6].w);                      /* t_116 = fold(2*WW3_89) <= p */
-    c_op_mul_portable(t_117, P1_98.w, t_116.w);                     /* t_117 = P1_98*t_116 < 1.1p^2 */
-    c_op_sqr_portable(t_118, al_92.w);                              /* t_118 = al_92^2 < 1.1p^2 */
-    c_op_scale_portable(U0_120, Q1_111);                            /* U0_120 = 2*Q1_111 < 2.1p^2 */
-    c_op_add_2_portable(U0_121, t_118, t_117, U0_120);              /* U0_121 = t_118 + t_117 + U0_120 < 4.1p^2 */
-    c_op_fold_2_portable(r[1].w, U0_121);                           /* U0_124 = fold(fold(fold(U0_121))) <= p */
-    c_op_submod_portable(g1_125.w, P1_98.w, r[0].w);                /* g1_125 = P1_98 - U1_107 mod p <= p */
+    c_op_submod_portable(g1_115.w, P1_105.w, r[0].w);               /* g1_115 = P1_105 - U1_111 mod p <= p */
     /* the operand at the new scale */
-    c_op_condsub_portable(t_126.w, r[4].w);                         /* t_126 = Z3_110 mod p < p */
-    c_op_guard_portable(guard_127, t_126.w);                        /* guard_127 = t_126 == 0 */
-    c_op_condsub_portable(t_128.w, r[5].w);                         /* t_128 = W3_70 mod p < p */
-    c_op_guard_2_portable(guard_129, t_128.w, guard_127);           /* guard_129 = t_128 == 0 or guard_127 */
-    c_op_mul_fold_portable(P0_132.w, a[1].w, s4_101.w);             /* P0_132 = fold(fold(A0*s4_101)) <= p */
+    c_op_mul_fold_portable(y5_118.w, ss_92.w, y3_114.w);            /* y5_118 = fold(fold(ss_92*y3_114)) <= p */
+    c_op_mul_portable(Q1_119, a[2].w, y3_114.w);                    /* Q1_119 = B1*y3_114 < 1.1p^2 */
     /* result */
-    c_op_submod_portable(g0_133.w, P0_132.w, r[1].w);               /* g0_133 = P0_132 - U0_124 mod p <= p */
-    c_op_submod_portable(t_134.w, r[0].w, al_92.w);                 /* t_134 = U1_107 - al_92 mod p <= p */
-    c_op_mul_portable(t_135, g1_125.w, t_134.w);                    /* t_135 = g1_125*t_134 < 1.1p^2 */
-    c_op_add_sub_portable(V1_137, t_135, Q1_111);                   /* V1_137 = (t_135 + (~2^128 p)) - Q1_111 < 2.1p^2 */
+    c_op_scale_fold_portable(t_121.w, r[6].w);                      /* t_121 = fold(2*WW3_66) <= p */
+    c_op_mul_portable(t_122, P1_105.w, t_121.w);                    /* t_122 = P1_105*t_121 < 1.1p^2 */
+    c_op_sqr_portable(t_123, al_95.w);                              /* t_123 = al_95^2 < 1.1p^2 */
+    c_op_scale_portable(U0_125, Q1_119);                            /* U0_125 = 2*Q1_119 < 2.1p^2 */
+    c_op_add_2_portable(U0_126, t_123, t_122, U0_125);              /* U0_126 = t_123 + t_122 + U0_125 < 4.1p^2 */
+    c_op_fold_2_portable(r[1].w, U0_126);                           /* U0_129 = fold(fold(fold(U0_126))) <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_portable(P0_132.w, a[1].w, s4_108.w);             /* P0_132 = fold(fold(A0*s4_108)) <= p */
+    /* result */
+    c_op_submod_portable(g0_133.w, P0_132.w, r[1].w);               /* g0_133 = P0_132 - U0_129 mod p <= p */
+    c_op_submod_portable(t_134.w, r[0].w, al_95.w);                 /* t_134 = U1_111 - al_95 mod p <= p */
+    c_op_mul_portable(t_135, g1_115.w, t_134.w);                    /* t_135 = g1_115*t_134 < 1.1p^2 */
+    c_op_add_sub_portable(V1_137, t_135, Q1_119);                   /* V1_137 = (t_135 + (~2^128 p)) - Q1_119 < 2.1p^2 */
     c_op_fold_portable(V1_140.w, V1_137);                           /* V1_140 = fold(fold(fold(V1_137))) <= p */
     c_op_submod_portable(r[2].w, V1_140.w, g0_133.w);               /* V1_141 = V1_140 - g0_133 mod p <= p */
-    c_op_mul_portable(t_142, r[1].w, g1_125.w);                     /* t_142 = U0_124*g1_125 < 1.1p^2 */
+    c_op_mul_portable(t_142, r[1].w, g1_115.w);                     /* t_142 = U0_129*g1_115 < 1.1p^2 */
     /* the operand at the new scale */
-    c_op_mul_portable(Q0_144, a[3].w, y5_114.w);                    /* Q0_144 = B0*y5_114 < 1.1p^2 */
+    c_op_mul_portable(Q0_144, a[3].w, y5_118.w);                    /* Q0_144 = B0*y5_118 < 1.1p^2 */
     /* result */
-    c_op_mul_portable(t_146, al_92.w, g0_133.w);                    /* t_146 = al_92*g0_133 < 1.1p^2 */
+    c_op_mul_portable(t_146, al_95.w, g0_133.w);                    /* t_146 = al_95*g0_133 < 1.1p^2 */
     c_op_add_sub_2_portable(V0_147, t_142, Q0_144, t_146);          /* V0_147 = ((t_142 + (~2^129 p)) - Q0_144) - t_146 < 3.1p^2 */
     c_op_fold_2_portable(r[3].w, V0_147);                           /* V0_150 = fold(fold(fold(V0_147))) <= p */
-    return (int)(guard_129[0] & 1);
+    return (int)(guard_99[0] & 1);
 }
 
 /* Formula:  g2/jacobian/madd
@@ -6283,22 +6318,22 @@ static int c_kernel_jacobian_dbl_portable(const c_curve *C, c_fe *r, const c_fe 
 static int c_kernel_jacobian_madd_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_48[4];
-    c_word t_50[4];
-    c_word s1_51[4];
-    c_word t_61[4];
-    c_word t_62[4];
-    c_word res_63[4];
-    c_word t_67[4];
-    c_word t_68[4];
-    c_word s0_69[4];
-    c_word Q1_100[4];
-    c_word t_112[4];
-    c_word t_113[4];
-    c_word t_116[4];
-    c_word U0_117[4];
-    c_word guard_126[1];
-    c_word guard_128[1];
+    c_word t_51[4];
+    c_word t_53[4];
+    c_word s1_54[4];
+    c_word t_58[4];
+    c_word t_59[4];
+    c_word res_60[4];
+    c_word t_64[4];
+    c_word t_65[4];
+    c_word s0_66[4];
+    c_word Q1_109[4];
+    c_word guard_114[1];
+    c_word guard_116[1];
+    c_word t_119[4];
+    c_word t_120[4];
+    c_word t_123[4];
+    c_word U0_124[4];
     c_word t_134[4];
     c_word V1_136[4];
     c_word t_141[4];
@@ -6306,10 +6341,10 @@ static int c_kernel_jacobian_madd_portable(const c_curve *C, c_fe *r, const c_fe
     c_word t_145[4];
     c_word V0_146[4];
     c_fe z1_15, z2_18, z4_21, z3_24, C1_27, C0_30, z5_33, D1_36;
-    c_fe t1_37, t0_38, D0_41, w0_42, w1_43, t_46, e1_47, s1_54;
-    c_fe t_57, res_66, s0_72, ss_75, al_81, s3_84, P1_87, cs_90;
-    c_fe y3_93, t_99, s4_103, U1_105, t_111, y5_123, g1_124, t_125;
-    c_fe t_127, P0_131, g0_132, t_133, V1_139;
+    c_fe t1_37, t0_38, t_41, D0_44, w0_45, w1_46, t_49, e1_50;
+    c_fe s1_57, res_63, s0_69, ss_72, al_81, s3_84, P1_87, cs_90;
+    c_fe y3_96, s4_99, t_102, U1_104, y5_112, t_113, t_115, t_118;
+    c_fe g1_128, P0_131, g0_132, t_133, V1_139;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -6324,79 +6359,75 @@ static int c_kernel_jacobian_madd_portable(const c_curve *C, c_fe *r, const c_fe
     /* s = w/t mod c, by Cramer's rule */
     c_op_submod_portable(t1_37.w, a[0].w, C1_27.w);                 /* t1_37 = A1 - C1_27 mod p <= p */
     c_op_submod_portable(t0_38.w, a[1].w, C0_30.w);                 /* t0_38 = A0 - C0_30 mod p <= p */
+    c_op_mul_fold_portable(t_41.w, C0_30.w, t1_37.w);               /* t_41 = fold(fold(C0_30*t1_37)) <= p */
     /* common scale */
-    c_op_mul_fold_portable(D0_41.w, b[3].w, z5_33.w);               /* D0_41 = fold(fold(d0*z5_33)) <= p */
+    c_op_mul_fold_portable(D0_44.w, b[3].w, z5_33.w);               /* D0_44 = fold(fold(d0*z5_33)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_portable(w0_42.w, D0_41.w, a[3].w);                 /* w0_42 = D0_41 - B0 mod p <= p */
-    c_op_submod_portable(w1_43.w, D1_36.w, a[2].w);                 /* w1_43 = D1_36 - B1 mod p <= p */
-    c_op_mul_fold_portable(t_46.w, C1_27.w, t1_37.w);               /* t_46 = fold(fold(C1_27*t1_37)) <= p */
-    c_op_submod_portable(e1_47.w, t0_38.w, t_46.w);                 /* e1_47 = t0_38 - t_46 mod p <= p */
-    c_op_mul_portable(t_48, t0_38.w, w1_43.w);                      /* t_48 = t0_38*w1_43 < 1.1p^2 */
-    c_op_mul_portable(t_50, t1_37.w, w0_42.w);                      /* t_50 = t1_37*w0_42 < 1.1p^2 */
-    c_op_add_sub_portable(s1_51, t_48, t_50);                       /* s1_51 = (t_48 + (~2^128 p)) - t_50 < 2.1p^2 */
-    c_op_fold_portable(s1_54.w, s1_51);                             /* s1_54 = fold(fold(fold(s1_51))) <= p */
-    c_op_mul_fold_portable(t_57.w, C0_30.w, t1_37.w);               /* t_57 = fold(fold(C0_30*t1_37)) <= p */
+    c_op_submod_portable(w0_45.w, D0_44.w, a[3].w);                 /* w0_45 = D0_44 - B0 mod p <= p */
+    c_op_submod_portable(w1_46.w, D1_36.w, a[2].w);                 /* w1_46 = D1_36 - B1 mod p <= p */
+    c_op_mul_fold_portable(t_49.w, C1_27.w, t1_37.w);               /* t_49 = fold(fold(C1_27*t1_37)) <= p */
+    c_op_submod_portable(e1_50.w, t0_38.w, t_49.w);                 /* e1_50 = t0_38 - t_49 mod p <= p */
+    c_op_mul_portable(t_51, t0_38.w, w1_46.w);                      /* t_51 = t0_38*w1_46 < 1.1p^2 */
+    c_op_mul_portable(t_53, t1_37.w, w0_45.w);                      /* t_53 = t1_37*w0_45 < 1.1p^2 */
+    c_op_add_sub_portable(s1_54, t_51, t_53);                       /* s1_54 = (t_51 + (~2^128 p)) - t_53 < 2.1p^2 */
+    c_op_fold_portable(s1_57.w, s1_54);                             /* s1_57 = fold(fold(fold(s1_54))) <= p */
+    c_op_mul_portable(t_58, t0_38.w, e1_50.w);                      /* t_58 = t0_38*e1_50 < 1.1p^2 */
+    c_op_mul_portable(t_59, t1_37.w, t_41.w);                       /* t_59 = t1_37*t_41 < 1.1p^2 */
+    c_op_add_portable(res_60, t_58, t_59);                          /* res_60 = t_58 + t_59 < 2.1p^2 */
+    c_op_fold_portable(res_63.w, res_60);                           /* res_63 = fold(fold(fold(res_60))) <= p */
+    c_op_mul_portable(t_64, w0_45.w, e1_50.w);                      /* t_64 = w0_45*e1_50 < 1.1p^2 */
+    c_op_mul_portable(t_65, w1_46.w, t_41.w);                       /* t_65 = w1_46*t_41 < 1.1p^2 */
+    c_op_add_portable(s0_66, t_64, t_65);                           /* s0_66 = t_64 + t_65 < 2.1p^2 */
+    c_op_fold_portable(s0_69.w, s0_66);                             /* s0_69 = fold(fold(fold(s0_66))) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[4].w, a[4].w, s1_54.w);                /* Z3_60 = fold(fold(Z1*s1_54)) <= p */
-    /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_portable(t_61, t0_38.w, e1_47.w);                      /* t_61 = t0_38*e1_47 < 1.1p^2 */
-    c_op_mul_portable(t_62, t1_37.w, t_57.w);                       /* t_62 = t1_37*t_57 < 1.1p^2 */
-    c_op_add_portable(res_63, t_61, t_62);                          /* res_63 = t_61 + t_62 < 2.1p^2 */
-    c_op_fold_portable(res_66.w, res_63);                           /* res_66 = fold(fold(fold(res_63))) <= p */
-    c_op_mul_portable(t_67, w0_42.w, e1_47.w);                      /* t_67 = w0_42*e1_47 < 1.1p^2 */
-    c_op_mul_portable(t_68, w1_43.w, t_57.w);                       /* t_68 = w1_43*t_57 < 1.1p^2 */
-    c_op_add_portable(s0_69, t_67, t_68);                           /* s0_69 = t_67 + t_68 < 2.1p^2 */
-    c_op_fold_portable(s0_72.w, s0_69);                             /* s0_72 = fold(fold(fold(s0_69))) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_portable(ss_75.w, s1_54.w);                       /* ss_75 = fold(fold(s1_54^2)) <= p */
-    c_op_mul_fold_portable(r[5].w, a[5].w, res_66.w);               /* W3_78 = fold(fold(W1*res_66)) <= p */
-    c_op_mul_fold_portable(al_81.w, s1_54.w, s0_72.w);              /* al_81 = fold(fold(s1_54*s0_72)) <= p */
-    c_op_mul_fold_portable(s3_84.w, s1_54.w, ss_75.w);              /* s3_84 = fold(fold(s1_54*ss_75)) <= p */
-    c_op_mul_fold_portable(P1_87.w, a[0].w, ss_75.w);               /* P1_87 = fold(fold(A1*ss_75)) <= p */
+    c_op_sqr_fold_portable(ss_72.w, s1_57.w);                       /* ss_72 = fold(fold(s1_57^2)) <= p */
+    c_op_mul_fold_portable(r[5].w, a[5].w, res_63.w);               /* W3_75 = fold(fold(W1*res_63)) <= p */
+    c_op_mul_fold_portable(r[4].w, a[4].w, s1_57.w);                /* Z3_78 = fold(fold(Z1*s1_57)) <= p */
+    c_op_mul_fold_portable(al_81.w, s1_57.w, s0_69.w);              /* al_81 = fold(fold(s1_57*s0_69)) <= p */
+    c_op_mul_fold_portable(s3_84.w, s1_57.w, ss_72.w);              /* s3_84 = fold(fold(s1_57*ss_72)) <= p */
+    c_op_mul_fold_portable(P1_87.w, a[0].w, ss_72.w);               /* P1_87 = fold(fold(A1*ss_72)) <= p */
     /* result */
-    c_op_mul_fold_portable(cs_90.w, C1_27.w, ss_75.w);              /* cs_90 = fold(fold(C1_27*ss_75)) <= p */
+    c_op_mul_fold_portable(cs_90.w, C1_27.w, ss_72.w);              /* cs_90 = fold(fold(C1_27*ss_72)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(y3_93.w, res_66.w, s3_84.w);             /* y3_93 = fold(fold(res_66*s3_84)) <= p */
-    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_96 = fold(fold(W3_78^2)) <= p */
+    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_93 = fold(fold(W3_75^2)) <= p */
+    c_op_mul_fold_portable(y3_96.w, res_63.w, s3_84.w);             /* y3_96 = fold(fold(res_63*s3_84)) <= p */
+    c_op_sqr_fold_portable(s4_99.w, ss_72.w);                       /* s4_99 = fold(fold(ss_72^2)) <= p */
     /* result */
-    c_op_add_fold_submod_portable(t_99.w, al_81.w, P1_87.w, cs_90.w); /* t_99 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_add_fold_submod_portable(t_102.w, al_81.w, P1_87.w, cs_90.w); /* t_102 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_scale_fold_portable(U1_104.w, al_81.w);                    /* U1_104 = fold(2*al_81) <= p */
+    c_op_add_fold_submod_3_portable(r[0].w, P1_87.w, U1_104.w, r[6].w, cs_90.w); /* U1_108 = ((fold(P1_87 + U1_104)) - WW3_93 mod p) - cs_90 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_portable(Q1_100, a[2].w, y3_93.w);                     /* Q1_100 = B1*y3_93 < 1.1p^2 */
-    c_op_sqr_fold_portable(s4_103.w, ss_75.w);                      /* s4_103 = fold(fold(ss_75^2)) <= p */
+    c_op_mul_portable(Q1_109, a[2].w, y3_96.w);                     /* Q1_109 = B1*y3_96 < 1.1p^2 */
+    c_op_mul_fold_portable(y5_112.w, ss_72.w, y3_96.w);             /* y5_112 = fold(fold(ss_72*y3_96)) <= p */
+    c_op_condsub_portable(t_113.w, r[4].w);                         /* t_113 = Z3_78 mod p < p */
+    c_op_guard_portable(guard_114, t_113.w);                        /* guard_114 = t_113 == 0 */
+    c_op_condsub_portable(t_115.w, r[5].w);                         /* t_115 = W3_75 mod p < p */
+    c_op_guard_2_portable(guard_116, t_115.w, guard_114);           /* guard_116 = t_115 == 0 or guard_114 */
     /* result */
-    c_op_scale_fold_portable(U1_105.w, al_81.w);                    /* U1_105 = fold(2*al_81) <= p */
-    c_op_add_fold_submod_3_portable(r[0].w, P1_87.w, U1_105.w, r[6].w, cs_90.w); /* U1_109 = ((fold(P1_87 + U1_105)) - WW3_96 mod p) - cs_90 mod p <= p */
-    c_op_add_fold_portable(t_111.w, P1_87.w, cs_90.w);              /* t_111 = fold(P1_87 + cs_90) <= p */
-    c_op_mul_portable(t_112, r[6].w, t_111.w);                      /* t_112 = WW3_96*t_111 < 1.1p^2 */
-    c_op_mul_portable(t_113, al_81.w, t_99.w);                      /* t_113 = al_81*t_99 < 1.1p^2 */
-    c_op_mul_portable(t_116, D1_36.w, y3_93.w);                     /* t_116 = D1_36*y3_93 < 1.1p^2 */
-    c_op_add_4_portable(U0_117, Q1_100, t_113, t_112, t_116);       /* U0_117 = Q1_100 + t_113 + t_112 + t_116 < 4.1p^2 */
-    c_op_fold_2_portable(r[1].w, U0_117);                           /* U0_120 = fold(fold(fold(U0_117))) <= p */
+    c_op_add_fold_portable(t_118.w, P1_87.w, cs_90.w);              /* t_118 = fold(P1_87 + cs_90) <= p */
+    c_op_mul_portable(t_119, r[6].w, t_118.w);                      /* t_119 = WW3_93*t_118 < 1.1p^2 */
+    c_op_mul_portable(t_120, al_81.w, t_102.w);                     /* t_120 = al_81*t_102 < 1.1p^2 */
+    c_op_mul_portable(t_123, D1_36.w, y3_96.w);                     /* t_123 = D1_36*y3_96 < 1.1p^2 */
+    c_op_add_4_portable(U0_124, Q1_109, t_120, t_119, t_123);       /* U0_124 = Q1_109 + t_120 + t_119 + t_123 < 4.1p^2 */
+    c_op_fold_2_portable(r[1].w, U0_124);                           /* U0_127 = fold(fold(fold(U0_124))) <= p */
+    c_op_submod_portable(g1_128.w, P1_87.w, r[0].w);                /* g1_128 = P1_87 - U1_108 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(y5_123.w, ss_75.w, y3_93.w);             /* y5_123 = fold(fold(ss_75*y3_93)) <= p */
+    c_op_mul_fold_portable(P0_131.w, a[1].w, s4_99.w);              /* P0_131 = fold(fold(A0*s4_99)) <= p */
     /* result */
-    c_op_submod_portable(g1_124.w, P1_87.w, r[0].w);                /* g1_124 = P1_87 - U1_109 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_portable(t_125.w, r[4].w);                         /* t_125 = Z3_60 mod p < p */
-    c_op_guard_portable(guard_126, t_125.w);                        /* guard_126 = t_125 == 0 */
-    c_op_condsub_portable(t_127.w, r[5].w);                         /* t_127 = W3_78 mod p < p */
-    c_op_guard_2_portable(guard_128, t_127.w, guard_126);           /* guard_128 = t_127 == 0 or guard_126 */
-    c_op_mul_fold_portable(P0_131.w, a[1].w, s4_103.w);             /* P0_131 = fold(fold(A0*s4_103)) <= p */
-    /* result */
-    c_op_submod_portable(g0_132.w, P0_131.w, r[1].w);               /* g0_132 = P0_131 - U0_120 mod p <= p */
-    c_op_submod_portable(t_133.w, r[0].w, al_81.w);                 /* t_133 = U1_109 - al_81 mod p <= p */
-    c_op_mul_portable(t_134, g1_124.w, t_133.w);                    /* t_134 = g1_124*t_133 < 1.1p^2 */
-    c_op_add_sub_portable(V1_136, t_134, Q1_100);                   /* V1_136 = (t_134 + (~2^128 p)) - Q1_100 < 2.1p^2 */
+    c_op_submod_portable(g0_132.w, P0_131.w, r[1].w);               /* g0_132 = P0_131 - U0_127 mod p <= p */
+    c_op_submod_portable(t_133.w, r[0].w, al_81.w);                 /* t_133 = U1_108 - al_81 mod p <= p */
+    c_op_mul_portable(t_134, g1_128.w, t_133.w);                    /* t_134 = g1_128*t_133 < 1.1p^2 */
+    c_op_add_sub_portable(V1_136, t_134, Q1_109);                   /* V1_136 = (t_134 + (~2^128 p)) - Q1_109 < 2.1p^2 */
     c_op_fold_portable(V1_139.w, V1_136);                           /* V1_139 = fold(fold(fold(V1_136))) <= p */
     c_op_submod_portable(r[2].w, V1_139.w, g0_132.w);               /* V1_140 = V1_139 - g0_132 mod p <= p */
-    c_op_mul_portable(t_141, r[1].w, g1_124.w);                     /* t_141 = U0_120*g1_124 < 1.1p^2 */
+    c_op_mul_portable(t_141, r[1].w, g1_128.w);                     /* t_141 = U0_127*g1_128 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_portable(Q0_143, a[3].w, y5_123.w);                    /* Q0_143 = B0*y5_123 < 1.1p^2 */
+    c_op_mul_portable(Q0_143, a[3].w, y5_112.w);                    /* Q0_143 = B0*y5_112 < 1.1p^2 */
     /* result */
     c_op_mul_portable(t_145, al_81.w, g0_132.w);                    /* t_145 = al_81*g0_132 < 1.1p^2 */
     c_op_add_sub_2_portable(V0_146, t_141, Q0_143, t_145);          /* V0_146 = ((t_141 + (~2^129 p)) - Q0_143) - t_145 < 3.1p^2 */
     c_op_fold_2_portable(r[3].w, V0_146);                           /* V0_149 = fold(fold(fold(V0_146))) <= p */
-    return (int)(guard_128[0] & 1);
+    return (int)(guard_116[0] & 1);
 }
 
 /* Formula:  g2/jacobian/add
@@ -6408,34 +6439,34 @@ static int c_kernel_jacobian_madd_portable(const c_curve *C, c_fe *r, const c_fe
 static int c_kernel_jacobian_add_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_76[4];
-    c_word t_78[4];
-    c_word s1_79[4];
-    c_word t_93[4];
-    c_word t_94[4];
-    c_word res_95[4];
-    c_word t_99[4];
-    c_word t_100[4];
-    c_word s0_101[4];
-    c_word Q1_129[4];
-    c_word t_141[4];
-    c_word t_142[4];
-    c_word t_145[4];
-    c_word U0_146[4];
-    c_word t_165[4];
-    c_word V1_167[4];
-    c_word t_172[4];
-    c_word Q0_174[4];
+    c_word t_83[4];
+    c_word t_85[4];
+    c_word s1_86[4];
+    c_word t_96[4];
+    c_word t_97[4];
+    c_word res_98[4];
+    c_word t_102[4];
+    c_word t_103[4];
+    c_word s0_104[4];
+    c_word Q1_144[4];
+    c_word guard_149[1];
+    c_word guard_151[1];
+    c_word t_154[4];
+    c_word t_155[4];
+    c_word t_158[4];
+    c_word U0_159[4];
+    c_word t_169[4];
+    c_word V1_171[4];
     c_word t_176[4];
-    c_word V0_177[4];
-    c_word guard_182[1];
-    c_word guard_184[1];
-    c_fe x1_17, x2_20, z1_23, z2_26, x3_29, x4_32, z3_35, x5_38;
-    c_fe z4_41, z5_44, b0_47, a1_50, a0_53, b1_56, c1_59, c0_62;
-    c_fe d1_65, d0_68, w0_69, t1_70, t0_71, w1_72, t_75, s1_82;
-    c_fe t_85, e1_86, wx_89, ss_92, res_98, s0_104, s3_107, al_113;
-    c_fe P1_116, cs_119, y3_122, t_128, s4_132, U1_134, t_140, y5_152;
-    c_fe g1_153, zx_156, P0_159, g0_160, t_164, V1_170, t_181, t_183;
+    c_word Q0_178[4];
+    c_word t_180[4];
+    c_word V0_181[4];
+    c_fe x1_17, x2_20, z1_23, z2_26, wx_29, x3_32, x4_35, z3_38;
+    c_fe z4_41, x5_44, a1_47, z5_50, a0_53, b0_56, b1_59, c1_62;
+    c_fe c0_65, d1_68, d0_71, w0_72, t1_73, t0_74, zx_77, w1_78;
+    c_fe t_81, e1_82, s1_89, t_92, res_101, s0_107, ss_110, al_116;
+    c_fe s3_119, P1_122, cs_125, y3_131, s4_134, t_137, U1_139, y5_147;
+    c_fe t_148, t_150, t_153, g1_163, P0_166, g0_167, t_168, V1_174;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -6443,100 +6474,95 @@ static int c_kernel_jacobian_add_portable(const c_curve *C, c_fe *r, const c_fe 
     c_op_sqr_fold_portable(x2_20.w, b[4].w);                        /* x2_20 = fold(fold(Z2^2)) <= p */
     c_op_mul_fold_portable(z1_23.w, a[4].w, a[5].w);                /* z1_23 = fold(fold(Z1*W1)) <= p */
     c_op_sqr_fold_portable(z2_26.w, a[4].w);                        /* z2_26 = fold(fold(Z1^2)) <= p */
-    c_op_mul_fold_portable(x3_29.w, x2_20.w, x1_17.w);              /* x3_29 = fold(fold(x2_20*x1_17)) <= p */
-    c_op_sqr_fold_portable(x4_32.w, x2_20.w);                       /* x4_32 = fold(fold(x2_20^2)) <= p */
-    c_op_mul_fold_portable(z3_35.w, z2_26.w, z1_23.w);              /* z3_35 = fold(fold(z2_26*z1_23)) <= p */
-    c_op_mul_fold_portable(x5_38.w, x2_20.w, x3_29.w);              /* x5_38 = fold(fold(x2_20*x3_29)) <= p */
+    c_op_mul_fold_portable(wx_29.w, a[5].w, b[5].w);                /* wx_29 = fold(fold(W1*W2)) <= p */
+    c_op_mul_fold_portable(x3_32.w, x2_20.w, x1_17.w);              /* x3_32 = fold(fold(x2_20*x1_17)) <= p */
+    c_op_sqr_fold_portable(x4_35.w, x2_20.w);                       /* x4_35 = fold(fold(x2_20^2)) <= p */
+    c_op_mul_fold_portable(z3_38.w, z2_26.w, z1_23.w);              /* z3_38 = fold(fold(z2_26*z1_23)) <= p */
     c_op_sqr_fold_portable(z4_41.w, z2_26.w);                       /* z4_41 = fold(fold(z2_26^2)) <= p */
-    c_op_mul_fold_portable(z5_44.w, z2_26.w, z3_35.w);              /* z5_44 = fold(fold(z2_26*z3_35)) <= p */
-    c_op_mul_fold_portable(b0_47.w, a[3].w, x5_38.w);               /* b0_47 = fold(fold(B0*x5_38)) <= p */
-    c_op_mul_fold_portable(a1_50.w, a[0].w, x2_20.w);               /* a1_50 = fold(fold(A1*x2_20)) <= p */
-    c_op_mul_fold_portable(a0_53.w, a[1].w, x4_32.w);               /* a0_53 = fold(fold(A0*x4_32)) <= p */
-    c_op_mul_fold_portable(b1_56.w, a[2].w, x3_29.w);               /* b1_56 = fold(fold(B1*x3_29)) <= p */
-    c_op_mul_fold_portable(c1_59.w, b[0].w, z2_26.w);               /* c1_59 = fold(fold(C1*z2_26)) <= p */
-    c_op_mul_fold_portable(c0_62.w, b[1].w, z4_41.w);               /* c0_62 = fold(fold(C0*z4_41)) <= p */
-    c_op_mul_fold_portable(d1_65.w, b[2].w, z3_35.w);               /* d1_65 = fold(fold(D1*z3_35)) <= p */
-    c_op_mul_fold_portable(d0_68.w, b[3].w, z5_44.w);               /* d0_68 = fold(fold(D0*z5_44)) <= p */
+    c_op_mul_fold_portable(x5_44.w, x2_20.w, x3_32.w);              /* x5_44 = fold(fold(x2_20*x3_32)) <= p */
+    c_op_mul_fold_portable(a1_47.w, a[0].w, x2_20.w);               /* a1_47 = fold(fold(A1*x2_20)) <= p */
+    c_op_mul_fold_portable(z5_50.w, z2_26.w, z3_38.w);              /* z5_50 = fold(fold(z2_26*z3_38)) <= p */
+    c_op_mul_fold_portable(a0_53.w, a[1].w, x4_35.w);               /* a0_53 = fold(fold(A0*x4_35)) <= p */
+    c_op_mul_fold_portable(b0_56.w, a[3].w, x5_44.w);               /* b0_56 = fold(fold(B0*x5_44)) <= p */
+    c_op_mul_fold_portable(b1_59.w, a[2].w, x3_32.w);               /* b1_59 = fold(fold(B1*x3_32)) <= p */
+    c_op_mul_fold_portable(c1_62.w, b[0].w, z2_26.w);               /* c1_62 = fold(fold(C1*z2_26)) <= p */
+    c_op_mul_fold_portable(c0_65.w, b[1].w, z4_41.w);               /* c0_65 = fold(fold(C0*z4_41)) <= p */
+    c_op_mul_fold_portable(d1_68.w, b[2].w, z3_38.w);               /* d1_68 = fold(fold(D1*z3_38)) <= p */
+    c_op_mul_fold_portable(d0_71.w, b[3].w, z5_50.w);               /* d0_71 = fold(fold(D0*z5_50)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_portable(w0_69.w, d0_68.w, b0_47.w);                /* w0_69 = d0_68 - b0_47 mod p <= p */
-    c_op_submod_portable(t1_70.w, a1_50.w, c1_59.w);                /* t1_70 = a1_50 - c1_59 mod p <= p */
-    c_op_submod_portable(t0_71.w, a0_53.w, c0_62.w);                /* t0_71 = a0_53 - c0_62 mod p <= p */
-    c_op_submod_portable(w1_72.w, d1_65.w, b1_56.w);                /* w1_72 = d1_65 - b1_56 mod p <= p */
-    c_op_mul_fold_portable(t_75.w, c0_62.w, t1_70.w);               /* t_75 = fold(fold(c0_62*t1_70)) <= p */
-    c_op_mul_portable(t_76, t0_71.w, w1_72.w);                      /* t_76 = t0_71*w1_72 < 1.1p^2 */
-    c_op_mul_portable(t_78, t1_70.w, w0_69.w);                      /* t_78 = t1_70*w0_69 < 1.1p^2 */
-    c_op_add_sub_portable(s1_79, t_76, t_78);                       /* s1_79 = (t_76 + (~2^128 p)) - t_78 < 2.1p^2 */
-    c_op_fold_portable(s1_82.w, s1_79);                             /* s1_82 = fold(fold(fold(s1_79))) <= p */
-    c_op_mul_fold_portable(t_85.w, c1_59.w, t1_70.w);               /* t_85 = fold(fold(c1_59*t1_70)) <= p */
-    c_op_submod_portable(e1_86.w, t0_71.w, t_85.w);                 /* e1_86 = t0_71 - t_85 mod p <= p */
+    c_op_submod_portable(w0_72.w, d0_71.w, b0_56.w);                /* w0_72 = d0_71 - b0_56 mod p <= p */
+    c_op_submod_portable(t1_73.w, a1_47.w, c1_62.w);                /* t1_73 = a1_47 - c1_62 mod p <= p */
+    c_op_submod_portable(t0_74.w, a0_53.w, c0_65.w);                /* t0_74 = a0_53 - c0_65 mod p <= p */
     /* common scale */
-    c_op_mul_fold_portable(wx_89.w, a[5].w, b[5].w);                /* wx_89 = fold(fold(W1*W2)) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_portable(ss_92.w, s1_82.w);                       /* ss_92 = fold(fold(s1_82^2)) <= p */
+    c_op_mul_fold_portable(zx_77.w, a[4].w, b[4].w);                /* zx_77 = fold(fold(Z1*Z2)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_portable(t_93, t0_71.w, e1_86.w);                      /* t_93 = t0_71*e1_86 < 1.1p^2 */
-    c_op_mul_portable(t_94, t1_70.w, t_75.w);                       /* t_94 = t1_70*t_75 < 1.1p^2 */
-    c_op_add_portable(res_95, t_93, t_94);                          /* res_95 = t_93 + t_94 < 2.1p^2 */
-    c_op_fold_portable(res_98.w, res_95);                           /* res_98 = fold(fold(fold(res_95))) <= p */
-    c_op_mul_portable(t_99, w0_69.w, e1_86.w);                      /* t_99 = w0_69*e1_86 < 1.1p^2 */
-    c_op_mul_portable(t_100, w1_72.w, t_75.w);                      /* t_100 = w1_72*t_75 < 1.1p^2 */
-    c_op_add_portable(s0_101, t_99, t_100);                         /* s0_101 = t_99 + t_100 < 2.1p^2 */
-    c_op_fold_portable(s0_104.w, s0_101);                           /* s0_104 = fold(fold(fold(s0_101))) <= p */
+    c_op_submod_portable(w1_78.w, d1_68.w, b1_59.w);                /* w1_78 = d1_68 - b1_59 mod p <= p */
+    c_op_mul_fold_portable(t_81.w, c1_62.w, t1_73.w);               /* t_81 = fold(fold(c1_62*t1_73)) <= p */
+    c_op_submod_portable(e1_82.w, t0_74.w, t_81.w);                 /* e1_82 = t0_74 - t_81 mod p <= p */
+    c_op_mul_portable(t_83, t0_74.w, w1_78.w);                      /* t_83 = t0_74*w1_78 < 1.1p^2 */
+    c_op_mul_portable(t_85, t1_73.w, w0_72.w);                      /* t_85 = t1_73*w0_72 < 1.1p^2 */
+    c_op_add_sub_portable(s1_86, t_83, t_85);                       /* s1_86 = (t_83 + (~2^128 p)) - t_85 < 2.1p^2 */
+    c_op_fold_portable(s1_89.w, s1_86);                             /* s1_89 = fold(fold(fold(s1_86))) <= p */
+    c_op_mul_fold_portable(t_92.w, c0_65.w, t1_73.w);               /* t_92 = fold(fold(c0_65*t1_73)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(s3_107.w, s1_82.w, ss_92.w);             /* s3_107 = fold(fold(s1_82*ss_92)) <= p */
-    c_op_mul_fold_portable(r[5].w, wx_89.w, res_98.w);              /* W3_110 = fold(fold(wx_89*res_98)) <= p */
-    c_op_mul_fold_portable(al_113.w, s1_82.w, s0_104.w);            /* al_113 = fold(fold(s1_82*s0_104)) <= p */
-    c_op_mul_fold_portable(P1_116.w, a1_50.w, ss_92.w);             /* P1_116 = fold(fold(a1_50*ss_92)) <= p */
+    c_op_mul_fold_portable(r[4].w, zx_77.w, s1_89.w);               /* Z3_95 = fold(fold(zx_77*s1_89)) <= p */
+    /* s = w/t mod c, by Cramer's rule */
+    c_op_mul_portable(t_96, t0_74.w, e1_82.w);                      /* t_96 = t0_74*e1_82 < 1.1p^2 */
+    c_op_mul_portable(t_97, t1_73.w, t_92.w);                       /* t_97 = t1_73*t_92 < 1.1p^2 */
+    c_op_add_portable(res_98, t_96, t_97);                          /* res_98 = t_96 + t_97 < 2.1p^2 */
+    c_op_fold_portable(res_101.w, res_98);                          /* res_101 = fold(fold(fold(res_98))) <= p */
+    c_op_mul_portable(t_102, w0_72.w, e1_82.w);                     /* t_102 = w0_72*e1_82 < 1.1p^2 */
+    c_op_mul_portable(t_103, w1_78.w, t_92.w);                      /* t_103 = w1_78*t_92 < 1.1p^2 */
+    c_op_add_portable(s0_104, t_102, t_103);                        /* s0_104 = t_102 + t_103 < 2.1p^2 */
+    c_op_fold_portable(s0_107.w, s0_104);                           /* s0_107 = fold(fold(fold(s0_104))) <= p */
+    /* the first operand at the new scale */
+    c_op_sqr_fold_portable(ss_110.w, s1_89.w);                      /* ss_110 = fold(fold(s1_89^2)) <= p */
+    c_op_mul_fold_portable(r[5].w, wx_29.w, res_101.w);             /* W3_113 = fold(fold(wx_29*res_101)) <= p */
+    c_op_mul_fold_portable(al_116.w, s1_89.w, s0_107.w);            /* al_116 = fold(fold(s1_89*s0_107)) <= p */
+    c_op_mul_fold_portable(s3_119.w, s1_89.w, ss_110.w);            /* s3_119 = fold(fold(s1_89*ss_110)) <= p */
+    c_op_mul_fold_portable(P1_122.w, a1_47.w, ss_110.w);            /* P1_122 = fold(fold(a1_47*ss_110)) <= p */
     /* result */
-    c_op_mul_fold_portable(cs_119.w, c1_59.w, ss_92.w);             /* cs_119 = fold(fold(c1_59*ss_92)) <= p */
+    c_op_mul_fold_portable(cs_125.w, c1_62.w, ss_110.w);            /* cs_125 = fold(fold(c1_62*ss_110)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(y3_122.w, res_98.w, s3_107.w);           /* y3_122 = fold(fold(res_98*s3_107)) <= p */
-    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_125 = fold(fold(W3_110^2)) <= p */
+    c_op_sqr_fold_portable(r[6].w, r[5].w);                         /* WW3_128 = fold(fold(W3_113^2)) <= p */
+    c_op_mul_fold_portable(y3_131.w, res_101.w, s3_119.w);          /* y3_131 = fold(fold(res_101*s3_119)) <= p */
+    c_op_sqr_fold_portable(s4_134.w, ss_110.w);                     /* s4_134 = fold(fold(ss_110^2)) <= p */
     /* result */
-    c_op_add_fold_submod_portable(t_128.w, al_113.w, P1_116.w, cs_119.w); /* t_128 = (fold(al_113 + P1_116)) - cs_119 mod p <= p */
+    c_op_add_fold_submod_portable(t_137.w, al_116.w, P1_122.w, cs_125.w); /* t_137 = (fold(al_116 + P1_122)) - cs_125 mod p <= p */
+    c_op_scale_fold_portable(U1_139.w, al_116.w);                   /* U1_139 = fold(2*al_116) <= p */
+    c_op_add_fold_submod_3_portable(r[0].w, P1_122.w, U1_139.w, r[6].w, cs_125.w); /* U1_143 = ((fold(P1_122 + U1_139)) - WW3_128 mod p) - cs_125 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_portable(Q1_129, b1_56.w, y3_122.w);                   /* Q1_129 = b1_56*y3_122 < 1.1p^2 */
-    c_op_sqr_fold_portable(s4_132.w, ss_92.w);                      /* s4_132 = fold(fold(ss_92^2)) <= p */
+    c_op_mul_portable(Q1_144, b1_59.w, y3_131.w);                   /* Q1_144 = b1_59*y3_131 < 1.1p^2 */
+    c_op_mul_fold_portable(y5_147.w, ss_110.w, y3_131.w);           /* y5_147 = fold(fold(ss_110*y3_131)) <= p */
+    c_op_condsub_portable(t_148.w, r[4].w);                         /* t_148 = Z3_95 mod p < p */
+    c_op_guard_portable(guard_149, t_148.w);                        /* guard_149 = t_148 == 0 */
+    c_op_condsub_portable(t_150.w, r[5].w);                         /* t_150 = W3_113 mod p < p */
+    c_op_guard_2_portable(guard_151, t_150.w, guard_149);           /* guard_151 = t_150 == 0 or guard_149 */
     /* result */
-    c_op_scale_fold_portable(U1_134.w, al_113.w);                   /* U1_134 = fold(2*al_113) <= p */
-    c_op_add_fold_submod_3_portable(r[0].w, P1_116.w, U1_134.w, r[6].w, cs_119.w); /* U1_138 = ((fold(P1_116 + U1_134)) - WW3_125 mod p) - cs_119 mod p <= p */
-    c_op_add_fold_portable(t_140.w, P1_116.w, cs_119.w);            /* t_140 = fold(P1_116 + cs_119) <= p */
-    c_op_mul_portable(t_141, r[6].w, t_140.w);                      /* t_141 = WW3_125*t_140 < 1.1p^2 */
-    c_op_mul_portable(t_142, al_113.w, t_128.w);                    /* t_142 = al_113*t_128 < 1.1p^2 */
-    c_op_mul_portable(t_145, d1_65.w, y3_122.w);                    /* t_145 = d1_65*y3_122 < 1.1p^2 */
-    c_op_add_4_portable(U0_146, Q1_129, t_142, t_141, t_145);       /* U0_146 = Q1_129 + t_142 + t_141 + t_145 < 4.1p^2 */
-    c_op_fold_2_portable(r[1].w, U0_146);                           /* U0_149 = fold(fold(fold(U0_146))) <= p */
+    c_op_add_fold_portable(t_153.w, P1_122.w, cs_125.w);            /* t_153 = fold(P1_122 + cs_125) <= p */
+    c_op_mul_portable(t_154, r[6].w, t_153.w);                      /* t_154 = WW3_128*t_153 < 1.1p^2 */
+    c_op_mul_portable(t_155, al_116.w, t_137.w);                    /* t_155 = al_116*t_137 < 1.1p^2 */
+    c_op_mul_portable(t_158, d1_68.w, y3_131.w);                    /* t_158 = d1_68*y3_131 < 1.1p^2 */
+    c_op_add_4_portable(U0_159, Q1_144, t_155, t_154, t_158);       /* U0_159 = Q1_144 + t_155 + t_154 + t_158 < 4.1p^2 */
+    c_op_fold_2_portable(r[1].w, U0_159);                           /* U0_162 = fold(fold(fold(U0_159))) <= p */
+    c_op_submod_portable(g1_163.w, P1_122.w, r[0].w);               /* g1_163 = P1_122 - U1_143 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(y5_152.w, ss_92.w, y3_122.w);            /* y5_152 = fold(fold(ss_92*y3_122)) <= p */
+    c_op_mul_fold_portable(P0_166.w, a0_53.w, s4_134.w);            /* P0_166 = fold(fold(a0_53*s4_134)) <= p */
     /* result */
-    c_op_submod_portable(g1_153.w, P1_116.w, r[0].w);               /* g1_153 = P1_116 - U1_138 mod p <= p */
-    /* common scale */
-    c_op_mul_fold_portable(zx_156.w, a[4].w, b[4].w);               /* zx_156 = fold(fold(Z1*Z2)) <= p */
+    c_op_submod_portable(g0_167.w, P0_166.w, r[1].w);               /* g0_167 = P0_166 - U0_162 mod p <= p */
+    c_op_submod_portable(t_168.w, r[0].w, al_116.w);                /* t_168 = U1_143 - al_116 mod p <= p */
+    c_op_mul_portable(t_169, g1_163.w, t_168.w);                    /* t_169 = g1_163*t_168 < 1.1p^2 */
+    c_op_add_sub_portable(V1_171, t_169, Q1_144);                   /* V1_171 = (t_169 + (~2^128 p)) - Q1_144 < 2.1p^2 */
+    c_op_fold_portable(V1_174.w, V1_171);                           /* V1_174 = fold(fold(fold(V1_171))) <= p */
+    c_op_submod_portable(r[2].w, V1_174.w, g0_167.w);               /* V1_175 = V1_174 - g0_167 mod p <= p */
+    c_op_mul_portable(t_176, r[1].w, g1_163.w);                     /* t_176 = U0_162*g1_163 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(P0_159.w, a0_53.w, s4_132.w);            /* P0_159 = fold(fold(a0_53*s4_132)) <= p */
+    c_op_mul_portable(Q0_178, b0_56.w, y5_147.w);                   /* Q0_178 = b0_56*y5_147 < 1.1p^2 */
     /* result */
-    c_op_submod_portable(g0_160.w, P0_159.w, r[1].w);               /* g0_160 = P0_159 - U0_149 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[4].w, zx_156.w, s1_82.w);              /* Z3_163 = fold(fold(zx_156*s1_82)) <= p */
-    /* result */
-    c_op_submod_portable(t_164.w, r[0].w, al_113.w);                /* t_164 = U1_138 - al_113 mod p <= p */
-    c_op_mul_portable(t_165, g1_153.w, t_164.w);                    /* t_165 = g1_153*t_164 < 1.1p^2 */
-    c_op_add_sub_portable(V1_167, t_165, Q1_129);                   /* V1_167 = (t_165 + (~2^128 p)) - Q1_129 < 2.1p^2 */
-    c_op_fold_portable(V1_170.w, V1_167);                           /* V1_170 = fold(fold(fold(V1_167))) <= p */
-    c_op_submod_portable(r[2].w, V1_170.w, g0_160.w);               /* V1_171 = V1_170 - g0_160 mod p <= p */
-    c_op_mul_portable(t_172, r[1].w, g1_153.w);                     /* t_172 = U0_149*g1_153 < 1.1p^2 */
-    /* the first operand at the new scale */
-    c_op_mul_portable(Q0_174, b0_47.w, y5_152.w);                   /* Q0_174 = b0_47*y5_152 < 1.1p^2 */
-    /* result */
-    c_op_mul_portable(t_176, al_113.w, g0_160.w);                   /* t_176 = al_113*g0_160 < 1.1p^2 */
-    c_op_add_sub_2_portable(V0_177, t_172, Q0_174, t_176);          /* V0_177 = ((t_172 + (~2^129 p)) - Q0_174) - t_176 < 3.1p^2 */
-    c_op_fold_2_portable(r[3].w, V0_177);                           /* V0_180 = fold(fold(fold(V0_177))) <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_portable(t_181.w, r[4].w);                         /* t_181 = Z3_163 mod p < p */
-    c_op_guard_portable(guard_182, t_181.w);                        /* guard_182 = t_181 == 0 */
-    c_op_condsub_portable(t_183.w, r[5].w);                         /* t_183 = W3_110 mod p < p */
-    c_op_guard_2_portable(guard_184, t_183.w, guard_182);           /* guard_184 = t_183 == 0 or guard_182 */
-    return (int)(guard_184[0] & 1);
+    c_op_mul_portable(t_180, al_116.w, g0_167.w);                   /* t_180 = al_116*g0_167 < 1.1p^2 */
+    c_op_add_sub_2_portable(V0_181, t_176, Q0_178, t_180);          /* V0_181 = ((t_176 + (~2^129 p)) - Q0_178) - t_180 < 3.1p^2 */
+    c_op_fold_2_portable(r[3].w, V0_181);                           /* V0_184 = fold(fold(fold(V0_181))) <= p */
+    return (int)(guard_151[0] & 1);
 }
 
 /* Formula:  g2/jacobian/norm
@@ -6616,28 +6642,28 @@ static int c_kernel_squared_dbl_portable(const c_curve *C, c_fe *r, const c_fe *
 {
     const c_field *F = &C->field;
     static const c_fe t_7 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
-    c_word t_30[4];
-    c_word t_31[4];
-    c_word t_32[4];
+    c_word t_34[4];
+    c_word t_35[4];
+    c_word t_36[4];
     c_word t_39[4];
     c_word t_40[4];
     c_word res_41[4];
     c_word res_42[3];
-    c_word t_46[4];
-    c_word t_47[4];
-    c_word w0_48[4];
+    c_word t_49[4];
+    c_word t_50[4];
+    c_word w0_51[4];
     c_word t_58[4];
     c_word t_60[4];
     c_word s1_61[4];
     c_word t_65[4];
     c_word t_66[4];
     c_word s0_67[4];
-    c_word Q1_92[4];
-    c_word t_96[4];
-    c_word U0_98[4];
-    c_word t_99[4];
-    c_word U0_100[5];
-    c_word guard_118[1];
+    c_word Q1_99[4];
+    c_word guard_105[1];
+    c_word t_106[4];
+    c_word U0_108[4];
+    c_word t_109[4];
+    c_word U0_110[5];
     c_word t_119[4];
     c_word V1_121[4];
     c_word t_126[4];
@@ -6646,9 +6672,9 @@ static int c_kernel_squared_dbl_portable(const c_curve *C, c_fe *r, const c_fe *
     c_word t_129[4];
     c_word V0_130[4];
     c_fe z4_12, aa_15, k_17, t_20, e1_21, t_23, m_25, t_28;
-    c_fe t_29, t_34, t_36, t_38, res_45, w0_51, w1_54, t_57;
-    c_fe s1_64, s0_70, sr_73, ss_76, al_82, y3_85, P1_88, s4_91;
-    c_fe j_93, t_95, g1_109, P0_112, g0_113, t_117, V1_124;
+    c_fe t_30, t_32, t_33, t_38, res_45, w1_48, w0_54, t_57;
+    c_fe s1_64, s0_70, sr_76, ss_79, al_82, y3_88, P1_91, s4_94;
+    c_fe j_95, t_101, t_104, g1_114, P0_117, g0_118, V1_124;
 
     (void)F; (void)a; (void)b; (void)c;
     /* w = (f - b^2)/a mod a */
@@ -6664,13 +6690,13 @@ static int c_kernel_squared_dbl_portable(const c_curve *C, c_fe *r, const c_fe *
     /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_fold_portable(t_28.w, a[1].w, a[2].w);                 /* t_28 = fold(fold(A0*B1)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_submod_portable(t_29.w, k_17.w, m_25.w);                   /* t_29 = k_17 - m_25 mod p <= p */
-    c_op_mul_portable(t_30, a[0].w, t_29.w);                        /* t_30 = A1*t_29 < 1.1p^2 */
-    c_op_mul_2_portable(t_31, t_23.w, t_7.w);                       /* t_31 = t_23*t_7 < 0.6p^2 */
-    c_op_add_portable(t_32, t_31, t_30);                            /* t_32 = t_31 + t_30 < 1.6p^2 */
-    c_op_fold_4_portable(t_34.w, t_32);                             /* t_34 = fold(fold(t_32)) < 1.1p */
-    c_op_scale_fold_portable(t_36.w, aa_15.w);                      /* t_36 = fold(2*aa_15) <= p */
-    c_op_add_fold_portable(t_38.w, m_25.w, t_36.w);                 /* t_38 = fold(m_25 + t_36) <= p */
+    c_op_scale_fold_portable(t_30.w, aa_15.w);                      /* t_30 = fold(2*aa_15) <= p */
+    c_op_add_fold_portable(t_32.w, m_25.w, t_30.w);                 /* t_32 = fold(m_25 + t_30) <= p */
+    c_op_submod_portable(t_33.w, k_17.w, m_25.w);                   /* t_33 = k_17 - m_25 mod p <= p */
+    c_op_mul_portable(t_34, a[0].w, t_33.w);                        /* t_34 = A1*t_33 < 1.1p^2 */
+    c_op_mul_2_portable(t_35, t_23.w, t_7.w);                       /* t_35 = t_23*t_7 < 0.6p^2 */
+    c_op_add_portable(t_36, t_35, t_34);                            /* t_36 = t_35 + t_34 < 1.6p^2 */
+    c_op_fold_4_portable(t_38.w, t_36);                             /* t_38 = fold(fold(t_36)) < 1.1p */
     /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_portable(t_39, a[3].w, e1_21.w);                       /* t_39 = B0*e1_21 < 1.1p^2 */
     c_op_mul_portable(t_40, a[2].w, t_28.w);                        /* t_40 = B1*t_28 < 1.1p^2 */
@@ -6678,64 +6704,64 @@ static int c_kernel_squared_dbl_portable(const c_curve *C, c_fe *r, const c_fe *
     c_op_fold_5_portable(res_42, res_41);                           /* res_42 = fold(res_41) < 3.1p */
     c_op_scale_fold_3_portable(res_45.w, res_42);                   /* res_45 = fold(fold(2*res_42)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_portable(t_46, a[6].w, t_34.w);                        /* t_46 = WW1*t_34 < 1.1p^2 */
-    c_op_sqr_portable(t_47, a[2].w);                                /* t_47 = B1^2 < 1.1p^2 */
-    c_op_submod_4_portable(w0_48, t_46, t_47);                      /* w0_48 = t_46 - t_47 mod (2^128 p) < 2.1p^2 */
-    c_op_fold_portable(w0_51.w, w0_48);                             /* w0_51 = fold(fold(fold(w0_48))) <= p */
-    c_op_mul_fold_portable(w1_54.w, a[6].w, t_38.w);                /* w1_54 = fold(fold(WW1*t_38)) <= p */
+    c_op_mul_fold_portable(w1_48.w, a[6].w, t_32.w);                /* w1_48 = fold(fold(WW1*t_32)) <= p */
+    c_op_mul_portable(t_49, a[6].w, t_38.w);                        /* t_49 = WW1*t_38 < 1.1p^2 */
+    c_op_sqr_portable(t_50, a[2].w);                                /* t_50 = B1^2 < 1.1p^2 */
+    c_op_submod_4_portable(w0_51, t_49, t_50);                      /* w0_51 = t_49 - t_50 mod (2^128 p) < 2.1p^2 */
+    c_op_fold_portable(w0_54.w, w0_51);                             /* w0_54 = fold(fold(fold(w0_51))) <= p */
     /* the first operand at the new scale */
     c_op_sqr_fold_portable(t_57.w, res_45.w);                       /* t_57 = fold(fold(res_45^2)) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_portable(t_58, a[3].w, w1_54.w);                       /* t_58 = B0*w1_54 < 1.1p^2 */
-    c_op_mul_portable(t_60, a[2].w, w0_51.w);                       /* t_60 = B1*w0_51 < 1.1p^2 */
+    c_op_mul_portable(t_58, a[3].w, w1_48.w);                       /* t_58 = B0*w1_48 < 1.1p^2 */
+    c_op_mul_portable(t_60, a[2].w, w0_54.w);                       /* t_60 = B1*w0_54 < 1.1p^2 */
     c_op_add_sub_portable(s1_61, t_58, t_60);                       /* s1_61 = (t_58 + (~2^128 p)) - t_60 < 2.1p^2 */
     c_op_fold_portable(s1_64.w, s1_61);                             /* s1_64 = fold(fold(fold(s1_61))) <= p */
-    c_op_mul_portable(t_65, w0_51.w, e1_21.w);                      /* t_65 = w0_51*e1_21 < 1.1p^2 */
-    c_op_mul_portable(t_66, w1_54.w, t_28.w);                       /* t_66 = w1_54*t_28 < 1.1p^2 */
+    c_op_mul_portable(t_65, w0_54.w, e1_21.w);                      /* t_65 = w0_54*e1_21 < 1.1p^2 */
+    c_op_mul_portable(t_66, w1_48.w, t_28.w);                       /* t_66 = w1_48*t_28 < 1.1p^2 */
     c_op_add_portable(s0_67, t_65, t_66);                           /* s0_67 = t_65 + t_66 < 2.1p^2 */
     c_op_fold_portable(s0_70.w, s0_67);                             /* s0_70 = fold(fold(fold(s0_67))) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(sr_73.w, res_45.w, s1_64.w);             /* sr_73 = fold(fold(res_45*s1_64)) <= p */
-    c_op_sqr_fold_portable(ss_76.w, s1_64.w);                       /* ss_76 = fold(fold(s1_64^2)) <= p */
-    c_op_mul_fold_portable(r[6].w, a[6].w, t_57.w);                 /* WW3_79 = fold(fold(WW1*t_57)) <= p */
+    c_op_mul_fold_portable(r[6].w, a[6].w, t_57.w);                 /* WW3_73 = fold(fold(WW1*t_57)) <= p */
+    c_op_mul_fold_portable(sr_76.w, res_45.w, s1_64.w);             /* sr_76 = fold(fold(res_45*s1_64)) <= p */
+    c_op_sqr_fold_portable(ss_79.w, s1_64.w);                       /* ss_79 = fold(fold(s1_64^2)) <= p */
     c_op_mul_fold_portable(al_82.w, s1_64.w, s0_70.w);              /* al_82 = fold(fold(s1_64*s0_70)) <= p */
-    c_op_mul_fold_portable(y3_85.w, ss_76.w, sr_73.w);              /* y3_85 = fold(fold(ss_76*sr_73)) <= p */
-    c_op_mul_fold_portable(P1_88.w, a[0].w, ss_76.w);               /* P1_88 = fold(fold(A1*ss_76)) <= p */
-    c_op_sqr_fold_portable(s4_91.w, ss_76.w);                       /* s4_91 = fold(fold(ss_76^2)) <= p */
-    c_op_mul_portable(Q1_92, a[2].w, y3_85.w);                      /* Q1_92 = B1*y3_85 < 1.1p^2 */
+    c_op_mul_fold_portable(r[5].w, a[5].w, sr_76.w);                /* ZW3_85 = fold(fold(ZW1*sr_76)) <= p */
+    c_op_mul_fold_portable(y3_88.w, ss_79.w, sr_76.w);              /* y3_88 = fold(fold(ss_79*sr_76)) <= p */
+    c_op_mul_fold_portable(P1_91.w, a[0].w, ss_79.w);               /* P1_91 = fold(fold(A1*ss_79)) <= p */
+    c_op_sqr_fold_portable(s4_94.w, ss_79.w);                       /* s4_94 = fold(fold(ss_79^2)) <= p */
     /* result */
-    c_op_submod_portable(j_93.w, al_82.w, r[6].w);                  /* j_93 = al_82 - WW3_79 mod p <= p */
-    c_op_mul_fold_2_portable(t_95.w, ss_76.w, y3_85.w);             /* t_95 = fold(ss_76*y3_85) < 2.1p */
-    c_op_mul_portable(t_96, r[6].w, P1_88.w);                       /* t_96 = WW3_79*P1_88 < 1.1p^2 */
-    c_op_add_scale_portable(U0_98, Q1_92, t_96);                    /* U0_98 = 2*(Q1_92 + t_96) < 4.1p^2 */
-    c_op_sqr_portable(t_99, al_82.w);                               /* t_99 = al_82^2 < 1.1p^2 */
-    c_op_add_3_portable(U0_100, t_99, U0_98);                       /* U0_100 = t_99 + U0_98 < 5.1p^2 */
-    c_op_fold_3_portable(r[1].w, U0_100);                           /* U0_103 = fold(fold(fold(U0_100))) <= p */
-    c_op_add_fold_portable(r[0].w, al_82.w, j_93.w);                /* U1_105 = fold(al_82 + j_93) <= p */
+    c_op_submod_portable(j_95.w, al_82.w, r[6].w);                  /* j_95 = al_82 - WW3_73 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[5].w, a[5].w, sr_73.w);                /* ZW3_108 = fold(fold(ZW1*sr_73)) <= p */
+    c_op_mul_fold_portable(r[4].w, a[4].w, ss_79.w);                /* ZZ3_98 = fold(fold(ZZ1*ss_79)) <= p */
+    c_op_mul_portable(Q1_99, a[2].w, y3_88.w);                      /* Q1_99 = B1*y3_88 < 1.1p^2 */
     /* result */
-    c_op_submod_portable(g1_109.w, P1_88.w, r[0].w);                /* g1_109 = P1_88 - U1_105 mod p <= p */
+    c_op_mul_fold_2_portable(t_101.w, ss_79.w, y3_88.w);            /* t_101 = fold(ss_79*y3_88) < 2.1p */
+    c_op_add_fold_portable(r[0].w, al_82.w, j_95.w);                /* U1_103 = fold(al_82 + j_95) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(P0_112.w, a[1].w, s4_91.w);              /* P0_112 = fold(fold(A0*s4_91)) <= p */
+    c_op_condsub_portable(t_104.w, r[5].w);                         /* t_104 = ZW3_85 mod p < p */
+    c_op_guard_portable(guard_105, t_104.w);                        /* guard_105 = t_104 == 0 */
     /* result */
-    c_op_submod_portable(g0_113.w, P0_112.w, r[1].w);               /* g0_113 = P0_112 - U0_103 mod p <= p */
+    c_op_mul_portable(t_106, r[6].w, P1_91.w);                      /* t_106 = WW3_73*P1_91 < 1.1p^2 */
+    c_op_add_scale_portable(U0_108, Q1_99, t_106);                  /* U0_108 = 2*(Q1_99 + t_106) < 4.1p^2 */
+    c_op_sqr_portable(t_109, al_82.w);                              /* t_109 = al_82^2 < 1.1p^2 */
+    c_op_add_3_portable(U0_110, t_109, U0_108);                     /* U0_110 = t_109 + U0_108 < 5.1p^2 */
+    c_op_fold_3_portable(r[1].w, U0_110);                           /* U0_113 = fold(fold(fold(U0_110))) <= p */
+    c_op_submod_portable(g1_114.w, P1_91.w, r[0].w);                /* g1_114 = P1_91 - U1_103 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[4].w, a[4].w, ss_76.w);                /* ZZ3_116 = fold(fold(ZZ1*ss_76)) <= p */
-    c_op_condsub_portable(t_117.w, r[5].w);                         /* t_117 = ZW3_108 mod p < p */
-    c_op_guard_portable(guard_118, t_117.w);                        /* guard_118 = t_117 == 0 */
+    c_op_mul_fold_portable(P0_117.w, a[1].w, s4_94.w);              /* P0_117 = fold(fold(A0*s4_94)) <= p */
     /* result */
-    c_op_mul_portable(t_119, j_93.w, g1_109.w);                     /* t_119 = j_93*g1_109 < 1.1p^2 */
-    c_op_add_sub_portable(V1_121, t_119, Q1_92);                    /* V1_121 = (t_119 + (~2^128 p)) - Q1_92 < 2.1p^2 */
+    c_op_submod_portable(g0_118.w, P0_117.w, r[1].w);               /* g0_118 = P0_117 - U0_113 mod p <= p */
+    c_op_mul_portable(t_119, j_95.w, g1_114.w);                     /* t_119 = j_95*g1_114 < 1.1p^2 */
+    c_op_add_sub_portable(V1_121, t_119, Q1_99);                    /* V1_121 = (t_119 + (~2^128 p)) - Q1_99 < 2.1p^2 */
     c_op_fold_portable(V1_124.w, V1_121);                           /* V1_124 = fold(fold(fold(V1_121))) <= p */
-    c_op_submod_portable(r[2].w, V1_124.w, g0_113.w);               /* V1_125 = V1_124 - g0_113 mod p <= p */
-    c_op_mul_portable(t_126, al_82.w, g0_113.w);                    /* t_126 = al_82*g0_113 < 1.1p^2 */
-    c_op_mul_2_portable(t_127, a[3].w, t_95.w);                     /* t_127 = B0*t_95 < 2.1p^2 */
+    c_op_submod_portable(r[2].w, V1_124.w, g0_118.w);               /* V1_125 = V1_124 - g0_118 mod p <= p */
+    c_op_mul_portable(t_126, al_82.w, g0_118.w);                    /* t_126 = al_82*g0_118 < 1.1p^2 */
+    c_op_mul_2_portable(t_127, a[3].w, t_101.w);                    /* t_127 = B0*t_101 < 2.1p^2 */
     c_op_add_portable(V0_128, t_126, t_127);                        /* V0_128 = t_126 + t_127 < 3.1p^2 */
-    c_op_mul_portable(t_129, r[1].w, g1_109.w);                     /* t_129 = U0_103*g1_109 < 1.1p^2 */
+    c_op_mul_portable(t_129, r[1].w, g1_114.w);                     /* t_129 = U0_113*g1_114 < 1.1p^2 */
     c_op_submod_5_portable(V0_130, t_129, V0_128);                  /* V0_130 = t_129 - V0_128 mod (2^129 p) < 4.1p^2 */
     c_op_fold_2_portable(r[3].w, V0_130);                           /* V0_133 = fold(fold(fold(V0_130))) <= p */
-    return (int)(guard_118[0] & 1);
+    return (int)(guard_105[0] & 1);
 }
 
 /* Formula:  g2/squared/madd
@@ -6756,54 +6782,54 @@ static int c_kernel_squared_madd_portable(const c_curve *C, c_fe *r, const c_fe 
     c_word t_58[4];
     c_word t_59[4];
     c_word s0_60[4];
-    c_word Q1_91[4];
-    c_word t_96[4];
-    c_word t_99[4];
-    c_word t_101[4];
-    c_word U0_102[5];
-    c_word guard_122[1];
+    c_word Q1_94[4];
+    c_word t_100[4];
+    c_word t_103[4];
+    c_word t_105[4];
+    c_word U0_106[5];
+    c_word guard_117[1];
     c_word t_123[4];
-    c_word t_124[4];
-    c_word V0_125[4];
-    c_word t_126[4];
-    c_word V0_127[4];
+    c_word V1_125[4];
+    c_word t_130[4];
     c_word t_131[4];
-    c_word V1_133[4];
-    c_fe z3_15, t_18, c1_21, t_24, c0_27, t1_28, d1_31, d0_34;
-    c_fe w0_35, t0_36, t_39, t_42, e1_43, w1_44, s1_51, res_57;
+    c_word V0_132[4];
+    c_word t_133[4];
+    c_word V0_134[4];
+    c_fe z3_15, t_18, c1_21, d1_24, c0_27, t_30, t1_31, w1_32;
+    c_fe t0_33, t_36, d0_39, w0_40, t_43, e1_44, s1_51, res_57;
     c_fe s0_63, ss_66, sr_69, t_72, al_75, P1_78, cs_81, y3_84;
-    c_fe q_90, s4_94, j_95, t_98, t_107, P0_115, g0_116, g1_117;
-    c_fe t_121, V1_136;
+    c_fe s4_90, q_93, t_96, t_102, j_110, t_116, P0_120, g0_121;
+    c_fe g1_122, V1_128;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
     c_op_mul_fold_portable(z3_15.w, a[4].w, a[5].w);                /* z3_15 = fold(fold(ZZ1*ZW1)) <= p */
     c_op_sqr_fold_portable(t_18.w, a[4].w);                         /* t_18 = fold(fold(ZZ1^2)) <= p */
     c_op_mul_fold_portable(c1_21.w, a[4].w, b[0].w);                /* c1_21 = fold(fold(ZZ1*C1)) <= p */
-    c_op_mul_fold_portable(t_24.w, a[4].w, z3_15.w);                /* t_24 = fold(fold(ZZ1*z3_15)) <= p */
+    c_op_mul_fold_portable(d1_24.w, b[2].w, z3_15.w);               /* d1_24 = fold(fold(D1*z3_15)) <= p */
     c_op_mul_fold_portable(c0_27.w, b[1].w, t_18.w);                /* c0_27 = fold(fold(C0*t_18)) <= p */
+    c_op_mul_fold_portable(t_30.w, a[4].w, z3_15.w);                /* t_30 = fold(fold(ZZ1*z3_15)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_portable(t1_28.w, a[0].w, c1_21.w);                 /* t1_28 = A1 - c1_21 mod p <= p */
+    c_op_submod_portable(t1_31.w, a[0].w, c1_21.w);                 /* t1_31 = A1 - c1_21 mod p <= p */
+    c_op_submod_portable(w1_32.w, d1_24.w, a[2].w);                 /* w1_32 = d1_24 - B1 mod p <= p */
+    c_op_submod_portable(t0_33.w, a[1].w, c0_27.w);                 /* t0_33 = A0 - c0_27 mod p <= p */
+    c_op_mul_fold_portable(t_36.w, c0_27.w, t1_31.w);               /* t_36 = fold(fold(c0_27*t1_31)) <= p */
     /* common scale */
-    c_op_mul_fold_portable(d1_31.w, b[2].w, z3_15.w);               /* d1_31 = fold(fold(D1*z3_15)) <= p */
-    c_op_mul_fold_portable(d0_34.w, b[3].w, t_24.w);                /* d0_34 = fold(fold(D0*t_24)) <= p */
+    c_op_mul_fold_portable(d0_39.w, b[3].w, t_30.w);                /* d0_39 = fold(fold(D0*t_30)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_portable(w0_35.w, d0_34.w, a[3].w);                 /* w0_35 = d0_34 - B0 mod p <= p */
-    c_op_submod_portable(t0_36.w, a[1].w, c0_27.w);                 /* t0_36 = A0 - c0_27 mod p <= p */
-    c_op_mul_fold_portable(t_39.w, c0_27.w, t1_28.w);               /* t_39 = fold(fold(c0_27*t1_28)) <= p */
-    c_op_mul_fold_portable(t_42.w, c1_21.w, t1_28.w);               /* t_42 = fold(fold(c1_21*t1_28)) <= p */
-    c_op_submod_portable(e1_43.w, t0_36.w, t_42.w);                 /* e1_43 = t0_36 - t_42 mod p <= p */
-    c_op_submod_portable(w1_44.w, d1_31.w, a[2].w);                 /* w1_44 = d1_31 - B1 mod p <= p */
-    c_op_mul_portable(t_45, t0_36.w, w1_44.w);                      /* t_45 = t0_36*w1_44 < 1.1p^2 */
-    c_op_mul_portable(t_47, t1_28.w, w0_35.w);                      /* t_47 = t1_28*w0_35 < 1.1p^2 */
+    c_op_submod_portable(w0_40.w, d0_39.w, a[3].w);                 /* w0_40 = d0_39 - B0 mod p <= p */
+    c_op_mul_fold_portable(t_43.w, c1_21.w, t1_31.w);               /* t_43 = fold(fold(c1_21*t1_31)) <= p */
+    c_op_submod_portable(e1_44.w, t0_33.w, t_43.w);                 /* e1_44 = t0_33 - t_43 mod p <= p */
+    c_op_mul_portable(t_45, t0_33.w, w1_32.w);                      /* t_45 = t0_33*w1_32 < 1.1p^2 */
+    c_op_mul_portable(t_47, t1_31.w, w0_40.w);                      /* t_47 = t1_31*w0_40 < 1.1p^2 */
     c_op_add_sub_portable(s1_48, t_45, t_47);                       /* s1_48 = (t_45 + (~2^128 p)) - t_47 < 2.1p^2 */
     c_op_fold_portable(s1_51.w, s1_48);                             /* s1_51 = fold(fold(fold(s1_48))) <= p */
-    c_op_mul_portable(t_52, t0_36.w, e1_43.w);                      /* t_52 = t0_36*e1_43 < 1.1p^2 */
-    c_op_mul_portable(t_53, t1_28.w, t_39.w);                       /* t_53 = t1_28*t_39 < 1.1p^2 */
+    c_op_mul_portable(t_52, t0_33.w, e1_44.w);                      /* t_52 = t0_33*e1_44 < 1.1p^2 */
+    c_op_mul_portable(t_53, t1_31.w, t_36.w);                       /* t_53 = t1_31*t_36 < 1.1p^2 */
     c_op_add_portable(res_54, t_52, t_53);                          /* res_54 = t_52 + t_53 < 2.1p^2 */
     c_op_fold_portable(res_57.w, res_54);                           /* res_57 = fold(fold(fold(res_54))) <= p */
-    c_op_mul_portable(t_58, w0_35.w, e1_43.w);                      /* t_58 = w0_35*e1_43 < 1.1p^2 */
-    c_op_mul_portable(t_59, w1_44.w, t_39.w);                       /* t_59 = w1_44*t_39 < 1.1p^2 */
+    c_op_mul_portable(t_58, w0_40.w, e1_44.w);                      /* t_58 = w0_40*e1_44 < 1.1p^2 */
+    c_op_mul_portable(t_59, w1_32.w, t_36.w);                       /* t_59 = w1_32*t_36 < 1.1p^2 */
     c_op_add_portable(s0_60, t_58, t_59);                           /* s0_60 = t_58 + t_59 < 2.1p^2 */
     c_op_fold_portable(s0_63.w, s0_60);                             /* s0_63 = fold(fold(fold(s0_60))) <= p */
     /* the first operand at the new scale */
@@ -6817,43 +6843,45 @@ static int c_kernel_squared_madd_portable(const c_curve *C, c_fe *r, const c_fe 
     /* the first operand at the new scale */
     c_op_mul_fold_portable(y3_84.w, ss_66.w, sr_69.w);              /* y3_84 = fold(fold(ss_66*sr_69)) <= p */
     c_op_mul_fold_portable(r[6].w, a[6].w, t_72.w);                 /* WW3_87 = fold(fold(WW1*t_72)) <= p */
+    c_op_sqr_fold_portable(s4_90.w, ss_66.w);                       /* s4_90 = fold(fold(ss_66^2)) <= p */
     /* result */
-    c_op_add_fold_submod_portable(q_90.w, al_75.w, P1_78.w, cs_81.w); /* q_90 = (fold(al_75 + P1_78)) - cs_81 mod p <= p */
+    c_op_add_fold_submod_portable(q_93.w, al_75.w, P1_78.w, cs_81.w); /* q_93 = (fold(al_75 + P1_78)) - cs_81 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_portable(Q1_91, a[2].w, y3_84.w);                      /* Q1_91 = B1*y3_84 < 1.1p^2 */
-    c_op_sqr_fold_portable(s4_94.w, ss_66.w);                       /* s4_94 = fold(fold(ss_66^2)) <= p */
+    c_op_mul_portable(Q1_94, a[2].w, y3_84.w);                      /* Q1_94 = B1*y3_84 < 1.1p^2 */
     /* result */
-    c_op_submod_portable(j_95.w, q_90.w, r[6].w);                   /* j_95 = q_90 - WW3_87 mod p <= p */
-    c_op_mul_portable(t_96, al_75.w, q_90.w);                       /* t_96 = al_75*q_90 < 1.1p^2 */
-    c_op_add_5_portable(t_98.w, P1_78.w, cs_81.w);                  /* t_98 = P1_78 + cs_81 < 2.1p */
-    c_op_mul_2_portable(t_99, r[6].w, t_98.w);                      /* t_99 = WW3_87*t_98 < 2.1p^2 */
-    c_op_mul_portable(t_101, d1_31.w, y3_84.w);                     /* t_101 = d1_31*y3_84 < 1.1p^2 */
-    c_op_add_6_portable(U0_102, Q1_91, t_96, t_99, t_101);          /* U0_102 = Q1_91 + t_96 + t_99 + t_101 < 5.1p^2 */
-    c_op_fold_3_portable(r[1].w, U0_102);                           /* U0_105 = fold(fold(fold(U0_102))) <= p */
-    c_op_mul_fold_2_portable(t_107.w, ss_66.w, y3_84.w);            /* t_107 = fold(ss_66*y3_84) < 2.1p */
-    c_op_add_fold_portable(r[0].w, al_75.w, j_95.w);                /* U1_109 = fold(al_75 + j_95) <= p */
+    c_op_mul_fold_2_portable(t_96.w, ss_66.w, y3_84.w);             /* t_96 = fold(ss_66*y3_84) < 2.1p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[5].w, a[5].w, sr_69.w);                /* ZW3_112 = fold(fold(ZW1*sr_69)) <= p */
-    c_op_mul_fold_portable(P0_115.w, a[1].w, s4_94.w);              /* P0_115 = fold(fold(A0*s4_94)) <= p */
+    c_op_mul_fold_portable(r[5].w, a[5].w, sr_69.w);                /* ZW3_99 = fold(fold(ZW1*sr_69)) <= p */
     /* result */
-    c_op_submod_portable(g0_116.w, P0_115.w, r[1].w);               /* g0_116 = P0_115 - U0_105 mod p <= p */
-    c_op_submod_portable(g1_117.w, P1_78.w, r[0].w);                /* g1_117 = P1_78 - U1_109 mod p <= p */
+    c_op_mul_portable(t_100, al_75.w, q_93.w);                      /* t_100 = al_75*q_93 < 1.1p^2 */
+    c_op_add_5_portable(t_102.w, P1_78.w, cs_81.w);                 /* t_102 = P1_78 + cs_81 < 2.1p */
+    c_op_mul_2_portable(t_103, r[6].w, t_102.w);                    /* t_103 = WW3_87*t_102 < 2.1p^2 */
+    c_op_mul_portable(t_105, d1_24.w, y3_84.w);                     /* t_105 = d1_24*y3_84 < 1.1p^2 */
+    c_op_add_6_portable(U0_106, Q1_94, t_100, t_103, t_105);        /* U0_106 = Q1_94 + t_100 + t_103 + t_105 < 5.1p^2 */
+    c_op_fold_3_portable(r[1].w, U0_106);                           /* U0_109 = fold(fold(fold(U0_106))) <= p */
+    c_op_submod_portable(j_110.w, q_93.w, r[6].w);                  /* j_110 = q_93 - WW3_87 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_portable(r[4].w, a[4].w, ss_66.w);                /* ZZ3_120 = fold(fold(ZZ1*ss_66)) <= p */
-    c_op_condsub_portable(t_121.w, r[5].w);                         /* t_121 = ZW3_112 mod p < p */
-    c_op_guard_portable(guard_122, t_121.w);                        /* guard_122 = t_121 == 0 */
+    c_op_mul_fold_portable(r[4].w, a[4].w, ss_66.w);                /* ZZ3_113 = fold(fold(ZZ1*ss_66)) <= p */
     /* result */
-    c_op_mul_portable(t_123, al_75.w, g0_116.w);                    /* t_123 = al_75*g0_116 < 1.1p^2 */
-    c_op_mul_2_portable(t_124, a[3].w, t_107.w);                    /* t_124 = B0*t_107 < 2.1p^2 */
-    c_op_add_portable(V0_125, t_123, t_124);                        /* V0_125 = t_123 + t_124 < 3.1p^2 */
-    c_op_mul_portable(t_126, r[1].w, g1_117.w);                     /* t_126 = U0_105*g1_117 < 1.1p^2 */
-    c_op_submod_5_portable(V0_127, t_126, V0_125);                  /* V0_127 = t_126 - V0_125 mod (2^129 p) < 4.1p^2 */
-    c_op_fold_2_portable(r[3].w, V0_127);                           /* V0_130 = fold(fold(fold(V0_127))) <= p */
-    c_op_mul_portable(t_131, j_95.w, g1_117.w);                     /* t_131 = j_95*g1_117 < 1.1p^2 */
-    c_op_add_sub_portable(V1_133, t_131, Q1_91);                    /* V1_133 = (t_131 + (~2^128 p)) - Q1_91 < 2.1p^2 */
-    c_op_fold_portable(V1_136.w, V1_133);                           /* V1_136 = fold(fold(fold(V1_133))) <= p */
-    c_op_submod_portable(r[2].w, V1_136.w, g0_116.w);               /* V1_137 = V1_136 - g0_116 mod p <= p */
-    return (int)(guard_122[0] & 1);
+    c_op_add_fold_portable(r[0].w, al_75.w, j_110.w);               /* U1_115 = fold(al_75 + j_110) <= p */
+    /* the first operand at the new scale */
+    c_op_condsub_portable(t_116.w, r[5].w);                         /* t_116 = ZW3_99 mod p < p */
+    c_op_guard_portable(guard_117, t_116.w);                        /* guard_117 = t_116 == 0 */
+    c_op_mul_fold_portable(P0_120.w, a[1].w, s4_90.w);              /* P0_120 = fold(fold(A0*s4_90)) <= p */
+    /* result */
+    c_op_submod_portable(g0_121.w, P0_120.w, r[1].w);               /* g0_121 = P0_120 - U0_109 mod p <= p */
+    c_op_submod_portable(g1_122.w, P1_78.w, r[0].w);                /* g1_122 = P1_78 - U1_115 mod p <= p */
+    c_op_mul_portable(t_123, j_110.w, g1_122.w);                    /* t_123 = j_110*g1_122 < 1.1p^2 */
+    c_op_add_sub_portable(V1_125, t_123, Q1_94);                    /* V1_125 = (t_123 + (~2^128 p)) - Q1_94 < 2.1p^2 */
+    c_op_fold_portable(V1_128.w, V1_125);                           /* V1_128 = fold(fold(fold(V1_125))) <= p */
+    c_op_submod_portable(r[2].w, V1_128.w, g0_121.w);               /* V1_129 = V1_128 - g0_121 mod p <= p */
+    c_op_mul_portable(t_130, al_75.w, g0_121.w);                    /* t_130 = al_75*g0_121 < 1.1p^2 */
+    c_op_mul_2_portable(t_131, a[3].w, t_96.w);                     /* t_131 = B0*t_96 < 2.1p^2 */
+    c_op_add_portable(V0_132, t_130, t_131);                        /* V0_132 = t_130 + t_131 < 3.1p^2 */
+    c_op_mul_portable(t_133, r[1].w, g1_122.w);                     /* t_133 = U0_109*g1_122 < 1.1p^2 */
+    c_op_submod_5_portable(V0_134, t_133, V0_132);                  /* V0_134 = t_133 - V0_132 mod (2^129 p) < 4.1p^2 */
+    c_op_fold_2_portable(r[3].w, V0_134);                           /* V0_137 = fold(fold(fold(V0_134))) <= p */
+    return (int)(guard_117[0] & 1);
 }
 
 /* Cost:     0, 0 reductions
@@ -6939,7 +6967,7 @@ static int c_kernel_affine_add_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
     c_word t_90[4];
     c_word t_91[4];
     c_fe t_0_10, t_1_11, w_0_12, w_1_13, t_16, e_1_17, t_20, s1_27;
-    c_fe res_33, s0_39, y_42, t_45, t_46, iy_48, iy_49, is1_52;
+    c_fe res_33, s0_39, t_42, y_45, t_46, iy_48, iy_49, is1_52;
     c_fe slope_55, alpha_58, sigma_61, sigma2_64, t_66, t_69, t_73, u0_78;
     c_fe u_1_80, u_1_83, g_0_84, g_1_86, t_94, t_95, t_98, t_99;
     c_fe t_102, t_107;
@@ -6966,14 +6994,14 @@ static int c_kernel_affine_add_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
     c_op_add_aarch64(s0_36, t_34, t_35);                            /* s0_36 = t_34 + t_35 < 2.1p^2 */
     c_op_fold_aarch64(s0_39.w, s0_36);                              /* s0_39 = fold(fold(fold(s0_36))) <= p */
     /* one inversion */
-    c_op_mul_fold_aarch64(y_42.w, res_33.w, s1_27.w);               /* y_42 = fold(fold(res_33*s1_27)) <= p */
-    c_op_sqr_fold_aarch64(t_45.w, s1_27.w);                         /* t_45 = fold(fold(s1_27^2)) <= p */
-    c_op_condsub_aarch64(t_46.w, y_42.w);                           /* t_46 = y_42 mod p < p */
+    c_op_sqr_fold_aarch64(t_42.w, s1_27.w);                         /* t_42 = fold(fold(s1_27^2)) <= p */
+    c_op_mul_fold_aarch64(y_45.w, res_33.w, s1_27.w);               /* y_45 = fold(fold(res_33*s1_27)) <= p */
+    c_op_condsub_aarch64(t_46.w, y_45.w);                           /* t_46 = y_45 mod p < p */
     c_op_guard_aarch64(guard_47, t_46.w);                           /* guard_47 = t_46 == 0 */
-    c_op_condsub_aarch64(iy_48.w, y_42.w);                          /* iy_48 = y_42 mod p < p */
+    c_op_condsub_aarch64(iy_48.w, y_45.w);                          /* iy_48 = y_45 mod p < p */
     c_field_inv_vartime(F, &iy_49, &iy_48);                         /* iy_49 = 1/iy_48 < p */
     c_op_mul_fold_aarch64(is1_52.w, res_33.w, iy_49.w);             /* is1_52 = fold(fold(res_33*iy_49)) <= p */
-    c_op_mul_fold_aarch64(slope_55.w, iy_49.w, t_45.w);             /* slope_55 = fold(fold(iy_49*t_45)) <= p */
+    c_op_mul_fold_aarch64(slope_55.w, iy_49.w, t_42.w);             /* slope_55 = fold(fold(iy_49*t_42)) <= p */
     c_op_mul_fold_aarch64(alpha_58.w, s0_39.w, is1_52.w);           /* alpha_58 = fold(fold(s0_39*is1_52)) <= p */
     c_op_mul_fold_aarch64(sigma_61.w, res_33.w, is1_52.w);          /* sigma_61 = fold(fold(res_33*is1_52)) <= p */
     c_op_sqr_fold_aarch64(sigma2_64.w, sigma_61.w);                 /* sigma2_64 = fold(fold(sigma_61^2)) <= p */
@@ -7021,11 +7049,11 @@ static int c_kernel_affine_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
     const c_field *F = &C->field;
     static const c_fe t_5 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
     c_word t_32[4];
-    c_word t_34[4];
-    c_word w0_35[4];
-    c_word t_41[4];
+    c_word t_33[4];
+    c_word res_34[4];
+    c_word t_40[4];
     c_word t_42[4];
-    c_word res_43[4];
+    c_word w0_43[4];
     c_word t_49[4];
     c_word t_51[4];
     c_word s1_52[4];
@@ -7042,7 +7070,7 @@ static int c_kernel_affine_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
     c_word t_105[4];
     c_word t_106[4];
     c_fe aa_11, t_14, e_1_15, t_18, t_21, t_24, w1_28, w1_30;
-    c_fe w1_31, w0_38, w0_40, res_46, res_48, s1_55, s0_61, y_64;
+    c_fe w1_31, res_37, res_39, w0_46, w0_48, s1_55, s0_61, y_64;
     c_fe t_67, t_68, iy_70, iy_71, is1_74, slope_77, alpha_80, sigma_83;
     c_fe sigma2_86, u_1_89, u_0_98, g_1_99, g_0_101, t_109, t_110, t_113;
     c_fe t_114, t_117, t_122;
@@ -7060,36 +7088,38 @@ static int c_kernel_affine_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
     c_op_scale_fold_submod_aarch64(w1_28.w, aa_11.w);               /* w1_28 = fold(fold(3*aa_11)) - t_4 mod p <= p */
     c_op_scale_fold_aarch64(w1_30.w, a[1].w);                       /* w1_30 = fold(2*a_0) <= p */
     c_op_submod_aarch64(w1_31.w, w1_28.w, w1_30.w);                 /* w1_31 = w1_28 - w1_30 mod p <= p */
-    c_op_mul_aarch64(t_32, a[0].w, t_24.w);                         /* t_32 = a_1*t_24 < p^2 */
-    c_op_sqr_aarch64(t_34, a[2].w);                                 /* t_34 = b_1^2 < p^2 */
-    c_op_add_sub_aarch64(w0_35, t_32, t_34);                        /* w0_35 = (t_32 + (~2^128 p)) - t_34 < 2.1p^2 */
-    c_op_fold_aarch64(w0_38.w, w0_35);                              /* w0_38 = fold(fold(fold(w0_35))) <= p */
-    c_op_add_fold_aarch64(w0_40.w, t_5.w, w0_38.w);                 /* w0_40 = fold(t_5 + w0_38) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_aarch64(t_41, a[3].w, e_1_15.w);                       /* t_41 = b_0*e_1_15 < p^2 */
-    c_op_mul_aarch64(t_42, a[2].w, t_18.w);                         /* t_42 = b_1*t_18 < p^2 */
-    c_op_add_aarch64(res_43, t_41, t_42);                           /* res_43 = t_41 + t_42 < 2.1p^2 */
-    c_op_fold_aarch64(res_46.w, res_43);                            /* res_46 = fold(fold(fold(res_43))) <= p */
-    c_op_scale_fold_aarch64(res_48.w, res_46.w);                    /* res_48 = fold(2*res_46) <= p */
+    c_op_mul_aarch64(t_32, a[3].w, e_1_15.w);                       /* t_32 = b_0*e_1_15 < p^2 */
+    c_op_mul_aarch64(t_33, a[2].w, t_18.w);                         /* t_33 = b_1*t_18 < p^2 */
+    c_op_add_aarch64(res_34, t_32, t_33);                           /* res_34 = t_32 + t_33 < 2.1p^2 */
+    c_op_fold_aarch64(res_37.w, res_34);                            /* res_37 = fold(fold(fold(res_34))) <= p */
+    c_op_scale_fold_aarch64(res_39.w, res_37.w);                    /* res_39 = fold(2*res_37) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_aarch64(t_40, a[0].w, t_24.w);                         /* t_40 = a_1*t_24 < p^2 */
+    c_op_sqr_aarch64(t_42, a[2].w);                                 /* t_42 = b_1^2 < p^2 */
+    c_op_add_sub_aarch64(w0_43, t_40, t_42);                        /* w0_43 = (t_40 + (~2^128 p)) - t_42 < 2.1p^2 */
+    c_op_fold_aarch64(w0_46.w, w0_43);                              /* w0_46 = fold(fold(fold(w0_43))) <= p */
+    c_op_add_fold_aarch64(w0_48.w, t_5.w, w0_46.w);                 /* w0_48 = fold(t_5 + w0_46) <= p */
+    /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_aarch64(t_49, a[3].w, w1_31.w);                        /* t_49 = b_0*w1_31 < p^2 */
-    c_op_mul_aarch64(t_51, a[2].w, w0_40.w);                        /* t_51 = b_1*w0_40 < p^2 */
+    c_op_mul_aarch64(t_51, a[2].w, w0_48.w);                        /* t_51 = b_1*w0_48 < p^2 */
     c_op_add_sub_aarch64(s1_52, t_49, t_51);                        /* s1_52 = (t_49 + (~2^128 p)) - t_51 < 2.1p^2 */
     c_op_fold_aarch64(s1_55.w, s1_52);                              /* s1_55 = fold(fold(fold(s1_52))) <= p */
-    c_op_mul_aarch64(t_56, w0_40.w, e_1_15.w);                      /* t_56 = w0_40*e_1_15 < p^2 */
+    c_op_mul_aarch64(t_56, w0_48.w, e_1_15.w);                      /* t_56 = w0_48*e_1_15 < p^2 */
     c_op_mul_aarch64(t_57, w1_31.w, t_18.w);                        /* t_57 = w1_31*t_18 < 1.1p^2 */
     c_op_add_aarch64(s0_58, t_56, t_57);                            /* s0_58 = t_56 + t_57 < 2.1p^2 */
     c_op_fold_aarch64(s0_61.w, s0_58);                              /* s0_61 = fold(fold(fold(s0_58))) <= p */
     /* one inversion */
-    c_op_mul_fold_aarch64(y_64.w, res_48.w, s1_55.w);               /* y_64 = fold(fold(res_48*s1_55)) <= p */
+    c_op_mul_fold_aarch64(y_64.w, res_39.w, s1_55.w);               /* y_64 = fold(fold(res_39*s1_55)) <= p */
     c_op_sqr_fold_aarch64(t_67.w, s1_55.w);                         /* t_67 = fold(fold(s1_55^2)) <= p */
     c_op_condsub_aarch64(t_68.w, y_64.w);                           /* t_68 = y_64 mod p < p */
     c_op_guard_aarch64(guard_69, t_68.w);                           /* guard_69 = t_68 == 0 */
     c_op_condsub_aarch64(iy_70.w, y_64.w);                          /* iy_70 = y_64 mod p < p */
     c_field_inv_vartime(F, &iy_71, &iy_70);                         /* iy_71 = 1/iy_70 < p */
-    c_op_mul_fold_aarch64(is1_74.w, res_48.w, iy_71.w);             /* is1_74 = fold(fold(res_48*iy_71)) <= p */
+    c_op_mul_fold_aarch64(is1_74.w, res_39.w, iy_71.w);             /* is1_74 = fold(fold(res_39*iy_71)) <= p */
     c_op_mul_fold_aarch64(slope_77.w, iy_71.w, t_67.w);             /* slope_77 = fold(fold(iy_71*t_67)) <= p */
     c_op_mul_fold_aarch64(alpha_80.w, s0_61.w, is1_74.w);           /* alpha_80 = fold(fold(s0_61*is1_74)) <= p */
-    c_op_mul_fold_aarch64(sigma_83.w, res_48.w, is1_74.w);          /* sigma_83 = fold(fold(res_48*is1_74)) <= p */
+    c_op_mul_fold_aarch64(sigma_83.w, res_39.w, is1_74.w);          /* sigma_83 = fold(fold(res_39*is1_74)) <= p */
     c_op_sqr_fold_aarch64(sigma2_86.w, sigma_83.w);                 /* sigma2_86 = fold(fold(sigma_83^2)) <= p */
     /* u */
     c_op_scale_fold_submod_2_aarch64(u_1_89.w, alpha_80.w, sigma2_86.w); /* u_1_89 = fold(2*alpha_80) - sigma2_86 mod p <= p */
@@ -7131,38 +7161,38 @@ static int c_kernel_jacobian_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *
 {
     const c_field *F = &C->field;
     static const c_fe t_7 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
-    c_word t_44[4];
-    c_word t_45[4];
-    c_word j_46[4];
-    c_word t_53[4];
-    c_word t_54[4];
-    c_word res_55[4];
-    c_word t_61[4];
-    c_word t_63[4];
-    c_word w0_64[4];
-    c_word t_71[4];
-    c_word t_73[4];
-    c_word s1_74[4];
-    c_word t_78[4];
-    c_word t_79[4];
-    c_word s0_80[4];
-    c_word Q1_111[4];
-    c_word t_117[4];
-    c_word t_118[4];
-    c_word U0_120[4];
-    c_word U0_121[4];
-    c_word guard_127[1];
-    c_word guard_129[1];
+    c_word t_28[4];
+    c_word t_29[4];
+    c_word res_30[4];
+    c_word t_55[4];
+    c_word t_56[4];
+    c_word j_57[4];
+    c_word t_67[4];
+    c_word t_69[4];
+    c_word w0_70[4];
+    c_word t_74[4];
+    c_word t_76[4];
+    c_word s1_77[4];
+    c_word t_81[4];
+    c_word t_82[4];
+    c_word s0_83[4];
+    c_word guard_97[1];
+    c_word guard_99[1];
+    c_word Q1_119[4];
+    c_word t_122[4];
+    c_word t_123[4];
+    c_word U0_125[4];
+    c_word U0_126[4];
     c_word t_135[4];
     c_word V1_137[4];
     c_word t_142[4];
     c_word Q0_144[4];
     c_word t_146[4];
     c_word V0_147[4];
-    c_fe z2_14, aa_17, t_20, e1_21, z4_24, t_27, z6_30, t_33;
-    c_fe t_36, t_40, t_42, t_43, j_49, w1_52, res_58, res_60;
-    c_fe w0_67, s1_77, s0_83, ss_86, al_92, s3_95, P1_98, s4_101;
-    c_fe y3_104, y5_114, t_116, g1_125, t_126, t_128, P0_132, g0_133;
+    c_fe z2_14, aa_17, t_20, e1_21, t_24, z4_27, res_33, res_35;
+    c_fe t_38, t_41, z6_44, t_48, t_50, t_51, j_60, w1_63;
+    c_fe w0_73, s1_80, s0_86, ss_92, al_95, t_96, t_98, s3_102;
+    c_fe P1_105, s4_108, y3_114, g1_115, y5_118, t_121, P0_132, g0_133;
     c_fe t_134, V1_140;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -7172,87 +7202,90 @@ static int c_kernel_jacobian_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *
     /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_fold_aarch64(t_20.w, a[0].w, a[2].w);                  /* t_20 = fold(fold(A1*B1)) <= p */
     c_op_submod_aarch64(e1_21.w, a[3].w, t_20.w);                   /* e1_21 = B0 - t_20 mod p <= p */
+    c_op_mul_fold_aarch64(t_24.w, a[1].w, a[2].w);                  /* t_24 = fold(fold(A0*B1)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_sqr_fold_aarch64(z4_24.w, z2_14.w);                        /* z4_24 = fold(fold(z2_14^2)) <= p */
+    c_op_sqr_fold_aarch64(z4_27.w, z2_14.w);                        /* z4_27 = fold(fold(z2_14^2)) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_fold_aarch64(t_27.w, a[1].w, a[2].w);                  /* t_27 = fold(fold(A0*B1)) <= p */
+    c_op_mul_aarch64(t_28, a[3].w, e1_21.w);                        /* t_28 = B0*e1_21 < 1.1p^2 */
+    c_op_mul_aarch64(t_29, a[2].w, t_24.w);                         /* t_29 = B1*t_24 < 1.1p^2 */
+    c_op_add_aarch64(res_30, t_28, t_29);                           /* res_30 = t_28 + t_29 < 2.1p^2 */
+    c_op_fold_aarch64(res_33.w, res_30);                            /* res_33 = fold(fold(fold(res_30))) <= p */
+    c_op_scale_fold_aarch64(res_35.w, res_33.w);                    /* res_35 = fold(2*res_33) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_fold_aarch64(z6_30.w, z2_14.w, z4_24.w);               /* z6_30 = fold(fold(z2_14*z4_24)) <= p */
-    c_op_scale_fold_2_aarch64(t_33.w, a[1].w);                      /* t_33 = fold(fold(4*A0)) <= p */
-    c_op_add_fold_submod_aarch64(t_36.w, z4_24.w, t_33.w, aa_17.w); /* t_36 = (fold(z4_24 + t_33)) - aa_17 mod p <= p */
-    c_op_scale_fold_submod_3_aarch64(t_40.w, aa_17.w, z4_24.w);     /* t_40 = fold(fold(3*aa_17)) - z4_24 mod p <= p */
-    c_op_scale_fold_aarch64(t_42.w, a[1].w);                        /* t_42 = fold(2*A0) <= p */
-    c_op_submod_aarch64(t_43.w, t_40.w, t_42.w);                    /* t_43 = t_40 - t_42 mod p <= p */
-    c_op_mul_aarch64(t_44, z6_30.w, t_7.w);                         /* t_44 = z6_30*t_7 < 0.3p^2 */
-    c_op_mul_aarch64(t_45, a[0].w, t_36.w);                         /* t_45 = A1*t_36 < 1.1p^2 */
-    c_op_add_aarch64(j_46, t_44, t_45);                             /* j_46 = t_44 + t_45 < 1.3p^2 */
-    c_op_fold_aarch64(j_49.w, j_46);                                /* j_49 = fold(fold(fold(j_46))) <= p */
-    c_op_mul_fold_aarch64(w1_52.w, a[6].w, t_43.w);                 /* w1_52 = fold(fold(WW1*t_43)) <= p */
-    /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_aarch64(t_53, a[3].w, e1_21.w);                        /* t_53 = B0*e1_21 < 1.1p^2 */
-    c_op_mul_aarch64(t_54, a[2].w, t_27.w);                         /* t_54 = B1*t_27 < 1.1p^2 */
-    c_op_add_aarch64(res_55, t_53, t_54);                           /* res_55 = t_53 + t_54 < 2.1p^2 */
-    c_op_fold_aarch64(res_58.w, res_55);                            /* res_58 = fold(fold(fold(res_55))) <= p */
-    c_op_scale_fold_aarch64(res_60.w, res_58.w);                    /* res_60 = fold(2*res_58) <= p */
+    c_op_scale_fold_2_aarch64(t_38.w, a[1].w);                      /* t_38 = fold(fold(4*A0)) <= p */
+    c_op_add_fold_submod_aarch64(t_41.w, z4_27.w, t_38.w, aa_17.w); /* t_41 = (fold(z4_27 + t_38)) - aa_17 mod p <= p */
+    c_op_mul_fold_aarch64(z6_44.w, z2_14.w, z4_27.w);               /* z6_44 = fold(fold(z2_14*z4_27)) <= p */
+    c_op_scale_fold_submod_3_aarch64(t_48.w, aa_17.w, z4_27.w);     /* t_48 = fold(fold(3*aa_17)) - z4_27 mod p <= p */
+    c_op_scale_fold_aarch64(t_50.w, a[1].w);                        /* t_50 = fold(2*A0) <= p */
+    c_op_submod_aarch64(t_51.w, t_48.w, t_50.w);                    /* t_51 = t_48 - t_50 mod p <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_aarch64(r[5].w, a[5].w, res_35.w);                /* W3_54 = fold(fold(W1*res_35)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_aarch64(t_61, a[6].w, j_49.w);                         /* t_61 = WW1*j_49 < 1.1p^2 */
-    c_op_sqr_aarch64(t_63, a[2].w);                                 /* t_63 = B1^2 < 1.1p^2 */
-    c_op_add_sub_aarch64(w0_64, t_61, t_63);                        /* w0_64 = (t_61 + (~2^128 p)) - t_63 < 2.1p^2 */
-    c_op_fold_aarch64(w0_67.w, w0_64);                              /* w0_67 = fold(fold(fold(w0_64))) <= p */
+    c_op_mul_aarch64(t_55, z6_44.w, t_7.w);                         /* t_55 = z6_44*t_7 < 0.3p^2 */
+    c_op_mul_aarch64(t_56, a[0].w, t_41.w);                         /* t_56 = A1*t_41 < 1.1p^2 */
+    c_op_add_aarch64(j_57, t_55, t_56);                             /* j_57 = t_55 + t_56 < 1.3p^2 */
+    c_op_fold_aarch64(j_60.w, j_57);                                /* j_60 = fold(fold(fold(j_57))) <= p */
+    c_op_mul_fold_aarch64(w1_63.w, a[6].w, t_51.w);                 /* w1_63 = fold(fold(WW1*t_51)) <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_aarch64(r[5].w, a[5].w, res_60.w);                /* W3_70 = fold(fold(W1*res_60)) <= p */
+    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_66 = fold(fold(W3_54^2)) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_aarch64(t_67, a[6].w, j_60.w);                         /* t_67 = WW1*j_60 < 1.1p^2 */
+    c_op_sqr_aarch64(t_69, a[2].w);                                 /* t_69 = B1^2 < 1.1p^2 */
+    c_op_add_sub_aarch64(w0_70, t_67, t_69);                        /* w0_70 = (t_67 + (~2^128 p)) - t_69 < 2.1p^2 */
+    c_op_fold_aarch64(w0_73.w, w0_70);                              /* w0_73 = fold(fold(fold(w0_70))) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_aarch64(t_71, a[3].w, w1_52.w);                        /* t_71 = B0*w1_52 < 1.1p^2 */
-    c_op_mul_aarch64(t_73, a[2].w, w0_67.w);                        /* t_73 = B1*w0_67 < 1.1p^2 */
-    c_op_add_sub_aarch64(s1_74, t_71, t_73);                        /* s1_74 = (t_71 + (~2^128 p)) - t_73 < 2.1p^2 */
-    c_op_fold_aarch64(s1_77.w, s1_74);                              /* s1_77 = fold(fold(fold(s1_74))) <= p */
-    c_op_mul_aarch64(t_78, w0_67.w, e1_21.w);                       /* t_78 = w0_67*e1_21 < 1.1p^2 */
-    c_op_mul_aarch64(t_79, w1_52.w, t_27.w);                        /* t_79 = w1_52*t_27 < 1.1p^2 */
-    c_op_add_aarch64(s0_80, t_78, t_79);                            /* s0_80 = t_78 + t_79 < 2.1p^2 */
-    c_op_fold_aarch64(s0_83.w, s0_80);                              /* s0_83 = fold(fold(fold(s0_80))) <= p */
+    c_op_mul_aarch64(t_74, a[3].w, w1_63.w);                        /* t_74 = B0*w1_63 < 1.1p^2 */
+    c_op_mul_aarch64(t_76, a[2].w, w0_73.w);                        /* t_76 = B1*w0_73 < 1.1p^2 */
+    c_op_add_sub_aarch64(s1_77, t_74, t_76);                        /* s1_77 = (t_74 + (~2^128 p)) - t_76 < 2.1p^2 */
+    c_op_fold_aarch64(s1_80.w, s1_77);                              /* s1_80 = fold(fold(fold(s1_77))) <= p */
+    c_op_mul_aarch64(t_81, w0_73.w, e1_21.w);                       /* t_81 = w0_73*e1_21 < 1.1p^2 */
+    c_op_mul_aarch64(t_82, w1_63.w, t_24.w);                        /* t_82 = w1_63*t_24 < 1.1p^2 */
+    c_op_add_aarch64(s0_83, t_81, t_82);                            /* s0_83 = t_81 + t_82 < 2.1p^2 */
+    c_op_fold_aarch64(s0_86.w, s0_83);                              /* s0_86 = fold(fold(fold(s0_83))) <= p */
     /* the operand at the new scale */
-    c_op_sqr_fold_aarch64(ss_86.w, s1_77.w);                        /* ss_86 = fold(fold(s1_77^2)) <= p */
-    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_89 = fold(fold(W3_70^2)) <= p */
-    c_op_mul_fold_aarch64(al_92.w, s1_77.w, s0_83.w);               /* al_92 = fold(fold(s1_77*s0_83)) <= p */
-    c_op_mul_fold_aarch64(s3_95.w, s1_77.w, ss_86.w);               /* s3_95 = fold(fold(s1_77*ss_86)) <= p */
-    c_op_mul_fold_aarch64(P1_98.w, a[0].w, ss_86.w);                /* P1_98 = fold(fold(A1*ss_86)) <= p */
-    c_op_sqr_fold_aarch64(s4_101.w, ss_86.w);                       /* s4_101 = fold(fold(ss_86^2)) <= p */
-    c_op_mul_fold_aarch64(y3_104.w, res_60.w, s3_95.w);             /* y3_104 = fold(fold(res_60*s3_95)) <= p */
+    c_op_mul_fold_aarch64(r[4].w, a[4].w, s1_80.w);                 /* Z3_89 = fold(fold(Z1*s1_80)) <= p */
+    c_op_sqr_fold_aarch64(ss_92.w, s1_80.w);                        /* ss_92 = fold(fold(s1_80^2)) <= p */
+    c_op_mul_fold_aarch64(al_95.w, s1_80.w, s0_86.w);               /* al_95 = fold(fold(s1_80*s0_86)) <= p */
+    c_op_condsub_aarch64(t_96.w, r[4].w);                           /* t_96 = Z3_89 mod p < p */
+    c_op_guard_aarch64(guard_97, t_96.w);                           /* guard_97 = t_96 == 0 */
+    c_op_condsub_aarch64(t_98.w, r[5].w);                           /* t_98 = W3_54 mod p < p */
+    c_op_guard_2_aarch64(guard_99, t_98.w, guard_97);               /* guard_99 = t_98 == 0 or guard_97 */
+    c_op_mul_fold_aarch64(s3_102.w, s1_80.w, ss_92.w);              /* s3_102 = fold(fold(s1_80*ss_92)) <= p */
+    c_op_mul_fold_aarch64(P1_105.w, a[0].w, ss_92.w);               /* P1_105 = fold(fold(A1*ss_92)) <= p */
+    c_op_sqr_fold_aarch64(s4_108.w, ss_92.w);                       /* s4_108 = fold(fold(ss_92^2)) <= p */
     /* result */
-    c_op_scale_fold_submod_2_aarch64(r[0].w, al_92.w, r[6].w);      /* U1_107 = fold(2*al_92) - WW3_89 mod p <= p */
+    c_op_scale_fold_submod_2_aarch64(r[0].w, al_95.w, r[6].w);      /* U1_111 = fold(2*al_95) - WW3_66 mod p <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_aarch64(r[4].w, a[4].w, s1_77.w);                 /* Z3_110 = fold(fold(Z1*s1_77)) <= p */
-    c_op_mul_aarch64(Q1_111, a[2].w, y3_104.w);                     /* Q1_111 = B1*y3_104 < 1.1p^2 */
-    c_op_mul_fold_aarch64(y5_114.w, ss_86.w, y3_104.w);             /* y5_114 = fold(fold(ss_86*y3_104)) <= p */
+    c_op_mul_fold_aarch64(y3_114.w, res_35.w, s3_102.w);            /* y3_114 = fold(fold(res_35*s3_102)) <= p */
     /* result */
-    c_op_scale_fold_aarch64(t_116.w, r[6].w);                       /* t_116 = fold(2*WW3_89) <= p */
-    c_op_mul_aarch64(t_117, P1_98.w, t_116.w);                      /* t_117 = P1_98*t_116 < 1.1p^2 */
-    c_op_sqr_aarch64(t_118, al_92.w);                               /* t_118 = al_92^2 < 1.1p^2 */
-    c_op_scale_aarch64(U0_120, Q1_111);                             /* U0_120 = 2*Q1_111 < 2.1p^2 */
-    c_op_add_2_aarch64(U0_121, t_118, t_117, U0_120);               /* U0_121 = t_118 + t_117 + U0_120 < 4.1p^2 */
-    c_op_fold_2_aarch64(r[1].w, U0_121);                            /* U0_124 = fold(fold(fold(U0_121))) <= p */
-    c_op_submod_aarch64(g1_125.w, P1_98.w, r[0].w);                 /* g1_125 = P1_98 - U1_107 mod p <= p */
+    c_op_submod_aarch64(g1_115.w, P1_105.w, r[0].w);                /* g1_115 = P1_105 - U1_111 mod p <= p */
     /* the operand at the new scale */
-    c_op_condsub_aarch64(t_126.w, r[4].w);                          /* t_126 = Z3_110 mod p < p */
-    c_op_guard_aarch64(guard_127, t_126.w);                         /* guard_127 = t_126 == 0 */
-    c_op_condsub_aarch64(t_128.w, r[5].w);                          /* t_128 = W3_70 mod p < p */
-    c_op_guard_2_aarch64(guard_129, t_128.w, guard_127);            /* guard_129 = t_128 == 0 or guard_127 */
-    c_op_mul_fold_aarch64(P0_132.w, a[1].w, s4_101.w);              /* P0_132 = fold(fold(A0*s4_101)) <= p */
+    c_op_mul_fold_aarch64(y5_118.w, ss_92.w, y3_114.w);             /* y5_118 = fold(fold(ss_92*y3_114)) <= p */
+    c_op_mul_aarch64(Q1_119, a[2].w, y3_114.w);                     /* Q1_119 = B1*y3_114 < 1.1p^2 */
     /* result */
-    c_op_submod_aarch64(g0_133.w, P0_132.w, r[1].w);                /* g0_133 = P0_132 - U0_124 mod p <= p */
-    c_op_submod_aarch64(t_134.w, r[0].w, al_92.w);                  /* t_134 = U1_107 - al_92 mod p <= p */
-    c_op_mul_aarch64(t_135, g1_125.w, t_134.w);                     /* t_135 = g1_125*t_134 < 1.1p^2 */
-    c_op_add_sub_aarch64(V1_137, t_135, Q1_111);                    /* V1_137 = (t_135 + (~2^128 p)) - Q1_111 < 2.1p^2 */
+    c_op_scale_fold_aarch64(t_121.w, r[6].w);                       /* t_121 = fold(2*WW3_66) <= p */
+    c_op_mul_aarch64(t_122, P1_105.w, t_121.w);                     /* t_122 = P1_105*t_121 < 1.1p^2 */
+    c_op_sqr_aarch64(t_123, al_95.w);                               /* t_123 = al_95^2 < 1.1p^2 */
+    c_op_scale_aarch64(U0_125, Q1_119);                             /* U0_125 = 2*Q1_119 < 2.1p^2 */
+    c_op_add_2_aarch64(U0_126, t_123, t_122, U0_125);               /* U0_126 = t_123 + t_122 + U0_125 < 4.1p^2 */
+    c_op_fold_2_aarch64(r[1].w, U0_126);                            /* U0_129 = fold(fold(fold(U0_126))) <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_aarch64(P0_132.w, a[1].w, s4_108.w);              /* P0_132 = fold(fold(A0*s4_108)) <= p */
+    /* result */
+    c_op_submod_aarch64(g0_133.w, P0_132.w, r[1].w);                /* g0_133 = P0_132 - U0_129 mod p <= p */
+    c_op_submod_aarch64(t_134.w, r[0].w, al_95.w);                  /* t_134 = U1_111 - al_95 mod p <= p */
+    c_op_mul_aarch64(t_135, g1_115.w, t_134.w);                     /* t_135 = g1_115*t_134 < 1.1p^2 */
+    c_op_add_sub_aarch64(V1_137, t_135, Q1_119);                    /* V1_137 = (t_135 + (~2^128 p)) - Q1_119 < 2.1p^2 */
     c_op_fold_aarch64(V1_140.w, V1_137);                            /* V1_140 = fold(fold(fold(V1_137))) <= p */
     c_op_submod_aarch64(r[2].w, V1_140.w, g0_133.w);                /* V1_141 = V1_140 - g0_133 mod p <= p */
-    c_op_mul_aarch64(t_142, r[1].w, g1_125.w);                      /* t_142 = U0_124*g1_125 < 1.1p^2 */
+    c_op_mul_aarch64(t_142, r[1].w, g1_115.w);                      /* t_142 = U0_129*g1_115 < 1.1p^2 */
     /* the operand at the new scale */
-    c_op_mul_aarch64(Q0_144, a[3].w, y5_114.w);                     /* Q0_144 = B0*y5_114 < 1.1p^2 */
+    c_op_mul_aarch64(Q0_144, a[3].w, y5_118.w);                     /* Q0_144 = B0*y5_118 < 1.1p^2 */
     /* result */
-    c_op_mul_aarch64(t_146, al_92.w, g0_133.w);                     /* t_146 = al_92*g0_133 < 1.1p^2 */
+    c_op_mul_aarch64(t_146, al_95.w, g0_133.w);                     /* t_146 = al_95*g0_133 < 1.1p^2 */
     c_op_add_sub_2_aarch64(V0_147, t_142, Q0_144, t_146);           /* V0_147 = ((t_142 + (~2^129 p)) - Q0_144) - t_146 < 3.1p^2 */
     c_op_fold_2_aarch64(r[3].w, V0_147);                            /* V0_150 = fold(fold(fold(V0_147))) <= p */
-    return (int)(guard_129[0] & 1);
+    return (int)(guard_99[0] & 1);
 }
 
 /* Formula:  g2/jacobian/madd
@@ -7264,22 +7297,22 @@ static int c_kernel_jacobian_dbl_aarch64(const c_curve *C, c_fe *r, const c_fe *
 static int c_kernel_jacobian_madd_aarch64(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_48[4];
-    c_word t_50[4];
-    c_word s1_51[4];
-    c_word t_61[4];
-    c_word t_62[4];
-    c_word res_63[4];
-    c_word t_67[4];
-    c_word t_68[4];
-    c_word s0_69[4];
-    c_word Q1_100[4];
-    c_word t_112[4];
-    c_word t_113[4];
-    c_word t_116[4];
-    c_word U0_117[4];
-    c_word guard_126[1];
-    c_word guard_128[1];
+    c_word t_51[4];
+    c_word t_53[4];
+    c_word s1_54[4];
+    c_word t_58[4];
+    c_word t_59[4];
+    c_word res_60[4];
+    c_word t_64[4];
+    c_word t_65[4];
+    c_word s0_66[4];
+    c_word Q1_109[4];
+    c_word guard_114[1];
+    c_word guard_116[1];
+    c_word t_119[4];
+    c_word t_120[4];
+    c_word t_123[4];
+    c_word U0_124[4];
     c_word t_134[4];
     c_word V1_136[4];
     c_word t_141[4];
@@ -7287,10 +7320,10 @@ static int c_kernel_jacobian_madd_aarch64(const c_curve *C, c_fe *r, const c_fe 
     c_word t_145[4];
     c_word V0_146[4];
     c_fe z1_15, z2_18, z4_21, z3_24, C1_27, C0_30, z5_33, D1_36;
-    c_fe t1_37, t0_38, D0_41, w0_42, w1_43, t_46, e1_47, s1_54;
-    c_fe t_57, res_66, s0_72, ss_75, al_81, s3_84, P1_87, cs_90;
-    c_fe y3_93, t_99, s4_103, U1_105, t_111, y5_123, g1_124, t_125;
-    c_fe t_127, P0_131, g0_132, t_133, V1_139;
+    c_fe t1_37, t0_38, t_41, D0_44, w0_45, w1_46, t_49, e1_50;
+    c_fe s1_57, res_63, s0_69, ss_72, al_81, s3_84, P1_87, cs_90;
+    c_fe y3_96, s4_99, t_102, U1_104, y5_112, t_113, t_115, t_118;
+    c_fe g1_128, P0_131, g0_132, t_133, V1_139;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -7305,79 +7338,75 @@ static int c_kernel_jacobian_madd_aarch64(const c_curve *C, c_fe *r, const c_fe 
     /* s = w/t mod c, by Cramer's rule */
     c_op_submod_aarch64(t1_37.w, a[0].w, C1_27.w);                  /* t1_37 = A1 - C1_27 mod p <= p */
     c_op_submod_aarch64(t0_38.w, a[1].w, C0_30.w);                  /* t0_38 = A0 - C0_30 mod p <= p */
+    c_op_mul_fold_aarch64(t_41.w, C0_30.w, t1_37.w);                /* t_41 = fold(fold(C0_30*t1_37)) <= p */
     /* common scale */
-    c_op_mul_fold_aarch64(D0_41.w, b[3].w, z5_33.w);                /* D0_41 = fold(fold(d0*z5_33)) <= p */
+    c_op_mul_fold_aarch64(D0_44.w, b[3].w, z5_33.w);                /* D0_44 = fold(fold(d0*z5_33)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_aarch64(w0_42.w, D0_41.w, a[3].w);                  /* w0_42 = D0_41 - B0 mod p <= p */
-    c_op_submod_aarch64(w1_43.w, D1_36.w, a[2].w);                  /* w1_43 = D1_36 - B1 mod p <= p */
-    c_op_mul_fold_aarch64(t_46.w, C1_27.w, t1_37.w);                /* t_46 = fold(fold(C1_27*t1_37)) <= p */
-    c_op_submod_aarch64(e1_47.w, t0_38.w, t_46.w);                  /* e1_47 = t0_38 - t_46 mod p <= p */
-    c_op_mul_aarch64(t_48, t0_38.w, w1_43.w);                       /* t_48 = t0_38*w1_43 < 1.1p^2 */
-    c_op_mul_aarch64(t_50, t1_37.w, w0_42.w);                       /* t_50 = t1_37*w0_42 < 1.1p^2 */
-    c_op_add_sub_aarch64(s1_51, t_48, t_50);                        /* s1_51 = (t_48 + (~2^128 p)) - t_50 < 2.1p^2 */
-    c_op_fold_aarch64(s1_54.w, s1_51);                              /* s1_54 = fold(fold(fold(s1_51))) <= p */
-    c_op_mul_fold_aarch64(t_57.w, C0_30.w, t1_37.w);                /* t_57 = fold(fold(C0_30*t1_37)) <= p */
+    c_op_submod_aarch64(w0_45.w, D0_44.w, a[3].w);                  /* w0_45 = D0_44 - B0 mod p <= p */
+    c_op_submod_aarch64(w1_46.w, D1_36.w, a[2].w);                  /* w1_46 = D1_36 - B1 mod p <= p */
+    c_op_mul_fold_aarch64(t_49.w, C1_27.w, t1_37.w);                /* t_49 = fold(fold(C1_27*t1_37)) <= p */
+    c_op_submod_aarch64(e1_50.w, t0_38.w, t_49.w);                  /* e1_50 = t0_38 - t_49 mod p <= p */
+    c_op_mul_aarch64(t_51, t0_38.w, w1_46.w);                       /* t_51 = t0_38*w1_46 < 1.1p^2 */
+    c_op_mul_aarch64(t_53, t1_37.w, w0_45.w);                       /* t_53 = t1_37*w0_45 < 1.1p^2 */
+    c_op_add_sub_aarch64(s1_54, t_51, t_53);                        /* s1_54 = (t_51 + (~2^128 p)) - t_53 < 2.1p^2 */
+    c_op_fold_aarch64(s1_57.w, s1_54);                              /* s1_57 = fold(fold(fold(s1_54))) <= p */
+    c_op_mul_aarch64(t_58, t0_38.w, e1_50.w);                       /* t_58 = t0_38*e1_50 < 1.1p^2 */
+    c_op_mul_aarch64(t_59, t1_37.w, t_41.w);                        /* t_59 = t1_37*t_41 < 1.1p^2 */
+    c_op_add_aarch64(res_60, t_58, t_59);                           /* res_60 = t_58 + t_59 < 2.1p^2 */
+    c_op_fold_aarch64(res_63.w, res_60);                            /* res_63 = fold(fold(fold(res_60))) <= p */
+    c_op_mul_aarch64(t_64, w0_45.w, e1_50.w);                       /* t_64 = w0_45*e1_50 < 1.1p^2 */
+    c_op_mul_aarch64(t_65, w1_46.w, t_41.w);                        /* t_65 = w1_46*t_41 < 1.1p^2 */
+    c_op_add_aarch64(s0_66, t_64, t_65);                            /* s0_66 = t_64 + t_65 < 2.1p^2 */
+    c_op_fold_aarch64(s0_69.w, s0_66);                              /* s0_69 = fold(fold(fold(s0_66))) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(r[4].w, a[4].w, s1_54.w);                 /* Z3_60 = fold(fold(Z1*s1_54)) <= p */
-    /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_aarch64(t_61, t0_38.w, e1_47.w);                       /* t_61 = t0_38*e1_47 < 1.1p^2 */
-    c_op_mul_aarch64(t_62, t1_37.w, t_57.w);                        /* t_62 = t1_37*t_57 < 1.1p^2 */
-    c_op_add_aarch64(res_63, t_61, t_62);                           /* res_63 = t_61 + t_62 < 2.1p^2 */
-    c_op_fold_aarch64(res_66.w, res_63);                            /* res_66 = fold(fold(fold(res_63))) <= p */
-    c_op_mul_aarch64(t_67, w0_42.w, e1_47.w);                       /* t_67 = w0_42*e1_47 < 1.1p^2 */
-    c_op_mul_aarch64(t_68, w1_43.w, t_57.w);                        /* t_68 = w1_43*t_57 < 1.1p^2 */
-    c_op_add_aarch64(s0_69, t_67, t_68);                            /* s0_69 = t_67 + t_68 < 2.1p^2 */
-    c_op_fold_aarch64(s0_72.w, s0_69);                              /* s0_72 = fold(fold(fold(s0_69))) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_aarch64(ss_75.w, s1_54.w);                        /* ss_75 = fold(fold(s1_54^2)) <= p */
-    c_op_mul_fold_aarch64(r[5].w, a[5].w, res_66.w);                /* W3_78 = fold(fold(W1*res_66)) <= p */
-    c_op_mul_fold_aarch64(al_81.w, s1_54.w, s0_72.w);               /* al_81 = fold(fold(s1_54*s0_72)) <= p */
-    c_op_mul_fold_aarch64(s3_84.w, s1_54.w, ss_75.w);               /* s3_84 = fold(fold(s1_54*ss_75)) <= p */
-    c_op_mul_fold_aarch64(P1_87.w, a[0].w, ss_75.w);                /* P1_87 = fold(fold(A1*ss_75)) <= p */
+    c_op_sqr_fold_aarch64(ss_72.w, s1_57.w);                        /* ss_72 = fold(fold(s1_57^2)) <= p */
+    c_op_mul_fold_aarch64(r[5].w, a[5].w, res_63.w);                /* W3_75 = fold(fold(W1*res_63)) <= p */
+    c_op_mul_fold_aarch64(r[4].w, a[4].w, s1_57.w);                 /* Z3_78 = fold(fold(Z1*s1_57)) <= p */
+    c_op_mul_fold_aarch64(al_81.w, s1_57.w, s0_69.w);               /* al_81 = fold(fold(s1_57*s0_69)) <= p */
+    c_op_mul_fold_aarch64(s3_84.w, s1_57.w, ss_72.w);               /* s3_84 = fold(fold(s1_57*ss_72)) <= p */
+    c_op_mul_fold_aarch64(P1_87.w, a[0].w, ss_72.w);                /* P1_87 = fold(fold(A1*ss_72)) <= p */
     /* result */
-    c_op_mul_fold_aarch64(cs_90.w, C1_27.w, ss_75.w);               /* cs_90 = fold(fold(C1_27*ss_75)) <= p */
+    c_op_mul_fold_aarch64(cs_90.w, C1_27.w, ss_72.w);               /* cs_90 = fold(fold(C1_27*ss_72)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(y3_93.w, res_66.w, s3_84.w);              /* y3_93 = fold(fold(res_66*s3_84)) <= p */
-    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_96 = fold(fold(W3_78^2)) <= p */
+    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_93 = fold(fold(W3_75^2)) <= p */
+    c_op_mul_fold_aarch64(y3_96.w, res_63.w, s3_84.w);              /* y3_96 = fold(fold(res_63*s3_84)) <= p */
+    c_op_sqr_fold_aarch64(s4_99.w, ss_72.w);                        /* s4_99 = fold(fold(ss_72^2)) <= p */
     /* result */
-    c_op_add_fold_submod_aarch64(t_99.w, al_81.w, P1_87.w, cs_90.w); /* t_99 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_add_fold_submod_aarch64(t_102.w, al_81.w, P1_87.w, cs_90.w); /* t_102 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_scale_fold_aarch64(U1_104.w, al_81.w);                     /* U1_104 = fold(2*al_81) <= p */
+    c_op_add_fold_submod_3_aarch64(r[0].w, P1_87.w, U1_104.w, r[6].w, cs_90.w); /* U1_108 = ((fold(P1_87 + U1_104)) - WW3_93 mod p) - cs_90 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_aarch64(Q1_100, a[2].w, y3_93.w);                      /* Q1_100 = B1*y3_93 < 1.1p^2 */
-    c_op_sqr_fold_aarch64(s4_103.w, ss_75.w);                       /* s4_103 = fold(fold(ss_75^2)) <= p */
+    c_op_mul_aarch64(Q1_109, a[2].w, y3_96.w);                      /* Q1_109 = B1*y3_96 < 1.1p^2 */
+    c_op_mul_fold_aarch64(y5_112.w, ss_72.w, y3_96.w);              /* y5_112 = fold(fold(ss_72*y3_96)) <= p */
+    c_op_condsub_aarch64(t_113.w, r[4].w);                          /* t_113 = Z3_78 mod p < p */
+    c_op_guard_aarch64(guard_114, t_113.w);                         /* guard_114 = t_113 == 0 */
+    c_op_condsub_aarch64(t_115.w, r[5].w);                          /* t_115 = W3_75 mod p < p */
+    c_op_guard_2_aarch64(guard_116, t_115.w, guard_114);            /* guard_116 = t_115 == 0 or guard_114 */
     /* result */
-    c_op_scale_fold_aarch64(U1_105.w, al_81.w);                     /* U1_105 = fold(2*al_81) <= p */
-    c_op_add_fold_submod_3_aarch64(r[0].w, P1_87.w, U1_105.w, r[6].w, cs_90.w); /* U1_109 = ((fold(P1_87 + U1_105)) - WW3_96 mod p) - cs_90 mod p <= p */
-    c_op_add_fold_aarch64(t_111.w, P1_87.w, cs_90.w);               /* t_111 = fold(P1_87 + cs_90) <= p */
-    c_op_mul_aarch64(t_112, r[6].w, t_111.w);                       /* t_112 = WW3_96*t_111 < 1.1p^2 */
-    c_op_mul_aarch64(t_113, al_81.w, t_99.w);                       /* t_113 = al_81*t_99 < 1.1p^2 */
-    c_op_mul_aarch64(t_116, D1_36.w, y3_93.w);                      /* t_116 = D1_36*y3_93 < 1.1p^2 */
-    c_op_add_4_aarch64(U0_117, Q1_100, t_113, t_112, t_116);        /* U0_117 = Q1_100 + t_113 + t_112 + t_116 < 4.1p^2 */
-    c_op_fold_2_aarch64(r[1].w, U0_117);                            /* U0_120 = fold(fold(fold(U0_117))) <= p */
+    c_op_add_fold_aarch64(t_118.w, P1_87.w, cs_90.w);               /* t_118 = fold(P1_87 + cs_90) <= p */
+    c_op_mul_aarch64(t_119, r[6].w, t_118.w);                       /* t_119 = WW3_93*t_118 < 1.1p^2 */
+    c_op_mul_aarch64(t_120, al_81.w, t_102.w);                      /* t_120 = al_81*t_102 < 1.1p^2 */
+    c_op_mul_aarch64(t_123, D1_36.w, y3_96.w);                      /* t_123 = D1_36*y3_96 < 1.1p^2 */
+    c_op_add_4_aarch64(U0_124, Q1_109, t_120, t_119, t_123);        /* U0_124 = Q1_109 + t_120 + t_119 + t_123 < 4.1p^2 */
+    c_op_fold_2_aarch64(r[1].w, U0_124);                            /* U0_127 = fold(fold(fold(U0_124))) <= p */
+    c_op_submod_aarch64(g1_128.w, P1_87.w, r[0].w);                 /* g1_128 = P1_87 - U1_108 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(y5_123.w, ss_75.w, y3_93.w);              /* y5_123 = fold(fold(ss_75*y3_93)) <= p */
+    c_op_mul_fold_aarch64(P0_131.w, a[1].w, s4_99.w);               /* P0_131 = fold(fold(A0*s4_99)) <= p */
     /* result */
-    c_op_submod_aarch64(g1_124.w, P1_87.w, r[0].w);                 /* g1_124 = P1_87 - U1_109 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_aarch64(t_125.w, r[4].w);                          /* t_125 = Z3_60 mod p < p */
-    c_op_guard_aarch64(guard_126, t_125.w);                         /* guard_126 = t_125 == 0 */
-    c_op_condsub_aarch64(t_127.w, r[5].w);                          /* t_127 = W3_78 mod p < p */
-    c_op_guard_2_aarch64(guard_128, t_127.w, guard_126);            /* guard_128 = t_127 == 0 or guard_126 */
-    c_op_mul_fold_aarch64(P0_131.w, a[1].w, s4_103.w);              /* P0_131 = fold(fold(A0*s4_103)) <= p */
-    /* result */
-    c_op_submod_aarch64(g0_132.w, P0_131.w, r[1].w);                /* g0_132 = P0_131 - U0_120 mod p <= p */
-    c_op_submod_aarch64(t_133.w, r[0].w, al_81.w);                  /* t_133 = U1_109 - al_81 mod p <= p */
-    c_op_mul_aarch64(t_134, g1_124.w, t_133.w);                     /* t_134 = g1_124*t_133 < 1.1p^2 */
-    c_op_add_sub_aarch64(V1_136, t_134, Q1_100);                    /* V1_136 = (t_134 + (~2^128 p)) - Q1_100 < 2.1p^2 */
+    c_op_submod_aarch64(g0_132.w, P0_131.w, r[1].w);                /* g0_132 = P0_131 - U0_127 mod p <= p */
+    c_op_submod_aarch64(t_133.w, r[0].w, al_81.w);                  /* t_133 = U1_108 - al_81 mod p <= p */
+    c_op_mul_aarch64(t_134, g1_128.w, t_133.w);                     /* t_134 = g1_128*t_133 < 1.1p^2 */
+    c_op_add_sub_aarch64(V1_136, t_134, Q1_109);                    /* V1_136 = (t_134 + (~2^128 p)) - Q1_109 < 2.1p^2 */
     c_op_fold_aarch64(V1_139.w, V1_136);                            /* V1_139 = fold(fold(fold(V1_136))) <= p */
     c_op_submod_aarch64(r[2].w, V1_139.w, g0_132.w);                /* V1_140 = V1_139 - g0_132 mod p <= p */
-    c_op_mul_aarch64(t_141, r[1].w, g1_124.w);                      /* t_141 = U0_120*g1_124 < 1.1p^2 */
+    c_op_mul_aarch64(t_141, r[1].w, g1_128.w);                      /* t_141 = U0_127*g1_128 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_aarch64(Q0_143, a[3].w, y5_123.w);                     /* Q0_143 = B0*y5_123 < 1.1p^2 */
+    c_op_mul_aarch64(Q0_143, a[3].w, y5_112.w);                     /* Q0_143 = B0*y5_112 < 1.1p^2 */
     /* result */
     c_op_mul_aarch64(t_145, al_81.w, g0_132.w);                     /* t_145 = al_81*g0_132 < 1.1p^2 */
     c_op_add_sub_2_aarch64(V0_146, t_141, Q0_143, t_145);           /* V0_146 = ((t_141 + (~2^129 p)) - Q0_143) - t_145 < 3.1p^2 */
     c_op_fold_2_aarch64(r[3].w, V0_146);                            /* V0_149 = fold(fold(fold(V0_146))) <= p */
-    return (int)(guard_128[0] & 1);
+    return (int)(guard_116[0] & 1);
 }
 
 /* Formula:  g2/jacobian/add
@@ -7389,34 +7418,34 @@ static int c_kernel_jacobian_madd_aarch64(const c_curve *C, c_fe *r, const c_fe 
 static int c_kernel_jacobian_add_aarch64(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_76[4];
-    c_word t_78[4];
-    c_word s1_79[4];
-    c_word t_93[4];
-    c_word t_94[4];
-    c_word res_95[4];
-    c_word t_99[4];
-    c_word t_100[4];
-    c_word s0_101[4];
-    c_word Q1_129[4];
-    c_word t_141[4];
-    c_word t_142[4];
-    c_word t_145[4];
-    c_word U0_146[4];
-    c_word t_165[4];
-    c_word V1_167[4];
-    c_word t_172[4];
-    c_word Q0_174[4];
+    c_word t_83[4];
+    c_word t_85[4];
+    c_word s1_86[4];
+    c_word t_96[4];
+    c_word t_97[4];
+    c_word res_98[4];
+    c_word t_102[4];
+    c_word t_103[4];
+    c_word s0_104[4];
+    c_word Q1_144[4];
+    c_word guard_149[1];
+    c_word guard_151[1];
+    c_word t_154[4];
+    c_word t_155[4];
+    c_word t_158[4];
+    c_word U0_159[4];
+    c_word t_169[4];
+    c_word V1_171[4];
     c_word t_176[4];
-    c_word V0_177[4];
-    c_word guard_182[1];
-    c_word guard_184[1];
-    c_fe x1_17, x2_20, z1_23, z2_26, x3_29, x4_32, z3_35, x5_38;
-    c_fe z4_41, z5_44, b0_47, a1_50, a0_53, b1_56, c1_59, c0_62;
-    c_fe d1_65, d0_68, w0_69, t1_70, t0_71, w1_72, t_75, s1_82;
-    c_fe t_85, e1_86, wx_89, ss_92, res_98, s0_104, s3_107, al_113;
-    c_fe P1_116, cs_119, y3_122, t_128, s4_132, U1_134, t_140, y5_152;
-    c_fe g1_153, zx_156, P0_159, g0_160, t_164, V1_170, t_181, t_183;
+    c_word Q0_178[4];
+    c_word t_180[4];
+    c_word V0_181[4];
+    c_fe x1_17, x2_20, z1_23, z2_26, wx_29, x3_32, x4_35, z3_38;
+    c_fe z4_41, x5_44, a1_47, z5_50, a0_53, b0_56, b1_59, c1_62;
+    c_fe c0_65, d1_68, d0_71, w0_72, t1_73, t0_74, zx_77, w1_78;
+    c_fe t_81, e1_82, s1_89, t_92, res_101, s0_107, ss_110, al_116;
+    c_fe s3_119, P1_122, cs_125, y3_131, s4_134, t_137, U1_139, y5_147;
+    c_fe t_148, t_150, t_153, g1_163, P0_166, g0_167, t_168, V1_174;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -7424,100 +7453,95 @@ static int c_kernel_jacobian_add_aarch64(const c_curve *C, c_fe *r, const c_fe *
     c_op_sqr_fold_aarch64(x2_20.w, b[4].w);                         /* x2_20 = fold(fold(Z2^2)) <= p */
     c_op_mul_fold_aarch64(z1_23.w, a[4].w, a[5].w);                 /* z1_23 = fold(fold(Z1*W1)) <= p */
     c_op_sqr_fold_aarch64(z2_26.w, a[4].w);                         /* z2_26 = fold(fold(Z1^2)) <= p */
-    c_op_mul_fold_aarch64(x3_29.w, x2_20.w, x1_17.w);               /* x3_29 = fold(fold(x2_20*x1_17)) <= p */
-    c_op_sqr_fold_aarch64(x4_32.w, x2_20.w);                        /* x4_32 = fold(fold(x2_20^2)) <= p */
-    c_op_mul_fold_aarch64(z3_35.w, z2_26.w, z1_23.w);               /* z3_35 = fold(fold(z2_26*z1_23)) <= p */
-    c_op_mul_fold_aarch64(x5_38.w, x2_20.w, x3_29.w);               /* x5_38 = fold(fold(x2_20*x3_29)) <= p */
+    c_op_mul_fold_aarch64(wx_29.w, a[5].w, b[5].w);                 /* wx_29 = fold(fold(W1*W2)) <= p */
+    c_op_mul_fold_aarch64(x3_32.w, x2_20.w, x1_17.w);               /* x3_32 = fold(fold(x2_20*x1_17)) <= p */
+    c_op_sqr_fold_aarch64(x4_35.w, x2_20.w);                        /* x4_35 = fold(fold(x2_20^2)) <= p */
+    c_op_mul_fold_aarch64(z3_38.w, z2_26.w, z1_23.w);               /* z3_38 = fold(fold(z2_26*z1_23)) <= p */
     c_op_sqr_fold_aarch64(z4_41.w, z2_26.w);                        /* z4_41 = fold(fold(z2_26^2)) <= p */
-    c_op_mul_fold_aarch64(z5_44.w, z2_26.w, z3_35.w);               /* z5_44 = fold(fold(z2_26*z3_35)) <= p */
-    c_op_mul_fold_aarch64(b0_47.w, a[3].w, x5_38.w);                /* b0_47 = fold(fold(B0*x5_38)) <= p */
-    c_op_mul_fold_aarch64(a1_50.w, a[0].w, x2_20.w);                /* a1_50 = fold(fold(A1*x2_20)) <= p */
-    c_op_mul_fold_aarch64(a0_53.w, a[1].w, x4_32.w);                /* a0_53 = fold(fold(A0*x4_32)) <= p */
-    c_op_mul_fold_aarch64(b1_56.w, a[2].w, x3_29.w);                /* b1_56 = fold(fold(B1*x3_29)) <= p */
-    c_op_mul_fold_aarch64(c1_59.w, b[0].w, z2_26.w);                /* c1_59 = fold(fold(C1*z2_26)) <= p */
-    c_op_mul_fold_aarch64(c0_62.w, b[1].w, z4_41.w);                /* c0_62 = fold(fold(C0*z4_41)) <= p */
-    c_op_mul_fold_aarch64(d1_65.w, b[2].w, z3_35.w);                /* d1_65 = fold(fold(D1*z3_35)) <= p */
-    c_op_mul_fold_aarch64(d0_68.w, b[3].w, z5_44.w);                /* d0_68 = fold(fold(D0*z5_44)) <= p */
+    c_op_mul_fold_aarch64(x5_44.w, x2_20.w, x3_32.w);               /* x5_44 = fold(fold(x2_20*x3_32)) <= p */
+    c_op_mul_fold_aarch64(a1_47.w, a[0].w, x2_20.w);                /* a1_47 = fold(fold(A1*x2_20)) <= p */
+    c_op_mul_fold_aarch64(z5_50.w, z2_26.w, z3_38.w);               /* z5_50 = fold(fold(z2_26*z3_38)) <= p */
+    c_op_mul_fold_aarch64(a0_53.w, a[1].w, x4_35.w);                /* a0_53 = fold(fold(A0*x4_35)) <= p */
+    c_op_mul_fold_aarch64(b0_56.w, a[3].w, x5_44.w);                /* b0_56 = fold(fold(B0*x5_44)) <= p */
+    c_op_mul_fold_aarch64(b1_59.w, a[2].w, x3_32.w);                /* b1_59 = fold(fold(B1*x3_32)) <= p */
+    c_op_mul_fold_aarch64(c1_62.w, b[0].w, z2_26.w);                /* c1_62 = fold(fold(C1*z2_26)) <= p */
+    c_op_mul_fold_aarch64(c0_65.w, b[1].w, z4_41.w);                /* c0_65 = fold(fold(C0*z4_41)) <= p */
+    c_op_mul_fold_aarch64(d1_68.w, b[2].w, z3_38.w);                /* d1_68 = fold(fold(D1*z3_38)) <= p */
+    c_op_mul_fold_aarch64(d0_71.w, b[3].w, z5_50.w);                /* d0_71 = fold(fold(D0*z5_50)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_aarch64(w0_69.w, d0_68.w, b0_47.w);                 /* w0_69 = d0_68 - b0_47 mod p <= p */
-    c_op_submod_aarch64(t1_70.w, a1_50.w, c1_59.w);                 /* t1_70 = a1_50 - c1_59 mod p <= p */
-    c_op_submod_aarch64(t0_71.w, a0_53.w, c0_62.w);                 /* t0_71 = a0_53 - c0_62 mod p <= p */
-    c_op_submod_aarch64(w1_72.w, d1_65.w, b1_56.w);                 /* w1_72 = d1_65 - b1_56 mod p <= p */
-    c_op_mul_fold_aarch64(t_75.w, c0_62.w, t1_70.w);                /* t_75 = fold(fold(c0_62*t1_70)) <= p */
-    c_op_mul_aarch64(t_76, t0_71.w, w1_72.w);                       /* t_76 = t0_71*w1_72 < 1.1p^2 */
-    c_op_mul_aarch64(t_78, t1_70.w, w0_69.w);                       /* t_78 = t1_70*w0_69 < 1.1p^2 */
-    c_op_add_sub_aarch64(s1_79, t_76, t_78);                        /* s1_79 = (t_76 + (~2^128 p)) - t_78 < 2.1p^2 */
-    c_op_fold_aarch64(s1_82.w, s1_79);                              /* s1_82 = fold(fold(fold(s1_79))) <= p */
-    c_op_mul_fold_aarch64(t_85.w, c1_59.w, t1_70.w);                /* t_85 = fold(fold(c1_59*t1_70)) <= p */
-    c_op_submod_aarch64(e1_86.w, t0_71.w, t_85.w);                  /* e1_86 = t0_71 - t_85 mod p <= p */
+    c_op_submod_aarch64(w0_72.w, d0_71.w, b0_56.w);                 /* w0_72 = d0_71 - b0_56 mod p <= p */
+    c_op_submod_aarch64(t1_73.w, a1_47.w, c1_62.w);                 /* t1_73 = a1_47 - c1_62 mod p <= p */
+    c_op_submod_aarch64(t0_74.w, a0_53.w, c0_65.w);                 /* t0_74 = a0_53 - c0_65 mod p <= p */
     /* common scale */
-    c_op_mul_fold_aarch64(wx_89.w, a[5].w, b[5].w);                 /* wx_89 = fold(fold(W1*W2)) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_aarch64(ss_92.w, s1_82.w);                        /* ss_92 = fold(fold(s1_82^2)) <= p */
+    c_op_mul_fold_aarch64(zx_77.w, a[4].w, b[4].w);                 /* zx_77 = fold(fold(Z1*Z2)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_aarch64(t_93, t0_71.w, e1_86.w);                       /* t_93 = t0_71*e1_86 < 1.1p^2 */
-    c_op_mul_aarch64(t_94, t1_70.w, t_75.w);                        /* t_94 = t1_70*t_75 < 1.1p^2 */
-    c_op_add_aarch64(res_95, t_93, t_94);                           /* res_95 = t_93 + t_94 < 2.1p^2 */
-    c_op_fold_aarch64(res_98.w, res_95);                            /* res_98 = fold(fold(fold(res_95))) <= p */
-    c_op_mul_aarch64(t_99, w0_69.w, e1_86.w);                       /* t_99 = w0_69*e1_86 < 1.1p^2 */
-    c_op_mul_aarch64(t_100, w1_72.w, t_75.w);                       /* t_100 = w1_72*t_75 < 1.1p^2 */
-    c_op_add_aarch64(s0_101, t_99, t_100);                          /* s0_101 = t_99 + t_100 < 2.1p^2 */
-    c_op_fold_aarch64(s0_104.w, s0_101);                            /* s0_104 = fold(fold(fold(s0_101))) <= p */
+    c_op_submod_aarch64(w1_78.w, d1_68.w, b1_59.w);                 /* w1_78 = d1_68 - b1_59 mod p <= p */
+    c_op_mul_fold_aarch64(t_81.w, c1_62.w, t1_73.w);                /* t_81 = fold(fold(c1_62*t1_73)) <= p */
+    c_op_submod_aarch64(e1_82.w, t0_74.w, t_81.w);                  /* e1_82 = t0_74 - t_81 mod p <= p */
+    c_op_mul_aarch64(t_83, t0_74.w, w1_78.w);                       /* t_83 = t0_74*w1_78 < 1.1p^2 */
+    c_op_mul_aarch64(t_85, t1_73.w, w0_72.w);                       /* t_85 = t1_73*w0_72 < 1.1p^2 */
+    c_op_add_sub_aarch64(s1_86, t_83, t_85);                        /* s1_86 = (t_83 + (~2^128 p)) - t_85 < 2.1p^2 */
+    c_op_fold_aarch64(s1_89.w, s1_86);                              /* s1_89 = fold(fold(fold(s1_86))) <= p */
+    c_op_mul_fold_aarch64(t_92.w, c0_65.w, t1_73.w);                /* t_92 = fold(fold(c0_65*t1_73)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(s3_107.w, s1_82.w, ss_92.w);              /* s3_107 = fold(fold(s1_82*ss_92)) <= p */
-    c_op_mul_fold_aarch64(r[5].w, wx_89.w, res_98.w);               /* W3_110 = fold(fold(wx_89*res_98)) <= p */
-    c_op_mul_fold_aarch64(al_113.w, s1_82.w, s0_104.w);             /* al_113 = fold(fold(s1_82*s0_104)) <= p */
-    c_op_mul_fold_aarch64(P1_116.w, a1_50.w, ss_92.w);              /* P1_116 = fold(fold(a1_50*ss_92)) <= p */
+    c_op_mul_fold_aarch64(r[4].w, zx_77.w, s1_89.w);                /* Z3_95 = fold(fold(zx_77*s1_89)) <= p */
+    /* s = w/t mod c, by Cramer's rule */
+    c_op_mul_aarch64(t_96, t0_74.w, e1_82.w);                       /* t_96 = t0_74*e1_82 < 1.1p^2 */
+    c_op_mul_aarch64(t_97, t1_73.w, t_92.w);                        /* t_97 = t1_73*t_92 < 1.1p^2 */
+    c_op_add_aarch64(res_98, t_96, t_97);                           /* res_98 = t_96 + t_97 < 2.1p^2 */
+    c_op_fold_aarch64(res_101.w, res_98);                           /* res_101 = fold(fold(fold(res_98))) <= p */
+    c_op_mul_aarch64(t_102, w0_72.w, e1_82.w);                      /* t_102 = w0_72*e1_82 < 1.1p^2 */
+    c_op_mul_aarch64(t_103, w1_78.w, t_92.w);                       /* t_103 = w1_78*t_92 < 1.1p^2 */
+    c_op_add_aarch64(s0_104, t_102, t_103);                         /* s0_104 = t_102 + t_103 < 2.1p^2 */
+    c_op_fold_aarch64(s0_107.w, s0_104);                            /* s0_107 = fold(fold(fold(s0_104))) <= p */
+    /* the first operand at the new scale */
+    c_op_sqr_fold_aarch64(ss_110.w, s1_89.w);                       /* ss_110 = fold(fold(s1_89^2)) <= p */
+    c_op_mul_fold_aarch64(r[5].w, wx_29.w, res_101.w);              /* W3_113 = fold(fold(wx_29*res_101)) <= p */
+    c_op_mul_fold_aarch64(al_116.w, s1_89.w, s0_107.w);             /* al_116 = fold(fold(s1_89*s0_107)) <= p */
+    c_op_mul_fold_aarch64(s3_119.w, s1_89.w, ss_110.w);             /* s3_119 = fold(fold(s1_89*ss_110)) <= p */
+    c_op_mul_fold_aarch64(P1_122.w, a1_47.w, ss_110.w);             /* P1_122 = fold(fold(a1_47*ss_110)) <= p */
     /* result */
-    c_op_mul_fold_aarch64(cs_119.w, c1_59.w, ss_92.w);              /* cs_119 = fold(fold(c1_59*ss_92)) <= p */
+    c_op_mul_fold_aarch64(cs_125.w, c1_62.w, ss_110.w);             /* cs_125 = fold(fold(c1_62*ss_110)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(y3_122.w, res_98.w, s3_107.w);            /* y3_122 = fold(fold(res_98*s3_107)) <= p */
-    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_125 = fold(fold(W3_110^2)) <= p */
+    c_op_sqr_fold_aarch64(r[6].w, r[5].w);                          /* WW3_128 = fold(fold(W3_113^2)) <= p */
+    c_op_mul_fold_aarch64(y3_131.w, res_101.w, s3_119.w);           /* y3_131 = fold(fold(res_101*s3_119)) <= p */
+    c_op_sqr_fold_aarch64(s4_134.w, ss_110.w);                      /* s4_134 = fold(fold(ss_110^2)) <= p */
     /* result */
-    c_op_add_fold_submod_aarch64(t_128.w, al_113.w, P1_116.w, cs_119.w); /* t_128 = (fold(al_113 + P1_116)) - cs_119 mod p <= p */
+    c_op_add_fold_submod_aarch64(t_137.w, al_116.w, P1_122.w, cs_125.w); /* t_137 = (fold(al_116 + P1_122)) - cs_125 mod p <= p */
+    c_op_scale_fold_aarch64(U1_139.w, al_116.w);                    /* U1_139 = fold(2*al_116) <= p */
+    c_op_add_fold_submod_3_aarch64(r[0].w, P1_122.w, U1_139.w, r[6].w, cs_125.w); /* U1_143 = ((fold(P1_122 + U1_139)) - WW3_128 mod p) - cs_125 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_aarch64(Q1_129, b1_56.w, y3_122.w);                    /* Q1_129 = b1_56*y3_122 < 1.1p^2 */
-    c_op_sqr_fold_aarch64(s4_132.w, ss_92.w);                       /* s4_132 = fold(fold(ss_92^2)) <= p */
+    c_op_mul_aarch64(Q1_144, b1_59.w, y3_131.w);                    /* Q1_144 = b1_59*y3_131 < 1.1p^2 */
+    c_op_mul_fold_aarch64(y5_147.w, ss_110.w, y3_131.w);            /* y5_147 = fold(fold(ss_110*y3_131)) <= p */
+    c_op_condsub_aarch64(t_148.w, r[4].w);                          /* t_148 = Z3_95 mod p < p */
+    c_op_guard_aarch64(guard_149, t_148.w);                         /* guard_149 = t_148 == 0 */
+    c_op_condsub_aarch64(t_150.w, r[5].w);                          /* t_150 = W3_113 mod p < p */
+    c_op_guard_2_aarch64(guard_151, t_150.w, guard_149);            /* guard_151 = t_150 == 0 or guard_149 */
     /* result */
-    c_op_scale_fold_aarch64(U1_134.w, al_113.w);                    /* U1_134 = fold(2*al_113) <= p */
-    c_op_add_fold_submod_3_aarch64(r[0].w, P1_116.w, U1_134.w, r[6].w, cs_119.w); /* U1_138 = ((fold(P1_116 + U1_134)) - WW3_125 mod p) - cs_119 mod p <= p */
-    c_op_add_fold_aarch64(t_140.w, P1_116.w, cs_119.w);             /* t_140 = fold(P1_116 + cs_119) <= p */
-    c_op_mul_aarch64(t_141, r[6].w, t_140.w);                       /* t_141 = WW3_125*t_140 < 1.1p^2 */
-    c_op_mul_aarch64(t_142, al_113.w, t_128.w);                     /* t_142 = al_113*t_128 < 1.1p^2 */
-    c_op_mul_aarch64(t_145, d1_65.w, y3_122.w);                     /* t_145 = d1_65*y3_122 < 1.1p^2 */
-    c_op_add_4_aarch64(U0_146, Q1_129, t_142, t_141, t_145);        /* U0_146 = Q1_129 + t_142 + t_141 + t_145 < 4.1p^2 */
-    c_op_fold_2_aarch64(r[1].w, U0_146);                            /* U0_149 = fold(fold(fold(U0_146))) <= p */
+    c_op_add_fold_aarch64(t_153.w, P1_122.w, cs_125.w);             /* t_153 = fold(P1_122 + cs_125) <= p */
+    c_op_mul_aarch64(t_154, r[6].w, t_153.w);                       /* t_154 = WW3_128*t_153 < 1.1p^2 */
+    c_op_mul_aarch64(t_155, al_116.w, t_137.w);                     /* t_155 = al_116*t_137 < 1.1p^2 */
+    c_op_mul_aarch64(t_158, d1_68.w, y3_131.w);                     /* t_158 = d1_68*y3_131 < 1.1p^2 */
+    c_op_add_4_aarch64(U0_159, Q1_144, t_155, t_154, t_158);        /* U0_159 = Q1_144 + t_155 + t_154 + t_158 < 4.1p^2 */
+    c_op_fold_2_aarch64(r[1].w, U0_159);                            /* U0_162 = fold(fold(fold(U0_159))) <= p */
+    c_op_submod_aarch64(g1_163.w, P1_122.w, r[0].w);                /* g1_163 = P1_122 - U1_143 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(y5_152.w, ss_92.w, y3_122.w);             /* y5_152 = fold(fold(ss_92*y3_122)) <= p */
+    c_op_mul_fold_aarch64(P0_166.w, a0_53.w, s4_134.w);             /* P0_166 = fold(fold(a0_53*s4_134)) <= p */
     /* result */
-    c_op_submod_aarch64(g1_153.w, P1_116.w, r[0].w);                /* g1_153 = P1_116 - U1_138 mod p <= p */
-    /* common scale */
-    c_op_mul_fold_aarch64(zx_156.w, a[4].w, b[4].w);                /* zx_156 = fold(fold(Z1*Z2)) <= p */
+    c_op_submod_aarch64(g0_167.w, P0_166.w, r[1].w);                /* g0_167 = P0_166 - U0_162 mod p <= p */
+    c_op_submod_aarch64(t_168.w, r[0].w, al_116.w);                 /* t_168 = U1_143 - al_116 mod p <= p */
+    c_op_mul_aarch64(t_169, g1_163.w, t_168.w);                     /* t_169 = g1_163*t_168 < 1.1p^2 */
+    c_op_add_sub_aarch64(V1_171, t_169, Q1_144);                    /* V1_171 = (t_169 + (~2^128 p)) - Q1_144 < 2.1p^2 */
+    c_op_fold_aarch64(V1_174.w, V1_171);                            /* V1_174 = fold(fold(fold(V1_171))) <= p */
+    c_op_submod_aarch64(r[2].w, V1_174.w, g0_167.w);                /* V1_175 = V1_174 - g0_167 mod p <= p */
+    c_op_mul_aarch64(t_176, r[1].w, g1_163.w);                      /* t_176 = U0_162*g1_163 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(P0_159.w, a0_53.w, s4_132.w);             /* P0_159 = fold(fold(a0_53*s4_132)) <= p */
+    c_op_mul_aarch64(Q0_178, b0_56.w, y5_147.w);                    /* Q0_178 = b0_56*y5_147 < 1.1p^2 */
     /* result */
-    c_op_submod_aarch64(g0_160.w, P0_159.w, r[1].w);                /* g0_160 = P0_159 - U0_149 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_mul_fold_aarch64(r[4].w, zx_156.w, s1_82.w);               /* Z3_163 = fold(fold(zx_156*s1_82)) <= p */
-    /* result */
-    c_op_submod_aarch64(t_164.w, r[0].w, al_113.w);                 /* t_164 = U1_138 - al_113 mod p <= p */
-    c_op_mul_aarch64(t_165, g1_153.w, t_164.w);                     /* t_165 = g1_153*t_164 < 1.1p^2 */
-    c_op_add_sub_aarch64(V1_167, t_165, Q1_129);                    /* V1_167 = (t_165 + (~2^128 p)) - Q1_129 < 2.1p^2 */
-    c_op_fold_aarch64(V1_170.w, V1_167);                            /* V1_170 = fold(fold(fold(V1_167))) <= p */
-    c_op_submod_aarch64(r[2].w, V1_170.w, g0_160.w);                /* V1_171 = V1_170 - g0_160 mod p <= p */
-    c_op_mul_aarch64(t_172, r[1].w, g1_153.w);                      /* t_172 = U0_149*g1_153 < 1.1p^2 */
-    /* the first operand at the new scale */
-    c_op_mul_aarch64(Q0_174, b0_47.w, y5_152.w);                    /* Q0_174 = b0_47*y5_152 < 1.1p^2 */
-    /* result */
-    c_op_mul_aarch64(t_176, al_113.w, g0_160.w);                    /* t_176 = al_113*g0_160 < 1.1p^2 */
-    c_op_add_sub_2_aarch64(V0_177, t_172, Q0_174, t_176);           /* V0_177 = ((t_172 + (~2^129 p)) - Q0_174) - t_176 < 3.1p^2 */
-    c_op_fold_2_aarch64(r[3].w, V0_177);                            /* V0_180 = fold(fold(fold(V0_177))) <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_aarch64(t_181.w, r[4].w);                          /* t_181 = Z3_163 mod p < p */
-    c_op_guard_aarch64(guard_182, t_181.w);                         /* guard_182 = t_181 == 0 */
-    c_op_condsub_aarch64(t_183.w, r[5].w);                          /* t_183 = W3_110 mod p < p */
-    c_op_guard_2_aarch64(guard_184, t_183.w, guard_182);            /* guard_184 = t_183 == 0 or guard_182 */
-    return (int)(guard_184[0] & 1);
+    c_op_mul_aarch64(t_180, al_116.w, g0_167.w);                    /* t_180 = al_116*g0_167 < 1.1p^2 */
+    c_op_add_sub_2_aarch64(V0_181, t_176, Q0_178, t_180);           /* V0_181 = ((t_176 + (~2^129 p)) - Q0_178) - t_180 < 3.1p^2 */
+    c_op_fold_2_aarch64(r[3].w, V0_181);                            /* V0_184 = fold(fold(fold(V0_181))) <= p */
+    return (int)(guard_151[0] & 1);
 }
 
 /* Formula:  g2/jacobian/norm
@@ -7704,7 +7728,7 @@ static int c_kernel_affine_add_adx(const c_curve *C, c_fe *r, const c_fe *a, con
     c_word t_90[4];
     c_word t_91[4];
     c_fe t_0_10, t_1_11, w_0_12, w_1_13, t_16, e_1_17, t_20, s1_27;
-    c_fe res_33, s0_39, y_42, t_45, t_46, iy_48, iy_49, is1_52;
+    c_fe res_33, s0_39, t_42, y_45, t_46, iy_48, iy_49, is1_52;
     c_fe slope_55, alpha_58, sigma_61, sigma2_64, t_66, t_69, t_73, u0_78;
     c_fe u_1_80, u_1_83, g_0_84, g_1_86, t_94, t_95, t_98, t_99;
     c_fe t_102, t_107;
@@ -7731,14 +7755,14 @@ static int c_kernel_affine_add_adx(const c_curve *C, c_fe *r, const c_fe *a, con
     c_op_add_adx(s0_36, t_34, t_35);                                /* s0_36 = t_34 + t_35 < 2.1p^2 */
     c_op_fold_adx(s0_39.w, s0_36);                                  /* s0_39 = fold(fold(fold(s0_36))) <= p */
     /* one inversion */
-    c_op_mul_fold_adx(y_42.w, res_33.w, s1_27.w);                   /* y_42 = fold(fold(res_33*s1_27)) <= p */
-    c_op_sqr_fold_adx(t_45.w, s1_27.w);                             /* t_45 = fold(fold(s1_27^2)) <= p */
-    c_op_condsub_adx(t_46.w, y_42.w);                               /* t_46 = y_42 mod p < p */
+    c_op_sqr_fold_adx(t_42.w, s1_27.w);                             /* t_42 = fold(fold(s1_27^2)) <= p */
+    c_op_mul_fold_adx(y_45.w, res_33.w, s1_27.w);                   /* y_45 = fold(fold(res_33*s1_27)) <= p */
+    c_op_condsub_adx(t_46.w, y_45.w);                               /* t_46 = y_45 mod p < p */
     c_op_guard_adx(guard_47, t_46.w);                               /* guard_47 = t_46 == 0 */
-    c_op_condsub_adx(iy_48.w, y_42.w);                              /* iy_48 = y_42 mod p < p */
+    c_op_condsub_adx(iy_48.w, y_45.w);                              /* iy_48 = y_45 mod p < p */
     c_field_inv_vartime(F, &iy_49, &iy_48);                         /* iy_49 = 1/iy_48 < p */
     c_op_mul_fold_adx(is1_52.w, res_33.w, iy_49.w);                 /* is1_52 = fold(fold(res_33*iy_49)) <= p */
-    c_op_mul_fold_adx(slope_55.w, iy_49.w, t_45.w);                 /* slope_55 = fold(fold(iy_49*t_45)) <= p */
+    c_op_mul_fold_adx(slope_55.w, iy_49.w, t_42.w);                 /* slope_55 = fold(fold(iy_49*t_42)) <= p */
     c_op_mul_fold_adx(alpha_58.w, s0_39.w, is1_52.w);               /* alpha_58 = fold(fold(s0_39*is1_52)) <= p */
     c_op_mul_fold_adx(sigma_61.w, res_33.w, is1_52.w);              /* sigma_61 = fold(fold(res_33*is1_52)) <= p */
     c_op_sqr_fold_adx(sigma2_64.w, sigma_61.w);                     /* sigma2_64 = fold(fold(sigma_61^2)) <= p */
@@ -7786,11 +7810,11 @@ static int c_kernel_affine_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, con
     const c_field *F = &C->field;
     static const c_fe t_5 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
     c_word t_32[4];
-    c_word t_34[4];
-    c_word w0_35[4];
-    c_word t_41[4];
+    c_word t_33[4];
+    c_word res_34[4];
+    c_word t_40[4];
     c_word t_42[4];
-    c_word res_43[4];
+    c_word w0_43[4];
     c_word t_49[4];
     c_word t_51[4];
     c_word s1_52[4];
@@ -7807,7 +7831,7 @@ static int c_kernel_affine_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, con
     c_word t_105[4];
     c_word t_106[4];
     c_fe aa_11, t_14, e_1_15, t_18, t_21, t_24, w1_28, w1_30;
-    c_fe w1_31, w0_38, w0_40, res_46, res_48, s1_55, s0_61, y_64;
+    c_fe w1_31, res_37, res_39, w0_46, w0_48, s1_55, s0_61, y_64;
     c_fe t_67, t_68, iy_70, iy_71, is1_74, slope_77, alpha_80, sigma_83;
     c_fe sigma2_86, u_1_89, u_0_98, g_1_99, g_0_101, t_109, t_110, t_113;
     c_fe t_114, t_117, t_122;
@@ -7825,36 +7849,38 @@ static int c_kernel_affine_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, con
     c_op_scale_fold_submod_adx(w1_28.w, aa_11.w);                   /* w1_28 = fold(fold(3*aa_11)) - t_4 mod p <= p */
     c_op_scale_fold_adx(w1_30.w, a[1].w);                           /* w1_30 = fold(2*a_0) <= p */
     c_op_submod_adx(w1_31.w, w1_28.w, w1_30.w);                     /* w1_31 = w1_28 - w1_30 mod p <= p */
-    c_op_mul_adx(t_32, a[0].w, t_24.w);                             /* t_32 = a_1*t_24 < p^2 */
-    c_op_sqr_adx(t_34, a[2].w);                                     /* t_34 = b_1^2 < p^2 */
-    c_op_add_sub_adx(w0_35, t_32, t_34);                            /* w0_35 = (t_32 + (~2^128 p)) - t_34 < 2.1p^2 */
-    c_op_fold_adx(w0_38.w, w0_35);                                  /* w0_38 = fold(fold(fold(w0_35))) <= p */
-    c_op_add_fold_adx(w0_40.w, t_5.w, w0_38.w);                     /* w0_40 = fold(t_5 + w0_38) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_adx(t_41, a[3].w, e_1_15.w);                           /* t_41 = b_0*e_1_15 < p^2 */
-    c_op_mul_adx(t_42, a[2].w, t_18.w);                             /* t_42 = b_1*t_18 < p^2 */
-    c_op_add_adx(res_43, t_41, t_42);                               /* res_43 = t_41 + t_42 < 2.1p^2 */
-    c_op_fold_adx(res_46.w, res_43);                                /* res_46 = fold(fold(fold(res_43))) <= p */
-    c_op_scale_fold_adx(res_48.w, res_46.w);                        /* res_48 = fold(2*res_46) <= p */
+    c_op_mul_adx(t_32, a[3].w, e_1_15.w);                           /* t_32 = b_0*e_1_15 < p^2 */
+    c_op_mul_adx(t_33, a[2].w, t_18.w);                             /* t_33 = b_1*t_18 < p^2 */
+    c_op_add_adx(res_34, t_32, t_33);                               /* res_34 = t_32 + t_33 < 2.1p^2 */
+    c_op_fold_adx(res_37.w, res_34);                                /* res_37 = fold(fold(fold(res_34))) <= p */
+    c_op_scale_fold_adx(res_39.w, res_37.w);                        /* res_39 = fold(2*res_37) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_adx(t_40, a[0].w, t_24.w);                             /* t_40 = a_1*t_24 < p^2 */
+    c_op_sqr_adx(t_42, a[2].w);                                     /* t_42 = b_1^2 < p^2 */
+    c_op_add_sub_adx(w0_43, t_40, t_42);                            /* w0_43 = (t_40 + (~2^128 p)) - t_42 < 2.1p^2 */
+    c_op_fold_adx(w0_46.w, w0_43);                                  /* w0_46 = fold(fold(fold(w0_43))) <= p */
+    c_op_add_fold_adx(w0_48.w, t_5.w, w0_46.w);                     /* w0_48 = fold(t_5 + w0_46) <= p */
+    /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_adx(t_49, a[3].w, w1_31.w);                            /* t_49 = b_0*w1_31 < p^2 */
-    c_op_mul_adx(t_51, a[2].w, w0_40.w);                            /* t_51 = b_1*w0_40 < p^2 */
+    c_op_mul_adx(t_51, a[2].w, w0_48.w);                            /* t_51 = b_1*w0_48 < p^2 */
     c_op_add_sub_adx(s1_52, t_49, t_51);                            /* s1_52 = (t_49 + (~2^128 p)) - t_51 < 2.1p^2 */
     c_op_fold_adx(s1_55.w, s1_52);                                  /* s1_55 = fold(fold(fold(s1_52))) <= p */
-    c_op_mul_adx(t_56, w0_40.w, e_1_15.w);                          /* t_56 = w0_40*e_1_15 < p^2 */
+    c_op_mul_adx(t_56, w0_48.w, e_1_15.w);                          /* t_56 = w0_48*e_1_15 < p^2 */
     c_op_mul_adx(t_57, w1_31.w, t_18.w);                            /* t_57 = w1_31*t_18 < 1.1p^2 */
     c_op_add_adx(s0_58, t_56, t_57);                                /* s0_58 = t_56 + t_57 < 2.1p^2 */
     c_op_fold_adx(s0_61.w, s0_58);                                  /* s0_61 = fold(fold(fold(s0_58))) <= p */
     /* one inversion */
-    c_op_mul_fold_adx(y_64.w, res_48.w, s1_55.w);                   /* y_64 = fold(fold(res_48*s1_55)) <= p */
+    c_op_mul_fold_adx(y_64.w, res_39.w, s1_55.w);                   /* y_64 = fold(fold(res_39*s1_55)) <= p */
     c_op_sqr_fold_adx(t_67.w, s1_55.w);                             /* t_67 = fold(fold(s1_55^2)) <= p */
     c_op_condsub_adx(t_68.w, y_64.w);                               /* t_68 = y_64 mod p < p */
     c_op_guard_adx(guard_69, t_68.w);                               /* guard_69 = t_68 == 0 */
     c_op_condsub_adx(iy_70.w, y_64.w);                              /* iy_70 = y_64 mod p < p */
     c_field_inv_vartime(F, &iy_71, &iy_70);                         /* iy_71 = 1/iy_70 < p */
-    c_op_mul_fold_adx(is1_74.w, res_48.w, iy_71.w);                 /* is1_74 = fold(fold(res_48*iy_71)) <= p */
+    c_op_mul_fold_adx(is1_74.w, res_39.w, iy_71.w);                 /* is1_74 = fold(fold(res_39*iy_71)) <= p */
     c_op_mul_fold_adx(slope_77.w, iy_71.w, t_67.w);                 /* slope_77 = fold(fold(iy_71*t_67)) <= p */
     c_op_mul_fold_adx(alpha_80.w, s0_61.w, is1_74.w);               /* alpha_80 = fold(fold(s0_61*is1_74)) <= p */
-    c_op_mul_fold_adx(sigma_83.w, res_48.w, is1_74.w);              /* sigma_83 = fold(fold(res_48*is1_74)) <= p */
+    c_op_mul_fold_adx(sigma_83.w, res_39.w, is1_74.w);              /* sigma_83 = fold(fold(res_39*is1_74)) <= p */
     c_op_sqr_fold_adx(sigma2_86.w, sigma_83.w);                     /* sigma2_86 = fold(fold(sigma_83^2)) <= p */
     /* u */
     c_op_scale_fold_submod_2_adx(u_1_89.w, alpha_80.w, sigma2_86.w); /* u_1_89 = fold(2*alpha_80) - sigma2_86 mod p <= p */
@@ -7896,38 +7922,38 @@ static int c_kernel_jacobian_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, c
 {
     const c_field *F = &C->field;
     static const c_fe t_7 = {{0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u}};
-    c_word t_44[4];
-    c_word t_45[4];
-    c_word j_46[4];
-    c_word t_53[4];
-    c_word t_54[4];
-    c_word res_55[4];
-    c_word t_61[4];
-    c_word t_63[4];
-    c_word w0_64[4];
-    c_word t_71[4];
-    c_word t_73[4];
-    c_word s1_74[4];
-    c_word t_78[4];
-    c_word t_79[4];
-    c_word s0_80[4];
-    c_word Q1_111[4];
-    c_word t_117[4];
-    c_word t_118[4];
-    c_word U0_120[4];
-    c_word U0_121[4];
-    c_word guard_127[1];
-    c_word guard_129[1];
+    c_word t_28[4];
+    c_word t_29[4];
+    c_word res_30[4];
+    c_word t_55[4];
+    c_word t_56[4];
+    c_word j_57[4];
+    c_word t_67[4];
+    c_word t_69[4];
+    c_word w0_70[4];
+    c_word t_74[4];
+    c_word t_76[4];
+    c_word s1_77[4];
+    c_word t_81[4];
+    c_word t_82[4];
+    c_word s0_83[4];
+    c_word guard_97[1];
+    c_word guard_99[1];
+    c_word Q1_119[4];
+    c_word t_122[4];
+    c_word t_123[4];
+    c_word U0_125[4];
+    c_word U0_126[4];
     c_word t_135[4];
     c_word V1_137[4];
     c_word t_142[4];
     c_word Q0_144[4];
     c_word t_146[4];
     c_word V0_147[4];
-    c_fe z2_14, aa_17, t_20, e1_21, z4_24, t_27, z6_30, t_33;
-    c_fe t_36, t_40, t_42, t_43, j_49, w1_52, res_58, res_60;
-    c_fe w0_67, s1_77, s0_83, ss_86, al_92, s3_95, P1_98, s4_101;
-    c_fe y3_104, y5_114, t_116, g1_125, t_126, t_128, P0_132, g0_133;
+    c_fe z2_14, aa_17, t_20, e1_21, t_24, z4_27, res_33, res_35;
+    c_fe t_38, t_41, z6_44, t_48, t_50, t_51, j_60, w1_63;
+    c_fe w0_73, s1_80, s0_86, ss_92, al_95, t_96, t_98, s3_102;
+    c_fe P1_105, s4_108, y3_114, g1_115, y5_118, t_121, P0_132, g0_133;
     c_fe t_134, V1_140;
 
     (void)F; (void)a; (void)b; (void)c;
@@ -7937,87 +7963,90 @@ static int c_kernel_jacobian_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, c
     /* s = w/(2*b) mod a, by Cramer's rule */
     c_op_mul_fold_adx(t_20.w, a[0].w, a[2].w);                      /* t_20 = fold(fold(A1*B1)) <= p */
     c_op_submod_adx(e1_21.w, a[3].w, t_20.w);                       /* e1_21 = B0 - t_20 mod p <= p */
+    c_op_mul_fold_adx(t_24.w, a[1].w, a[2].w);                      /* t_24 = fold(fold(A0*B1)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_sqr_fold_adx(z4_24.w, z2_14.w);                            /* z4_24 = fold(fold(z2_14^2)) <= p */
+    c_op_sqr_fold_adx(z4_27.w, z2_14.w);                            /* z4_27 = fold(fold(z2_14^2)) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_fold_adx(t_27.w, a[1].w, a[2].w);                      /* t_27 = fold(fold(A0*B1)) <= p */
+    c_op_mul_adx(t_28, a[3].w, e1_21.w);                            /* t_28 = B0*e1_21 < 1.1p^2 */
+    c_op_mul_adx(t_29, a[2].w, t_24.w);                             /* t_29 = B1*t_24 < 1.1p^2 */
+    c_op_add_adx(res_30, t_28, t_29);                               /* res_30 = t_28 + t_29 < 2.1p^2 */
+    c_op_fold_adx(res_33.w, res_30);                                /* res_33 = fold(fold(fold(res_30))) <= p */
+    c_op_scale_fold_adx(res_35.w, res_33.w);                        /* res_35 = fold(2*res_33) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_fold_adx(z6_30.w, z2_14.w, z4_24.w);                   /* z6_30 = fold(fold(z2_14*z4_24)) <= p */
-    c_op_scale_fold_2_adx(t_33.w, a[1].w);                          /* t_33 = fold(fold(4*A0)) <= p */
-    c_op_add_fold_submod_adx(t_36.w, z4_24.w, t_33.w, aa_17.w);     /* t_36 = (fold(z4_24 + t_33)) - aa_17 mod p <= p */
-    c_op_scale_fold_submod_3_adx(t_40.w, aa_17.w, z4_24.w);         /* t_40 = fold(fold(3*aa_17)) - z4_24 mod p <= p */
-    c_op_scale_fold_adx(t_42.w, a[1].w);                            /* t_42 = fold(2*A0) <= p */
-    c_op_submod_adx(t_43.w, t_40.w, t_42.w);                        /* t_43 = t_40 - t_42 mod p <= p */
-    c_op_mul_adx(t_44, z6_30.w, t_7.w);                             /* t_44 = z6_30*t_7 < 0.3p^2 */
-    c_op_mul_adx(t_45, a[0].w, t_36.w);                             /* t_45 = A1*t_36 < 1.1p^2 */
-    c_op_add_adx(j_46, t_44, t_45);                                 /* j_46 = t_44 + t_45 < 1.3p^2 */
-    c_op_fold_adx(j_49.w, j_46);                                    /* j_49 = fold(fold(fold(j_46))) <= p */
-    c_op_mul_fold_adx(w1_52.w, a[6].w, t_43.w);                     /* w1_52 = fold(fold(WW1*t_43)) <= p */
-    /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_adx(t_53, a[3].w, e1_21.w);                            /* t_53 = B0*e1_21 < 1.1p^2 */
-    c_op_mul_adx(t_54, a[2].w, t_27.w);                             /* t_54 = B1*t_27 < 1.1p^2 */
-    c_op_add_adx(res_55, t_53, t_54);                               /* res_55 = t_53 + t_54 < 2.1p^2 */
-    c_op_fold_adx(res_58.w, res_55);                                /* res_58 = fold(fold(fold(res_55))) <= p */
-    c_op_scale_fold_adx(res_60.w, res_58.w);                        /* res_60 = fold(2*res_58) <= p */
+    c_op_scale_fold_2_adx(t_38.w, a[1].w);                          /* t_38 = fold(fold(4*A0)) <= p */
+    c_op_add_fold_submod_adx(t_41.w, z4_27.w, t_38.w, aa_17.w);     /* t_41 = (fold(z4_27 + t_38)) - aa_17 mod p <= p */
+    c_op_mul_fold_adx(z6_44.w, z2_14.w, z4_27.w);                   /* z6_44 = fold(fold(z2_14*z4_27)) <= p */
+    c_op_scale_fold_submod_3_adx(t_48.w, aa_17.w, z4_27.w);         /* t_48 = fold(fold(3*aa_17)) - z4_27 mod p <= p */
+    c_op_scale_fold_adx(t_50.w, a[1].w);                            /* t_50 = fold(2*A0) <= p */
+    c_op_submod_adx(t_51.w, t_48.w, t_50.w);                        /* t_51 = t_48 - t_50 mod p <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_adx(r[5].w, a[5].w, res_35.w);                    /* W3_54 = fold(fold(W1*res_35)) <= p */
     /* w = (f - b^2)/a mod a */
-    c_op_mul_adx(t_61, a[6].w, j_49.w);                             /* t_61 = WW1*j_49 < 1.1p^2 */
-    c_op_sqr_adx(t_63, a[2].w);                                     /* t_63 = B1^2 < 1.1p^2 */
-    c_op_add_sub_adx(w0_64, t_61, t_63);                            /* w0_64 = (t_61 + (~2^128 p)) - t_63 < 2.1p^2 */
-    c_op_fold_adx(w0_67.w, w0_64);                                  /* w0_67 = fold(fold(fold(w0_64))) <= p */
+    c_op_mul_adx(t_55, z6_44.w, t_7.w);                             /* t_55 = z6_44*t_7 < 0.3p^2 */
+    c_op_mul_adx(t_56, a[0].w, t_41.w);                             /* t_56 = A1*t_41 < 1.1p^2 */
+    c_op_add_adx(j_57, t_55, t_56);                                 /* j_57 = t_55 + t_56 < 1.3p^2 */
+    c_op_fold_adx(j_60.w, j_57);                                    /* j_60 = fold(fold(fold(j_57))) <= p */
+    c_op_mul_fold_adx(w1_63.w, a[6].w, t_51.w);                     /* w1_63 = fold(fold(WW1*t_51)) <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_adx(r[5].w, a[5].w, res_60.w);                    /* W3_70 = fold(fold(W1*res_60)) <= p */
+    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_66 = fold(fold(W3_54^2)) <= p */
+    /* w = (f - b^2)/a mod a */
+    c_op_mul_adx(t_67, a[6].w, j_60.w);                             /* t_67 = WW1*j_60 < 1.1p^2 */
+    c_op_sqr_adx(t_69, a[2].w);                                     /* t_69 = B1^2 < 1.1p^2 */
+    c_op_add_sub_adx(w0_70, t_67, t_69);                            /* w0_70 = (t_67 + (~2^128 p)) - t_69 < 2.1p^2 */
+    c_op_fold_adx(w0_73.w, w0_70);                                  /* w0_73 = fold(fold(fold(w0_70))) <= p */
     /* s = w/(2*b) mod a, by Cramer's rule */
-    c_op_mul_adx(t_71, a[3].w, w1_52.w);                            /* t_71 = B0*w1_52 < 1.1p^2 */
-    c_op_mul_adx(t_73, a[2].w, w0_67.w);                            /* t_73 = B1*w0_67 < 1.1p^2 */
-    c_op_add_sub_adx(s1_74, t_71, t_73);                            /* s1_74 = (t_71 + (~2^128 p)) - t_73 < 2.1p^2 */
-    c_op_fold_adx(s1_77.w, s1_74);                                  /* s1_77 = fold(fold(fold(s1_74))) <= p */
-    c_op_mul_adx(t_78, w0_67.w, e1_21.w);                           /* t_78 = w0_67*e1_21 < 1.1p^2 */
-    c_op_mul_adx(t_79, w1_52.w, t_27.w);                            /* t_79 = w1_52*t_27 < 1.1p^2 */
-    c_op_add_adx(s0_80, t_78, t_79);                                /* s0_80 = t_78 + t_79 < 2.1p^2 */
-    c_op_fold_adx(s0_83.w, s0_80);                                  /* s0_83 = fold(fold(fold(s0_80))) <= p */
+    c_op_mul_adx(t_74, a[3].w, w1_63.w);                            /* t_74 = B0*w1_63 < 1.1p^2 */
+    c_op_mul_adx(t_76, a[2].w, w0_73.w);                            /* t_76 = B1*w0_73 < 1.1p^2 */
+    c_op_add_sub_adx(s1_77, t_74, t_76);                            /* s1_77 = (t_74 + (~2^128 p)) - t_76 < 2.1p^2 */
+    c_op_fold_adx(s1_80.w, s1_77);                                  /* s1_80 = fold(fold(fold(s1_77))) <= p */
+    c_op_mul_adx(t_81, w0_73.w, e1_21.w);                           /* t_81 = w0_73*e1_21 < 1.1p^2 */
+    c_op_mul_adx(t_82, w1_63.w, t_24.w);                            /* t_82 = w1_63*t_24 < 1.1p^2 */
+    c_op_add_adx(s0_83, t_81, t_82);                                /* s0_83 = t_81 + t_82 < 2.1p^2 */
+    c_op_fold_adx(s0_86.w, s0_83);                                  /* s0_86 = fold(fold(fold(s0_83))) <= p */
     /* the operand at the new scale */
-    c_op_sqr_fold_adx(ss_86.w, s1_77.w);                            /* ss_86 = fold(fold(s1_77^2)) <= p */
-    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_89 = fold(fold(W3_70^2)) <= p */
-    c_op_mul_fold_adx(al_92.w, s1_77.w, s0_83.w);                   /* al_92 = fold(fold(s1_77*s0_83)) <= p */
-    c_op_mul_fold_adx(s3_95.w, s1_77.w, ss_86.w);                   /* s3_95 = fold(fold(s1_77*ss_86)) <= p */
-    c_op_mul_fold_adx(P1_98.w, a[0].w, ss_86.w);                    /* P1_98 = fold(fold(A1*ss_86)) <= p */
-    c_op_sqr_fold_adx(s4_101.w, ss_86.w);                           /* s4_101 = fold(fold(ss_86^2)) <= p */
-    c_op_mul_fold_adx(y3_104.w, res_60.w, s3_95.w);                 /* y3_104 = fold(fold(res_60*s3_95)) <= p */
+    c_op_mul_fold_adx(r[4].w, a[4].w, s1_80.w);                     /* Z3_89 = fold(fold(Z1*s1_80)) <= p */
+    c_op_sqr_fold_adx(ss_92.w, s1_80.w);                            /* ss_92 = fold(fold(s1_80^2)) <= p */
+    c_op_mul_fold_adx(al_95.w, s1_80.w, s0_86.w);                   /* al_95 = fold(fold(s1_80*s0_86)) <= p */
+    c_op_condsub_adx(t_96.w, r[4].w);                               /* t_96 = Z3_89 mod p < p */
+    c_op_guard_adx(guard_97, t_96.w);                               /* guard_97 = t_96 == 0 */
+    c_op_condsub_adx(t_98.w, r[5].w);                               /* t_98 = W3_54 mod p < p */
+    c_op_guard_2_adx(guard_99, t_98.w, guard_97);                   /* guard_99 = t_98 == 0 or guard_97 */
+    c_op_mul_fold_adx(s3_102.w, s1_80.w, ss_92.w);                  /* s3_102 = fold(fold(s1_80*ss_92)) <= p */
+    c_op_mul_fold_adx(P1_105.w, a[0].w, ss_92.w);                   /* P1_105 = fold(fold(A1*ss_92)) <= p */
+    c_op_sqr_fold_adx(s4_108.w, ss_92.w);                           /* s4_108 = fold(fold(ss_92^2)) <= p */
     /* result */
-    c_op_scale_fold_submod_2_adx(r[0].w, al_92.w, r[6].w);          /* U1_107 = fold(2*al_92) - WW3_89 mod p <= p */
+    c_op_scale_fold_submod_2_adx(r[0].w, al_95.w, r[6].w);          /* U1_111 = fold(2*al_95) - WW3_66 mod p <= p */
     /* the operand at the new scale */
-    c_op_mul_fold_adx(r[4].w, a[4].w, s1_77.w);                     /* Z3_110 = fold(fold(Z1*s1_77)) <= p */
-    c_op_mul_adx(Q1_111, a[2].w, y3_104.w);                         /* Q1_111 = B1*y3_104 < 1.1p^2 */
-    c_op_mul_fold_adx(y5_114.w, ss_86.w, y3_104.w);                 /* y5_114 = fold(fold(ss_86*y3_104)) <= p */
+    c_op_mul_fold_adx(y3_114.w, res_35.w, s3_102.w);                /* y3_114 = fold(fold(res_35*s3_102)) <= p */
     /* result */
-    c_op_scale_fold_adx(t_116.w, r[6].w);                           /* t_116 = fold(2*WW3_89) <= p */
-    c_op_mul_adx(t_117, P1_98.w, t_116.w);                          /* t_117 = P1_98*t_116 < 1.1p^2 */
-    c_op_sqr_adx(t_118, al_92.w);                                   /* t_118 = al_92^2 < 1.1p^2 */
-    c_op_scale_adx(U0_120, Q1_111);                                 /* U0_120 = 2*Q1_111 < 2.1p^2 */
-    c_op_add_2_adx(U0_121, t_118, t_117, U0_120);                   /* U0_121 = t_118 + t_117 + U0_120 < 4.1p^2 */
-    c_op_fold_2_adx(r[1].w, U0_121);                                /* U0_124 = fold(fold(fold(U0_121))) <= p */
-    c_op_submod_adx(g1_125.w, P1_98.w, r[0].w);                     /* g1_125 = P1_98 - U1_107 mod p <= p */
+    c_op_submod_adx(g1_115.w, P1_105.w, r[0].w);                    /* g1_115 = P1_105 - U1_111 mod p <= p */
     /* the operand at the new scale */
-    c_op_condsub_adx(t_126.w, r[4].w);                              /* t_126 = Z3_110 mod p < p */
-    c_op_guard_adx(guard_127, t_126.w);                             /* guard_127 = t_126 == 0 */
-    c_op_condsub_adx(t_128.w, r[5].w);                              /* t_128 = W3_70 mod p < p */
-    c_op_guard_2_adx(guard_129, t_128.w, guard_127);                /* guard_129 = t_128 == 0 or guard_127 */
-    c_op_mul_fold_adx(P0_132.w, a[1].w, s4_101.w);                  /* P0_132 = fold(fold(A0*s4_101)) <= p */
+    c_op_mul_fold_adx(y5_118.w, ss_92.w, y3_114.w);                 /* y5_118 = fold(fold(ss_92*y3_114)) <= p */
+    c_op_mul_adx(Q1_119, a[2].w, y3_114.w);                         /* Q1_119 = B1*y3_114 < 1.1p^2 */
     /* result */
-    c_op_submod_adx(g0_133.w, P0_132.w, r[1].w);                    /* g0_133 = P0_132 - U0_124 mod p <= p */
-    c_op_submod_adx(t_134.w, r[0].w, al_92.w);                      /* t_134 = U1_107 - al_92 mod p <= p */
-    c_op_mul_adx(t_135, g1_125.w, t_134.w);                         /* t_135 = g1_125*t_134 < 1.1p^2 */
-    c_op_add_sub_adx(V1_137, t_135, Q1_111);                        /* V1_137 = (t_135 + (~2^128 p)) - Q1_111 < 2.1p^2 */
+    c_op_scale_fold_adx(t_121.w, r[6].w);                           /* t_121 = fold(2*WW3_66) <= p */
+    c_op_mul_adx(t_122, P1_105.w, t_121.w);                         /* t_122 = P1_105*t_121 < 1.1p^2 */
+    c_op_sqr_adx(t_123, al_95.w);                                   /* t_123 = al_95^2 < 1.1p^2 */
+    c_op_scale_adx(U0_125, Q1_119);                                 /* U0_125 = 2*Q1_119 < 2.1p^2 */
+    c_op_add_2_adx(U0_126, t_123, t_122, U0_125);                   /* U0_126 = t_123 + t_122 + U0_125 < 4.1p^2 */
+    c_op_fold_2_adx(r[1].w, U0_126);                                /* U0_129 = fold(fold(fold(U0_126))) <= p */
+    /* the operand at the new scale */
+    c_op_mul_fold_adx(P0_132.w, a[1].w, s4_108.w);                  /* P0_132 = fold(fold(A0*s4_108)) <= p */
+    /* result */
+    c_op_submod_adx(g0_133.w, P0_132.w, r[1].w);                    /* g0_133 = P0_132 - U0_129 mod p <= p */
+    c_op_submod_adx(t_134.w, r[0].w, al_95.w);                      /* t_134 = U1_111 - al_95 mod p <= p */
+    c_op_mul_adx(t_135, g1_115.w, t_134.w);                         /* t_135 = g1_115*t_134 < 1.1p^2 */
+    c_op_add_sub_adx(V1_137, t_135, Q1_119);                        /* V1_137 = (t_135 + (~2^128 p)) - Q1_119 < 2.1p^2 */
     c_op_fold_adx(V1_140.w, V1_137);                                /* V1_140 = fold(fold(fold(V1_137))) <= p */
     c_op_submod_adx(r[2].w, V1_140.w, g0_133.w);                    /* V1_141 = V1_140 - g0_133 mod p <= p */
-    c_op_mul_adx(t_142, r[1].w, g1_125.w);                          /* t_142 = U0_124*g1_125 < 1.1p^2 */
+    c_op_mul_adx(t_142, r[1].w, g1_115.w);                          /* t_142 = U0_129*g1_115 < 1.1p^2 */
     /* the operand at the new scale */
-    c_op_mul_adx(Q0_144, a[3].w, y5_114.w);                         /* Q0_144 = B0*y5_114 < 1.1p^2 */
+    c_op_mul_adx(Q0_144, a[3].w, y5_118.w);                         /* Q0_144 = B0*y5_118 < 1.1p^2 */
     /* result */
-    c_op_mul_adx(t_146, al_92.w, g0_133.w);                         /* t_146 = al_92*g0_133 < 1.1p^2 */
+    c_op_mul_adx(t_146, al_95.w, g0_133.w);                         /* t_146 = al_95*g0_133 < 1.1p^2 */
     c_op_add_sub_2_adx(V0_147, t_142, Q0_144, t_146);               /* V0_147 = ((t_142 + (~2^129 p)) - Q0_144) - t_146 < 3.1p^2 */
     c_op_fold_2_adx(r[3].w, V0_147);                                /* V0_150 = fold(fold(fold(V0_147))) <= p */
-    return (int)(guard_129[0] & 1);
+    return (int)(guard_99[0] & 1);
 }
 
 /* Formula:  g2/jacobian/madd
@@ -8029,22 +8058,22 @@ static int c_kernel_jacobian_dbl_adx(const c_curve *C, c_fe *r, const c_fe *a, c
 static int c_kernel_jacobian_madd_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_48[4];
-    c_word t_50[4];
-    c_word s1_51[4];
-    c_word t_61[4];
-    c_word t_62[4];
-    c_word res_63[4];
-    c_word t_67[4];
-    c_word t_68[4];
-    c_word s0_69[4];
-    c_word Q1_100[4];
-    c_word t_112[4];
-    c_word t_113[4];
-    c_word t_116[4];
-    c_word U0_117[4];
-    c_word guard_126[1];
-    c_word guard_128[1];
+    c_word t_51[4];
+    c_word t_53[4];
+    c_word s1_54[4];
+    c_word t_58[4];
+    c_word t_59[4];
+    c_word res_60[4];
+    c_word t_64[4];
+    c_word t_65[4];
+    c_word s0_66[4];
+    c_word Q1_109[4];
+    c_word guard_114[1];
+    c_word guard_116[1];
+    c_word t_119[4];
+    c_word t_120[4];
+    c_word t_123[4];
+    c_word U0_124[4];
     c_word t_134[4];
     c_word V1_136[4];
     c_word t_141[4];
@@ -8052,10 +8081,10 @@ static int c_kernel_jacobian_madd_adx(const c_curve *C, c_fe *r, const c_fe *a, 
     c_word t_145[4];
     c_word V0_146[4];
     c_fe z1_15, z2_18, z4_21, z3_24, C1_27, C0_30, z5_33, D1_36;
-    c_fe t1_37, t0_38, D0_41, w0_42, w1_43, t_46, e1_47, s1_54;
-    c_fe t_57, res_66, s0_72, ss_75, al_81, s3_84, P1_87, cs_90;
-    c_fe y3_93, t_99, s4_103, U1_105, t_111, y5_123, g1_124, t_125;
-    c_fe t_127, P0_131, g0_132, t_133, V1_139;
+    c_fe t1_37, t0_38, t_41, D0_44, w0_45, w1_46, t_49, e1_50;
+    c_fe s1_57, res_63, s0_69, ss_72, al_81, s3_84, P1_87, cs_90;
+    c_fe y3_96, s4_99, t_102, U1_104, y5_112, t_113, t_115, t_118;
+    c_fe g1_128, P0_131, g0_132, t_133, V1_139;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -8070,79 +8099,75 @@ static int c_kernel_jacobian_madd_adx(const c_curve *C, c_fe *r, const c_fe *a, 
     /* s = w/t mod c, by Cramer's rule */
     c_op_submod_adx(t1_37.w, a[0].w, C1_27.w);                      /* t1_37 = A1 - C1_27 mod p <= p */
     c_op_submod_adx(t0_38.w, a[1].w, C0_30.w);                      /* t0_38 = A0 - C0_30 mod p <= p */
+    c_op_mul_fold_adx(t_41.w, C0_30.w, t1_37.w);                    /* t_41 = fold(fold(C0_30*t1_37)) <= p */
     /* common scale */
-    c_op_mul_fold_adx(D0_41.w, b[3].w, z5_33.w);                    /* D0_41 = fold(fold(d0*z5_33)) <= p */
+    c_op_mul_fold_adx(D0_44.w, b[3].w, z5_33.w);                    /* D0_44 = fold(fold(d0*z5_33)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_adx(w0_42.w, D0_41.w, a[3].w);                      /* w0_42 = D0_41 - B0 mod p <= p */
-    c_op_submod_adx(w1_43.w, D1_36.w, a[2].w);                      /* w1_43 = D1_36 - B1 mod p <= p */
-    c_op_mul_fold_adx(t_46.w, C1_27.w, t1_37.w);                    /* t_46 = fold(fold(C1_27*t1_37)) <= p */
-    c_op_submod_adx(e1_47.w, t0_38.w, t_46.w);                      /* e1_47 = t0_38 - t_46 mod p <= p */
-    c_op_mul_adx(t_48, t0_38.w, w1_43.w);                           /* t_48 = t0_38*w1_43 < 1.1p^2 */
-    c_op_mul_adx(t_50, t1_37.w, w0_42.w);                           /* t_50 = t1_37*w0_42 < 1.1p^2 */
-    c_op_add_sub_adx(s1_51, t_48, t_50);                            /* s1_51 = (t_48 + (~2^128 p)) - t_50 < 2.1p^2 */
-    c_op_fold_adx(s1_54.w, s1_51);                                  /* s1_54 = fold(fold(fold(s1_51))) <= p */
-    c_op_mul_fold_adx(t_57.w, C0_30.w, t1_37.w);                    /* t_57 = fold(fold(C0_30*t1_37)) <= p */
+    c_op_submod_adx(w0_45.w, D0_44.w, a[3].w);                      /* w0_45 = D0_44 - B0 mod p <= p */
+    c_op_submod_adx(w1_46.w, D1_36.w, a[2].w);                      /* w1_46 = D1_36 - B1 mod p <= p */
+    c_op_mul_fold_adx(t_49.w, C1_27.w, t1_37.w);                    /* t_49 = fold(fold(C1_27*t1_37)) <= p */
+    c_op_submod_adx(e1_50.w, t0_38.w, t_49.w);                      /* e1_50 = t0_38 - t_49 mod p <= p */
+    c_op_mul_adx(t_51, t0_38.w, w1_46.w);                           /* t_51 = t0_38*w1_46 < 1.1p^2 */
+    c_op_mul_adx(t_53, t1_37.w, w0_45.w);                           /* t_53 = t1_37*w0_45 < 1.1p^2 */
+    c_op_add_sub_adx(s1_54, t_51, t_53);                            /* s1_54 = (t_51 + (~2^128 p)) - t_53 < 2.1p^2 */
+    c_op_fold_adx(s1_57.w, s1_54);                                  /* s1_57 = fold(fold(fold(s1_54))) <= p */
+    c_op_mul_adx(t_58, t0_38.w, e1_50.w);                           /* t_58 = t0_38*e1_50 < 1.1p^2 */
+    c_op_mul_adx(t_59, t1_37.w, t_41.w);                            /* t_59 = t1_37*t_41 < 1.1p^2 */
+    c_op_add_adx(res_60, t_58, t_59);                               /* res_60 = t_58 + t_59 < 2.1p^2 */
+    c_op_fold_adx(res_63.w, res_60);                                /* res_63 = fold(fold(fold(res_60))) <= p */
+    c_op_mul_adx(t_64, w0_45.w, e1_50.w);                           /* t_64 = w0_45*e1_50 < 1.1p^2 */
+    c_op_mul_adx(t_65, w1_46.w, t_41.w);                            /* t_65 = w1_46*t_41 < 1.1p^2 */
+    c_op_add_adx(s0_66, t_64, t_65);                                /* s0_66 = t_64 + t_65 < 2.1p^2 */
+    c_op_fold_adx(s0_69.w, s0_66);                                  /* s0_69 = fold(fold(fold(s0_66))) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(r[4].w, a[4].w, s1_54.w);                     /* Z3_60 = fold(fold(Z1*s1_54)) <= p */
-    /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_adx(t_61, t0_38.w, e1_47.w);                           /* t_61 = t0_38*e1_47 < 1.1p^2 */
-    c_op_mul_adx(t_62, t1_37.w, t_57.w);                            /* t_62 = t1_37*t_57 < 1.1p^2 */
-    c_op_add_adx(res_63, t_61, t_62);                               /* res_63 = t_61 + t_62 < 2.1p^2 */
-    c_op_fold_adx(res_66.w, res_63);                                /* res_66 = fold(fold(fold(res_63))) <= p */
-    c_op_mul_adx(t_67, w0_42.w, e1_47.w);                           /* t_67 = w0_42*e1_47 < 1.1p^2 */
-    c_op_mul_adx(t_68, w1_43.w, t_57.w);                            /* t_68 = w1_43*t_57 < 1.1p^2 */
-    c_op_add_adx(s0_69, t_67, t_68);                                /* s0_69 = t_67 + t_68 < 2.1p^2 */
-    c_op_fold_adx(s0_72.w, s0_69);                                  /* s0_72 = fold(fold(fold(s0_69))) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_adx(ss_75.w, s1_54.w);                            /* ss_75 = fold(fold(s1_54^2)) <= p */
-    c_op_mul_fold_adx(r[5].w, a[5].w, res_66.w);                    /* W3_78 = fold(fold(W1*res_66)) <= p */
-    c_op_mul_fold_adx(al_81.w, s1_54.w, s0_72.w);                   /* al_81 = fold(fold(s1_54*s0_72)) <= p */
-    c_op_mul_fold_adx(s3_84.w, s1_54.w, ss_75.w);                   /* s3_84 = fold(fold(s1_54*ss_75)) <= p */
-    c_op_mul_fold_adx(P1_87.w, a[0].w, ss_75.w);                    /* P1_87 = fold(fold(A1*ss_75)) <= p */
+    c_op_sqr_fold_adx(ss_72.w, s1_57.w);                            /* ss_72 = fold(fold(s1_57^2)) <= p */
+    c_op_mul_fold_adx(r[5].w, a[5].w, res_63.w);                    /* W3_75 = fold(fold(W1*res_63)) <= p */
+    c_op_mul_fold_adx(r[4].w, a[4].w, s1_57.w);                     /* Z3_78 = fold(fold(Z1*s1_57)) <= p */
+    c_op_mul_fold_adx(al_81.w, s1_57.w, s0_69.w);                   /* al_81 = fold(fold(s1_57*s0_69)) <= p */
+    c_op_mul_fold_adx(s3_84.w, s1_57.w, ss_72.w);                   /* s3_84 = fold(fold(s1_57*ss_72)) <= p */
+    c_op_mul_fold_adx(P1_87.w, a[0].w, ss_72.w);                    /* P1_87 = fold(fold(A1*ss_72)) <= p */
     /* result */
-    c_op_mul_fold_adx(cs_90.w, C1_27.w, ss_75.w);                   /* cs_90 = fold(fold(C1_27*ss_75)) <= p */
+    c_op_mul_fold_adx(cs_90.w, C1_27.w, ss_72.w);                   /* cs_90 = fold(fold(C1_27*ss_72)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(y3_93.w, res_66.w, s3_84.w);                  /* y3_93 = fold(fold(res_66*s3_84)) <= p */
-    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_96 = fold(fold(W3_78^2)) <= p */
+    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_93 = fold(fold(W3_75^2)) <= p */
+    c_op_mul_fold_adx(y3_96.w, res_63.w, s3_84.w);                  /* y3_96 = fold(fold(res_63*s3_84)) <= p */
+    c_op_sqr_fold_adx(s4_99.w, ss_72.w);                            /* s4_99 = fold(fold(ss_72^2)) <= p */
     /* result */
-    c_op_add_fold_submod_adx(t_99.w, al_81.w, P1_87.w, cs_90.w);    /* t_99 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_add_fold_submod_adx(t_102.w, al_81.w, P1_87.w, cs_90.w);   /* t_102 = (fold(al_81 + P1_87)) - cs_90 mod p <= p */
+    c_op_scale_fold_adx(U1_104.w, al_81.w);                         /* U1_104 = fold(2*al_81) <= p */
+    c_op_add_fold_submod_3_adx(r[0].w, P1_87.w, U1_104.w, r[6].w, cs_90.w); /* U1_108 = ((fold(P1_87 + U1_104)) - WW3_93 mod p) - cs_90 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_adx(Q1_100, a[2].w, y3_93.w);                          /* Q1_100 = B1*y3_93 < 1.1p^2 */
-    c_op_sqr_fold_adx(s4_103.w, ss_75.w);                           /* s4_103 = fold(fold(ss_75^2)) <= p */
+    c_op_mul_adx(Q1_109, a[2].w, y3_96.w);                          /* Q1_109 = B1*y3_96 < 1.1p^2 */
+    c_op_mul_fold_adx(y5_112.w, ss_72.w, y3_96.w);                  /* y5_112 = fold(fold(ss_72*y3_96)) <= p */
+    c_op_condsub_adx(t_113.w, r[4].w);                              /* t_113 = Z3_78 mod p < p */
+    c_op_guard_adx(guard_114, t_113.w);                             /* guard_114 = t_113 == 0 */
+    c_op_condsub_adx(t_115.w, r[5].w);                              /* t_115 = W3_75 mod p < p */
+    c_op_guard_2_adx(guard_116, t_115.w, guard_114);                /* guard_116 = t_115 == 0 or guard_114 */
     /* result */
-    c_op_scale_fold_adx(U1_105.w, al_81.w);                         /* U1_105 = fold(2*al_81) <= p */
-    c_op_add_fold_submod_3_adx(r[0].w, P1_87.w, U1_105.w, r[6].w, cs_90.w); /* U1_109 = ((fold(P1_87 + U1_105)) - WW3_96 mod p) - cs_90 mod p <= p */
-    c_op_add_fold_adx(t_111.w, P1_87.w, cs_90.w);                   /* t_111 = fold(P1_87 + cs_90) <= p */
-    c_op_mul_adx(t_112, r[6].w, t_111.w);                           /* t_112 = WW3_96*t_111 < 1.1p^2 */
-    c_op_mul_adx(t_113, al_81.w, t_99.w);                           /* t_113 = al_81*t_99 < 1.1p^2 */
-    c_op_mul_adx(t_116, D1_36.w, y3_93.w);                          /* t_116 = D1_36*y3_93 < 1.1p^2 */
-    c_op_add_4_adx(U0_117, Q1_100, t_113, t_112, t_116);            /* U0_117 = Q1_100 + t_113 + t_112 + t_116 < 4.1p^2 */
-    c_op_fold_2_adx(r[1].w, U0_117);                                /* U0_120 = fold(fold(fold(U0_117))) <= p */
+    c_op_add_fold_adx(t_118.w, P1_87.w, cs_90.w);                   /* t_118 = fold(P1_87 + cs_90) <= p */
+    c_op_mul_adx(t_119, r[6].w, t_118.w);                           /* t_119 = WW3_93*t_118 < 1.1p^2 */
+    c_op_mul_adx(t_120, al_81.w, t_102.w);                          /* t_120 = al_81*t_102 < 1.1p^2 */
+    c_op_mul_adx(t_123, D1_36.w, y3_96.w);                          /* t_123 = D1_36*y3_96 < 1.1p^2 */
+    c_op_add_4_adx(U0_124, Q1_109, t_120, t_119, t_123);            /* U0_124 = Q1_109 + t_120 + t_119 + t_123 < 4.1p^2 */
+    c_op_fold_2_adx(r[1].w, U0_124);                                /* U0_127 = fold(fold(fold(U0_124))) <= p */
+    c_op_submod_adx(g1_128.w, P1_87.w, r[0].w);                     /* g1_128 = P1_87 - U1_108 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(y5_123.w, ss_75.w, y3_93.w);                  /* y5_123 = fold(fold(ss_75*y3_93)) <= p */
+    c_op_mul_fold_adx(P0_131.w, a[1].w, s4_99.w);                   /* P0_131 = fold(fold(A0*s4_99)) <= p */
     /* result */
-    c_op_submod_adx(g1_124.w, P1_87.w, r[0].w);                     /* g1_124 = P1_87 - U1_109 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_adx(t_125.w, r[4].w);                              /* t_125 = Z3_60 mod p < p */
-    c_op_guard_adx(guard_126, t_125.w);                             /* guard_126 = t_125 == 0 */
-    c_op_condsub_adx(t_127.w, r[5].w);                              /* t_127 = W3_78 mod p < p */
-    c_op_guard_2_adx(guard_128, t_127.w, guard_126);                /* guard_128 = t_127 == 0 or guard_126 */
-    c_op_mul_fold_adx(P0_131.w, a[1].w, s4_103.w);                  /* P0_131 = fold(fold(A0*s4_103)) <= p */
-    /* result */
-    c_op_submod_adx(g0_132.w, P0_131.w, r[1].w);                    /* g0_132 = P0_131 - U0_120 mod p <= p */
-    c_op_submod_adx(t_133.w, r[0].w, al_81.w);                      /* t_133 = U1_109 - al_81 mod p <= p */
-    c_op_mul_adx(t_134, g1_124.w, t_133.w);                         /* t_134 = g1_124*t_133 < 1.1p^2 */
-    c_op_add_sub_adx(V1_136, t_134, Q1_100);                        /* V1_136 = (t_134 + (~2^128 p)) - Q1_100 < 2.1p^2 */
+    c_op_submod_adx(g0_132.w, P0_131.w, r[1].w);                    /* g0_132 = P0_131 - U0_127 mod p <= p */
+    c_op_submod_adx(t_133.w, r[0].w, al_81.w);                      /* t_133 = U1_108 - al_81 mod p <= p */
+    c_op_mul_adx(t_134, g1_128.w, t_133.w);                         /* t_134 = g1_128*t_133 < 1.1p^2 */
+    c_op_add_sub_adx(V1_136, t_134, Q1_109);                        /* V1_136 = (t_134 + (~2^128 p)) - Q1_109 < 2.1p^2 */
     c_op_fold_adx(V1_139.w, V1_136);                                /* V1_139 = fold(fold(fold(V1_136))) <= p */
     c_op_submod_adx(r[2].w, V1_139.w, g0_132.w);                    /* V1_140 = V1_139 - g0_132 mod p <= p */
-    c_op_mul_adx(t_141, r[1].w, g1_124.w);                          /* t_141 = U0_120*g1_124 < 1.1p^2 */
+    c_op_mul_adx(t_141, r[1].w, g1_128.w);                          /* t_141 = U0_127*g1_128 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_adx(Q0_143, a[3].w, y5_123.w);                         /* Q0_143 = B0*y5_123 < 1.1p^2 */
+    c_op_mul_adx(Q0_143, a[3].w, y5_112.w);                         /* Q0_143 = B0*y5_112 < 1.1p^2 */
     /* result */
     c_op_mul_adx(t_145, al_81.w, g0_132.w);                         /* t_145 = al_81*g0_132 < 1.1p^2 */
     c_op_add_sub_2_adx(V0_146, t_141, Q0_143, t_145);               /* V0_146 = ((t_141 + (~2^129 p)) - Q0_143) - t_145 < 3.1p^2 */
     c_op_fold_2_adx(r[3].w, V0_146);                                /* V0_149 = fold(fold(fold(V0_146))) <= p */
-    return (int)(guard_128[0] & 1);
+    return (int)(guard_116[0] & 1);
 }
 
 /* Formula:  g2/jacobian/add
@@ -8154,34 +8179,34 @@ static int c_kernel_jacobian_madd_adx(const c_curve *C, c_fe *r, const c_fe *a, 
 static int c_kernel_jacobian_add_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
 {
     const c_field *F = &C->field;
-    c_word t_76[4];
-    c_word t_78[4];
-    c_word s1_79[4];
-    c_word t_93[4];
-    c_word t_94[4];
-    c_word res_95[4];
-    c_word t_99[4];
-    c_word t_100[4];
-    c_word s0_101[4];
-    c_word Q1_129[4];
-    c_word t_141[4];
-    c_word t_142[4];
-    c_word t_145[4];
-    c_word U0_146[4];
-    c_word t_165[4];
-    c_word V1_167[4];
-    c_word t_172[4];
-    c_word Q0_174[4];
+    c_word t_83[4];
+    c_word t_85[4];
+    c_word s1_86[4];
+    c_word t_96[4];
+    c_word t_97[4];
+    c_word res_98[4];
+    c_word t_102[4];
+    c_word t_103[4];
+    c_word s0_104[4];
+    c_word Q1_144[4];
+    c_word guard_149[1];
+    c_word guard_151[1];
+    c_word t_154[4];
+    c_word t_155[4];
+    c_word t_158[4];
+    c_word U0_159[4];
+    c_word t_169[4];
+    c_word V1_171[4];
     c_word t_176[4];
-    c_word V0_177[4];
-    c_word guard_182[1];
-    c_word guard_184[1];
-    c_fe x1_17, x2_20, z1_23, z2_26, x3_29, x4_32, z3_35, x5_38;
-    c_fe z4_41, z5_44, b0_47, a1_50, a0_53, b1_56, c1_59, c0_62;
-    c_fe d1_65, d0_68, w0_69, t1_70, t0_71, w1_72, t_75, s1_82;
-    c_fe t_85, e1_86, wx_89, ss_92, res_98, s0_104, s3_107, al_113;
-    c_fe P1_116, cs_119, y3_122, t_128, s4_132, U1_134, t_140, y5_152;
-    c_fe g1_153, zx_156, P0_159, g0_160, t_164, V1_170, t_181, t_183;
+    c_word Q0_178[4];
+    c_word t_180[4];
+    c_word V0_181[4];
+    c_fe x1_17, x2_20, z1_23, z2_26, wx_29, x3_32, x4_35, z3_38;
+    c_fe z4_41, x5_44, a1_47, z5_50, a0_53, b0_56, b1_59, c1_62;
+    c_fe c0_65, d1_68, d0_71, w0_72, t1_73, t0_74, zx_77, w1_78;
+    c_fe t_81, e1_82, s1_89, t_92, res_101, s0_107, ss_110, al_116;
+    c_fe s3_119, P1_122, cs_125, y3_131, s4_134, t_137, U1_139, y5_147;
+    c_fe t_148, t_150, t_153, g1_163, P0_166, g0_167, t_168, V1_174;
 
     (void)F; (void)a; (void)b; (void)c;
     /* common scale */
@@ -8189,100 +8214,95 @@ static int c_kernel_jacobian_add_adx(const c_curve *C, c_fe *r, const c_fe *a, c
     c_op_sqr_fold_adx(x2_20.w, b[4].w);                             /* x2_20 = fold(fold(Z2^2)) <= p */
     c_op_mul_fold_adx(z1_23.w, a[4].w, a[5].w);                     /* z1_23 = fold(fold(Z1*W1)) <= p */
     c_op_sqr_fold_adx(z2_26.w, a[4].w);                             /* z2_26 = fold(fold(Z1^2)) <= p */
-    c_op_mul_fold_adx(x3_29.w, x2_20.w, x1_17.w);                   /* x3_29 = fold(fold(x2_20*x1_17)) <= p */
-    c_op_sqr_fold_adx(x4_32.w, x2_20.w);                            /* x4_32 = fold(fold(x2_20^2)) <= p */
-    c_op_mul_fold_adx(z3_35.w, z2_26.w, z1_23.w);                   /* z3_35 = fold(fold(z2_26*z1_23)) <= p */
-    c_op_mul_fold_adx(x5_38.w, x2_20.w, x3_29.w);                   /* x5_38 = fold(fold(x2_20*x3_29)) <= p */
+    c_op_mul_fold_adx(wx_29.w, a[5].w, b[5].w);                     /* wx_29 = fold(fold(W1*W2)) <= p */
+    c_op_mul_fold_adx(x3_32.w, x2_20.w, x1_17.w);                   /* x3_32 = fold(fold(x2_20*x1_17)) <= p */
+    c_op_sqr_fold_adx(x4_35.w, x2_20.w);                            /* x4_35 = fold(fold(x2_20^2)) <= p */
+    c_op_mul_fold_adx(z3_38.w, z2_26.w, z1_23.w);                   /* z3_38 = fold(fold(z2_26*z1_23)) <= p */
     c_op_sqr_fold_adx(z4_41.w, z2_26.w);                            /* z4_41 = fold(fold(z2_26^2)) <= p */
-    c_op_mul_fold_adx(z5_44.w, z2_26.w, z3_35.w);                   /* z5_44 = fold(fold(z2_26*z3_35)) <= p */
-    c_op_mul_fold_adx(b0_47.w, a[3].w, x5_38.w);                    /* b0_47 = fold(fold(B0*x5_38)) <= p */
-    c_op_mul_fold_adx(a1_50.w, a[0].w, x2_20.w);                    /* a1_50 = fold(fold(A1*x2_20)) <= p */
-    c_op_mul_fold_adx(a0_53.w, a[1].w, x4_32.w);                    /* a0_53 = fold(fold(A0*x4_32)) <= p */
-    c_op_mul_fold_adx(b1_56.w, a[2].w, x3_29.w);                    /* b1_56 = fold(fold(B1*x3_29)) <= p */
-    c_op_mul_fold_adx(c1_59.w, b[0].w, z2_26.w);                    /* c1_59 = fold(fold(C1*z2_26)) <= p */
-    c_op_mul_fold_adx(c0_62.w, b[1].w, z4_41.w);                    /* c0_62 = fold(fold(C0*z4_41)) <= p */
-    c_op_mul_fold_adx(d1_65.w, b[2].w, z3_35.w);                    /* d1_65 = fold(fold(D1*z3_35)) <= p */
-    c_op_mul_fold_adx(d0_68.w, b[3].w, z5_44.w);                    /* d0_68 = fold(fold(D0*z5_44)) <= p */
+    c_op_mul_fold_adx(x5_44.w, x2_20.w, x3_32.w);                   /* x5_44 = fold(fold(x2_20*x3_32)) <= p */
+    c_op_mul_fold_adx(a1_47.w, a[0].w, x2_20.w);                    /* a1_47 = fold(fold(A1*x2_20)) <= p */
+    c_op_mul_fold_adx(z5_50.w, z2_26.w, z3_38.w);                   /* z5_50 = fold(fold(z2_26*z3_38)) <= p */
+    c_op_mul_fold_adx(a0_53.w, a[1].w, x4_35.w);                    /* a0_53 = fold(fold(A0*x4_35)) <= p */
+    c_op_mul_fold_adx(b0_56.w, a[3].w, x5_44.w);                    /* b0_56 = fold(fold(B0*x5_44)) <= p */
+    c_op_mul_fold_adx(b1_59.w, a[2].w, x3_32.w);                    /* b1_59 = fold(fold(B1*x3_32)) <= p */
+    c_op_mul_fold_adx(c1_62.w, b[0].w, z2_26.w);                    /* c1_62 = fold(fold(C1*z2_26)) <= p */
+    c_op_mul_fold_adx(c0_65.w, b[1].w, z4_41.w);                    /* c0_65 = fold(fold(C0*z4_41)) <= p */
+    c_op_mul_fold_adx(d1_68.w, b[2].w, z3_38.w);                    /* d1_68 = fold(fold(D1*z3_38)) <= p */
+    c_op_mul_fold_adx(d0_71.w, b[3].w, z5_50.w);                    /* d0_71 = fold(fold(D0*z5_50)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_submod_adx(w0_69.w, d0_68.w, b0_47.w);                     /* w0_69 = d0_68 - b0_47 mod p <= p */
-    c_op_submod_adx(t1_70.w, a1_50.w, c1_59.w);                     /* t1_70 = a1_50 - c1_59 mod p <= p */
-    c_op_submod_adx(t0_71.w, a0_53.w, c0_62.w);                     /* t0_71 = a0_53 - c0_62 mod p <= p */
-    c_op_submod_adx(w1_72.w, d1_65.w, b1_56.w);                     /* w1_72 = d1_65 - b1_56 mod p <= p */
-    c_op_mul_fold_adx(t_75.w, c0_62.w, t1_70.w);                    /* t_75 = fold(fold(c0_62*t1_70)) <= p */
-    c_op_mul_adx(t_76, t0_71.w, w1_72.w);                           /* t_76 = t0_71*w1_72 < 1.1p^2 */
-    c_op_mul_adx(t_78, t1_70.w, w0_69.w);                           /* t_78 = t1_70*w0_69 < 1.1p^2 */
-    c_op_add_sub_adx(s1_79, t_76, t_78);                            /* s1_79 = (t_76 + (~2^128 p)) - t_78 < 2.1p^2 */
-    c_op_fold_adx(s1_82.w, s1_79);                                  /* s1_82 = fold(fold(fold(s1_79))) <= p */
-    c_op_mul_fold_adx(t_85.w, c1_59.w, t1_70.w);                    /* t_85 = fold(fold(c1_59*t1_70)) <= p */
-    c_op_submod_adx(e1_86.w, t0_71.w, t_85.w);                      /* e1_86 = t0_71 - t_85 mod p <= p */
+    c_op_submod_adx(w0_72.w, d0_71.w, b0_56.w);                     /* w0_72 = d0_71 - b0_56 mod p <= p */
+    c_op_submod_adx(t1_73.w, a1_47.w, c1_62.w);                     /* t1_73 = a1_47 - c1_62 mod p <= p */
+    c_op_submod_adx(t0_74.w, a0_53.w, c0_65.w);                     /* t0_74 = a0_53 - c0_65 mod p <= p */
     /* common scale */
-    c_op_mul_fold_adx(wx_89.w, a[5].w, b[5].w);                     /* wx_89 = fold(fold(W1*W2)) <= p */
-    /* the first operand at the new scale */
-    c_op_sqr_fold_adx(ss_92.w, s1_82.w);                            /* ss_92 = fold(fold(s1_82^2)) <= p */
+    c_op_mul_fold_adx(zx_77.w, a[4].w, b[4].w);                     /* zx_77 = fold(fold(Z1*Z2)) <= p */
     /* s = w/t mod c, by Cramer's rule */
-    c_op_mul_adx(t_93, t0_71.w, e1_86.w);                           /* t_93 = t0_71*e1_86 < 1.1p^2 */
-    c_op_mul_adx(t_94, t1_70.w, t_75.w);                            /* t_94 = t1_70*t_75 < 1.1p^2 */
-    c_op_add_adx(res_95, t_93, t_94);                               /* res_95 = t_93 + t_94 < 2.1p^2 */
-    c_op_fold_adx(res_98.w, res_95);                                /* res_98 = fold(fold(fold(res_95))) <= p */
-    c_op_mul_adx(t_99, w0_69.w, e1_86.w);                           /* t_99 = w0_69*e1_86 < 1.1p^2 */
-    c_op_mul_adx(t_100, w1_72.w, t_75.w);                           /* t_100 = w1_72*t_75 < 1.1p^2 */
-    c_op_add_adx(s0_101, t_99, t_100);                              /* s0_101 = t_99 + t_100 < 2.1p^2 */
-    c_op_fold_adx(s0_104.w, s0_101);                                /* s0_104 = fold(fold(fold(s0_101))) <= p */
+    c_op_submod_adx(w1_78.w, d1_68.w, b1_59.w);                     /* w1_78 = d1_68 - b1_59 mod p <= p */
+    c_op_mul_fold_adx(t_81.w, c1_62.w, t1_73.w);                    /* t_81 = fold(fold(c1_62*t1_73)) <= p */
+    c_op_submod_adx(e1_82.w, t0_74.w, t_81.w);                      /* e1_82 = t0_74 - t_81 mod p <= p */
+    c_op_mul_adx(t_83, t0_74.w, w1_78.w);                           /* t_83 = t0_74*w1_78 < 1.1p^2 */
+    c_op_mul_adx(t_85, t1_73.w, w0_72.w);                           /* t_85 = t1_73*w0_72 < 1.1p^2 */
+    c_op_add_sub_adx(s1_86, t_83, t_85);                            /* s1_86 = (t_83 + (~2^128 p)) - t_85 < 2.1p^2 */
+    c_op_fold_adx(s1_89.w, s1_86);                                  /* s1_89 = fold(fold(fold(s1_86))) <= p */
+    c_op_mul_fold_adx(t_92.w, c0_65.w, t1_73.w);                    /* t_92 = fold(fold(c0_65*t1_73)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(s3_107.w, s1_82.w, ss_92.w);                  /* s3_107 = fold(fold(s1_82*ss_92)) <= p */
-    c_op_mul_fold_adx(r[5].w, wx_89.w, res_98.w);                   /* W3_110 = fold(fold(wx_89*res_98)) <= p */
-    c_op_mul_fold_adx(al_113.w, s1_82.w, s0_104.w);                 /* al_113 = fold(fold(s1_82*s0_104)) <= p */
-    c_op_mul_fold_adx(P1_116.w, a1_50.w, ss_92.w);                  /* P1_116 = fold(fold(a1_50*ss_92)) <= p */
+    c_op_mul_fold_adx(r[4].w, zx_77.w, s1_89.w);                    /* Z3_95 = fold(fold(zx_77*s1_89)) <= p */
+    /* s = w/t mod c, by Cramer's rule */
+    c_op_mul_adx(t_96, t0_74.w, e1_82.w);                           /* t_96 = t0_74*e1_82 < 1.1p^2 */
+    c_op_mul_adx(t_97, t1_73.w, t_92.w);                            /* t_97 = t1_73*t_92 < 1.1p^2 */
+    c_op_add_adx(res_98, t_96, t_97);                               /* res_98 = t_96 + t_97 < 2.1p^2 */
+    c_op_fold_adx(res_101.w, res_98);                               /* res_101 = fold(fold(fold(res_98))) <= p */
+    c_op_mul_adx(t_102, w0_72.w, e1_82.w);                          /* t_102 = w0_72*e1_82 < 1.1p^2 */
+    c_op_mul_adx(t_103, w1_78.w, t_92.w);                           /* t_103 = w1_78*t_92 < 1.1p^2 */
+    c_op_add_adx(s0_104, t_102, t_103);                             /* s0_104 = t_102 + t_103 < 2.1p^2 */
+    c_op_fold_adx(s0_107.w, s0_104);                                /* s0_107 = fold(fold(fold(s0_104))) <= p */
+    /* the first operand at the new scale */
+    c_op_sqr_fold_adx(ss_110.w, s1_89.w);                           /* ss_110 = fold(fold(s1_89^2)) <= p */
+    c_op_mul_fold_adx(r[5].w, wx_29.w, res_101.w);                  /* W3_113 = fold(fold(wx_29*res_101)) <= p */
+    c_op_mul_fold_adx(al_116.w, s1_89.w, s0_107.w);                 /* al_116 = fold(fold(s1_89*s0_107)) <= p */
+    c_op_mul_fold_adx(s3_119.w, s1_89.w, ss_110.w);                 /* s3_119 = fold(fold(s1_89*ss_110)) <= p */
+    c_op_mul_fold_adx(P1_122.w, a1_47.w, ss_110.w);                 /* P1_122 = fold(fold(a1_47*ss_110)) <= p */
     /* result */
-    c_op_mul_fold_adx(cs_119.w, c1_59.w, ss_92.w);                  /* cs_119 = fold(fold(c1_59*ss_92)) <= p */
+    c_op_mul_fold_adx(cs_125.w, c1_62.w, ss_110.w);                 /* cs_125 = fold(fold(c1_62*ss_110)) <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(y3_122.w, res_98.w, s3_107.w);                /* y3_122 = fold(fold(res_98*s3_107)) <= p */
-    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_125 = fold(fold(W3_110^2)) <= p */
+    c_op_sqr_fold_adx(r[6].w, r[5].w);                              /* WW3_128 = fold(fold(W3_113^2)) <= p */
+    c_op_mul_fold_adx(y3_131.w, res_101.w, s3_119.w);               /* y3_131 = fold(fold(res_101*s3_119)) <= p */
+    c_op_sqr_fold_adx(s4_134.w, ss_110.w);                          /* s4_134 = fold(fold(ss_110^2)) <= p */
     /* result */
-    c_op_add_fold_submod_adx(t_128.w, al_113.w, P1_116.w, cs_119.w); /* t_128 = (fold(al_113 + P1_116)) - cs_119 mod p <= p */
+    c_op_add_fold_submod_adx(t_137.w, al_116.w, P1_122.w, cs_125.w); /* t_137 = (fold(al_116 + P1_122)) - cs_125 mod p <= p */
+    c_op_scale_fold_adx(U1_139.w, al_116.w);                        /* U1_139 = fold(2*al_116) <= p */
+    c_op_add_fold_submod_3_adx(r[0].w, P1_122.w, U1_139.w, r[6].w, cs_125.w); /* U1_143 = ((fold(P1_122 + U1_139)) - WW3_128 mod p) - cs_125 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_adx(Q1_129, b1_56.w, y3_122.w);                        /* Q1_129 = b1_56*y3_122 < 1.1p^2 */
-    c_op_sqr_fold_adx(s4_132.w, ss_92.w);                           /* s4_132 = fold(fold(ss_92^2)) <= p */
+    c_op_mul_adx(Q1_144, b1_59.w, y3_131.w);                        /* Q1_144 = b1_59*y3_131 < 1.1p^2 */
+    c_op_mul_fold_adx(y5_147.w, ss_110.w, y3_131.w);                /* y5_147 = fold(fold(ss_110*y3_131)) <= p */
+    c_op_condsub_adx(t_148.w, r[4].w);                              /* t_148 = Z3_95 mod p < p */
+    c_op_guard_adx(guard_149, t_148.w);                             /* guard_149 = t_148 == 0 */
+    c_op_condsub_adx(t_150.w, r[5].w);                              /* t_150 = W3_113 mod p < p */
+    c_op_guard_2_adx(guard_151, t_150.w, guard_149);                /* guard_151 = t_150 == 0 or guard_149 */
     /* result */
-    c_op_scale_fold_adx(U1_134.w, al_113.w);                        /* U1_134 = fold(2*al_113) <= p */
-    c_op_add_fold_submod_3_adx(r[0].w, P1_116.w, U1_134.w, r[6].w, cs_119.w); /* U1_138 = ((fold(P1_116 + U1_134)) - WW3_125 mod p) - cs_119 mod p <= p */
-    c_op_add_fold_adx(t_140.w, P1_116.w, cs_119.w);                 /* t_140 = fold(P1_116 + cs_119) <= p */
-    c_op_mul_adx(t_141, r[6].w, t_140.w);                           /* t_141 = WW3_125*t_140 < 1.1p^2 */
-    c_op_mul_adx(t_142, al_113.w, t_128.w);                         /* t_142 = al_113*t_128 < 1.1p^2 */
-    c_op_mul_adx(t_145, d1_65.w, y3_122.w);                         /* t_145 = d1_65*y3_122 < 1.1p^2 */
-    c_op_add_4_adx(U0_146, Q1_129, t_142, t_141, t_145);            /* U0_146 = Q1_129 + t_142 + t_141 + t_145 < 4.1p^2 */
-    c_op_fold_2_adx(r[1].w, U0_146);                                /* U0_149 = fold(fold(fold(U0_146))) <= p */
+    c_op_add_fold_adx(t_153.w, P1_122.w, cs_125.w);                 /* t_153 = fold(P1_122 + cs_125) <= p */
+    c_op_mul_adx(t_154, r[6].w, t_153.w);                           /* t_154 = WW3_128*t_153 < 1.1p^2 */
+    c_op_mul_adx(t_155, al_116.w, t_137.w);                         /* t_155 = al_116*t_137 < 1.1p^2 */
+    c_op_mul_adx(t_158, d1_68.w, y3_131.w);                         /* t_158 = d1_68*y3_131 < 1.1p^2 */
+    c_op_add_4_adx(U0_159, Q1_144, t_155, t_154, t_158);            /* U0_159 = Q1_144 + t_155 + t_154 + t_158 < 4.1p^2 */
+    c_op_fold_2_adx(r[1].w, U0_159);                                /* U0_162 = fold(fold(fold(U0_159))) <= p */
+    c_op_submod_adx(g1_163.w, P1_122.w, r[0].w);                    /* g1_163 = P1_122 - U1_143 mod p <= p */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(y5_152.w, ss_92.w, y3_122.w);                 /* y5_152 = fold(fold(ss_92*y3_122)) <= p */
+    c_op_mul_fold_adx(P0_166.w, a0_53.w, s4_134.w);                 /* P0_166 = fold(fold(a0_53*s4_134)) <= p */
     /* result */
-    c_op_submod_adx(g1_153.w, P1_116.w, r[0].w);                    /* g1_153 = P1_116 - U1_138 mod p <= p */
-    /* common scale */
-    c_op_mul_fold_adx(zx_156.w, a[4].w, b[4].w);                    /* zx_156 = fold(fold(Z1*Z2)) <= p */
+    c_op_submod_adx(g0_167.w, P0_166.w, r[1].w);                    /* g0_167 = P0_166 - U0_162 mod p <= p */
+    c_op_submod_adx(t_168.w, r[0].w, al_116.w);                     /* t_168 = U1_143 - al_116 mod p <= p */
+    c_op_mul_adx(t_169, g1_163.w, t_168.w);                         /* t_169 = g1_163*t_168 < 1.1p^2 */
+    c_op_add_sub_adx(V1_171, t_169, Q1_144);                        /* V1_171 = (t_169 + (~2^128 p)) - Q1_144 < 2.1p^2 */
+    c_op_fold_adx(V1_174.w, V1_171);                                /* V1_174 = fold(fold(fold(V1_171))) <= p */
+    c_op_submod_adx(r[2].w, V1_174.w, g0_167.w);                    /* V1_175 = V1_174 - g0_167 mod p <= p */
+    c_op_mul_adx(t_176, r[1].w, g1_163.w);                          /* t_176 = U0_162*g1_163 < 1.1p^2 */
     /* the first operand at the new scale */
-    c_op_mul_fold_adx(P0_159.w, a0_53.w, s4_132.w);                 /* P0_159 = fold(fold(a0_53*s4_132)) <= p */
+    c_op_mul_adx(Q0_178, b0_56.w, y5_147.w);                        /* Q0_178 = b0_56*y5_147 < 1.1p^2 */
     /* result */
-    c_op_submod_adx(g0_160.w, P0_159.w, r[1].w);                    /* g0_160 = P0_159 - U0_149 mod p <= p */
-    /* the first operand at the new scale */
-    c_op_mul_fold_adx(r[4].w, zx_156.w, s1_82.w);                   /* Z3_163 = fold(fold(zx_156*s1_82)) <= p */
-    /* result */
-    c_op_submod_adx(t_164.w, r[0].w, al_113.w);                     /* t_164 = U1_138 - al_113 mod p <= p */
-    c_op_mul_adx(t_165, g1_153.w, t_164.w);                         /* t_165 = g1_153*t_164 < 1.1p^2 */
-    c_op_add_sub_adx(V1_167, t_165, Q1_129);                        /* V1_167 = (t_165 + (~2^128 p)) - Q1_129 < 2.1p^2 */
-    c_op_fold_adx(V1_170.w, V1_167);                                /* V1_170 = fold(fold(fold(V1_167))) <= p */
-    c_op_submod_adx(r[2].w, V1_170.w, g0_160.w);                    /* V1_171 = V1_170 - g0_160 mod p <= p */
-    c_op_mul_adx(t_172, r[1].w, g1_153.w);                          /* t_172 = U0_149*g1_153 < 1.1p^2 */
-    /* the first operand at the new scale */
-    c_op_mul_adx(Q0_174, b0_47.w, y5_152.w);                        /* Q0_174 = b0_47*y5_152 < 1.1p^2 */
-    /* result */
-    c_op_mul_adx(t_176, al_113.w, g0_160.w);                        /* t_176 = al_113*g0_160 < 1.1p^2 */
-    c_op_add_sub_2_adx(V0_177, t_172, Q0_174, t_176);               /* V0_177 = ((t_172 + (~2^129 p)) - Q0_174) - t_176 < 3.1p^2 */
-    c_op_fold_2_adx(r[3].w, V0_177);                                /* V0_180 = fold(fold(fold(V0_177))) <= p */
-    /* the first operand at the new scale */
-    c_op_condsub_adx(t_181.w, r[4].w);                              /* t_181 = Z3_163 mod p < p */
-    c_op_guard_adx(guard_182, t_181.w);                             /* guard_182 = t_181 == 0 */
-    c_op_condsub_adx(t_183.w, r[5].w);                              /* t_183 = W3_110 mod p < p */
-    c_op_guard_2_adx(guard_184, t_183.w, guard_182);                /* guard_184 = t_183 == 0 or guard_182 */
-    return (int)(guard_184[0] & 1);
+    c_op_mul_adx(t_180, al_116.w, g0_167.w);                        /* t_180 = al_116*g0_167 < 1.1p^2 */
+    c_op_add_sub_2_adx(V0_181, t_176, Q0_178, t_180);               /* V0_181 = ((t_176 + (~2^129 p)) - Q0_178) - t_180 < 3.1p^2 */
+    c_op_fold_2_adx(r[3].w, V0_181);                                /* V0_184 = fold(fold(fold(V0_181))) <= p */
+    return (int)(guard_151[0] & 1);
 }
 
 /* Formula:  g2/jacobian/norm
@@ -8650,6 +8670,7 @@ static int c_ladder_odd_multiples(const c_curve *C, c_entry *odd, int count, con
 
     if (odd[0].weight != C_GENUS || twice->weight != C_GENUS || !c_group_has_formulas(C))
         return 0;
+    memset(inverses, 0, (size_t)count * sizeof *inverses); /* or compilers doubt that it is set */
     c_entry_from_point(C, &step, twice);
     path->squared_lift(C, sums[0], odd[0].c, NULL, NULL);
     for (int i = 1; i < count; i++) {
