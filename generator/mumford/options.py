@@ -56,6 +56,7 @@ class Options:
     inline: bool | None = None  # whether each formula of the ladder is one routine
     arithmetic: str | None = None  # "folding" or "montgomery"
     recipes: Mapping[str, Recipe] = field(default_factory=dict)  # by role: "dbl" and "madd"
+    features: tuple[str, ...] | None = None  # the CPU paths to keep beside the portable one
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", self.prefix):
@@ -75,3 +76,11 @@ class Options:
         ):
             if (value := getattr(self, name)) is not None and value not in allowed:
                 raise BadInput(f"unknown {name} {value!r}; choose {', '.join(allowed)}")
+
+    def keeps(self, feature: str) -> bool:
+        """Whether the output is to hold the CPU path of this name."""
+        return self.features is None or feature == "portable" or feature in self.features
+
+    def trimming_flags(self) -> list[str]:
+        """The words of a command line that leave parts of an output out."""
+        return [] if self.features is None else ["--features", ",".join(self.features)]

@@ -9,12 +9,14 @@ from mumford.commands import AsJson
 from mumford.commands.outputs import (
     ArithmeticFlag,
     DumpFlag,
+    FeaturesFlag,
     Folder,
     Prefix,
     ReductionFlag,
     TargetFlag,
     VariantFlag,
     deliver,
+    names,
 )
 from mumford.errors import BadInput
 from mumford.options import Family, Method, Options
@@ -33,6 +35,7 @@ def run(
     ] = None,
     genus: Annotated[int | None, typer.Option(help="The genus, with --bits.")] = None,
     target: TargetFlag = "default",
+    features: FeaturesFlag = None,
     coords: Annotated[
         str | None, typer.Option(help="The coordinates of the scalar multiplication.")
     ] = None,
@@ -67,6 +70,7 @@ def run(
         formulas=tuple(formula or ()),
         inline=inline,
         arithmetic=arithmetic,
+        features=names(features),
     )
     if modulus is not None:
         raise BadInput("--modulus is for binary fields, which are not supported")

@@ -37,6 +37,19 @@ ArithmeticFlag = Annotated[
     str | None, typer.Option(help="folding or montgomery, for a prime that allows both.")
 ]
 DumpFlag = Annotated[Stage | None, typer.Option(help="Print the programs after this stage.")]
+FeaturesFlag = Annotated[
+    list[str] | None, typer.Option(help="Keep these CPU paths beside the portable one: adx,...")
+]
+
+
+def names(values: list[str] | None) -> tuple[str, ...] | None:
+    """The names given to a flag that may be repeated, and takes lists with commas."""
+    if values is None:
+        return None
+    found = tuple(dict.fromkeys(" ".join(values).replace(",", " ").split()))
+    if not found:
+        raise BadInput("a list of names is empty; give names with commas between them")
+    return found
 
 
 def deliver(
