@@ -37,6 +37,7 @@ def command_line(subject: Subject, options: Options, name: str = "", tuning: str
             words += [f"--{flag}", str(value)]
     if options.inline is not None:
         words.append("--inline" if options.inline else "--no-inline")
+    words += options.trimming_flags()
     for formula in options.formulas:
         path = PurePath(formula)
         words += ["--formula", path.name if path.is_absolute() or path.suffix else formula]
