@@ -57,6 +57,9 @@ class Options:
     arithmetic: str | None = None  # "folding" or "montgomery"
     recipes: Mapping[str, Recipe] = field(default_factory=dict)  # by role: "dbl" and "madd"
     features: tuple[str, ...] | None = None  # the CPU paths to keep beside the portable one
+    only: tuple[str, ...] | None = None  # the public functions to keep
+    static: bool = False  # whether the source is made for #include
+    fiat: bool = False  # whether a field has fiat-crypto's names too; implies `static`
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", self.prefix):
@@ -76,11 +79,19 @@ class Options:
         ):
             if (value := getattr(self, name)) is not None and value not in allowed:
                 raise BadInput(f"unknown {name} {value!r}; choose {', '.join(allowed)}")
+        if self.fiat:
+            if self.arithmetic == "folding":
+                raise BadInput("--fiat is for Montgomery form; drop --arithmetic folding")
+            object.__setattr__(self, "arithmetic", "montgomery")
+            object.__setattr__(self, "static", True)
 
     def keeps(self, feature: str) -> bool:
         """Whether the output is to hold the CPU path of this name."""
         return self.features is None or feature == "portable" or feature in self.features
 
     def trimming_flags(self) -> list[str]:
-        """The words of a command line that leave parts of an output out."""
-        return [] if self.features is None else ["--features", ",".join(self.features)]
+        """The words of a command line that fit an output to the program that takes it in."""
+        words = []
+        for flag, names in (("--features", self.features), ("--only", self.only)):
+            words += [] if names is None else [flag, ",".join(names)]
+        return words + (["--fiat"] if self.fiat else ["--static"] if self.static else [])

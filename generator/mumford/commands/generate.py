@@ -11,8 +11,10 @@ from mumford.commands.outputs import (
     DumpFlag,
     FeaturesFlag,
     Folder,
+    OnlyFlag,
     Prefix,
     ReductionFlag,
+    StaticFlag,
     TargetFlag,
     VariantFlag,
     deliver,
@@ -36,6 +38,8 @@ def run(
     genus: Annotated[int | None, typer.Option(help="The genus, with --bits.")] = None,
     target: TargetFlag = "default",
     features: FeaturesFlag = None,
+    only: OnlyFlag = None,
+    static: StaticFlag = False,
     coords: Annotated[
         str | None, typer.Option(help="The coordinates of the scalar multiplication.")
     ] = None,
@@ -71,6 +75,8 @@ def run(
         inline=inline,
         arithmetic=arithmetic,
         features=names(features),
+        only=names(only),
+        static=static,
     )
     if modulus is not None:
         raise BadInput("--modulus is for binary fields, which are not supported")

@@ -40,6 +40,15 @@ DumpFlag = Annotated[Stage | None, typer.Option(help="Print the programs after t
 FeaturesFlag = Annotated[
     list[str] | None, typer.Option(help="Keep these CPU paths beside the portable one: adx,...")
 ]
+OnlyFlag = Annotated[
+    list[str] | None, typer.Option(help="Keep these functions alone: decode,mul,encode,...")
+]
+StaticFlag = Annotated[
+    bool, typer.Option("--static", help="Make every function static, for #include.")
+]
+FiatFlag = Annotated[
+    bool, typer.Option("--fiat", help="Add fiat-crypto's names, in one file for #include.")
+]
 
 
 def names(values: list[str] | None) -> tuple[str, ...] | None:
@@ -67,6 +76,8 @@ def deliver(
         raise BadInput("name the output folder with -o DIR")
     if dump and as_json:
         raise BadInput("--dump prints text, so it does not go with --json")
+    if options.fiat and not (isinstance(subject, int) and subject > 2):
+        raise BadInput("fiat-crypto has odd prime fields alone", Place("--fiat"))
     output = generate(subject, options, origin)
     if folder is not None:
         for name in output.files:

@@ -6,6 +6,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from mumford.emit.text import comment
+from mumford.emit.vendoring import as_static, keep_only
+from mumford.options import Options
 from mumford.resources import RUNTIME, TEMPLATES
 
 # Stand-ins for text that must not be renamed, even if it holds `mf_`.
@@ -19,12 +21,40 @@ _ENVIRONMENT = Environment(
     keep_trailing_newline=True,
 )
 _ENVIRONMENT.globals.update(
-    comment=comment, embed=lambda name: (RUNTIME / name).read_text(encoding="utf-8").strip()
+    comment=comment,
+    power=pow,
+    embed=lambda name: (RUNTIME / name).read_text(encoding="utf-8").strip(),
 )
 
 
 def render(template: str, prefix: str, head: str, context: dict[str, Any]) -> str:
-    text = _ENVIRONMENT.get_template(template).render(context, head=_HEAD, header_name=_HEADER_NAME)
+    return _renamed(_fill(template, context), prefix, head)
+
+
+def _fill(template: str, context: dict[str, Any]) -> str:
+    return _ENVIRONMENT.get_template(template).render(context, head=_HEAD, header_name=_HEADER_NAME)
+
+
+def _renamed(text: str, prefix: str, head: str) -> str:
     names = {"mf_": f"{prefix}_", "MF_": f"{prefix.upper()}_", "-DMF_": f"-D{prefix.upper()}_"}
     text = re.sub(r"\b(mf_|MF_)|-DMF_", lambda match: names[match[0]], text)
     return text.replace(_HEADER_NAME, f"{prefix}.h", 1).replace(_HEAD, head, 1)
+
+
+def render_output(options: Options, head: str, context: dict[str, Any]) -> dict[str, str]:
+    """The header and the source, by their names."""
+    header, source, prefix = (
+        _fill("header.h.j2", context),
+        _fill("source.c.j2", context),
+        options.prefix,
+    )
+    if options.fiat:
+        source += "\n" + _fill("fiat.c.j2", context)
+    if options.only is not None:
+        header, source = keep_only(header, source, options.only, prefix)
+    if options.static:
+        header, source = as_static(header, source)
+    return {
+        f"{prefix}.h": _renamed(header, prefix, head),
+        f"{prefix}.c": _renamed(source, prefix, head),
+    }

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mumford.errors import CheckFailed, MissingTool
+from mumford.emit.vendoring import PARTIAL
+from mumford.errors import BadInput, CheckFailed, MissingTool, Place
 from mumford.native.header import declarations
 from mumford.native.manifest import Manifest
 from mumford.native.protocol import Op
@@ -82,6 +83,9 @@ def stage(
     The output is a translation unit of its own, as it is in a user's build.
     """
     prefix = manifest.prefix
+    if PARTIAL in files[f"{prefix}.h"]:
+        cause = "the tests need every function; check an output made without --only"
+        raise BadInput(cause, Place(f"{prefix}.c"))
     (folder / "output").mkdir()
     for name in (f"{prefix}.c", f"{prefix}.h"):
         (folder / "output" / name).write_text(files[name], encoding="utf-8")
@@ -95,7 +99,7 @@ def stage(
     }
     lines = [f'#include "output/{prefix}.h"', *(f"#define {k} {v}" for k, v in macros.items())]
     (folder / "mumford-config.h").write_text("\n".join(lines) + "\n")
-    return ["-O2", "-I.", f"output/{prefix}.c", caller]
+    return ["-O2", "-I.", f"-D{prefix.upper()}_API=", f"output/{prefix}.c", caller]
 
 
 def feature_flag(manifest: Manifest, mask: int) -> str:
