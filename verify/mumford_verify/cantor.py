@@ -1,16 +1,17 @@
 """Cantor's algorithm as the textbooks state it: the reference for everything generated.
 
-A curve is y^2 + h(x) y = f(x) over GF(p), p odd, with deg f = 2g + 1 and deg h <= g. A divisor
-is a Mumford pair (u, v) of coefficient tuples, constant first, without trailing zeros.
+A curve is y^2 + h(x) y = f(x) with deg f = 2g + 1 and deg h <= g, over GF(p) or, if p is 2, over
+the GF(2^m) that its `modulus` defines. A divisor is a Mumford pair (u, v) of coefficient tuples,
+constant first, without trailing zeros.
 """
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from random import Random
 from typing import Any, Protocol
 
-from flint import fmpz_mod_poly_ctx, fq_default_ctx
+from mumford_verify.finite import Field, finite_field, integer
+from mumford_verify.finite import coefficients as coefficients
 
 Coefficients = tuple[int, ...]
 Divisor = tuple[Coefficients, Coefficients]
@@ -21,6 +22,8 @@ ZERO: Divisor = ((1,), ())
 class Curve(Protocol):
     @property
     def p(self) -> int: ...
+    @property
+    def modulus(self) -> int: ...
     @property
     def genus(self) -> int: ...
     @property
@@ -37,23 +40,22 @@ class NotOnCurve(ValueError):
     """The bytes encode a pair (u, v), but u does not divide f - hv - v^2."""
 
 
-@lru_cache(maxsize=64)
 def polynomial_ring(p: int) -> Any:
-    return fmpz_mod_poly_ctx(p)
+    return finite_field(p).ring
 
 
-def coefficients(polynomial: Any) -> Coefficients:
-    return tuple(int(c) for c in polynomial.coeffs())
+def field_of(curve: Curve) -> Field:
+    return finite_field(2, curve.modulus) if curve.p == 2 else finite_field(curve.p)
 
 
 def _polynomials(curve: Curve, *lists: Sequence[int]) -> list[Any]:
-    ring = polynomial_ring(curve.p)
-    return [ring(list(each)) for each in lists]
+    return list(map(field_of(curve).polynomial, lists))
 
 
 def point(curve: Curve, x: int, y: int) -> Divisor:
     """The class of (x, y) minus the point at infinity."""
-    return (-x % curve.p, 1), ((y % curve.p,) if y % curve.p else ())
+    u, v = _polynomials(curve, (-x, 1), (y,))
+    return coefficients(u), coefficients(v)
 
 
 def contains(curve: Curve, a: Divisor) -> bool:
@@ -69,16 +71,22 @@ def neg(curve: Curve, a: Divisor) -> Divisor:
     return a[0], coefficients((-v - h) % u)
 
 
-def add(curve: Curve, a: Divisor, b: Divisor) -> Divisor:
-    f, h, u1, v1, u2, v2 = _polynomials(curve, curve.f, curve.h, *a, *b)
+def _add(f: Any, h: Any, a: Sequence[Any], b: Sequence[Any]) -> tuple[Any, Any]:
+    (u1, v1), (u2, v2) = a, b
     common, e1, e2 = u1.xgcd(u2)
     d, c1, c2 = common.xgcd(v1 + v2 + h)
     u = u1 * u2 // (d * d)
     v = (c1 * (e1 * u1 * v2 + e2 * u2 * v1) + c2 * (v1 * v2 + f)) // d % u
-    while u.degree() > curve.genus:
+    while 2 * u.degree() > f.degree():
         u = (f - h * v - v * v) // u
         v = (-v - h) % u
-    return coefficients(u.monic()), coefficients(v)
+    return u.monic(), v
+
+
+def add(curve: Curve, a: Divisor, b: Divisor) -> Divisor:
+    f, h, *parts = _polynomials(curve, curve.f, curve.h, *a, *b)
+    u, v = _add(f, h, parts[:2], parts[2:])
+    return coefficients(u), coefficients(v)
 
 
 def sub(curve: Curve, a: Divisor, b: Divisor) -> Divisor:
@@ -88,24 +96,18 @@ def sub(curve: Curve, a: Divisor, b: Divisor) -> Divisor:
 def mul(curve: Curve, a: Divisor, k: int) -> Divisor:
     if k < 0:
         return mul(curve, neg(curve, a), -k)
-    result = ZERO
+    f, h, u, v, *base = _polynomials(curve, curve.f, curve.h, *ZERO, *a)
     for bit in f"{k:b}":
-        result = add(curve, result, result)
+        u, v = _add(f, h, (u, v), (u, v))
         if bit == "1":
-            result = add(curve, result, a)
-    return result
+            u, v = _add(f, h, (u, v), base)
+    return coefficients(u), coefficients(v)
 
 
 def _divisors_over(curve: Curve, u: Any) -> list[Divisor]:
     """Every divisor whose first polynomial is the irreducible u."""
     f, h = _polynomials(curve, curve.f, curve.h)
-    extension = fq_default_ctx(modulus=u, check_prime=False, check_modulus=False, fq_type="FQ")
-    square = extension((h * h + 4 * f) % u)
-    if not square.is_square():
-        return []
-    (root,) = _polynomials(curve, [int(c) for c in square.sqrt().to_list()])
-    half = (curve.p + 1) // 2
-    return sorted({(coefficients(u), coefficients((r - h) * half % u)) for r in (root, -root)})
+    return sorted({(coefficients(u), coefficients(v)) for v in field_of(curve).solve(h, f, u)})
 
 
 def lift_x(curve: Curve, x: int) -> list[Divisor]:
@@ -116,14 +118,14 @@ def lift_x(curve: Curve, x: int) -> list[Divisor]:
 def _primes(curve: Curve) -> Iterator[Divisor]:
     """Every reduced divisor with an irreducible u."""
     for degree in range(1, curve.genus + 1):
-        for low in itertools.product(range(curve.p), repeat=degree):
+        for low in itertools.product(range(field_of(curve).size), repeat=degree):
             (u,) = _polynomials(curve, (*low, 1))
             if u.is_irreducible():
                 yield from _divisors_over(curve, u)
 
 
 def elements(curve: Curve) -> list[Divisor]:
-    """The whole group, in order of weight. It has about p^g elements."""
+    """The whole group, in order of weight. It has about q^g elements, if the field has q."""
     by_weight: list[set[Divisor]] = [{ZERO}, *(set() for _ in range(curve.genus))]
     for prime in _primes(curve):
         degree = len(prime[0]) - 1
@@ -140,9 +142,9 @@ def random_element(curve: Curve, random: Random, weight: int | None = None) -> D
     is then another one.
     """
     weight = curve.genus if weight is None else weight
-    result = ZERO
+    result, size = ZERO, field_of(curve).size
     for _ in range(200):
-        (u,) = _polynomials(curve, [*(random.randrange(curve.p) for _ in range(weight)), 1])
+        (u,) = _polynomials(curve, [*(random.randrange(size) for _ in range(weight)), 1])
         factors = sorted(u.factor()[1], key=lambda pair: coefficients(pair[0]))
         choices = [(_divisors_over(curve, factor), power) for factor, power in factors]
         if all(divisors for divisors, _ in choices):
@@ -155,7 +157,7 @@ def random_element(curve: Curve, random: Random, weight: int | None = None) -> D
 
 
 def _size(curve: Curve, size: int | None) -> int:
-    return size or (curve.p.bit_length() + 7) // 8
+    return size or (field_of(curve).bits + 7) // 8
 
 
 def encode(curve: Curve, a: Divisor, size: int | None = None) -> bytes:
@@ -163,7 +165,7 @@ def encode(curve: Curve, a: Divisor, size: int | None = None) -> bytes:
     u, v = a[0][:-1], a[1]
     tag = len(u)
     if curve.genus == 1 and u:
-        tag, u = 4, (-u[0] % curve.p,)
+        tag, u = 4, (integer(field_of(curve).element(-u[0])),)
     places = [c for part in (u, v) for c in (*part, *[0] * (curve.genus - len(part)))]
     return bytes([tag]) + b"".join(c.to_bytes(_size(curve, size), "big") for c in places)
 

@@ -1,6 +1,6 @@
 """`mumford field`: field arithmetic alone."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +10,12 @@ from mumford.options import Options
 
 
 def run(
-    field: Annotated[str, typer.Argument(help="An odd prime, as a number or an expression.")],
+    field: Annotated[str, typer.Argument(help="An odd prime, or GF(2^m).")],
     output: Folder = None,
     prefix: Prefix = "c",
+    modulus: Annotated[
+        str | None, typer.Option(help="The modulus of GF(2^m), as in t^95 + t^11 + 1.")
+    ] = None,
     target: TargetFlag = "default",
     arithmetic: ArithmeticFlag = None,
     dump: DumpFlag = None,
@@ -22,4 +25,5 @@ def run(
     from mumford.curves import parse_field
 
     options = Options(prefix=prefix, target=target, arithmetic=arithmetic)
-    deliver(parse_field(field), options, "", output, dump, as_json)
+    subject: Any = parse_field(field, modulus)
+    deliver(subject, options, "", output, dump, as_json)

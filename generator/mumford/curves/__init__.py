@@ -1,12 +1,15 @@
 """Curves and fields as users give them: by name, as a TOML file, or as an equation."""
 
+from mumford.curves.binary import MAX_BINARY_DEGREE, Binary, modulus_text
 from mumford.curves.inner import InnerModel, ModelMap, inner_model
 from mumford.curves.loading import load_curve, named_curves
 from mumford.curves.model import Curve, Divisor, field_text, polynomial_text
 from mumford.curves.primes import MAX_FIELD_BITS, parse_field
 
 __all__ = [
+    "MAX_BINARY_DEGREE",
     "MAX_FIELD_BITS",
+    "Binary",
     "Curve",
     "Divisor",
     "InnerModel",
@@ -14,6 +17,7 @@ __all__ = [
     "field_text",
     "inner_model",
     "load_curve",
+    "modulus_text",
     "named_curves",
     "parse_field",
     "polynomial_text",

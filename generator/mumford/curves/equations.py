@@ -3,9 +3,12 @@
 import re
 from typing import Any
 
+from mumford.curves.binary import Binary
+from mumford.curves.binary_syntax import parse_binary
 from mumford.curves.model import Coefficients, polynomial_text
 from mumford.curves.syntax import MAX_LENGTH, Text, parse_residues
 from mumford_verify.cantor import coefficients, polynomial_ring
+from mumford_verify.finite import finite_field
 
 MAX_GENUS = 3
 
@@ -49,29 +52,50 @@ def _spell_out_lists(source: Text) -> Text:
     return source.rewritten(f"y^2 + ({list_polynomial(h)})*y = {list_polynomial(f)}")
 
 
-def _part(terms: dict[tuple[int, int], int], power_of_y: int, p: int) -> Any:
+def _by_powers_of_y(source: Text, base: int | Binary) -> list[Any]:
+    """The polynomials in x that stand with 1, y and y^2."""
+    if isinstance(base, Binary):
+        return parse_binary(source, base.modulus)
+    terms, field = parse_residues(source, base), finite_field(base)
     degree = max((i for i, _ in terms), default=0)
-    return polynomial_ring(p)([terms.get((i, power_of_y), 0) for i in range(degree + 1)])
+    return [field.polynomial(terms.get((i, j), 0) for i in range(degree + 1)) for j in range(3)]
 
 
-def read_polynomial(source: Text, p: int) -> Coefficients:
-    terms = parse_residues(source, p)
-    if any(j for _, j in terms) or "=" in source.text:
+def read_polynomial(source: Text, base: int | Binary) -> Coefficients:
+    polynomial, *others = _by_powers_of_y(source, base)
+    if any(other != 0 for other in others) or "=" in source.text:
         raise source.error("expected a polynomial in x")
-    return coefficients(_part(terms, 0, p))
+    return coefficients(polynomial)
 
 
-def read_equation(source: Text, p: int) -> tuple[Coefficients, Coefficients]:
+def read_equation(source: Text, base: int | Binary) -> tuple[Coefficients, Coefficients]:
     """f and h of a smooth curve of odd degree."""
-    terms = parse_residues(_spell_out_lists(source), p)
-    square = _part(terms, 2, p)
+    f, h, square = _by_powers_of_y(_spell_out_lists(source), base)
     if square.degree() != 0:
         raise source.error("the equation must have the form y^2 + h(x)*y = f(x) in this field")
-    scale = pow(int(square[0]), -1, p)
-    f, h = -_part(terms, 0, p) * scale, _part(terms, 1, p) * scale
-    if problem := _problem(f, h, p):
+    f, h = -f // square, h // square
+    if problem := binary_problem(f, h) if isinstance(base, Binary) else _problem(f, h, base):
         raise source.error(problem)
     return coefficients(f), coefficients(h)
+
+
+def binary_problem(f: Any, h: Any) -> str | None:
+    if h.is_zero():
+        return "the curve is singular: in characteristic 2 it needs a term h(x)*y, such as x*y or y"
+    if f.degree() < 3:
+        return "f has degree below 3 in this field, and a model needs deg f = 2g + 1"
+    if f.degree() % 2 == 0:
+        return f"f has even degree {f.degree()}, and even-degree models are not supported"
+    if 2 * h.degree() > f.degree():
+        cause = f"deg h > g: h has degree {h.degree()}, but f has degree {f.degree()}"
+        return f"{cause}, and a model needs deg f = 2g + 1 and deg h <= g"
+    common = h.gcd(h.derivative() ** 2 * f + f.derivative() ** 2)
+    if common.degree() > 0:
+        factor = polynomial_text(coefficients(common), 2)
+        return f"the curve is singular: h and h'^2*f + f'^2 share the factor {factor}"
+    if f.degree() // 2 > MAX_GENUS:
+        return f"the curve has genus {f.degree() // 2}; genus 1, 2 and 3 are supported"
+    return None
 
 
 def _problem(f: Any, h: Any, p: int) -> str | None:

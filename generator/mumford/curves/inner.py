@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd
+from typing import Any
 
+from mumford.curves.binary_models import cheapest_model
 from mumford.curves.model import Coefficients, Curve, Divisor, signed
 from mumford_verify.cantor import coefficients, polynomial_ring
+from mumford_verify.finite import finite_field, integer
 
 _SMALL = 1 << 12
 _SMALL_TARGETS = tuple(sign * size for size in range(1, 64) for sign in (1, -1))
@@ -23,11 +26,19 @@ class ModelMap:
     shift: int
     scale: int
     offset: Coefficients
+    modulus: int = 0
 
     def __call__(self, divisor: Divisor) -> Divisor:
-        ring = polynomial_ring(self.p)
-        u, v = (ring(list(part)).compose(ring([self.shift, self.slope])) for part in divisor)
-        return coefficients(u.monic()), coefficients((v * self.scale + ring(list(self.offset))) % u)
+        field = finite_field(self.p, self.modulus)
+        x = field.polynomial([self.shift, self.slope])
+        u, v = (field.polynomial(part).compose(x) for part in divisor)
+        v = v * field.element(self.scale) + field.polynomial(self.offset)
+        return coefficients(u.monic()), coefficients(v % u)
+
+    @property
+    def unslope(self) -> int:
+        """1/slope."""
+        return integer(1 / finite_field(self.p, self.modulus).element(self.slope))
 
     @property
     def is_identity(self) -> bool:
@@ -36,16 +47,39 @@ class ModelMap:
 
 @dataclass(frozen=True)
 class InnerModel:
-    """y^2 = f, with f monic and without an x^2g term unless p divides 2g + 1."""
+    """y^2 + h*y = f, with f monic.
+
+    For an odd p, h is 0 and f has no x^2g term unless p divides 2g + 1. In characteristic 2 and
+    genus 3, f has no x^6 term.
+    """
 
     f: Coefficients
     inward: ModelMap
     outward: ModelMap
+    h: Coefficients = ()
 
 
 @lru_cache(maxsize=64)
 def inner_model(curve: Curve) -> InnerModel:
+    if curve.modulus:
+        return _binary_model(curve)
     return _scaled_model(curve, _best_scaling(_scaled_model(curve, 1).f, curve.p))
+
+
+def _binary_model(curve: Curve) -> InnerModel:
+    def model_map(offset: Any, *scalars: Any) -> ModelMap:
+        slope, shift, scale = map(integer, scalars)
+        return ModelMap(2, slope, shift, scale, coefficients(offset), curve.modulus)
+
+    best = cheapest_model(curve)
+    alpha, beta, unscale = 1 / best.slope, best.shift / best.slope, 1 / best.scale
+    back = best.offset.compose(best.f.context()([beta, alpha])) * unscale
+    return InnerModel(
+        f=coefficients(best.f),
+        h=coefficients(best.h),
+        inward=model_map(best.offset, best.slope, best.shift, best.scale),
+        outward=model_map(back, alpha, beta, unscale),
+    )
 
 
 def _scaled_model(curve: Curve, c: int) -> InnerModel:

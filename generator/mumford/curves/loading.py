@@ -6,9 +6,10 @@ import re
 from functools import cache
 from pathlib import Path
 
+from mumford.curves.binary import modulus_text
 from mumford.curves.equations import read_equation, split_printed
-from mumford.curves.model import Curve
-from mumford.curves.primes import parse_field, read_field
+from mumford.curves.model import Curve, curve_over, field_text
+from mumford.curves.primes import parse_field, read_field, typed_modulus
 from mumford.curves.records import read_curve_file
 from mumford.curves.syntax import Text
 from mumford.errors import BadInput, Place
@@ -45,16 +46,15 @@ def named_curves() -> dict[str, Curve]:
     return {name: _named(name) for name in _shipped()}
 
 
-def load_curve(spec: str, field: str | None = None) -> Curve:
+def load_curve(spec: str, field: str | None = None, modulus: str | None = None) -> Curve:
     """The curve that a name, the path of a TOML file, or an equation over `field` gives."""
     spec = str(spec)
-    p = None if field is None else parse_field(field)
     names = {_key(alias): name for name in _shipped() for alias in (name, *_ALIASES.get(name, ()))}
     is_equation = re.search(r"=|\^|\*\*|²|^\s*\[", spec) is not None
     if spec.lower().endswith(".toml") or (not is_equation and re.search(r"[/\\]", spec)):
         curve = read_curve_file(Path(spec))
     elif is_equation:
-        curve = _from_equation(spec, p)
+        curve = _from_equation(spec, field, modulus)
     elif _key(spec) in names:
         curve = _named(names[_key(spec)])
     elif os.path.isfile(spec):
@@ -66,14 +66,26 @@ def load_curve(spec: str, field: str | None = None) -> Curve:
             f"no curve is named {spec[:80]!r}; {hint}`mumford list` shows the names, "
             "or give a .toml file, or an equation with --field"
         )
-    if p not in (None, curve.p):
-        raise BadInput(f"the curve is over {curve.field}; leave out --field", Place("field"))
+    if field is not None or modulus is not None:
+        _check_field(curve, field, modulus)
     return curve
 
 
-def _from_equation(text: str, p: int | None) -> Curve:
-    equation, field = split_printed(Text(text, Place("equation", 1, 1)))
-    p = read_field(field) if field else p
-    if p is None:
+def _check_field(curve: Curve, field: str | None, modulus: str | None) -> None:
+    given = parse_field(curve.field if field is None else field, modulus)
+    if field_text(given) != curve.field:
+        raise BadInput(f"the curve is over {curve.field}; leave out --field", Place("field"))
+    if modulus is not None and given != curve.base:
+        cause = f"the curve has the modulus {modulus_text(curve.modulus)}; leave out --modulus"
+        raise BadInput(cause, Place("modulus"))
+
+
+def _from_equation(text: str, field: str | None, modulus: str | None) -> Curve:
+    equation, printed = split_printed(Text(text, Place("equation", 1, 1)))
+    if printed:
+        base = read_field(printed, typed_modulus(modulus))
+    elif field is not None:
+        base = parse_field(field, modulus)
+    else:
         raise BadInput('an equation needs its field, as in --field "2^61 - 1"', Place("equation"))
-    return Curve("custom", p, *read_equation(equation, p))
+    return curve_over(base, "custom", *read_equation(equation, base))

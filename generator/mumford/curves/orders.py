@@ -8,15 +8,15 @@ from flint import fmpz
 from mumford.curves.model import Curve
 from mumford_verify import cantor
 
-_COUNTED = 2000  # a group with p^g up to this is listed
+_COUNTED = 2000  # a group with q^g up to this is listed
 _SAMPLES = 3
 _MOST_COFACTORS = 1000
 
 
 def _weil_interval(curve: Curve) -> tuple[int, int]:
-    """Bounds on the order of the group: (sqrt(p) -+ 1)^2g."""
-    width = isqrt(4 * curve.p) + 1
-    return max(curve.p + 1 - width, 1) ** curve.genus, (curve.p + 1 + width) ** curve.genus
+    """Bounds on the order of the group: (sqrt(q) -+ 1)^2g."""
+    width = isqrt(4 * curve.size) + 1
+    return max(curve.size + 1 - width, 1) ** curve.genus, (curve.size + 1 + width) ** curve.genus
 
 
 def order_problem(curve: Curve) -> str | None:
@@ -26,7 +26,7 @@ def order_problem(curve: Curve) -> str | None:
     """
     assert curve.order
     stated = "order * cofactor" if curve.cofactor else "every multiple of it"
-    if curve.p**curve.genus <= _COUNTED:
+    if curve.size**curve.genus <= _COUNTED:
         count = len(cantor.elements(curve))
         cofactor = curve.cofactor or count // curve.order
         wrong = curve.order * cofactor != count

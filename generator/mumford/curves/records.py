@@ -9,16 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from mumford.curves.equations import list_polynomial, read_equation, read_polynomial
-from mumford.curves.model import Curve, Divisor
+from mumford.curves.model import Curve, Divisor, curve_over
 from mumford.curves.orders import generator_problem, order_problem
-from mumford.curves.primes import ONLY_PRIME_FIELDS, read_field
+from mumford.curves.primes import read_field
 from mumford.curves.syntax import Text, parse_integer
 from mumford.curves.theta import surface_constants
 from mumford.errors import BadInput, Place
 from mumford.files import read_text
 from mumford_verify import cantor
 
-_KEYS = ("name", "field", "equation", "order", "cofactor", "generator", "kummer", "endomorphism")
+_KEYS = (
+    "name",
+    "field",
+    "modulus",
+    "equation",
+    "order",
+    "cofactor",
+    "generator",
+    "kummer",
+    "endomorphism",
+)
 _KUMMER_KEYS = {"theta_squared": "[a, b, c, d]", "rosenhain": "[lambda, mu, nu]"}
 _NAME = re.compile(r"\w[\w .,+()^-]{0,79}")  # it ends up in C comments
 
@@ -58,9 +68,6 @@ def _read_record(path: Path) -> _Record:
     except (RecursionError, ValueError):
         raise BadInput("a value is too long or nested too deeply", Place(str(path))) from None
     for key in record.values:
-        if key == "modulus":
-            cause = f"`modulus` defines a binary field: {ONLY_PRIME_FIELDS}"
-            raise BadInput(cause, record.place(key))
         if key not in _KEYS:
             near = difflib.get_close_matches(key.lower(), _KEYS, 1)
             hint = f"did you mean `{near[0]}`?" if near else f"the keys are {', '.join(_KEYS)}"
@@ -69,6 +76,13 @@ def _read_record(path: Path) -> _Record:
         if key not in record.values:
             raise BadInput(f"the key `{key}` is missing", Place(str(path)))
     return record
+
+
+def _read_modulus(record: _Record) -> Text | None:
+    value = record.values.get("modulus")
+    if isinstance(value, list):
+        value = ", ".join(record.source("modulus", entry).text for entry in value)
+    return None if value is None else record.source("modulus", value)
 
 
 def _read_count(record: _Record, key: str) -> int | None:
@@ -94,7 +108,7 @@ def _read_generator(record: _Record, curve: Curve) -> Divisor:
         if isinstance(part, list):
             part = list_polynomial([record.source("generator", entry).text for entry in part])
         source = record.source("generator", part)
-        return read_polynomial(source.rewritten(source.text), curve.p)
+        return read_polynomial(source.rewritten(source.text), curve.base)
 
     if isinstance(value, dict) and set(value) == {"u", "v"}:
         return polynomial(value["u"]), polynomial(value["v"])
@@ -142,9 +156,14 @@ def read_curve_file(path: Path, *, check_group: bool = True) -> Curve:
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         cause = "`name` must be up to 80 letters, digits, spaces and the marks _.,+-()^"
         raise BadInput(cause, record.place("name"))
-    p = read_field(record.source("field"))
-    f, h = read_equation(record.source("equation"), p)
-    curve = Curve(name, p, f, h, _read_count(record, "order"), _read_count(record, "cofactor"))
+    base = read_field(record.source("field"), _read_modulus(record))
+    curve = curve_over(base, name, *read_equation(record.source("equation"), base))
+    curve = replace(
+        curve, order=_read_count(record, "order"), cofactor=_read_count(record, "cofactor")
+    )
+    for key in ("kummer", "endomorphism"):
+        if curve.modulus and key in record.values:
+            raise BadInput(f"`{key}` is for curves over prime fields", record.place(key))
     if curve.cofactor and not curve.order:
         raise BadInput("`cofactor` needs `order` beside it", record.place("cofactor"))
     if "generator" in record.values:

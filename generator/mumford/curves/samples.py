@@ -4,8 +4,11 @@ from random import Random
 
 from flint import fmpz
 
-from mumford.curves.model import Curve
+from mumford.curves.binary import Binary
+from mumford.curves.equations import binary_problem
+from mumford.curves.model import Curve, curve_over
 from mumford_verify.cantor import polynomial_ring
+from mumford_verify.finite import binary_field
 
 
 def random_prime(bits: int, random: Random | None = None) -> int:
@@ -23,3 +26,15 @@ def random_curve(p: int, genus: int, random: Random) -> Curve:
         f = (*(random.randrange(p) for _ in range(2 * genus + 1)), random.randrange(1, p))
         if polynomial_ring(p)(list(f)).is_squarefree():
             return Curve(f"random genus {genus}, {p.bit_length()} bits", p, f)
+
+
+def random_binary_curve(field: Binary, genus: int, degree: int, random: Random) -> Curve:
+    """A smooth curve with that degree of h, whose coefficients are all random."""
+    size, ring = 1 << field.degree, binary_field(field.modulus)
+    while True:
+        f, h = (
+            (*(random.randrange(size) for _ in range(top)), random.randrange(1, size))
+            for top in (2 * genus + 1, degree)
+        )
+        if not binary_problem(ring.polynomial(f), ring.polynomial(h)):
+            return curve_over(field, f"random genus {genus}, GF(2^{field.degree})", f, h)

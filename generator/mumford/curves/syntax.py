@@ -1,13 +1,16 @@
 """Arithmetic expressions in x and y, as people type and paste them, evaluated over Q."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
 from flint import fmpq_mpoly_ctx
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Tree, UnexpectedInput, v_args
+from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive
 
 from mumford.errors import BadInput, Place
 
@@ -79,7 +82,7 @@ class Text:
         return Text(text, Place(self.place.source, self.place.line))
 
 
-class _Refused(Exception):
+class Refused(Exception):
     def __init__(self, cause: str, token: Token) -> None:
         self.cause, self.offset = cause, token.start_pos or 0
 
@@ -88,34 +91,50 @@ def _bits(value: Any) -> int:
     return max((int(c.height_bits()) for c in value.coeffs()), default=0)
 
 
-def _check_size(bits: int, degrees: Any, token: Token) -> None:
+def check_size(bits: int, degrees: Any, token: Token, max_degree: int = MAX_DEGREE) -> None:
     if bits > MAX_NUMBER_BITS:
-        raise _Refused(f"this number is past the limit of {MAX_NUMBER_BITS:,} bits", token)
-    if degrees[0] > MAX_DEGREE:
-        raise _Refused(f"the degree in x is past the limit of {MAX_DEGREE}", token)
+        raise Refused(f"this number is past the limit of {MAX_NUMBER_BITS:,} bits", token)
+    if degrees[0] > max_degree:
+        raise Refused(
+            f"the degree{' in x' * (max_degree == MAX_DEGREE)} is past the limit of {max_degree:,}",
+            token,
+        )
     if degrees[1] > 2:
-        raise _Refused("the degree in y is above 2; a curve is y^2 + h(x)*y = f(x)", token)
+        raise Refused("the degree in y is above 2; a curve is y^2 + h(x)*y = f(x)", token)
 
 
-def _limited(value: Any, token: Token) -> Any:
-    _check_size(_bits(value), value.degrees(), token)
-    return value
+def whole(exponent: Any, token: Token) -> int:
+    if not exponent.is_constant() or exponent(0, 0).q != 1:
+        raise Refused("an exponent must be a whole number", token)
+    return int(exponent(0, 0).p)
+
+
+def number(token: Token) -> int:
+    digits = re.sub(r"[\s_]", "", token).lower().translate(_SUPERSCRIPTS)
+    check_size(3 * len(digits), (0, 0), token)
+    return int(digits, 16 if "x" in digits else 10)
 
 
 @v_args(inline=True)
-class _Evaluate(Transformer[Token, Any]):
-    """Runs while the parser reduces, so no input builds a tree or recurses."""
+class Rationals(Transformer_NonRecursive[Token, Any]):
+    """Evaluates an expression to a polynomial over Q."""
+
+    def __init__(self, max_degree: int = MAX_DEGREE) -> None:
+        super().__init__(visit_tokens=False)
+        self.max_degree = max_degree
+
+    def limited(self, value: Any, token: Token) -> Any:
+        check_size(_bits(value), value.degrees(), token, self.max_degree)
+        return value
 
     def literal(self, token: Token) -> Any:
-        digits = re.sub(r"[\s_]", "", token).lower()
-        _check_size(3 * len(digits), (0, 0), token)
-        return _limited(_RING.constant(int(digits, 16 if "x" in digits else 10)), token)
+        return self.limited(_RING.constant(number(token)), token)
 
     def variable(self, token: Token) -> Any:
         if token.lower() not in "xy":
             cause = f"unknown name '{token}'; the only variables are x and y"
             hint = ", and a hex number starts with 0x" if token.lower() in "abcdef" else ""
-            raise _Refused(cause + hint, token)
+            raise Refused(cause + hint, token)
         return _RING.gen("xy".index(token.lower()))
 
     def keep(self, _: Token, a: Any) -> Any:
@@ -125,44 +144,41 @@ class _Evaluate(Transformer[Token, Any]):
         return -a
 
     def add(self, a: Any, token: Token, b: Any) -> Any:
-        return _limited(a + b, token)
+        return self.limited(a + b, token)
 
     def subtract(self, a: Any, token: Token, b: Any) -> Any:
-        return _limited(a - b, token)
+        return self.limited(a - b, token)
 
     def multiply(self, a: Any, token: Token, b: Any) -> Any:
-        return _limited(a * b, token)
+        return self.limited(a * b, token)
 
     def juxtapose(self, a: Any, b: Any) -> Any:
-        return _limited(a * b, Token("TIMES", ""))
+        return self.limited(a * b, Token("TIMES", ""))
 
     def divide(self, a: Any, token: Token, b: Any) -> Any:
         if b.is_zero() or not b.is_constant():
-            raise _Refused("only division by a number other than 0 is allowed", token)
-        return _limited(a / b.coeffs()[0], token)
+            raise Refused("only division by a number other than 0 is allowed", token)
+        return self.limited(a / b.coeffs()[0], token)
 
     def fraction(self, token: Token, a: Any, b: Any) -> Any:
         return self.divide(a, token, b)
 
     def superscript(self, a: Any, token: Token) -> Any:
-        digits = token.update(value=token.translate(_SUPERSCRIPTS))
-        return self.power(a, token, self.literal(digits))
+        return self.power(a, token, self.literal(token))
 
     def power(self, a: Any, token: Token, b: Any) -> Any:
-        if not b.is_constant() or b(0, 0).q != 1:
-            raise _Refused("an exponent must be a whole number", token)
-        exponent = int(b(0, 0).p)
+        exponent = whole(b, token)
         if exponent < 0:
             a, exponent = self.divide(_RING.constant(1), token, a), -exponent
         degrees = [int(degree) * exponent for degree in a.degrees()]
-        _check_size(0, degrees, token)
-        _check_size(max(_bits(a) - 1, 1) * exponent, degrees, token)
-        return _limited(a**exponent, token)
+        check_size(0, degrees, token, self.max_degree)
+        check_size(max(_bits(a) - 1, 1) * exponent, (0, 0), token)
+        return self.limited(a**exponent, token)
 
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Evaluate())
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
 def _check_limits(source: Text) -> None:
@@ -175,13 +191,15 @@ def _check_limits(source: Text) -> None:
         raise source.error(f"the text is past the limit of {MAX_LENGTH:,} characters")
 
 
-def parse_terms(source: Text) -> Terms:
-    """The terms of an expression, or of the left side of an equation minus its right side."""
+def evaluate(source: Text, value_of: Callable[[Tree[Token]], Any]) -> Any:
+    """The value of an expression, or of the left side of an equation minus its right side."""
     _check_limits(source)
     try:
-        value: Any = _parser().parse(source.text.translate(_LOOKALIKES))
-    except _Refused as refusal:
-        raise source.error(refusal.cause, refusal.offset) from None
+        return value_of(_parser().parse(source.text.translate(_LOOKALIKES)))
+    except VisitError as error:
+        if not isinstance(error.orig_exc, Refused):
+            raise
+        raise source.error(error.orig_exc.cause, error.orig_exc.offset) from None
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":
@@ -190,6 +208,10 @@ def parse_terms(source: Text) -> Terms:
         offset = error.pos_in_stream or 0
         found = source.text[offset : offset + min(len(token or " "), 20)]
         raise source.error(f"unexpected {found!r}", offset) from None
+
+
+def parse_terms(source: Text, max_degree: int = MAX_DEGREE) -> Terms:
+    value = evaluate(source, Rationals(max_degree).transform)
     return {(int(i), int(j)): Fraction(int(c.p), int(c.q)) for (i, j), c in value.terms()}
 
 

@@ -1,0 +1,94 @@
+"""Binary fields and their moduli."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+
+from flint import nmod_poly
+
+from mumford.curves.syntax import Text, parse_integer, parse_terms
+from mumford_verify import gf2
+from mumford_verify.finite import bits_of
+
+MAX_BINARY_DEGREE = 1024
+_SIEVED = 12  # factors up to this degree are looked for first
+
+
+@dataclass(frozen=True)
+class Binary:
+    """GF(2)[t] modulo an irreducible polynomial, which is given as the integer of its bits."""
+
+    modulus: int
+
+    @property
+    def degree(self) -> int:
+        return self.modulus.bit_length() - 1
+
+
+def modulus_text(modulus: int) -> str:
+    powers = [i for i, bit in enumerate(bits_of(modulus)) if bit]
+    return " + ".join({0: "1", 1: "t"}.get(i, f"t^{i}") for i in reversed(powers))
+
+
+def least_factor(polynomial: int) -> int:
+    factors = nmod_poly(bits_of(polynomial), 2).factor()[1]
+    return min(sum(int(c) << i for i, c in enumerate(f.coeffs())) for f, _ in factors)
+
+
+def _may_be_irreducible(polynomial: int) -> bool:
+    """A test that is much quicker than factoring, on sparse polynomials."""
+    degree, power = polynomial.bit_length() - 1, 2
+    for step in range(1, degree + 1):
+        power = gf2.reduce(gf2.mul(power, power), polynomial)  # t^(2^step)
+        if step <= min(_SIEVED, degree // 2) and gf2.gcd(polynomial, power ^ 2) != 1:
+            return False
+    return power == 2
+
+
+def _sparse_polynomials(degree: int) -> Iterator[int]:
+    ends = 1 << degree | 1
+    if degree % 8:  # else no trinomial is irreducible, by Swan's theorem
+        yield from (ends | 1 << k for k in range(1, degree // 2 + 1))
+    for top in range(3, degree):
+        yield from sorted(
+            ends | 1 << top | 1 << a | 1 << b for a, b in combinations(range(1, top), 2)
+        )
+
+
+@cache
+def standard_modulus(degree: int) -> int:
+    """The least irreducible trinomial, else the least pentanomial: the rule of IEEE 1363."""
+    if degree == 1:
+        return 0b11
+    likely = filter(_may_be_irreducible, _sparse_polynomials(degree))
+    return next(each for each in likely if least_factor(each) == each)
+
+
+def _read_bits(source: Text) -> int:
+    text = source.text.strip()
+    if "," in text and len(text) < 6000:
+        entries = (text[1:-1] if text[0] + text[-1] in ("[]", "()") else text).split(",")
+        powers = [parse_integer(source.rewritten(entry)) for entry in entries]
+        if len(set(powers)) < len(powers) or not all(0 <= i <= MAX_BINARY_DEGREE for i in powers):
+            cause = f"a list must hold the exponents, each once and from 0 to {MAX_BINARY_DEGREE:,}"
+            raise source.error(cause)
+        return sum(1 << i for i in powers)
+    terms = parse_terms(Text(re.sub("[tTzZ]", "x", source.text), source.place), MAX_BINARY_DEGREE)
+    if set(terms) == {(0, 0)} and terms[0, 0].denominator == 1 and terms[0, 0] > 0:
+        return int(terms[0, 0])
+    if "=" in text or not terms or any(j or abs(c) != 1 for (_, j), c in terms.items()):
+        raise source.error("expected a sum of powers of t, as in t^95 + t^11 + 1, or its bits")
+    return sum(1 << i for i, _ in terms)
+
+
+def read_modulus(source: Text, degree: int) -> Binary:
+    """The field of that degree, from its modulus as a polynomial, as bits or as exponents."""
+    field = Binary(_read_bits(source))
+    if field.degree != degree:
+        cause = f"the modulus has degree {field.degree}, but GF(2^{degree}) needs degree {degree}"
+        raise source.error(cause)
+    if (factor := least_factor(field.modulus)) != field.modulus:
+        raise source.error(f"the modulus is reducible: it has the factor {modulus_text(factor)}")
+    return field

@@ -1,0 +1,112 @@
+"""The search for the cheapest model of a curve in characteristic 2."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import gcd
+from typing import Any
+
+from mumford.curves.model import Curve
+from mumford_verify.finite import BinaryField, binary_field, coefficients, integer
+
+_SMALL = 1 << 12
+
+
+@dataclass(frozen=True)
+class Model:
+    """Y^2 + h Y = f, where the user's x is slope*X + shift, and Y is scale*y + offset(X)."""
+
+    f: Any
+    h: Any
+    slope: Any
+    shift: Any
+    scale: Any
+    offset: Any
+
+
+def cheapest_model(curve: Curve) -> Model:
+    """A model with f monic, and with as many coefficients 0 and 1 as the search finds."""
+    return min(_models(curve), key=lambda model: _cost(model, curve.genus))
+
+
+def _cost(model: Model, genus: int) -> tuple[int, ...]:
+    f, h = coefficients(model.f), coefficients(model.h)
+    assumed = [h[0], f[1] if genus == 1 else f[4]] if len(h) == 2 and genus < 3 else []
+    is_moved = model.slope != 1 or model.shift != 0 or model.offset != 0
+    return (
+        genus == 3 and f[6] != 0,  # every formula of genus 3 assumes this
+        h[-1] != 1,
+        h[-1] == 1 and any(assumed),
+        sum(c >= _SMALL for c in f + h),
+        sum(c > 1 for c in f + h),
+        is_moved,
+        sum(c > 0 for c in f + h),
+    )
+
+
+def _models(curve: Curve) -> Iterator[Model]:
+    field, degree = binary_field(curve.modulus), 2 * curve.genus + 1
+    f, h = field.polynomial(curve.f), field.polynomial(curve.h)
+    for slope in _slopes(field, f, h):
+        scale = (1 / (f[degree] * slope**degree)).sqrt()
+        x = field.ring([0, slope])
+        scaled_f, scaled_h = f.compose(x) * scale * scale, h.compose(x) * scale
+        for shift in _shifts(field, scaled_f, scaled_h):
+            x = field.ring([shift, 1])
+            moved = scaled_f.compose(x), scaled_h.compose(x)
+            yield from _cleared(field, Model(*moved, slope, slope * shift, scale, field.ring(0)))
+
+
+def _roots(polynomial: Any) -> list[Any]:
+    return sorted((root for root, _ in polynomial.roots()), key=integer)
+
+
+def _slopes(field: BinaryField, f: Any, h: Any) -> list[Any]:
+    """1, and those that make the leading coefficient of h least while f is monic."""
+    power = f.degree() - 2 * h.degree()
+    ratio = h.leading_coefficient() ** 2 / f.leading_coefficient()
+    residue = (field.size - 1) // gcd(power, field.size - 1)
+    targets = (ratio / field.element(lead) ** 2 for lead in range(1, field.size))
+    target = next(each for each in targets if each**residue == 1)
+    others = _roots(field.ring([target, *[0] * (power - 1), 1]))
+    return [field.element(1), *(slope for slope in others if slope != 1)]
+
+
+def _least_rest(field: BinaryField, value: Any, b: Any) -> Any:
+    """The least element that differs from the value by some c^2 + b*c."""
+    rests = (field.element(1 << k >> 1) for k in range(field.bits + 1))
+    return next(rest for rest in rests if ((value + rest) / b**2).trace() == 0)
+
+
+def _shifts(field: BinaryField, f: Any, h: Any) -> list[Any]:
+    """0, and those that make some coefficient of h or f cheap."""
+    top = f.degree() - 1
+    found = [field.element(0), f[top]]
+    if top % 4 == 2:
+        found.append(f[top - 1].sqrt())
+    if h.degree() > 0:
+        found += [*_roots(h), *_roots(h + 1)]
+    if h.degree() == 2 and h[1] != 0:
+        found += _roots(h + _least_rest(field, h[0] * h[2], h[1]) / h[2])
+    if h.degree() == 3:
+        found += [h[2], h[2] + field.trace_one]  # one of the two lets f6 vanish as well
+    return list({integer(shift): shift for shift in found}.values())
+
+
+def _cleared(field: BinaryField, model: Model) -> Iterator[Model]:
+    """The model, and what each term of an offset makes of it, from the highest down.
+
+    A term c*x^i adds c^2*x^2i + c*x^i*h to f, and so can clear the highest place that it reaches.
+    """
+    yield model
+    h, degree, lead = model.h, model.h.degree(), model.h.leading_coefficient()
+    for i in reversed(range(model.f.degree() // 2 + 1)):
+        if i > degree:
+            c = model.f[2 * i].sqrt()
+        elif i < degree:
+            c = model.f[i + degree] / lead
+        else:
+            rest = model.f[2 * i] + _least_rest(field, model.f[2 * i], lead)
+            c = _roots(field.ring([rest, lead, 1]))[0] if rest != 0 else rest
+        term = field.ring([c]).left_shift(i)
+        model = replace(model, f=model.f + term * (term + h), offset=model.offset + term)
+        yield model

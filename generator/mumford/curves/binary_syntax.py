@@ -1,0 +1,93 @@
+"""Expressions in x and y evaluated over GF(2^m), where a number stands for its bits."""
+
+from typing import Any
+
+from lark import Token, Tree, v_args
+from lark.visitors import Transformer_NonRecursive
+
+from mumford.curves.syntax import Rationals, Refused, Text, check_size, evaluate, number, whole
+from mumford_verify.finite import binary_field
+
+Value = list[Any]  # the polynomials in x that stand with 1, y and y^2
+
+
+def _degrees(a: Value) -> tuple[int, int]:
+    in_y = max((j for j, part in enumerate(a) if part != 0), default=0)
+    return max(0, *(part.degree() for part in a)), in_y
+
+
+@v_args(inline=True)
+class _Bits(Transformer_NonRecursive[Token, Any]):
+    def __init__(self, modulus: int) -> None:
+        super().__init__(visit_tokens=False)
+        self.field = binary_field(modulus)
+
+    def _value(self, *parts: Any) -> Value:
+        return [self.field.ring(part) for part in (*parts, 0, 0)[:3]]
+
+    def literal(self, token: Token) -> Value:
+        value, m = number(token), self.field.bits
+        if value >> m:
+            cause = f"a number stands for its bits here, and an element of GF(2^{m}) has only {m}"
+            raise Refused(cause, token)
+        return self._value(self.field.element(value))
+
+    def variable(self, token: Token) -> Value:
+        parts: dict[str, list[Any]] = {"x": [[0, 1]], "y": [0, 1], "t": [self.field.context.gen()]}
+        if token.lower() not in parts:
+            cause = "the variables are x and y, and t is the root of the field's modulus"
+            raise Refused(f"unknown name '{token}'; {cause}", token)
+        return self._value(*parts[token.lower()])
+
+    def keep(self, _: Token, a: Value) -> Value:
+        return a
+
+    def add(self, a: Value, _: Token, b: Value) -> Value:
+        return [left + right for left, right in zip(a, b, strict=True)]
+
+    negate, subtract = keep, add
+
+    def multiply(self, a: Value, token: Token, b: Value) -> Value:
+        check_size(0, [i + j for i, j in zip(_degrees(a), _degrees(b), strict=True)], token)
+        return [sum(a[i] * b[j - i] for i in range(j + 1)) for j in range(3)]
+
+    def juxtapose(self, a: Value, b: Value) -> Value:
+        return self.multiply(a, Token("TIMES", ""), b)
+
+    def divide(self, a: Value, token: Token, b: Value) -> Value:
+        if b[0].is_zero() or any(_degrees(b)):
+            raise Refused("only division by a field element other than 0 is allowed", token)
+        return [part // b[0] for part in a]
+
+    def fraction(self, token: Token, a: Value, b: Value) -> Value:
+        return self.divide(a, token, b)
+
+    def superscript(self, a: Value, token: Token) -> Value:
+        return self._raised(a, token, number(token))
+
+    def power(self, a: Value, token: Token, b: Any) -> Value:
+        return self._raised(a, token, whole(b, token))
+
+    def _raised(self, a: Value, token: Token, exponent: int) -> Value:
+        result = self._value(1)
+        if exponent < 0:
+            a, exponent = self.divide(result, token, a), -exponent
+        if not any(_degrees(a)):
+            return self._value(a[0][0] ** exponent)
+        for _ in range(exponent):  # the limit on degrees soon ends this
+            result = self.multiply(result, token, a)
+        return result
+
+
+def parse_binary(source: Text, modulus: int) -> Value:
+    def value_of(tree: Tree[Token]) -> Any:
+        waiting: list[Any] = [tree]
+        while waiting:
+            node = waiting.pop()
+            if node.data == "power":  # an exponent is an ordinary number
+                node.children[2] = Rationals().transform(node.children[2])
+            waiting += [child for child in node.children if isinstance(child, Tree)]
+        return _Bits(modulus).transform(tree)
+
+    result: Value = evaluate(source, value_of)
+    return result
