@@ -20,7 +20,7 @@ from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Schedule
 from mumford.selection import Selector, role
-from mumford.targets import find_target
+from mumford.targets import find_target, trimmed
 
 __all__ = ["Family", "Options", "Output", "Subject", "generate"]
 
@@ -40,7 +40,7 @@ class Output:
 def generate(subject: Subject, options: Options | None = None, command: str = "") -> Output:
     """`command` stands in the head of each file; by default it is made from the arguments."""
     options = options or Options()
-    target, site = find_target(options.target), None
+    target, site = trimmed(find_target(options.target), options), None
     if not isinstance(subject, int):
         selector = selector_for(subject, options)
         site = Site(subject, selector, group_kernels(selector))

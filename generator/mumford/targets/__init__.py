@@ -2,10 +2,11 @@
 
 import platform
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from mumford.errors import BadInput
+from mumford.options import Options
 from mumford.targets.arm import Aarch64, Armv7
 from mumford.targets.portable import PortableC
 from mumford.targets.x86_64 import Adx, Baseline
@@ -78,3 +79,13 @@ def find_target(name: str) -> Target:
     if name not in TARGETS:
         raise BadInput(f"unknown target '{name}'; choose native, {', '.join(TARGETS)}")
     return TARGETS[name]
+
+
+def trimmed(target: Target, options: Options, others: Sequence[str] = ()) -> Target:
+    """The target with the paths that `--features` names. `others` are paths beyond the target's."""
+    offered = [*others, *(path.name for path in target.paths)]
+    for name in options.features or ():
+        if name not in offered:
+            choice = ", ".join(offered)
+            raise BadInput(f"the target {target.name} has no path '{name}'; choose {choice}")
+    return replace(target, paths=tuple(x for x in target.paths if options.keeps(x.name)))
