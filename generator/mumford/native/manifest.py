@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mumford.curves import MAX_FIELD_BITS, Curve, load_curve, parse_field
+from mumford.curves import MAX_FIELD_BITS, Binary, Curve, load_curve, parse_field
 from mumford.errors import BadInput, Place
 
 FORMAT = 1
@@ -25,6 +25,11 @@ class Manifest:
     word_bits: int
     features: tuple[int, ...]
     digests: Mapping[str, str]
+    modulus: int = 0  # of a binary field, whose p is 2
+
+    @property
+    def base(self) -> int | Binary | None:
+        return Binary(self.modulus) if self.modulus else self.p
 
     @property
     def field_bytes(self) -> int:
@@ -34,7 +39,7 @@ class Manifest:
     def description(self) -> str:
         if self.p is None:
             return f"genus {self.genus}, any prime of up to {self.bits} bits"
-        field = f"a field of {self.bits} bits"
+        field = f"GF(2^{self.bits})" if self.modulus else f"a field of {self.bits} bits"
         return f"genus {self.genus} over {field}" if self.genus else field
 
     @property
@@ -56,20 +61,21 @@ def read_manifest(data: Mapping[str, Any], place: Place) -> Manifest:
         raise BadInput(f"format {data['format']} is unknown; this version reads {FORMAT}", place)
     kind, prefix, bits = value("kind", str), value("prefix", str), value("bits", int)
     genus = 0 if kind == "field" else value("genus", int)
-    p, curve = None, None
+    p, modulus, curve = None, 0, None
     try:
         if kind in ("curve", "field"):
-            p = parse_field(value("field", str))
+            base = parse_field(value("field", str), value("modulus", str, type(None)))
+            p, modulus = (2, base.modulus) if isinstance(base, Binary) else (base, 0)
         if kind == "curve":
             order = value("order", int, str, type(None))
-            curve = load_curve(value("equation", str), data["field"])
+            curve = load_curve(value("equation", str), data["field"], data.get("modulus"))
             curve = replace(curve, order=int(order, 0) if isinstance(order, str) else order)
     except (BadInput, ValueError) as error:
         raise BadInput(getattr(error, "cause", "`order` is not a number"), place) from None
     sound = {
         "kind": kind in ("curve", "field", "runtime"),
         "prefix": re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix),
-        "bits": bits == p.bit_length() if p else 2 <= bits <= MAX_FIELD_BITS,
+        "bits": bits == (modulus // 2 or p).bit_length() if p else 2 <= bits <= MAX_FIELD_BITS,
         "genus": genus == curve.genus if curve else genus in (1, 2, 3) or kind == "field",
         "word_bits": value("word_bits", int) in (32, 64),
         "features": all(type(mask) is int and mask >= 0 for mask in value("features", list)),
@@ -82,6 +88,7 @@ def read_manifest(data: Mapping[str, Any], place: Place) -> Manifest:
         bits=bits,
         genus=genus,
         p=p,
+        modulus=modulus,
         curve=curve,
         has_generator=bool(data.get("generator")),
         target=value("target", str),
