@@ -96,7 +96,6 @@ def test_field_prints_its_family_and_the_reason(cli, tmp_path):
         ([*SMALL, "--prefix", "2x"], "prefix '2x'"),
         ([*SMALL, "--target", "z80"], "unknown target 'z80'"),
         ([*SMALL, "--coords", "polar"], "no dbl or madd or norm formula serves in 'polar'"),
-        (["y^2 + x*y = x^3 + 1", "--field", "GF(2^5)", "--modulus", "t^5 + t^2 + 1"], "binary"),
         ([*SMALL, "--window", "9"], "from 2 to 8"),
         ([*SMALL, "--method", "naf", "--window", "4"], "has no window"),
         ([*SMALL, "--reduction", "late"], "unknown reduction 'late'"),

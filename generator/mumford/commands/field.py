@@ -5,7 +5,19 @@ from typing import Annotated, Any
 import typer
 
 from mumford.commands import AsJson
-from mumford.commands.outputs import ArithmeticFlag, DumpFlag, Folder, Prefix, TargetFlag, deliver
+from mumford.commands.outputs import (
+    ArithmeticFlag,
+    DumpFlag,
+    FeaturesFlag,
+    FiatFlag,
+    Folder,
+    OnlyFlag,
+    Prefix,
+    StaticFlag,
+    TargetFlag,
+    deliver,
+    names,
+)
 from mumford.options import Options
 
 
@@ -17,6 +29,10 @@ def run(
         str | None, typer.Option(help="The modulus of GF(2^m), as in t^95 + t^11 + 1.")
     ] = None,
     target: TargetFlag = "default",
+    features: FeaturesFlag = None,
+    only: OnlyFlag = None,
+    static: StaticFlag = False,
+    fiat: FiatFlag = False,
     arithmetic: ArithmeticFlag = None,
     dump: DumpFlag = None,
     as_json: AsJson = False,
@@ -24,6 +40,14 @@ def run(
     """Write PREFIX.c, PREFIX.h and a manifest for a field."""
     from mumford.curves import parse_field
 
-    options = Options(prefix=prefix, target=target, arithmetic=arithmetic)
+    options = Options(
+        prefix=prefix,
+        target=target,
+        arithmetic=arithmetic,
+        features=names(features),
+        only=names(only),
+        static=static,
+        fiat=fiat,
+    )
     subject: Any = parse_field(field, modulus)
     deliver(subject, options, "", output, dump, as_json)

@@ -30,8 +30,12 @@ def run(
     ] = None,
     output: Folder = None,
     prefix: Prefix = "c",
-    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
-    modulus: Annotated[str | None, typer.Option(hidden=True)] = None,
+    field: Annotated[
+        str | None, typer.Option(help="The field of an equation: a prime, or GF(2^m).")
+    ] = None,
+    modulus: Annotated[
+        str | None, typer.Option(help="The modulus of GF(2^m), as in t^95 + t^11 + 1.")
+    ] = None,
     bits: Annotated[
         int | None, typer.Option(help="Take the modulus, of up to so many bits, at run time.")
     ] = None,
@@ -78,11 +82,11 @@ def run(
         only=names(only),
         static=static,
     )
-    if modulus is not None:
-        raise BadInput("--modulus is for binary fields, which are not supported")
+    if modulus is not None and curve is None:
+        raise BadInput("--modulus needs a curve over GF(2^m); --bits is for primes")
     subject: Curve | Family
     if curve is not None and bits is None and genus is None:
-        subject = load_curve(curve, field)
+        subject = load_curve(curve, field, modulus)
     elif curve is None and field is None and bits is not None and genus is not None:
         subject = Family(bits, genus)
     else:
