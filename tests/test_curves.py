@@ -147,7 +147,8 @@ def test_a_curve_is_read_as_other_systems_print_it(text, field):
         ("y^2 = x^3 + 7", None, "needs its field"),
         ("[1, 2, 3]", "7", "a list must be"),
         ("P-265", None, "did you mean P-256?"),
-        ("sect233r1", None, "no curve is named"),
+        ("sect233r2", None, "did you mean sect233r1?"),
+        ("hessian", None, "no curve is named"),
         ("P-256", "101", "leave out --field"),
         ("missing.toml", None, "missing.toml: cannot read"),
     ],
@@ -237,28 +238,32 @@ def test_orders_of_large_groups_are_checked(load_text):
         assert cause in refusal(load_text, text)
 
 
-@pytest.mark.parametrize("name", named_curves())
+def slow_if_binary(name):
+    is_slow = load_curve(name).modulus and name not in ("sect163k1", "g2-bin83-h2", "g3-bin59-h1")
+    return pytest.param(name, marks=pytest.mark.thorough if is_slow else ())
+
+
+@pytest.mark.parametrize("name", [slow_if_binary(name) for name in named_curves()])
 def test_a_shipped_curve_passes_the_checks_of_a_users_file(name):
     curve = load_curve(str(FORMULAS / "curves" / f"{name}.toml"))
     assert curve == load_curve(name.upper()) and curve.name == name
-    again = load_curve(curve.equation, curve.field)
+    again = load_curve(curve.equation, curve.field, curve.modulus or None)
     assert (again.p, again.f, again.h) == (curve.p, curve.f, curve.h)
 
 
 def test_shipped_curves_are_the_reference_curves(test_data):
     records = json.loads((test_data / "curves" / "curves.json").read_text())
-    records = [record for record in records if "p" in record["field"]]
-    assert len(records) > 40
+    assert len(records) > 70
     for record in records:
         f, h, u, v = (
             tuple(int(c, 16) for c in part)
             for part in (record["f"], record["h"], *map(record["generator"].get, "uv"))
         )
-        p, n, cofactor = (
-            int(x, 16) for x in (record["field"]["p"], *map(record.get, ("order", "cofactor")))
-        )
+        p = int(record["field"].get("p", "2"), 16)
+        modulus = sum(1 << i for i in record["field"].get("modulus", ()))
+        n, cofactor = int(record["order"], 16), int(record["cofactor"], 16)
         curve = load_curve(record["name"])
-        assert curve == Curve(record["name"], p, f, h, n, cofactor, (u, v), curve.kummer)
+        assert curve == Curve(record["name"], p, f, h, n, cofactor, (u, v), curve.kummer, modulus)
 
 
 @given(st.text("xy^*+-/()=[], 0129\\{}²", max_size=16))

@@ -10,7 +10,7 @@ import pytest
 from flint import fmpz_mat
 
 from mumford import glv
-from mumford.curves import load_curve, named_curves
+from mumford.curves import load_curve
 from mumford.errors import BadInput, Place
 from mumford.glv.automorphism import inner_curve
 from mumford.glv.lattice import relations
@@ -78,7 +78,7 @@ def test_the_eigenvalue_of_secp256k1_is_the_published_one():
 
 def test_outside_endomorphisms_are_accepted_and_are_powers_of_the_ones_found(test_data):
     listed = json.loads((test_data / "curves/curves.json").read_text())
-    tables = {x["name"]: x.get("endomorphism") for x in listed if x["name"] in named_curves()}
+    tables = {x["name"]: x.get("endomorphism") for x in listed if "p" in x["field"]}
     assert sum(map(bool, tables.values())) >= 13
     for name, table in tables.items():
         curve = load_curve(name)

@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from mumford.curves import Curve
 
 _LEGEND = """
-rho: log2 of the group operations that Pollard's rho takes, with the automorphisms counted.
-It is an upper bound on security: in genus 3, index calculus can be faster."""
+rho: log2 of the group operations that Pollard's rho takes, with the automorphisms counted, and on
+a subfield curve the Frobenius map. It is an upper bound on security: index calculus in genus 3, and
+Weil descent in a binary field of composite degree, can be faster."""
 
 
 def run(as_json: AsJson = False) -> None:
     """Show the shipped formulas, with cost and source, and the named curves, with security."""
-    from mumford.curves import named_curves
+    from mumford.curves import modulus_text, named_curves, weaknesses
     from mumford.language import shipped_formulas
 
     formulas, curves = shipped_formulas(), named_curves()
@@ -39,9 +40,11 @@ def run(as_json: AsJson = False) -> None:
                         "name": name,
                         "genus": x.genus,
                         "field": x.field,
+                        "modulus": modulus_text(x.modulus) if x.modulus else None,
                         "equation": x.equation,
                         "order": hex(x.order) if x.order else None,
                         **security[name],
+                        "weaknesses": weaknesses(x),
                     }
                     for name, x in curves.items()
                 ],

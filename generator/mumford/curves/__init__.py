@@ -5,6 +5,7 @@ from mumford.curves.inner import InnerModel, ModelMap, inner_model
 from mumford.curves.loading import load_curve, named_curves
 from mumford.curves.model import Curve, Divisor, field_text, polynomial_text
 from mumford.curves.primes import MAX_FIELD_BITS, parse_field
+from mumford.curves.weak import weaknesses
 
 __all__ = [
     "MAX_BINARY_DEGREE",
@@ -21,4 +22,5 @@ __all__ = [
     "named_curves",
     "parse_field",
     "polynomial_text",
+    "weaknesses",
 ]

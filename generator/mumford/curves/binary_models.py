@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import gcd
 from typing import Any
 
@@ -26,6 +27,22 @@ class Model:
 def cheapest_model(curve: Curve) -> Model:
     """A model with f monic, and with as many coefficients 0 and 1 as the search finds."""
     return min(_models(curve), key=lambda model: _cost(model, curve.genus))
+
+
+@lru_cache(maxsize=64)
+def subfield_degree(curve: Curve) -> int:
+    """The least d for which the search finds a model of the curve, or a twist, over GF(2^d)."""
+    field = binary_field(curve.modulus)
+    candidates = [field.polynomial(curve.f + curve.h).coeffs()]
+    for model in _models(curve):
+        f, h = model.f.coeffs(), model.h.coeffs()
+        if h[-1] == 1 and all(c == 0 for c in h[:-1]):
+            del f[2 * model.h.degree()]  # adding a multiple of h^2 to f gives at most a twist
+        candidates.append(f + h)
+    degrees = (d for d in range(1, field.bits + 1) if field.bits % d == 0)
+    return next(
+        d for d in degrees if any(all(c.frobenius(d) == c for c in each) for each in candidates)
+    )
 
 
 def _cost(model: Model, genus: int) -> tuple[int, ...]:

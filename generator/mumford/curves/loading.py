@@ -22,6 +22,9 @@ _ALIASES = {
     "P-384": ("secp384r1", "nistp384"),
     "P-521": ("secp521r1", "nistp521"),
     "wei25519": ("W-25519",),
+    "sect163r2": ("B-163", "nistb163"),
+    **{f"sect{m}r1": (f"B-{m}", f"nistb{m}") for m in (233, 283, 409, 571)},
+    **{f"sect{m}k1": (f"K-{m}", f"nistk{m}") for m in (163, 233, 283, 409, 571)},
 }
 
 

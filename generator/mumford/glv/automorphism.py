@@ -65,7 +65,12 @@ def inner_curve(curve: Curve) -> Curve:
 
 
 def find_automorphism(curve: Curve) -> Automorphism | None:
-    """A map of the inner model that, with the negation, generates all; None if that does alone."""
+    """A map of the inner model that, with the negation, generates all; None if that does alone.
+
+    Curves over binary fields are not searched.
+    """
+    if curve.modulus:
+        return None
     p, inner = curve.p, inner_curve(curve)
     size = group_size(inner.f, p)
     if size == 2:
