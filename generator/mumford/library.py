@@ -8,7 +8,7 @@ from mumford.emit import provenance
 from mumford.emit.arithmetic import Arithmetic
 from mumford.emit.context import field_context, group_context
 from mumford.emit.provenance import Subject
-from mumford.emit.render import render
+from mumford.emit.render import render_output
 from mumford.emit.text import comment
 from mumford.errors import BadInput
 from mumford.extensions import EXTENSIONS, Extension, Site
@@ -68,10 +68,7 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
 
     command, prefix = command or provenance.command_line(subject, options), options.prefix
     head = comment(provenance.head(subject, field, proved, command))
-    files = {
-        f"{prefix}.h": render("header.h.j2", prefix, head, context),
-        f"{prefix}.c": render("source.c.j2", prefix, head, context),
-    }
+    files = render_output(options, head, context)
     files[f"{prefix}.json"] = provenance.manifest(subject, field, target, prefix, files)
     notes = tuple(_notes(site)) if site else ()
     return Output(
