@@ -25,20 +25,33 @@ MF_UNUSED static void mf_cantor_pack(const mf_field *F, mf_point *r, const mf_po
     r->weight = (mf_word)weight;
 }
 
-/* r = f - v^2. */
+/* r = a + h. */
+MF_UNUSED static void mf_cantor_plus_h(const mf_curve *C, mf_poly *r, const mf_poly *a)
+{
+    mf_poly h;
+
+    h.size = 0;
+#if MF_BINARY
+    mf_poly_set(&C->field, &h, C->h, MF_GENUS + 1);
+#endif
+    mf_poly_add(&C->field, r, a, 1, &h);
+}
+
+/* r = f - h*v - v^2. */
 MF_UNUSED static void mf_cantor_norm(const mf_curve *C, mf_poly *r, const mf_poly *v)
 {
     mf_poly f;
 
+    mf_cantor_plus_h(C, &f, v);
+    mf_poly_mul(&C->field, r, v, &f);
     mf_poly_set(&C->field, &f, C->f, 2 * MF_GENUS + 2);
-    mf_poly_mul(&C->field, r, v, v);
     mf_poly_add(&C->field, r, &f, -1, r);
 }
 
 /* (u, v) = the sum of (u, v) and (u2, v2), not reduced.
  *
- * With d = gcd(u, u2, v + v2) = s*u + t*(v + v2) mod u2, the sum is
- * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - v^2))/d).
+ * With d = gcd(u, u2, v + v2 + h) = s*u + t*(v + v2 + h) mod u2, the sum is
+ * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - h*v - v^2))/d).
  */
 MF_UNUSED static void mf_cantor_compose(const mf_curve *C, mf_poly *u, mf_poly *v,
                                         const mf_poly *u2, const mf_poly *v2)
@@ -48,6 +61,7 @@ MF_UNUSED static void mf_cantor_compose(const mf_curve *C, mf_poly *u, mf_poly *
 
     mf_poly_gcd(F, &common, &s, u, u2);
     mf_poly_add(F, &sum, v, 1, v2);
+    mf_cantor_plus_h(C, &sum, &sum);
     mf_poly_gcd(F, &d, &t, &sum, &common);
 
     /* d = t*sum + work*common, so s gains the factor work. */
@@ -93,13 +107,14 @@ MF_NOINLINE MF_UNUSED static void mf_cantor_add(const mf_curve *C, mf_point *r, 
         mf_cantor_norm(C, &u2, &v);
         mf_poly_reduce(F, &v2, &u2, &u); /* exact: the quotient is v2, and u2 becomes 0 */
         mf_poly_set(F, &u, v2.c, v2.size);
+        mf_cantor_plus_h(C, &v, &v);
         mf_poly_add(F, &v, &u2, -1, &v);
         mf_poly_reduce(F, NULL, &v, &u);
     }
     mf_cantor_pack(F, r, &u, &v);
 }
 
-/* Whether u divides f - v^2. */
+/* Whether u divides f - h*v - v^2. */
 MF_UNUSED static int mf_cantor_on_curve(const mf_curve *C, const mf_point *a)
 {
     mf_poly u, v;

@@ -20,10 +20,12 @@ MF_INLINE int mf_field_is_zero(const mf_field *F, const mf_fe *a)
 /* r = the element for the integer a. Requires a < p. */
 MF_INLINE void mf_field_from_integer(const mf_field *F, mf_fe *r, const mf_fe *a)
 {
-    if (MF_MONTGOMERY)
-        mf_field_mul(F, r, a, &F->r2);
-    else
-        *r = *a;
+#if MF_MONTGOMERY
+    mf_field_mul(F, r, a, &F->r2);
+#else
+    (void)F;
+    *r = *a;
+#endif
 }
 
 /* r = the integer below p for the element a. */
@@ -47,11 +49,21 @@ MF_INLINE mf_fe mf_field_read_integer(const uint8_t *in)
     return a;
 }
 
-/* Returns 0; or MF_ERROR_NOT_CANONICAL, with r = 0, for a number that is not below p. */
+/* All ones if the integer a is below the size of the field, else 0. */
+MF_INLINE mf_word mf_field_fits(const mf_field *F, const mf_fe *a)
+{
+    mf_fe difference;
+
+    if (MF_BINARY)
+        return mf_word_zero_mask(a->w[MF_LIMBS - 1] >> 1 >> (MF_FIELD_BITS - 1) % MF_WORD_BITS);
+    return mf_limbs_sub(difference.w, a->w, F->p.w, MF_LIMBS);
+}
+
+/* Returns 0; or MF_ERROR_NOT_CANONICAL, with r = 0, for a number that is too large. */
 MF_UNUSED static int mf_field_decode(const mf_field *F, mf_fe *r, const uint8_t *in)
 {
-    mf_fe a = mf_field_read_integer(in), difference;
-    mf_word too_large = ~mf_limbs_sub(difference.w, a.w, F->p.w, MF_LIMBS);
+    mf_fe a = mf_field_read_integer(in);
+    mf_word too_large = ~mf_field_fits(F, &a);
 
     mf_limbs_select(a.w, mf_field_zero.w, too_large, MF_LIMBS);
     mf_field_from_integer(F, r, &a);
@@ -83,12 +95,14 @@ MF_INLINE uint64_t mf_random_next(uint64_t *state)
 /* r = a pseudo-random element, which depends on p and the state, not on the words or on R. */
 MF_UNUSED static void mf_field_random_vartime(const mf_field *F, mf_fe *r, uint64_t *state)
 {
-    int bits = mf_limbs_bits_vartime(F->p.w, MF_LIMBS);
-    mf_fe a = {{0}}, reduced;
+    int bits = MF_BINARY ? MF_FIELD_BITS : mf_limbs_bits_vartime(F->p.w, MF_LIMBS);
+    mf_fe a = {{0}};
 
     for (int at = 0; at < bits; at += 32) {
         uint64_t piece = mf_random_next(state) >> (bits - at < 32 ? 64 - (bits - at) : 32);
         a.w[at / MF_WORD_BITS] |= (mf_word)piece << at % MF_WORD_BITS;
     }
-    mf_field_from_integer(F, r, mf_limbs_sub(reduced.w, a.w, F->p.w, MF_LIMBS) ? &a : &reduced);
+    if (!mf_field_fits(F, &a))
+        mf_limbs_sub(a.w, a.w, F->p.w, MF_LIMBS);
+    mf_field_from_integer(F, r, &a);
 }

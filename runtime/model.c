@@ -19,11 +19,24 @@ MF_UNUSED static void mf_model_substitute(const mf_field *F, mf_fe *c, int n,
     }
 }
 
+/* v, of MF_GENUS + 1 coefficients, modulo the monic u of that degree, in its low places. */
+MF_UNUSED static void mf_model_reduce(const mf_field *F, mf_fe *v, const mf_fe *u, int degree)
+{
+    mf_fe term;
+
+    for (int top = MF_GENUS; top >= degree; top--) {
+        for (int i = 0; i < degree; i++) {
+            mf_field_mul(F, &term, &v[top], &u[i]);
+            mf_field_sub(F, &v[top - degree + i], &v[top - degree + i], &term);
+        }
+    }
+}
+
 /* The image of a, taken to have the given weight, as that many coefficients in u and in v. */
 MF_UNUSED static void mf_model_image(const mf_field *F, mf_fe *u, mf_fe *v, const mf_point *a,
                                      int weight, const mf_model_map *map)
 {
-    mf_fe factor = F->one, term;
+    mf_fe factor = F->one;
 
     for (int i = 0; i <= MF_GENUS; i++) {
         u[i] = i < weight ? a->u[i] : F->one;
@@ -38,12 +51,7 @@ MF_UNUSED static void mf_model_image(const mf_field *F, mf_fe *u, mf_fe *v, cons
         mf_field_mul(F, &v[i], &v[i], &map->scale);
         mf_field_add(F, &v[i], &v[i], &map->offset[i]);
     }
-    for (int top = MF_GENUS; top >= weight; top--) {
-        for (int i = 0; i < weight; i++) {
-            mf_field_mul(F, &term, &v[top], &u[i]);
-            mf_field_sub(F, &v[top - weight + i], &v[top - weight + i], &term);
-        }
-    }
+    mf_model_reduce(F, v, u, weight);
 }
 
 /* a = its image under one of the curve's maps. Every weight is tried, to hide the true one. */

@@ -2,14 +2,28 @@
 
 MF_UNUSED static const mf_point mf_point_neutral = {{{{0}}}, {{{0}}}, 0};
 
-/* r = -a. Constant time. */
+/* r = -a, which is (u, -v - h mod u). Constant time. */
 MF_UNUSED static void mf_point_neg(const mf_curve *C, mf_point *r, const mf_point *a)
 {
+    const mf_field *F = &C->field;
+
     for (int i = 0; i < MF_GENUS; i++) {
         r->u[i] = a->u[i];
-        mf_field_neg(&C->field, &r->v[i], &a->v[i]);
+        mf_field_neg(F, &r->v[i], &a->v[i]);
     }
     r->weight = a->weight;
+#if MF_BINARY
+    for (int weight = 1; weight <= MF_GENUS; weight++) { /* each is tried, to hide the true one */
+        mf_word wanted = mf_word_zero_mask(r->weight ^ (mf_word)weight);
+        mf_fe rest[MF_GENUS + 1];
+
+        memcpy(rest, C->h, sizeof rest);
+        mf_model_reduce(F, rest, r->u, weight);
+        for (int i = 0; i < weight; i++)
+            for (int n = 0; n < MF_LIMBS; n++)
+                r->v[i].w[n] ^= rest[i].w[n] & wanted;
+    }
+#endif
 }
 
 /* 1 or 0. Constant time. */
@@ -70,24 +84,70 @@ MF_UNUSED static int mf_point_decode(const mf_curve *C, mf_point *r, const uint8
     return status;
 }
 
-/* r = the point above the user's x for which y + h(x)/2 is even; 0 is returned if there is none. */
+/* r = the polynomial of n coefficients at x. */
+MF_UNUSED static void mf_point_evaluate(const mf_field *F, mf_fe *r, const mf_fe *c, int n,
+                                        const mf_fe *x)
+{
+    mf_fe value = c[n - 1];
+
+    for (int i = n - 2; i >= 0; i--) {
+        mf_field_mul(F, &value, &value, x);
+        mf_field_add(F, &value, &value, &c[i]);
+    }
+    *r = value;
+}
+
+#if MF_BINARY
+/* y = f(x) becomes the ordinate for which the user's y/h(x) is even; 0 is returned if there is none. */
+MF_UNUSED static int mf_point_ordinate(const mf_curve *C, mf_fe *y, const mf_fe *x)
+{
+    const mf_field *F = &C->field;
+    mf_fe h, inverse, ratio;
+
+    mf_point_evaluate(F, &h, C->h, MF_GENUS + 1, x);
+    if (mf_field_is_zero(F, &h)) {
+        mf_field_sqrt(F, y, y);
+        return 1;
+    }
+    mf_field_inv_vartime(F, &inverse, &h);
+    mf_field_mul(F, y, y, &inverse);
+    mf_field_mul(F, y, y, &inverse);
+    if (mf_field_solve_vartime(F, y, y) != 0)
+        return 0;
+    mf_point_evaluate(F, &ratio, C->inward.offset, MF_GENUS + 1, x);
+    mf_field_mul(F, &ratio, &ratio, &inverse); /* what the change of model adds to y/h */
+    y->w[0] ^= ratio.w[0] & 1;
+    mf_field_mul(F, y, y, &h);
+    return 1;
+}
+#else
+/* y = f(x) becomes the ordinate for which the user's y + h(x)/2 is even, likewise. */
+MF_UNUSED static int mf_point_ordinate(const mf_curve *C, mf_fe *y, const mf_fe *x)
+{
+    mf_fe user_y;
+
+    (void)x;
+    if (mf_field_sqrt_vartime(&C->field, y, y) != 0)
+        return 0;
+    mf_field_mul(&C->field, &user_y, y, &C->outward.scale);
+    if (mf_field_is_odd(&C->field, &user_y))
+        mf_field_neg(&C->field, y, y);
+    return 1;
+}
+#endif
+
+/* r = that point above the user's x; 0 is returned if there is none. */
 MF_UNUSED static int mf_point_above(const mf_curve *C, mf_point *r, const mf_fe *user_x)
 {
     const mf_field *F = &C->field;
-    mf_fe x, y = F->one, user_y;
+    mf_fe x, y;
 
     mf_field_mul(F, &x, user_x, &C->outward.slope);
     mf_field_add(F, &x, &x, &C->outward.shift);
-    for (int i = 2 * MF_GENUS; i >= 0; i--) {
-        mf_field_mul(F, &y, &y, &x);
-        mf_field_add(F, &y, &y, &C->f[i]);
-    }
+    mf_point_evaluate(F, &y, C->f, 2 * MF_GENUS + 2, &x);
     *r = mf_point_neutral;
-    if (mf_field_sqrt_vartime(F, &y, &y) != 0)
+    if (!mf_point_ordinate(C, &y, &x))
         return 0;
-    mf_field_mul(F, &user_y, &y, &C->outward.scale);
-    if (mf_field_is_odd(F, &user_y))
-        mf_field_neg(F, &y, &y);
     mf_field_neg(F, &r->u[0], &x);
     r->v[0] = y;
     r->weight = 1;

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from mumford.curves import Curve, Divisor, ModelMap, inner_model
+from mumford_verify import gf2
 
 # Each list is in the order in which its files are pasted. carries.c and the generated field
 # arithmetic go between PRELUDE and FIELD_SOURCES.
 FIELD_HEADERS = ("cpu.h", "field.h")
 CURVE_HEADERS = ("curve.h",)
 PRELUDE = ("word.c", "cpu.c")
-FIELD_SOURCES = ("limbs.c", "field.c", "divsteps.c", "gcd.c", "inverse.c", "sqrt.c")
+FIELD_SOURCES = ("limbs.c", "field.c", "divsteps.c", "gcd.c", "inverse.c", "inverses.c", "sqrt.c")
+BINARY_PRELUDE = (*PRELUDE, "carries.c", "carryless.c", "pairs.c")
+BINARY_SOURCES = ("limbs.c", "field.c", "binary.c", "inverses.c")
 CURVE_SOURCES = ("poly.c", "cantor.c", "model.c", "point.c", "setup.c")
 
 _WIDTH = 88
@@ -28,7 +31,7 @@ def _braces(parts: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class _Layout:
-    p: int
+    p: int  # 2 for a binary field, whose elements are held as they are
     word_bits: int
     limbs: int
     radix: int
@@ -45,13 +48,13 @@ class _Layout:
         return "{{" + ",\n  ".join(rows) + "}}"
 
     def element(self, value: int) -> str:
-        return self.integer(value * self.radix % self.p)
+        return self.integer(value if self.p == 2 else value * self.radix % self.p)
 
     def elements(self, values: Sequence[int], count: int) -> str:
         return _braces(map(self.element, [*values, *[0] * (count - len(values))]))
 
     def model_map(self, change: ModelMap, genus: int) -> str:
-        scalars = (change.slope, pow(change.slope, -1, self.p), change.shift, change.scale)
+        scalars = (change.slope, change.unslope, change.shift, change.scale)
         return _braces([*map(self.element, scalars), self.elements(change.offset, genus + 1)])
 
 
@@ -62,13 +65,33 @@ def field_initializer(p: int, word_bits: int, limbs: int, radix: int) -> str:
     return _braces([layout.integer(p), pinv, *(layout.element(radix**i) for i in range(3))])
 
 
+def binary_initializer(modulus: int, word_bits: int, limbs: int) -> str:
+    """An `mf_field` for a binary field."""
+    m = modulus.bit_length() - 1
+    root = gf2.reduce(2, modulus)
+    for _ in range(m - 1):
+        root = gf2.reduce(gf2.mul(root, root), modulus)
+    traces = [m % 2]  # the power sums of the modulus's roots, by Newton's identities
+    for i in range(1, m):
+        earlier = sum(modulus >> m - j & traces[i - j] for j in range(1, i))
+        traces.append((earlier + i * (modulus >> m - i)) % 2)
+    mask = sum(trace << i for i, trace in enumerate(traces))
+    values = (modulus - (1 << m), 1, root, mask, mask & -mask)
+    return _Layout(2, word_bits, limbs, 1).elements(values, len(values))
+
+
 def curve_initializer(curve: Curve, word_bits: int, limbs: int, radix: int) -> str:
     """An `mf_curve`."""
     layout, model = _Layout(curve.p, word_bits, limbs, radix), inner_model(curve)
+    if curve.modulus:
+        field = binary_initializer(curve.modulus, word_bits, limbs)
+    else:
+        field = field_initializer(curve.p, word_bits, limbs, radix)
     return _braces(
         [
-            field_initializer(curve.p, word_bits, limbs, radix),
+            field,
             layout.elements(model.f, len(model.f)),
+            *([layout.elements(model.h, curve.genus + 1)] if curve.modulus else []),
             layout.model_map(model.inward, curve.genus),
             layout.model_map(model.outward, curve.genus),
             str(int(not model.inward.is_identity)),

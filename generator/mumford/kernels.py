@@ -20,7 +20,8 @@ from mumford.schedule.steps import Act, Schedule
 from mumford.selection import AFFINE, Choice, Selector, role
 from mumford_verify.schedules import check_bounds
 
-STANDARD = {1: "jacobian", 2: "jacobian", 3: "weighted"}  # by genus: always in the header
+STANDARD = {1: "jacobian", 2: "jacobian", 3: "weighted"}  # by genus, in odd characteristic
+SQUARES = "squares"  # a binary field's operation: one of many squares in a row
 _RESERVED = ("_lift", "_before", "_after", "_point")  # endings of other functions' names
 
 
@@ -56,6 +57,11 @@ def c_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "_", text)
 
 
+def standard(selector: Selector) -> str:
+    """The inversion-free system that the header always offers."""
+    return "projective" if selector.known.modulus else STANDARD[selector.genus]
+
+
 def make_kernel(
     name: str,
     program: Program,
@@ -71,7 +77,7 @@ def make_kernel(
 
 
 def group_kernels(selector: Selector) -> Group:
-    system, canonical = selector.system(), selector.planner.field.p - 1
+    system, canonical = selector.system(), selector.planner.field.canonical
     state = selector.state(system.name) if system else canonical
     ladder = selector.ladder(system.name) if system else {}
     public = _public_systems(selector, system)
@@ -115,7 +121,7 @@ def _public_systems(selector: Selector, ladder: Coordinates | None) -> tuple[Coo
 
     A ladder's system that the generator picks stays private, so that it may change.
     """
-    names = [STANDARD[selector.genus]]
+    names = [standard(selector)]
     if ladder and (selector.options.coords or selector.own):
         names.append(ladder.name)
     systems = selector.systems()
@@ -146,7 +152,7 @@ def split_at_inversion(choice: Choice) -> tuple[Program, Program]:
 
 def field_operations(planner: Planner, state: int) -> dict[str, Schedule]:
     """Each takes canonical elements and gives one; `settle` takes any value up to `state`."""
-    p = planner.field.p
+    field, top = planner.field, planner.field.canonical
     a, b = Step(Op.INPUT, name="a"), Step(Op.INPUT, name="b")
     binary = {"add": Op.ADD, "sub": Op.SUB, "mul": Op.MUL}
     programs = {
@@ -156,10 +162,14 @@ def field_operations(planner: Planner, state: int) -> dict[str, Schedule]:
     programs["sqr"] = Program((a, Step(Op.SQR, (0,))), (("a",),), (1,))
     programs["neg"] = Program((a, Step(Op.SCALE, (0,), Fraction(-1))), (("a",),), (1,))
     programs["settle"] = Program((a,), (("a",),), (0,))
-    known, schedules = Known(planner.field.prime), {}
+    interfaces = {name: Interface((top,) * len(x.inputs), top) for name, x in programs.items()}
+    interfaces["settle"] = Interface((field.capacity if field.modulus else state,), top)
+    if field.modulus:
+        programs[SQUARES] = programs["sqr"]
+        interfaces[SQUARES] = Interface((field.capacity,), field.capacity)
+    known, schedules = Known(field.prime, modulus=field.modulus), {}
     for name, program in programs.items():
-        highs = (state,) if name == "settle" else (p - 1,) * len(program.inputs)
-        interface = Interface(highs, p - 1)
+        interface = interfaces[name]
         network = pipeline.place(program, known, Style(Reduction.EAGER))
         schedules[name] = pipeline.schedule(program, known, network, planner, interface)
     return schedules
@@ -168,13 +178,15 @@ def field_operations(planner: Planner, state: int) -> dict[str, Schedule]:
 def wide_operations(planner: Planner) -> dict[str, Schedule]:
     """A sum of products that incomplete reduction keeps in its words, however long it grows."""
     field = planner.field
-    top, canonical = field.wide_modulus - 1, field.p - 1
+    top, canonical = field.wide_modulus - 1, field.canonical
     schedules = {}
     for name in ("addmul", "submul", "reduce"):
         highs = (top,) if name == "reduce" else (top, canonical, canonical)
         draft = Draft(planner, highs, wide=True)
         if name == "reduce":
             result = draft.narrow(0, canonical)
+        elif field.modulus:
+            result = draft.add(0, draft.multiply(1, 2))
         elif name == "submul":
             result = draft.sub_mod(0, draft.multiply(1, 2))
         else:
@@ -185,6 +197,11 @@ def wide_operations(planner: Planner) -> dict[str, Schedule]:
         ]
         steps += [scheduled.Step(*piece) for piece in draft.pieces]
         inputs = tuple((name,) for name in names)
-        schedules[name] = Schedule(field.p, field.radix, tuple(steps), inputs, (result,))
-        check_bounds(schedules[name], field.capacity, highs, canonical if name == "reduce" else top)
+        schedules[name] = Schedule(
+            field.p, field.radix, tuple(steps), inputs, (result,), None, field.modulus
+        )
+        if not field.modulus:
+            check_bounds(
+                schedules[name], field.capacity, highs, canonical if name == "reduce" else top
+            )
     return schedules

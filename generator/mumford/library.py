@@ -1,9 +1,9 @@
 """`generate`: from a curve, a field or a family of curves to the files of a C library."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from mumford.curves import Curve, inner_model
+from mumford.curves import Binary, Curve, inner_model
 from mumford.emit import provenance
 from mumford.emit.arithmetic import Arithmetic
 from mumford.emit.context import field_context, group_context
@@ -12,15 +12,15 @@ from mumford.emit.render import render_output
 from mumford.emit.text import comment
 from mumford.errors import BadInput
 from mumford.extensions import EXTENSIONS, Extension, Site
-from mumford.fields import PrimeField, families, runtime_field
-from mumford.kernels import Group, field_operations, group_kernels, wide_operations
+from mumford.fields import Field, binary_field, families, runtime_field
+from mumford.kernels import SQUARES, Group, field_operations, group_kernels, wide_operations
 from mumford.options import Family, Options
 from mumford.program import Op
 from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Schedule
 from mumford.selection import Selector, role
-from mumford.targets import find_target, trimmed
+from mumford.targets import Target, find_target, trimmed
 
 __all__ = ["Family", "Options", "Output", "Subject", "generate"]
 
@@ -28,7 +28,7 @@ __all__ = ["Family", "Options", "Output", "Subject", "generate"]
 @dataclass(frozen=True)
 class Output:
     files: dict[str, str]
-    field: PrimeField
+    field: Field
     group: Group | None
     extensions: tuple[Extension, ...]
     window: int
@@ -40,8 +40,8 @@ class Output:
 def generate(subject: Subject, options: Options | None = None, command: str = "") -> Output:
     """`command` stands in the head of each file; by default it is made from the arguments."""
     options = options or Options()
-    target, site = trimmed(find_target(options.target), options), None
-    if not isinstance(subject, int):
+    target, site = _target(subject, options), None
+    if isinstance(subject, Curve | Family):
         selector = selector_for(subject, options)
         site = Site(subject, selector, group_kernels(selector))
     planner = site.selector.planner if site else Planner(choose_field(subject, options))
@@ -49,8 +49,9 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
     extensions = tuple(filter(None, (extend(site) for extend in EXTENSIONS))) if site else ()
 
     arithmetic = Arithmetic(field, target, options.inline)
-    narrow = field_operations(planner, group.state if group else field.p - 1)
-    operations = [arithmetic.operation(name, x) for name, x in narrow.items()]
+    narrow = field_operations(planner, group.state if group else field.canonical)
+    operations = [arithmetic.operation(name, x) for name, x in narrow.items() if name != SQUARES]
+    operations += [arithmetic.squares(narrow[SQUARES])] if SQUARES in narrow else []
     operations += [
         arithmetic.operation(*item, wide=True) for item in wide_operations(planner).items()
     ]
@@ -76,13 +77,26 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
     )
 
 
-def choose_field(subject: Subject, options: Options) -> PrimeField:
+def _base(subject: Subject) -> Family | Binary | int:
+    return subject.base if isinstance(subject, Curve) else subject
+
+
+def _target(subject: Subject, options: Options) -> Target:
     target = find_target(options.target)
-    found: dict[str, PrimeField]
-    if isinstance(subject, Family):
-        found = {"montgomery": runtime_field(subject.bits, target.word_bits)}
+    return trimmed(target.binary() if isinstance(_base(subject), Binary) else target, options)
+
+
+def choose_field(subject: Subject, options: Options) -> Field:
+    base, word_bits = _base(subject), find_target(options.target).word_bits
+    found: Mapping[str, Field]
+    if isinstance(base, Family):
+        found = {"montgomery": runtime_field(base.bits, word_bits)}
+    elif isinstance(base, Binary):
+        found = {"folding": binary_field(base.modulus, word_bits)}
+        if options.arithmetic == "montgomery":
+            raise BadInput("montgomery arithmetic is for prime fields")
     else:
-        found = families(subject if isinstance(subject, int) else subject.p, target.word_bits)
+        found = families(base, word_bits)
     if options.arithmetic and options.arithmetic not in found:
         raise BadInput(f"{options.arithmetic} needs a fixed prime just below a power of two")
     return found[options.arithmetic or next(iter(found))]
@@ -92,10 +106,13 @@ def selector_for(subject: Curve | Family, options: Options) -> Selector:
     genus, planner = subject.genus, Planner(choose_field(subject, options))
     coefficients = {f"h{i}": 0 for i in range(genus + 1)}
     if isinstance(subject, Curve):
-        coefficients |= {f"f{i}": x for i, x in enumerate(inner_model(subject).f)}
+        model = inner_model(subject)
+        coefficients |= {f"f{i}": x for i, x in enumerate(model.f)}
+        coefficients |= {f"h{i}": x for i, x in enumerate(model.h)}
     else:
         coefficients[f"f{2 * genus}"] = 0
-    return Selector(genus, Known(planner.field.prime, coefficients), planner, options)
+    known = Known(planner.field.prime, coefficients, planner.field.modulus)
+    return Selector(genus, known, planner, options)
 
 
 def _notes(site: Site) -> Iterator[str]:

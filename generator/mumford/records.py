@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mumford.curves import Curve
+from mumford.curves import Curve, modulus_text
 from mumford.errors import BadInput, Place
 from mumford.expand import Variant
 from mumford.files import read_text
@@ -23,14 +23,17 @@ class Record:
     equation: str
     choices: Options
     place: Place
+    modulus: str = ""  # of a binary field
 
     def applied(self, subject: Curve | Family, given: Options) -> Options:
         """The record's choices, wherever the user has made none."""
-        if not isinstance(subject, Curve) or (subject.field, subject.equation) != (
+        if not isinstance(subject, Curve) or _identity(subject) != (
             self.field,
             self.equation,
+            self.modulus,
         ):
             cause = f"this record is for another curve: {self.equation} over {self.field}"
+            cause += f" modulo {self.modulus}" if self.modulus else ""
             raise BadInput(cause, self.place)
         open_choices = [name for name in _CHOICES if getattr(given, name) is None]
         if given.method in ("binary", "naf") and "window" in open_choices:
@@ -43,6 +46,10 @@ class Record:
         return replace(given, **taken)
 
 
+def _identity(curve: Curve) -> tuple[str, str, str]:
+    return curve.field, curve.equation, modulus_text(curve.modulus) if curve.modulus else ""
+
+
 def choices_json(options: Options) -> dict[str, Any]:
     recipes = {step: asdict(recipe) for step, recipe in options.recipes.items()}
     return {name: getattr(options, name) for name in _CHOICES} | {"recipes": recipes}
@@ -50,10 +57,12 @@ def choices_json(options: Options) -> dict[str, Any]:
 
 def record_json(curve: Curve, options: Options, measured: dict[str, Any]) -> dict[str, Any]:
     """`measured` is for people to read; `generate` ignores it."""
+    field, equation, modulus = _identity(curve)
+    named = {"name": curve.name, "field": field, "equation": equation}
     return {
         "kind": KIND,
         "format": FORMAT,
-        "curve": {"name": curve.name, "field": curve.field, "equation": curve.equation},
+        "curve": named | ({"modulus": modulus} if modulus else {}),
         "choices": choices_json(options),
         "measured": measured,
     }
@@ -80,7 +89,9 @@ def read_record(path: Path) -> Record:
         listed = _member(choices, "recipes", dict)
         recipes = {step: _recipe(_member(listed, step, dict)) for step in listed}
         options = Options(**plain, recipes=recipes)
-        return Record(_member(curve, "field", str), _member(curve, "equation", str), options, place)
+        field, equation = _member(curve, "field", str), _member(curve, "equation", str)
+        modulus = _member(curve, "modulus", str) if "modulus" in curve else ""
+        return Record(field, equation, options, place, modulus)
     except BadInput as error:
         raise BadInput(error.cause, place) from None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -88,16 +89,15 @@ class Selector:
         p, known = self.known.prime, self.known.coefficients
         if formula.genus != self.genus:
             return f"is for genus {formula.genus}, and the curve has genus {self.genus}"
-        if formula.characteristic or formula.model.name != "weierstrass":
-            return "is not for Weierstrass curves in odd characteristic"
+        if formula.characteristic not in (0, p) or formula.model.name != "weierstrass":
+            where = "characteristic 2" if p == 2 else "odd characteristic"
+            return f"is not for Weierstrass curves in {where}"
         for name, value in formula.assumptions.items():
-            difference = (known[name] - value).numerator if name in known else 1
-            if difference % p if p else difference:
-                has = (
-                    f"{name} = {signed(int(known[name]), p)}"
-                    if p and name in known
-                    else f"any {name}"
-                )
+            if name not in known or not _equal(known[name], value, p):
+                has = f"any {name}"
+                if p and name in known:
+                    actual = int(known[name])
+                    has = f"{name} = {hex(actual) if p == 2 else signed(actual, p)}"
                 return f"assumes {name} = {value}, but the curve's inner model has {has}"
         return self._excluded(
             require_proof(formula, Variant(self.options.variant or Variant.CLASSICAL))
@@ -145,7 +145,7 @@ class Selector:
         """Affine values are canonical; all others are at most `state`."""
 
         def high(system: Coordinates) -> int:
-            return self.planner.field.p - 1 if system.name == AFFINE else state
+            return self.planner.field.canonical if system.name == AFFINE else state
 
         highs = [high(system) for system in choice.formula.inputs]
         if role(choice.formula)[1] == "madd":
@@ -231,6 +231,13 @@ class Selector:
         # Estimates flatter loose bounds, which leave the search less to gain.
         costs = {limit: self.ladder_cost(system, limit) for limit in limits}
         return next(limit for limit in limits if costs[limit] <= 1.02 * min(costs.values()))
+
+
+def _equal(coefficient: int | Fraction, number: Fraction, p: int | None) -> bool:
+    if p == 2:  # the coefficient is the integer of its bits
+        return number.denominator % 2 == 1 and coefficient == number.numerator % 2
+    difference = (coefficient - number).numerator
+    return (difference % p if p else difference) == 0
 
 
 def _shortlist(items: Sequence[T], rough: Callable[[T], int]) -> list[T]:

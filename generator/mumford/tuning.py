@@ -95,7 +95,8 @@ class Search:
             candidate.nanoseconds = nanoseconds
 
     def _arithmetic(self, best: Options) -> Iterator[Change]:
-        for name in list(families(self.curve.p, find_target(best.target).word_bits))[1:]:
+        word_bits = find_target(best.target).word_bits
+        for name in [] if self.curve.modulus else list(families(self.curve.p, word_bits))[1:]:
             yield f"{name} arithmetic", replace(self.given, arithmetic=name)
 
     def _coordinates(self, best: Options) -> Iterator[Change]:

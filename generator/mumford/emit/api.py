@@ -83,6 +83,19 @@ FIELD = Section(
     ),
 )  # fmt: skip
 
+
+def field_section(degree: int) -> Section:
+    """`degree` is the m of GF(2^m), or 0 for a prime field."""
+    if not degree:
+        return FIELD
+    functions = [x for x in FIELD.functions if x.name != "fe_legendre_vartime"]
+    functions.append(_field("void", "sqrt", _ONE, f"The one square root. {_FIXED}"))
+    functions.append(_field("int", "trace", "const mf_fe *a", f"0 or 1. {_FIXED}"))
+    if degree % 2:
+        functions.append(_field("void", "half_trace", _ONE, f"r^2 + r = a + its trace. {_FIXED}"))
+    return replace(FIELD, functions=tuple(functions))
+
+
 GROUP = Section(
     "The group. Every operation is right for every element",
     (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mumford.emit import calls
 from mumford.emit.routines import Routines
 from mumford.emit.text import comment, function
-from mumford.fields import PrimeField
+from mumford.fields import Field
 from mumford.kernels import Kernel
 from mumford.schedule.steps import Act, Schedule, bound_text
 from mumford.targets import Path, Target
@@ -16,13 +16,13 @@ _KERNEL = "(const mf_curve *C, mf_fe *r, const mf_fe *a, const mf_fe *b, const m
 class Arithmetic:
     """Collects functions; `routines` must be printed before them, and so is asked for last."""
 
-    def __init__(self, field: PrimeField, target: Target, inline: bool | None) -> None:
+    def __init__(self, field: Field, target: Target, inline: bool | None) -> None:
         self.field = field
         self.inlines = field.limbs <= target.inlined_limbs if inline is None else inline
         self.multiples: list[int] = []
         self.paths = [Routines(field, path, self.multiples) for path in target.paths]
         # With one word to an element, a compiler does as well as assembly on single steps.
-        self._stepwise = self.paths if field.limbs > 1 else self.paths[-1:]
+        self._stepwise = self.paths if field.limbs > 1 or field.modulus else self.paths[-1:]
 
     def routines(self) -> str:
         return "\n\n".join(
@@ -37,23 +37,26 @@ class Arithmetic:
         types = ["mf_fe_wide" if wide and x == "a" else "mf_fe" for x in calls.OPERANDS]
         parameters = ["const mf_field *F", f"{'mf_fe_wide' if gives_wide else 'mf_fe'} *r"]
         parameters += [f"const {t} *{x}" for t, (x,) in zip(types, schedule.inputs, strict=False)]
-        body = ["(void)F;"]
-        for each in self._stepwise:
-            call = calls.whole(each, schedule, self.field.limbs * (1 + gives_wide))
-            if each.path.feature:
-                test = f"if (mf_cpu_features() & {each.path.feature}) {{"
-                body += [
-                    f"#if {_condition(each.path)}",
-                    test,
-                    f"    {call}",
-                    "    return;",
-                    "}",
-                    "#endif",
-                ]
-            else:
-                body.append(call)
-        kind = "MF_INLINE" if self.field.limbs == 1 else "MF_UNUSED static"
+        size, acts = self.field.limbs * (1 + gives_wide), {step.act for step in schedule.steps}
+        linear = self.field.modulus and acts <= {Act.INPUT, Act.ADD}  # the same on every path
+        paths = self.paths[-1:] if linear else self._stepwise
+        body = _dispatch({each.path: [calls.whole(each, schedule, size)] for each in paths})
+        kind = "MF_INLINE" if self.field.limbs == len(paths) == 1 else "MF_UNUSED static"
         return function(f"{kind} void mf_field_{name}({', '.join(parameters)})", body)
+
+    def squares(self, square: Schedule) -> str:
+        """r = a^(2^n), by a square whose result is as loosely reduced as its operand may be."""
+        parts, bodies = [], {}
+        for each in self.paths:
+            name, call = f"mf_field_squares_{each.path.name}", calls.repeated(each, square)
+            head = f"{each.path.attribute}MF_UNUSED static void {name}(mf_fe *r, int n)"
+            loop = ["mf_fe x = *r;", "", "while (n-- > 0)", f"    {call}", "*r = x;"]
+            parts.append(_only_on(each.path, function(head, loop)))
+            bodies[each.path] = [f"{name}(r, n);", "mf_field_settle(F, r, r);"]
+        parameters = "const mf_field *F, mf_fe *r, const mf_fe *a, int n"
+        body = ["*r = *a;", *_dispatch(bodies)]
+        parts.append(function(f"MF_UNUSED static void mf_field_squares({parameters})", body))
+        return "\n\n".join(parts)
 
     def kernels(self, kernels: dict[str, Kernel]) -> str:
         """Each kernel on each path, and for each path a table of them."""
@@ -100,12 +103,15 @@ class Arithmetic:
             body = calls.fused(routines, kernel.schedule, kernel.name)
         else:
             body = calls.stepwise(
-                routines, kernel.schedule, kernel.hot and self.inlines and self.field.limbs <= 2
+                routines,
+                kernel.schedule,
+                kernel.hot and self.inlines and self.field.limbs <= 2 and not self.field.modulus,
             )
         split = body.index("") + 1
         unused = "(void)F; (void)a; (void)b; (void)c;"
         body = ["const mf_field *F = &C->field;", *body[:split], unused, *body[split:]]
-        head = f"static int mf_kernel_{kernel.name}_{routines.path.name}{_KERNEL}"
+        path = routines.path
+        head = f"{path.attribute}static int mf_kernel_{kernel.name}_{path.name}{_KERNEL}"
         return f"{comment(self._contract(kernel))}\n{function(head, body)}"
 
     def _contract(self, kernel: Kernel) -> Iterator[str]:
@@ -121,6 +127,18 @@ class Arithmetic:
         yield f"Requires: {'; '.join(operands)}; r overlaps no operand"
         bound = bound_text(max(schedule.steps[value].high for value in schedule.outputs), p)
         yield f"Ensures: each r[i] {bound}; the result is 1 if a guard fired, or else 0"
+
+
+def _dispatch(bodies: dict[Path, list[str]]) -> list[str]:
+    """Runs the statements of the first path that the CPU has."""
+    lines = ["(void)F;"]
+    for path, body in bodies.items():
+        if path.feature:
+            inner = (f"    {line}" for line in (*body, "return;"))
+            test = f"if (mf_cpu_features() & {path.feature}) {{"
+            body = [f"#if {_condition(path)}", test, *inner, "}", "#endif"]
+        lines += body
+    return lines
 
 
 def _condition(path: Path) -> str:

@@ -38,6 +38,14 @@ def whole(routines: Routines, schedule: Schedule, size: int) -> str:
     )
 
 
+def repeated(routines: Routines, schedule: Schedule) -> str:
+    """One inlined call that replaces the element x by its image."""
+    sources = {index: Slot("a") for index in _elements(schedule)}
+    run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
+    results = [(schedule.outputs[0], Slot("r", 0, routines.field.limbs))]
+    return routines.call(schedule, run, sources, results, {"r": "x.w", "a": "x.w"}, "squares")
+
+
 def fused(routines: Routines, schedule: Schedule, name: str) -> list[str]:
     """Registers are allocated across the whole formula."""
     limbs, elements = routines.field.limbs, _elements(schedule)

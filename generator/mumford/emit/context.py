@@ -1,13 +1,14 @@
 """What the templates are told about a field and a group."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from mumford import constants
-from mumford.curves import Curve, inner_model, polynomial_text
+from mumford.curves import Binary, Curve, inner_model
 from mumford.emit import api, bare
 from mumford.extensions import Extension, Site
-from mumford.fields import PrimeField
+from mumford.fields import Field
 from mumford.kernels import c_name
 from mumford.language import load_coordinates
 from mumford.options import Family, Method
@@ -19,7 +20,7 @@ _WINDOWS = ((64, 2), (160, 4), (440, 5), (1200, 6))
 
 
 def field_context(
-    subject: Curve | Family | int, field: PrimeField, target: Target
+    subject: Curve | Family | Binary | int, field: Field, target: Target
 ) -> dict[str, Any]:
     ones = (1 << field.word_bits) - 1
     context: dict[str, Any] = {
@@ -29,7 +30,7 @@ def field_context(
         "headers": constants.FIELD_HEADERS,
         "prelude": (*constants.PRELUDE, "carries.c"),
         "sources": constants.FIELD_SOURCES,
-        "api": [api.FIELD],
+        "api": [_field_api(field)],
         "words": lambda n: [
             f"{n >> i & ones:#x}u" for i in range(0, n.bit_length(), field.word_bits)
         ],
@@ -38,11 +39,20 @@ def field_context(
         "field_pointer": "&mf_the_field",
         **dict.fromkeys(("group", "bare")),
     }
-    if isinstance(subject, int):
+    if field.modulus:
+        context |= {"prelude": constants.BINARY_PRELUDE, "sources": constants.BINARY_SOURCES}
+    if isinstance(subject, Binary):
+        layout = field.word_bits, field.limbs
+        context["constants"] = constants.binary_initializer(subject.modulus, *layout)
+    elif isinstance(subject, int):
         context["constants"] = constants.field_initializer(
             subject, field.word_bits, field.limbs, field.radix
         )
     return context
+
+
+def _field_api(field: Field) -> api.Section:
+    return api.field_section(field.bits if field.modulus else 0)
 
 
 def group_context(site: Site, extensions: Sequence[Extension]) -> dict[str, Any]:
@@ -50,17 +60,18 @@ def group_context(site: Site, extensions: Sequence[Extension]) -> dict[str, Any]
     affine = load_coordinates(subject.genus, AFFINE)
     offered = bare.bare_kernels(group, affine)
     method = Method(options.method or Method.WNAF)
-    bits = subject.genus * field.p.bit_length()
+    bits = subject.genus * field.bits
     if isinstance(subject, Curve) and subject.order:
         bits = subject.order.bit_length()
     window = next((size for below, size in _WINDOWS if max(bits, 64) < below), 7)
     window = 2 if method in (Method.BINARY, Method.NAF) else options.window or window
+    sources = constants.BINARY_SOURCES if field.modulus else constants.FIELD_SOURCES
     context: dict[str, Any] = {
         "group": group,
         "genus": subject.genus,
         "headers": constants.FIELD_HEADERS + constants.CURVE_HEADERS,
-        "sources": (*constants.FIELD_SOURCES, *constants.CURVE_SOURCES, "recode.c", "secret.c"),
-        "api": api.merged([api.GROUP, *(x.api for x in extensions), api.FIELD]),
+        "sources": (*sources, *constants.CURVE_SOURCES, "recode.c", "secret.c"),
+        "api": api.merged([api.GROUP, *(x.api for x in extensions), _field_api(field)]),
         "extensions": extensions,
         **{extension.name: extension.context for extension in extensions},
         "bare": offered,
@@ -79,11 +90,13 @@ def group_context(site: Site, extensions: Sequence[Extension]) -> dict[str, Any]
         steps = {step: f"{name}_{job}" for step, job in ladder_roles(name).items()}
         context["ladder"] = {"system": name, "size": len(group.system.variables), **steps}
     if isinstance(subject, Curve):
+        model = inner_model(subject)
         context |= {
+            "top_of_h": sum(model.h[subject.genus :]),
             "context": "",
             "curve_pointer": "&mf_the_curve",
             "field_pointer": "&mf_the_curve.field",
-            "inner_equation": f"y^2 = {polynomial_text(inner_model(subject).f, subject.p)}",
+            "inner_equation": replace(subject, f=model.f, h=model.h).equation,
             "constants": constants.curve_initializer(subject, *site.layout),
         }
     return context

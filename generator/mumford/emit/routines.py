@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from mumford.emit.text import comment_text, function
-from mumford.fields import PrimeField
+from mumford.fields import Field
 from mumford.fields.montgomery import FIELD_ARRAY
 from mumford.schedule.steps import LEAVES, Act, Schedule
 from mumford.targets import Path
-from mumford.words.builder import Builder, Number, Products
+from mumford.words.builder import Number, Products
 from mumford.words.form import Do, WordProgram
 
 _INLINED = 70  # a routine of at most so many word operations is cheaper to repeat than to call
@@ -26,7 +26,7 @@ class Slot:
 
 
 def lower(
-    field: PrimeField,
+    field: Field,
     products: Products,
     multiples: list[int],
     schedule: Schedule,
@@ -36,7 +36,7 @@ def lower(
     notes: bool = False,
 ) -> WordProgram:
     """The word program of the steps `run`. Each result is stored as soon as it is computed."""
-    out = Builder(field.word_bits, products, multiples)
+    out = field.builder(products, multiples)
     values: dict[int, Number] = {}
 
     def value(index: int) -> Number:
@@ -60,7 +60,7 @@ def lower(
 class Routines:
     """The routines of one path. Equal word programs are one function."""
 
-    def __init__(self, field: PrimeField, path: Path, multiples: list[int]) -> None:
+    def __init__(self, field: Field, path: Path, multiples: list[int]) -> None:
         self.field, self.path, self.multiples = field, path, multiples
         self.functions: list[str] = []
         self.programs: dict[WordProgram, str] = {}
@@ -100,9 +100,9 @@ class Routines:
         self.programs[program] = name = f"mf_op_{title}{number}_{self.path.name}"
         stored = program.arrays(Do.STORE)
         parameters = ", ".join(f"{'' if x in stored else 'const '}mf_word *{x}" for x in arrays)
-        kind = (
-            "MF_INLINE" if inline or program.cost() <= _INLINED else "MF_NOINLINE MF_UNUSED static"
-        )
+        kind = f"{self.path.attribute}MF_NOINLINE MF_UNUSED static"
+        if inline or program.cost() <= _INLINED:
+            kind = "MF_INLINE"
         body = self.path.writer().body(program, arrays)
         self.functions.append(function(f"{kind} void {name}({parameters})", body))
 

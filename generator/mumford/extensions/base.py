@@ -5,7 +5,7 @@ from typing import Any
 
 from mumford.curves import Curve
 from mumford.emit.api import Section
-from mumford.fields import PrimeField
+from mumford.fields import Field
 from mumford.kernels import Group, Kernel
 from mumford.options import Family
 from mumford.selection import Selector
@@ -20,7 +20,7 @@ class Site:
     group: Group
 
     @property
-    def field(self) -> PrimeField:
+    def field(self) -> Field:
         return self.selector.planner.field
 
     @property

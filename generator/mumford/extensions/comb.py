@@ -26,7 +26,7 @@ def comb(site: Site) -> Extension | None:
     curve = site.subject
     if not isinstance(curve, Curve) or curve.generator is None:
         return None
-    bits = curve.order.bit_length() if curve.order else curve.genus * curve.p.bit_length() + 1
+    bits = curve.order.bit_length() if curve.order else curve.genus * curve.bits + 1
     teeth = min(_TEETH, bits)
     spacing = -(-bits // teeth)
     sums, tooth = [curve.generator], curve.generator

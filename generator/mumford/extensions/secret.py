@@ -9,7 +9,7 @@ from mumford.curves import Curve
 from mumford.emit.api import SCALAR, Section, calling
 from mumford.emit.provenance import claim
 from mumford.extensions.base import Extension, Site
-from mumford.kernels import STANDARD, c_name, group_kernels, make_kernel
+from mumford.kernels import c_name, group_kernels, make_kernel, standard
 from mumford.language import Coordinates
 from mumford.program import Op, Program, Step
 from mumford.schedule.bounds import Interface
@@ -41,9 +41,9 @@ def secret(site: Site) -> Extension:
     inverts = any(kernel.counts.I for kernel in group.kernels.values() if kernel.hot)
     shared = group.system and not inverts and not (selector.own and genus == 1)
     if not shared:
-        options = replace(selector.options, formulas=(), recipes={}, coords=STANDARD[genus])
+        options = replace(selector.options, formulas=(), recipes={}, coords=standard(selector))
         selector = Selector(genus, selector.known, selector.planner, options)
-        if STANDARD[genus] not in selector.systems():
+        if standard(selector) not in selector.systems():
             api = _api(genus, _MUL if genus == 1 else _NO_FORMULA)
             return Extension("secret", "secret.c.j2", api, {"kernels": None})
         group = group_kernels(selector)
@@ -54,14 +54,14 @@ def secret(site: Site) -> Extension:
         used = {job: replace(x, name=f"secret_{job}", hot=False) for job, x in used.items()}
         kernels = {kernel.name: kernel for kernel in used.values()}
         proved = {claim(x.choice): None for x in used.values() if x.choice}
-    bits = genus * site.field.p.bit_length()
+    bits = genus * site.field.bits
     context = {
         "kernels": {job: kernel.name for job, kernel in used.items()},
         "size": len(group.system.variables),
         "window": 4 if bits < 300 else 5,
     }
     if genus == 1:
-        canonical, program = site.field.p - 1, _difference(group.system)
+        canonical, program = site.field.canonical, _difference(group.system)
         interface = Interface((group.state, canonical), canonical)
         kernel = make_kernel(
             "secret_difference", program, selector.known, selector.planner, interface
@@ -94,7 +94,7 @@ def _order_facts(site: Site) -> dict[str, Any]:
     if not (isinstance(curve, Curve) and curve.order and curve.cofactor):
         return {"cofactor": None}
     # Only a prime wider than Hasse's interval fixes the order of the whole group.
-    if curve.order**2 <= max(16 * curve.p, 2**16) or not fmpz(curve.order).is_probable_prime():
+    if curve.order**2 <= max(16 * curve.size, 2**16) or not fmpz(curve.order).is_probable_prime():
         return {"cofactor": None}
     cofactor = curve.cofactor.to_bytes(-(-curve.cofactor.bit_length() // 8), "big")
     return {"cofactor": list(cofactor), "safe_bits": curve.order.bit_length() - 2}

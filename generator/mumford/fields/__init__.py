@@ -1,10 +1,19 @@
 """Field families, and how a prime is recognised as one of them."""
 
-from mumford.fields.base import PrimeField
+from mumford.fields.base import Field, PrimeField
+from mumford.fields.binary import BinaryField, binary_field
 from mumford.fields.folding import Folding
 from mumford.fields.montgomery import Montgomery, RuntimeMontgomery
 
-__all__ = ["PrimeField", "RuntimeMontgomery", "families", "runtime_field"]
+__all__ = [
+    "BinaryField",
+    "Field",
+    "PrimeField",
+    "RuntimeMontgomery",
+    "binary_field",
+    "families",
+    "runtime_field",
+]
 
 _NIST = {
     2**192 - 2**64 - 1: "P-192",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mumford.schedule.steps import Act
 from mumford.words import products
-from mumford.words.builder import Builder, Number
+from mumford.words.builder import ROWS, Builder, Number, Products
 from mumford.words.form import Do
 
 
@@ -19,15 +19,29 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PrimeField(ABC):
-    p: int
+class Field(ABC):
+    p: int  # the characteristic
     word_bits: int
     family: str = ""
     reason: str = ""
 
     @property
+    def modulus(self) -> int:
+        """The bits of the irreducible polynomial of a binary field, or else 0."""
+        return 0
+
+    @property
+    def bits(self) -> int:
+        return self.p.bit_length()
+
+    @property
     def limbs(self) -> int:
-        return -(-self.p.bit_length() // self.word_bits)
+        return -(-self.bits // self.word_bits)
+
+    @property
+    def canonical(self) -> int:
+        """The bound on a value that is fully reduced."""
+        return self.p - 1
 
     @property
     def capacity(self) -> int:
@@ -36,7 +50,7 @@ class PrimeField(ABC):
 
     @property
     def prime(self) -> int | None:
-        """The modulus, unless it is given at run time."""
+        """The characteristic, unless it is given at run time."""
         return self.p
 
     @property
@@ -57,15 +71,31 @@ class PrimeField(ABC):
     def reduction(self, high: int) -> Move | None:
         """The step that makes a wide value narrow, if the two differ in more than size."""
 
+    @property
     @abstractmethod
-    def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
-        """The word program of this family's REDC or FOLD."""
+    def usual(self) -> int:
+        """The goal that estimates assume."""
 
+    @abstractmethod
+    def sum_bound(self, a: int, b: int) -> int: ...
+
+    @abstractmethod
+    def product_bound(self, a: int, b: int) -> int: ...
+
+    @abstractmethod
     def tightening(self, high: int, goal: int, wide: bool) -> Move:
-        """A step towards `goal`: subtracting a multiple of p, if possible, halves the bound."""
-        unit = self.wide_modulus if wide else self.p
-        modulus = -(-(high + 1) // (2 * unit)) * unit
-        return Move(Act.COND_SUB, modulus, modulus - 1)
+        """A step towards `goal`."""
+
+    @abstractmethod
+    def inversion_cost(self) -> int:
+        """In word operations."""
+
+    @abstractmethod
+    def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
+        """Write the word program of one scheduled step, whose result is at most `high`."""
+
+    def builder(self, products: Products = ROWS, multiples: list[int] | None = None) -> Builder:
+        return Builder(self.word_bits, products, multiples)
 
     def short_product(self, high: int, short: int) -> Move | None:
         """A step that multiplies by a value up to `short` and reduces at once, if there is one."""
@@ -79,12 +109,40 @@ class PrimeField(ABC):
         """A bound on x/divisor for x <= high."""
         return high // divisor
 
+
+@dataclass(frozen=True)
+class PrimeField(Field):
+    @property
+    def usual(self) -> int:
+        """A little above p, if two such values add without overflow."""
+        first, *others = self.limits(wide=False)
+        return max([first, *(x for x in others if x < 2 * self.p and 2 * x <= self.capacity)])
+
+    def sum_bound(self, a: int, b: int) -> int:
+        return a + b
+
+    def product_bound(self, a: int, b: int) -> int:
+        return a * b
+
+    def inversion_cost(self) -> int:
+        """Each bit of p takes one step of a GCD, and a share of the updates of whole numbers."""
+        return (10 + 2 * self.limbs) * self.bits + 200
+
+    @abstractmethod
+    def lower_reduction(self, out: Builder, x: Number, number: int, high: int) -> Number:
+        """The word program of this family's REDC or FOLD."""
+
+    def tightening(self, high: int, goal: int, wide: bool) -> Move:
+        """Subtracting a multiple of p, if possible, halves the bound."""
+        unit = self.wide_modulus if wide else self.p
+        modulus = -(-(high + 1) // (2 * unit)) * unit
+        return Move(Act.COND_SUB, modulus, modulus - 1)
+
     def multiple(self, out: Builder, value: int) -> Number:
         """A multiple of p."""
         return out.constant(value)
 
     def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
-        """Write the word program of one scheduled step, whose result is at most `high`."""
         match act:
             case Act.CONST:
                 result = out.constant(number)

@@ -75,10 +75,12 @@ class _Search:
         if kind is Kind.OUTPUT:
             return (interface.output,)
         if kind is not Kind.SUM and not (kind is Kind.REDC and interface.partial):
-            return (self.field.p - 1,)
+            return (self.field.canonical,)
         limits = self.limits[self.wide[index]]
-        if self.wide[index] or any(
-            self.network.nodes[user].kind is Kind.MUL for user in self.users[index]
+        if (
+            self.wide[index]
+            or self.field.modulus
+            or any(self.network.nodes[user].kind is Kind.MUL for user in self.users[index])
         ):
             return limits
         return (
@@ -105,14 +107,16 @@ class _Search:
         return self.planner.plan(node.kind, self.weights[index], highs, self.wide[index], goal)
 
     def _leaf(self, node: Node) -> Step:
-        p = self.field.p
+        p, top = self.field.p, self.field.canonical
         if node.kind is not Kind.CONST:
-            high = self.input_highs[node.symbol] if node.kind is Kind.INPUT else p - 1
+            high = self.input_highs[node.symbol] if node.kind is Kind.INPUT else top
             return Step(Act.INPUT, (), 0, high, symbol=node.symbol, label=node.label)
         number = node.weights[0]
         if number and self.field.prime is None:
             raise BadInput(f"the constant {number} needs a modulus that is known in advance")
-        value = number.numerator * pow(number.denominator, -1, p) * self.field.radix % p
+        value = number.numerator
+        if not self.field.modulus:
+            value = value * pow(number.denominator, -1, p) * self.field.radix % p
         return Step(Act.CONST, (), value, value, label=node.label)
 
     def refine(self) -> bool:
@@ -166,5 +170,5 @@ class _Search:
                 steps.append(Step(Act.GUARD, (values[-1], *flag), 0, ones, label=label))
                 flag = (len(steps) - 1,)
         results = tuple(outputs[position] for position in sorted(outputs))
-        field, inputs = self.field, self.network.inputs
-        return Schedule(field.p, field.radix, tuple(steps), inputs, results, *flag)
+        field, inputs, last = self.field, self.network.inputs, flag[0] if flag else None
+        return Schedule(field.p, field.radix, tuple(steps), inputs, results, last, field.modulus)

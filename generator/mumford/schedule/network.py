@@ -54,6 +54,7 @@ class Node:
 class Network:
     nodes: tuple[Node, ...]
     inputs: tuple[tuple[str, ...], ...]
+    binary: bool = False  # if so, every weight is 1, and a CONST is the integer of its bits
 
     def uses(self) -> Counter[int]:
         return Counter(operand for node in self.nodes for operand in node.operands)
@@ -98,7 +99,8 @@ class Builder:
     Signs travel outside the nodes, in terms, until a sum absorbs them at no cost.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, binary: bool = False) -> None:
+        self.binary = binary
         self.nodes: list[Node] = []
         self.label = Label()
         self._known: dict[Node, int] = {}
@@ -121,6 +123,8 @@ class Builder:
         merged: dict[int, Weight] = {}
         for weight, node in terms:
             merged[node] = merged.get(node, 0) + weight
+        if self.binary:
+            merged = {node: weight.numerator % 2 for node, weight in merged.items()}
         operands = tuple(sorted(node for node, weight in merged.items() if weight))
         weights = tuple(merged[node] for node in operands)
         if not operands:
@@ -172,7 +176,7 @@ class Builder:
         moved = {old: new for new, old in enumerate(sorted(live))}
         kept = (self.nodes[old] for old in moved)
         nodes = (replace(node, operands=tuple(moved[x] for x in node.operands)) for node in kept)
-        return Network(tuple(nodes), inputs)
+        return Network(tuple(nodes), inputs, self.binary)
 
 
 Rule = Callable[[Builder, int, Node, list[Term]], Term | None]
@@ -183,7 +187,7 @@ def rewrite(network: Network, rule: Rule) -> Network:
 
     It returns the node's new value, or None to keep the node as it is.
     """
-    builder = Builder()
+    builder = Builder(network.binary)
     values: list[Term] = []
     for index, node in enumerate(network.nodes):
         builder.label = node.label

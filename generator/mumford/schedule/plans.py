@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import NamedTuple
 
-from mumford.fields import PrimeField
+from mumford.fields import Field
 from mumford.schedule.counts import Counts
 from mumford.schedule.network import Kind
 from mumford.schedule.steps import Act
-from mumford.words.builder import Builder
+from mumford.words.form import Do
 
 
 class Piece(NamedTuple):
@@ -48,14 +48,14 @@ class Draft:
         return Plan(tuple(self.pieces), result, self.field.coarse(self.highs[result]), self.cost)
 
     def add(self, a: int, b: int) -> int:
-        return self.put(Act.ADD, (a, b), 0, self.highs[a] + self.highs[b])
+        return self.put(Act.ADD, (a, b), 0, self.field.sum_bound(self.highs[a], self.highs[b]))
 
     def multiply(self, a: int, b: int) -> int:
         long, short = sorted((a, b), key=self.highs.__getitem__, reverse=True)
         if move := self.field.short_product(self.highs[long], self.highs[short]):
             return self.put(move.act, (long, short), move.number, move.high)
         act, operands = (Act.SQR, (a,)) if a == b else (Act.MUL, (a, b))
-        return self.put(act, operands, 0, self.highs[a] * self.highs[b])
+        return self.put(act, operands, 0, self.field.product_bound(self.highs[a], self.highs[b]))
 
     def sub_mod(self, a: int, b: int) -> int:
         unit = self.field.wide_modulus if self.wide else self.field.p
@@ -86,22 +86,18 @@ class Draft:
 class Planner:
     """Plans for one field. It remembers them, as the search for bounds asks again and again."""
 
-    def __init__(self, field: PrimeField) -> None:
+    def __init__(self, field: Field) -> None:
         self.field = field
         self.plan = cache(self._plan)
         self.step_cost = cache(self._step_cost)
-        # The goal that estimates assume: a little above p, if two such values add without overflow.
-        limits = field.limits(wide=False)
-        self.usual = max(
-            x for x in limits if x < 2 * field.p and (x == limits[0] or 2 * x <= field.capacity)
-        )
+        self.usual = field.usual
 
     def rough_cost(self, counts: Counts) -> int:
         """From the counts alone: each product with its own reduction, and modular additions."""
         x = self.usual
         product, square = (self.plan(Kind.MUL, (), (x,) * n, True, 0).cost for n in (2, 1))
-        reduction = self.plan(Kind.REDC, (), (x * x,), False, x).cost
-        addition = self.plan(Kind.SUM, (1, -1), (x, x), False, x).cost
+        reduction = self.plan(Kind.REDC, (), (self.field.product_bound(x, x),), False, x).cost
+        addition = self.plan(Kind.SUM, (1, 1 if self.field.modulus else -1), (x, x), False, x).cost
         inversion = self.plan(Kind.INV, (), (x,), False, x).cost
         products = (counts.M + counts.D) * (product + reduction) + counts.S * (square + reduction)
         return products + counts.A * addition + counts.I * inversion
@@ -118,14 +114,14 @@ class Planner:
 
         Weights are small and dyadic, so floats hold them exactly, and hash faster than fractions.
         """
-        draft, p = Draft(self, highs, wide), self.field.p
+        draft, top = Draft(self, highs, wide), self.field.canonical
         match kind:
             case Kind.MUL:
                 return draft.finish(draft.multiply(0, len(highs) - 1))
             case Kind.REDC:
                 return draft.finish(draft.narrow(0, goal))
             case Kind.INV:
-                return draft.finish(draft.put(Act.INV, (draft.tighten(0, p - 1),), 0, p - 1))
+                return draft.finish(draft.put(Act.INV, (draft.tighten(0, top),), 0, top))
             case Kind.SUM if abs(weights[0]) != 1:
                 return self._multiple(draft, Fraction(weights[0]), goal)
             case Kind.SUM:
@@ -181,9 +177,9 @@ class Planner:
 
     def _step_cost(self, act: Act, bits: tuple[int, ...], number: int, high_bits: int) -> int:
         if act is Act.INV:
-            # Each bit of p takes one step of a GCD, and a share of the updates of whole numbers.
-            return (10 + 2 * self.field.limbs) * self.field.p.bit_length() + 200
-        out = Builder(self.field.word_bits)
+            return self.field.inversion_cost()
+        out = self.field.builder()
         operands = [out.load(f"x{i}", 0, (1 << size) - 1) for i, size in enumerate(bits)]
-        self.field.lower(out, act, operands, number, (1 << high_bits) - 1)
+        result = self.field.lower(out, act, operands, number, (1 << high_bits) - 1)
+        out.emit(Do.STORE, 0, result.limbs + result.odd)  # or it would be dropped as unused
         return out.finish().cost()

@@ -7,6 +7,7 @@ from fractions import Fraction
 from mumford.errors import BadInput
 from mumford.program import Op, Program, Step
 from mumford.schedule.network import ONE, Builder, Kind, Label, Network, Node, Term, Weight, exact
+from mumford_verify import gf2
 
 # A multiple up to this one is cheaper as shifts and additions than as a product.
 SMALL = 16
@@ -17,10 +18,14 @@ _UNARY = {Op.INV: Kind.INV, Op.REDC: Kind.MARK, Op.GUARD: Kind.GUARD}
 
 @dataclass(frozen=True)
 class Known:
-    """What is known of the curve: its prime, unless given at run time, and some coefficients."""
+    """What is known of the curve: its prime, unless given at run time, and some coefficients.
+
+    With the prime 2, each coefficient is the integer of its bits; `modulus` is needed to fold them.
+    """
 
     prime: int | None = None
     coefficients: Mapping[str, int | Fraction] = field(default_factory=dict)
+    modulus: int = 0
 
 
 def is_small(number: Weight) -> bool:
@@ -28,7 +33,7 @@ def is_small(number: Weight) -> bool:
 
 
 def specialise(program: Program, known: Known) -> Network:
-    folder = _Folder(known)
+    folder = _BinaryFolder(known) if known.prime == 2 else _Folder(known)
     values: list[Value] = []
     for step in program.steps:
         folder.label = Label(step.name, step.section)
@@ -42,7 +47,7 @@ def specialise(program: Program, known: Known) -> Network:
 
 class _Folder(Builder):
     def __init__(self, known: Known) -> None:
-        super().__init__()
+        super().__init__(binary=known.prime == 2)
         self.known = known
 
     def step(self, step: Step, x: list[Value]) -> Value:
@@ -108,3 +113,36 @@ class _Folder(Builder):
         for digit in digits:
             total = self.sum([total.times(SMALL), term.times(digit)])
         return self.sum([total.times(exact(factor / size))])
+
+
+class _BinaryFolder(_Folder):
+    """A constant is the integer of its bits, and the numbers of a formula count modulo 2."""
+
+    def step(self, step: Step, x: list[Value]) -> Value:
+        bits = [int(value) for value in x if isinstance(value, Fraction)]
+        match step.op:
+            case Op.PARAM if step.name in self.known.coefficients:
+                return Fraction(self.known.coefficients[step.name])
+            case Op.ADD | Op.SUB if len(bits) == 2:
+                return Fraction(bits[0] ^ bits[1])
+            case Op.INV if bits and bits[0] > 1:
+                return Fraction(gf2.inverse(bits[0], self.known.modulus))
+        return super().step(step, x)
+
+    def term(self, value: Value) -> Term:
+        if isinstance(value, Term):
+            return value
+        return self.node(Kind.CONST, weights=(value,)).times(int(value > 0))
+
+    def _least(self, number: Fraction, step: Step) -> Fraction:
+        if number.denominator % 2 == 0:
+            raise BadInput("this divides by zero in characteristic 2", step.place)
+        return Fraction(number.numerator % 2)
+
+    def _multiply(self, a: Value, b: Value, step: Step) -> Value:
+        for factor, other in ((a, b), (b, a)):
+            if isinstance(factor, Fraction) and factor <= 1:
+                return other if factor else factor
+        if isinstance(a, Fraction) and isinstance(b, Fraction):
+            return Fraction(gf2.reduce(gf2.mul(int(a), int(b)), self.known.modulus))
+        return self.product(self.term(a), self.term(b))

@@ -2,6 +2,10 @@
 
 An integer x stands for the field element x/R if it is narrow, and x/R^2 if it is wide, where R is
 the field's radix. It takes as many words as its bound needs, so nothing overflows.
+
+In a binary field an integer stands for the polynomial of its bits: ADD is XOR, products are
+carry-less, and FOLD takes the remainder by the modulus times the power of t that gives it the
+degree `number`.
 """
 
 from collections.abc import Container, Mapping
@@ -10,6 +14,7 @@ from enum import StrEnum
 from math import isqrt
 
 from mumford.schedule.network import Label
+from mumford_verify import gf2
 
 
 class Act(StrEnum):
@@ -57,6 +62,7 @@ class Schedule:
     inputs: tuple[tuple[str, ...], ...]
     outputs: tuple[int, ...]
     flag: int | None = None  # the last GUARD
+    modulus: int = 0  # of a binary field, where p is 2
 
     def name(self, index: int) -> str:
         step = self.steps[index]
@@ -115,7 +121,9 @@ def multiple_text(number: int, p: int) -> str:
 
 
 def bound_text(high: int, p: int) -> str:
-    """A true bound in multiples of p or p^2, to a tenth."""
+    """A true bound in multiples of p or p^2, to a tenth; for p = 2, on the degree."""
+    if p == 2:
+        return f"< t^{high.bit_length()}"
     if high == p:
         return "<= p"
     unit, name = (p * p, "p^2") if high > p * max(isqrt(p), 100) else (p, "p")
@@ -127,11 +135,19 @@ def bound_text(high: int, p: int) -> str:
 
 def evaluate(schedule: Schedule, inputs: Mapping[str, int]) -> list[int]:
     """The integer that each step computes."""
-    p, radix = schedule.p, schedule.radix
+    p, radix, modulus = schedule.p, schedule.radix, schedule.modulus
     values: list[int] = []
     for step in schedule.steps:
         x = [values[operand] for operand in step.operands]
         match step.act:
+            case Act.ADD if modulus:
+                value = x[0] ^ x[1]
+            case Act.MUL | Act.SQR if modulus:
+                value = gf2.mul(x[0], x[-1])
+            case Act.FOLD if modulus:
+                value = gf2.reduce(x[0], modulus << step.number + 1 - modulus.bit_length())
+            case Act.INV if modulus:
+                value = gf2.inverse(x[0], modulus) if x[0] else 0
             case Act.INPUT:
                 value = inputs[step.symbol]
             case Act.CONST | Act.MULTIPLE:

@@ -69,7 +69,7 @@ def trade_products(network: Network, trade: Trade) -> Network:
             return builder.sum([*squares, builder.product(a, b).times(2 * sign)])
         return None
 
-    return network if trade is Trade.NONE else rewrite(network, rule)
+    return network if trade is Trade.NONE or network.binary else rewrite(network, rule)
 
 
 def split_multiples(network: Network) -> Network:

@@ -8,6 +8,7 @@ from typing import Protocol
 from mumford.errors import BadInput
 from mumford.options import Options
 from mumford.targets.arm import Aarch64, Armv7
+from mumford.targets.pairs import Pairs
 from mumford.targets.portable import PortableC
 from mumford.targets.x86_64 import Adx, Baseline
 from mumford.words.builder import Products
@@ -29,6 +30,7 @@ class Path:
     condition: str = ""  # when the preprocessor keeps it
     feature: str = ""  # the bit of mf_cpu_features() that selects it
     mask: int = 0
+    attribute: str = ""  # lets the C compiler use the path's instructions in a function
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Target:
     word_bits: int
     paths: tuple[Path, ...]  # the last is portable
     inlined_limbs: int = 9  # up to this size, each formula of a ladder is one routine
+    carryless: tuple[Path, ...] = ()  # for binary fields, before the portable one
+
+    def binary(self) -> "Target":
+        """This target as it serves a binary field."""
+        return replace(self, paths=(*self.carryless, CARRYLESS), inlined_limbs=5)
 
 
 _NEVER = 1000
@@ -49,15 +56,25 @@ X86_64 = Path("x86_64", Baseline, Products(3, 16), _X86_64, "MF_CPU_X86_64", 1)
 AARCH64 = Path("aarch64", Aarch64, Products(8, 9), _AARCH64, "MF_CPU_AARCH64", 4)
 ARMV7 = Path("armv7", Armv7, Products(_NEVER, 16), _ARMV7, "MF_CPU_ARMV7", 8)
 PORTABLE = Path("portable", PortableC, Products(_NEVER, _NEVER))
+PCLMUL = Path("pclmul", Pairs, Products(_NEVER, 2), _X86_64, "MF_CPU_PCLMUL", 16, "MF_ON_PCLMUL ")
+PMULL = Path(
+    "pmull",
+    Pairs,
+    Products(_NEVER, 4, carryless=1),
+    f"{_AARCH64} && defined(__AARCH64EL__)",
+    "MF_CPU_PMULL",
+    32,
+)
+CARRYLESS = Path("portable", PortableC, Products(_NEVER, 2, carryless=60))
 
 TARGETS = {
     target.name: target
     for target in (
-        Target("default", 64, (ADX, AARCH64, PORTABLE)),
+        Target("default", 64, (ADX, AARCH64, PORTABLE), carryless=(PCLMUL, PMULL)),
         Target("portable", 64, (PORTABLE,)),
         Target("portable32", 32, (PORTABLE,)),
-        Target("x86-64", 64, (ADX, X86_64, PORTABLE)),
-        Target("aarch64", 64, (AARCH64, PORTABLE)),
+        Target("x86-64", 64, (ADX, X86_64, PORTABLE), carryless=(PCLMUL,)),
+        Target("aarch64", 64, (AARCH64, PORTABLE), carryless=(PMULL,)),
         Target("armv7", 32, (ARMV7, PORTABLE), inlined_limbs=2),
         Target("i386", 32, (PORTABLE,)),
         Target("riscv64", 64, (PORTABLE,)),

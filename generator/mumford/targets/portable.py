@@ -1,4 +1,4 @@
-"""Word programs as portable C, on the helpers of `runtime/carries.c`.
+"""Word programs as portable C, on the helpers of `runtime/carries.c` and `carryless.c`.
 
 Short vectors become single words, which a compiler keeps in registers. Long ones become arrays and
 loops, which compile in far less time.
@@ -55,6 +55,20 @@ class PortableC:
                 yield f"{x.results[0]} = {a[0]} & {b[0]};"
             case Do.OR:
                 yield f"{x.results[0]} = {a[0]} | {b[0]};"
+            case Do.XOR:
+                for result, *terms in zip(x.results, a, b, strict=True):
+                    yield f"{result} = {' ^ '.join(t for t in terms if t != '0') or 0};"
+            case Do.SLIDE:
+                shift = f"{'<<' if x.number > 0 else '>>'} {abs(x.number)}"
+                yield " ".join(
+                    f"{r} = (mf_word){w} {shift};" for r, w in zip(x.results, a, strict=True)
+                )
+            case Do.CLMUL if a == b:
+                yield f"{x.results[0]} = mf_limb_clsqr(&{x.results[1]}, {a[0]});"
+            case Do.CLMUL:
+                yield f"{x.results[0]} = mf_limb_clmul(&{x.results[1]}, {a[0]}, {b[0]});"
+            case Do.ZERO:
+                yield f"{x.results[0]} = mf_limb_zero_mask({' | '.join(a)});"
             case Do.SHIFT:
                 halves = (
                     f"(mf_word){a[0]} >> {x.number}",

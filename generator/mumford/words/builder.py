@@ -10,6 +10,7 @@ from mumford.words.form import Do, Instruction, Limbs, Word, WordProgram
 class Number:
     limbs: Limbs
     high: int  # the value is at most this
+    odd: Limbs = ()  # of a polynomial: further words, to be added to `limbs`
 
     def __len__(self) -> int:
         return len(self.limbs)
@@ -22,6 +23,7 @@ class Products:
     columns_from: int  # Comba's columns from this many words on, rows below
     karatsuba_from: int
     unsaturated_from: int = 1000  # shorter limbs from this size on, if as few hold the factors
+    carryless: int = 5  # what a carry-less product of two words costs, in shifts and XORs
 
 
 NOTHING = Number((), 0)

@@ -5,11 +5,16 @@ size of its vector. No carry outlives an instruction, so each target chains carr
 
 An ADD or SUB with `number` 1 promises that c[0] is the top word of an ADD, or a SUB, of two numbers
 whose top bits are clear. Its top bit then equals that instruction's overflow, or borrow, flag.
+
+In a binary field a word is a polynomial over GF(2). XOR and SLIDE work on one word or on two side
+by side, which a target with vector registers holds in one.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+
+from mumford_verify import gf2
 
 Word = str | int  # the name of a value, or a constant
 Limbs = tuple[Word, ...]
@@ -26,6 +31,10 @@ class Do(StrEnum):
     AND = "and"  # a[0] & b[0]
     OR = "or"  # a[0] | b[0]
     SHIFT = "shift"  # the two words a, shifted right by `number` bits
+    XOR = "xor"  # each a[i] ^ b[i]
+    SLIDE = "slide"  # each a[i] by itself, shifted left by `number` bits, or right if negative
+    CLMUL = "clmul"  # the carry-less product of a[0] and b[0], in two words
+    ZERO = "zero"  # a word of ones if all of a is zero, or else 0
     NOTE = "note"  # the comment `text`
 
 
@@ -47,7 +56,7 @@ class Instruction:
             for vector in (self.a, self.b, self.c)
             if vector
         ]
-        if self.do in (Do.LOAD, Do.STORE, Do.SHIFT):
+        if self.do in (Do.LOAD, Do.STORE, Do.SHIFT, Do.SLIDE):
             vectors.append(f"{self.text}[{self.number}]" if self.text else str(self.number))
         results = f"[{' '.join(self.results)}] = " if self.results else ""
         return f"{results}{self.do} {' '.join(vectors)}"
@@ -82,7 +91,11 @@ def _cost(x: Instruction) -> int:
             return (2 + len(x.results)) * len(x.b)
         case Do.SHIFT:
             return 2 if 0 in x.a else 3
-    return int(x.do in (Do.AND, Do.OR))
+        case Do.CLMUL:
+            return 5
+        case Do.ZERO:
+            return len(x.a) + 2
+    return int(x.do in (Do.AND, Do.OR, Do.XOR, Do.SLIDE))
 
 
 def evaluate(program: WordProgram, arrays: Mapping[str, Sequence[int]]) -> dict[str, list[int]]:
@@ -118,6 +131,15 @@ def evaluate(program: WordProgram, arrays: Mapping[str, Sequence[int]]) -> dict[
                 result = a | b
             case Do.SHIFT:
                 result = a >> x.number
+            case Do.XOR:
+                result = a ^ b
+            case Do.SLIDE:
+                slid = (w << x.number if x.number > 0 else w >> -x.number for w in words[0])
+                result = sum(w % (1 << bits) << bits * i for i, w in enumerate(slid))
+            case Do.CLMUL:
+                result = gf2.mul(a, b)
+            case Do.ZERO:
+                result = -(a == 0)
         for index, name in enumerate(x.results):
             values[name] = (result >> bits * index) % (1 << bits)
     return stored

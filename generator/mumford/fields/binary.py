@@ -1,0 +1,92 @@
+"""GF(2^m). A value is a polynomial over GF(2), and its bound is all ones, up to its top bit.
+
+A value is reduced only until it fits its words: modulo the modulus times a power of t, which ends
+at a word boundary. It is brought below t^m where it is tested, inverted or handed out.
+"""
+
+from dataclasses import dataclass
+
+from mumford.fields.base import Field, Move
+from mumford.schedule.steps import Act
+from mumford.words import polynomials
+from mumford.words.builder import ROWS, Builder, Number, Products
+from mumford.words.carryless import Carryless, ones, product_bound
+from mumford.words.form import Do
+
+
+@dataclass(frozen=True)
+class BinaryField(Field):
+    polynomial: int = 0
+
+    @property
+    def modulus(self) -> int:
+        return self.polynomial
+
+    @property
+    def bits(self) -> int:
+        return self.polynomial.bit_length() - 1
+
+    @property
+    def canonical(self) -> int:
+        return ones(self.bits)
+
+    @property
+    def usual(self) -> int:
+        return self.capacity
+
+    @property
+    def radix(self) -> int:
+        return 1
+
+    @property
+    def wide_modulus(self) -> int:
+        return product_bound(self.capacity, self.capacity) + 1
+
+    def limits(self, wide: bool) -> tuple[int, ...]:
+        return (self.wide_modulus - 1,) if wide else tuple(sorted({self.canonical, self.capacity}))
+
+    def sum_bound(self, a: int, b: int) -> int:
+        return ones((a | b).bit_length())
+
+    def product_bound(self, a: int, b: int) -> int:
+        return product_bound(a, b)
+
+    def reduction(self, high: int) -> Move | None:
+        return None
+
+    def tightening(self, high: int, goal: int, wide: bool) -> Move:
+        reached = self.capacity if high > self.capacity else self.canonical
+        return Move(Act.FOLD, reached.bit_length(), reached)
+
+    def inversion_cost(self) -> int:
+        """A square, which waits for the one before, for each bit."""
+        return (24 + 8 * self.limbs) * self.bits + 200
+
+    def builder(self, products: Products = ROWS, multiples: list[int] | None = None) -> Builder:
+        return Carryless(self.word_bits, products)
+
+    def lower(self, out: Builder, act: Act, x: list[Number], number: int, high: int) -> Number:
+        assert isinstance(out, Carryless)
+        match act:
+            case Act.CONST:
+                return out.constant(number)
+            case Act.ADD:
+                # Narrow values are factors next, so they are not left in two layers.
+                return out.plus(*x) if high > self.capacity else out.flat(out.plus(*x))
+            case Act.MUL:
+                return polynomials.multiply(out, *x)
+            case Act.SQR:
+                return polynomials.square(out, *x)
+            case Act.FOLD:
+                return polynomials.remainder(out, x[0], self.polynomial << number - self.bits)
+            case Act.GUARD:
+                flag = out.emit(Do.ZERO, 1, out.flat(x[0]).limbs or (0,))
+                return Number(out.emit(Do.OR, 1, flag, x[1].limbs) if x[1:] else flag, high)
+        raise ValueError(f"{act} has no word program in a binary field")
+
+
+def binary_field(modulus: int, word_bits: int) -> BinaryField:
+    terms = modulus.bit_count()
+    shape = {3: "a trinomial", 5: "a pentanomial"}.get(terms, f"a sum of {terms} terms")
+    reason = f"the modulus is {shape}, and products are carry-less"
+    return BinaryField(2, word_bits, "binary", reason, modulus)

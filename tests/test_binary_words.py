@@ -1,0 +1,80 @@
+"""Carry-less word programs against plain polynomial arithmetic, and binary networks."""
+
+from random import Random
+
+import pytest
+
+from mumford import pipeline
+from mumford.expand import expand
+from mumford.language import load_formula
+from mumford.schedule.counts import count
+from mumford.schedule.specialise import Known
+from mumford.targets import CARRYLESS, PCLMUL, PMULL
+from mumford.words import polynomials
+from mumford.words.carryless import Carryless, ones
+from mumford.words.form import Do, evaluate
+from mumford_verify import gf2
+
+PATHS = pytest.mark.parametrize(
+    ("bits", "path"),
+    [(64, PCLMUL), (64, PMULL), (64, CARRYLESS), (32, CARRYLESS)],
+    ids=["pclmul", "pmull", "portable", "portable32"],
+)
+
+
+def run(bits, path, write, *operands):
+    """`write` applied to operands, each given as its value and its bound."""
+    out = Carryless(bits, path.products)
+    result = write(out, *(out.load(f"x{i}", 0, high) for i, (_, high) in enumerate(operands)))
+    out.store("r", 0, result, max(1, out.size(result.high)))
+    arrays = {
+        f"x{i}": [value >> bits * j & ones(bits) for j in range(out.size(high))]
+        for i, (value, high) in enumerate(operands)
+    }
+    program = out.finish()
+    value = sum(word << bits * i for i, word in enumerate(evaluate(program, arrays)["r"]))
+    assert value <= result.high
+    return value, program
+
+
+def operand(random, length):
+    return random.choice([random.getrandbits(length), ones(length), 1 << length - 1]), ones(length)
+
+
+@PATHS
+def test_products_and_squares_of_any_lengths(bits, path):
+    random = Random(1)
+    for _ in range(60):
+        first = random.randint(1, 9 * bits)
+        a, b = operand(random, first), operand(random, random.choice([first, 1 + first // 3]))
+        assert run(bits, path, polynomials.multiply, a, b)[0] == gf2.mul(a[0], b[0])
+        assert run(bits, path, polynomials.square, a)[0] == gf2.mul(a[0], a[0])
+
+
+@PATHS
+def test_remainders_by_sparse_and_dense_moduli(bits, path):
+    random = Random(2)
+    for _ in range(150):
+        degree = random.randint(1, 5 * bits)
+        rest = sum({1 << random.randrange(degree) for _ in range(random.choice([2, 4, 60]))})
+        modulus, room = 1 << degree | rest, -degree % bits
+        wide, loose = operand(random, 2 * (degree + room) - 1), operand(random, degree + room)
+        for x, by in ((wide, modulus << room), (loose, modulus)):
+            found, _ = run(bits, path, lambda out, x, by=by: polynomials.remainder(out, x, by), x)
+            assert found == gf2.reduce(x[0], by), hex(by)
+
+
+def test_karatsuba_takes_six_products_for_three_words_and_nine_for_four():
+    for words, products in ((2, 3), (3, 6), (4, 9)):
+        x = 1, ones(64 * words)
+        _, program = run(64, CARRYLESS, polynomials.multiply, x, x)
+        assert sum(step.do is Do.CLMUL for step in program.instructions) == products
+
+
+def test_coefficients_zero_and_one_cost_no_product():
+    program = expand(load_formula("g1/lopez-dahab/dbl-binary-hx"), None)
+
+    def constants(**coefficients):
+        return count(pipeline.place(program, Known(2, coefficients, 0x25), pipeline.Style())).D
+
+    assert [constants(f2=1, f0=1), constants(f2=0, f0=3), constants(f2=2, f0=3)] == [0, 1, 2]
