@@ -127,8 +127,8 @@ def all_cases(files: Mapping[str, str], manifest: Manifest) -> list[Case]:
     """What `check` asks of an output, but for the generator, whose value only the output knows."""
     random, size = Random(0), manifest.field_bytes
     optional = optional_functions(files, manifest)
-    if manifest.p:
-        cases = list(field_cases(manifest.p, size, random))
+    if manifest.base:
+        cases: list[Case] = list(field_cases(manifest.base, size, random))
         if manifest.curve:
             cases += GroupCases(manifest.curve, size).everything(random, optional)
         return cases
@@ -179,7 +179,8 @@ def check_output(
             continue
         announce(f"testing {name}")
         # The best path is left to the output's own detection, as in a user's build.
-        flags = [] if mask == best else [feature_flag(manifest, mask)]
+        is_detected = mask == best and not (machine and mask & machine.undetected)
+        flags = [] if is_detected else [feature_flag(manifest, mask)]
         try:
             with Executable(files, flags, machine=machine) as program:
                 count = verify(program, cases) + verify_generator(program, files, manifest)

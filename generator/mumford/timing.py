@@ -61,7 +61,7 @@ def cycle_sampler() -> Sampler:
 
 def scalar_bits(curve: Curve) -> int:
     """The length of a timed scalar: that of the stated order, or else of the whole group's."""
-    return curve.order.bit_length() if curve.order else curve.genus * curve.p.bit_length()
+    return curve.order.bit_length() if curve.order else curve.genus * curve.bits
 
 
 def random_scalar(random: Random, bits: int) -> bytes:
@@ -100,13 +100,16 @@ def addition_sampler(library: Library) -> Sampler:
     return sample
 
 
-def field_sampler(library: Library, op: Op, p: int) -> Sampler:
-    """`fe_mul` on independent operands, or a chain of `fe_inv` or of `fe_inv_vartime`."""
+def field_sampler(library: Library, op: Op, q: int) -> Sampler:
+    """`fe_mul` on independent operands, or a chain of `fe_inv` or of `fe_inv_vartime`.
+
+    The field has q elements.
+    """
     run, random = timer(library.dll, "mumford_time_field"), Random(0)
     rounds, size = 256 if op is Op.FE_MUL else 8, library.manifest.field_bytes
 
     def sample() -> float:
-        elements = b"".join(random.randrange(1, p).to_bytes(size, "big") for _ in range(LANES))
+        elements = b"".join(random.randrange(1, q).to_bytes(size, "big") for _ in range(LANES))
         return run(ctypes.c_int(op), elements, rounds) / (rounds * LANES)
 
     return sample

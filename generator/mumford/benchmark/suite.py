@@ -34,10 +34,14 @@ DEFAULT_CURVES = (
     "secp256k1",
     "curve25519",
     "P-384",
+    "c2tnb191v1",
+    "sect233r1",
+    "g2-bin95-hx",
+    "g3-bin63-h1",
 )
 _MULTIPLICATIONS = (Op.MUL_VARTIME, Op.MUL_SUBGROUP_VARTIME, Op.MUL, Op.MUL_REGULAR, Op.KUMMER_MUL)
 _RIVALS = {  # libraries, with the shipped curves that they have
-    "OpenSSL": (r"P-\d+|secp\w+|brainpool\w+", peers.openssl_sampler),
+    "OpenSSL": (r"P-\d+|sec[pt]\w+|c2tnb\w+|brainpool\w+", peers.openssl_sampler),
     "libsecp256k1": ("secp256k1", peers.secp256k1_sampler),
 }
 _GMP_BITS = (128, 256, 512)

@@ -14,10 +14,11 @@ def run(
     curves: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[CURVE]...", help="Names, .toml files or equations; by default eleven curves."
+            metavar="[CURVE]...", help="Names, .toml files or equations; by default fifteen curves."
         ),
     ] = None,
-    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    field: Annotated[str | None, typer.Option(help="The field of an equation.")] = None,
+    modulus: Annotated[str | None, typer.Option(help="The modulus of GF(2^m).")] = None,
     everything: Annotated[
         bool,
         typer.Option(
@@ -44,7 +45,7 @@ def run(
 
     if not 0 <= seconds <= 3600:
         raise BadInput("the time must be from 0 to 3600 seconds", Place("--seconds"))
-    if field and not curves:
+    if (field or modulus) and not curves:
         raise BadInput("give the equation that is over this field", Place("--field"))
     machine = find_machine(target)
     if machine and (everything or machine.name == "wasm32"):
@@ -52,7 +53,7 @@ def run(
         raise BadInput(f"{cause}; an emulated CPU gives instruction counts only", Place("--target"))
     if not machine and target.lower().startswith("portable"):
         raise BadInput("bench times the default output; name a CPU, or native", Place("--target"))
-    chosen = [load_curve(spec, field) for spec in curves or suite.DEFAULT_CURVES]
+    chosen = [load_curve(spec, field, modulus) for spec in curves or suite.DEFAULT_CURVES]
     skipped: dict[str, str] = {}
     rows: list[suite.Row] | list[suite.Count]
 

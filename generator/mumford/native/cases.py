@@ -1,19 +1,18 @@
-"""Calls with known answers: from Python's integers for a field, from Cantor for a group."""
+"""Calls of the group functions with answers from Cantor, and the test of any calls."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-from flint import fmpz
-
 from mumford.curves import Curve, Divisor
 from mumford.errors import CheckFailed
+from mumford.native.field_cases import field_cases as field_cases
 from mumford.native.library import Library, curve_request, scalar_bytes
 from mumford.native.protocol import Alias, Op, Reply, Request, Runner, Status
 from mumford_verify import cantor
+from mumford_verify.finite import integer
 
-_WIDE_TERMS = 16
 _LARGE = 1 << 24  # over a larger field, random input meets no exception
 
 
@@ -49,72 +48,6 @@ def verify(runner: Runner, cases: Iterable[Case]) -> int:
     return len(cases)
 
 
-def edge_elements(p: int, size: int, random: Random, count: int) -> list[int]:
-    """Values near 0, p/2 and p, and values whose limbs provoke carries.
-
-    Conversion scrambles limbs, so each pattern also comes divided by the Montgomery radices.
-    """
-    values = [0, 1, 2, p - 1, p - 2, p // 2, p // 2 + 1, 1 << (p.bit_length() - 1)]
-    patterns = [1, p - 1]
-    for _ in range(count):
-        width = random.choice((32, 64))
-        choices = (0, 1, 1 << (width - 1), (1 << width) - 1, (1 << width) - 1)
-        limbs = sum(random.choice(choices) << at for at in range(0, p.bit_length(), width))
-        limbs %= 1 << p.bit_length()
-        patterns.append(limbs if limbs < p else limbs - (1 << (p.bit_length() - 1)))
-    radices = {1, *(1 << -(-8 * size // width) * width for width in (32, 64))}
-    values += [x * pow(radix, -1, p) for radix in sorted(radices) for x in patterns]
-    values += [random.randrange(p) for _ in range(count)]
-    return list(dict.fromkeys(x % p for x in values))
-
-
-def field_cases(p: int, size: int, random: Random, count: int = 12) -> Iterator[Case]:
-    """Every field function, on elements of `size` bytes."""
-
-    def raw(*values: int) -> tuple[bytes, ...]:
-        return tuple(x.to_bytes(size, "big") for x in values)
-
-    def answer(*values: int) -> Reply:
-        return Reply(0, b"".join(raw(*(x % p for x in values))))
-
-    def inverse(x: int) -> int:
-        return pow(x, -1, p) if x else 0
-
-    values = edge_elements(p, size, random, count)
-    for x in (p, p + 1, (1 << 8 * size) - 1):
-        yield Request(Op.FE_DECODE, raw(x)), Reply(Status.NOT_CANONICAL, bytes(size))
-    for i, x in enumerate(values):
-        symbol, square, alias = int(fmpz(x).jacobi(p)), x * x % p, Alias(i % 2)
-        yield Request(Op.FE_DECODE, raw(x)), answer(x)
-        yield Request(Op.FE_NEG, raw(x), alias), answer(-x)
-        yield Request(Op.FE_SQR, raw(x), alias), answer(square)
-        yield Request(Op.FE_INV, raw(x), alias), answer(inverse(x))
-        yield Request(Op.FE_INV_VARTIME, raw(x), alias), answer(inverse(x))
-        yield Request(Op.FE_LEGENDRE_VARTIME, raw(x)), Reply(symbol)
-        if i < 2 * count:
-            yield Request(Op.FE_SQRT_VARTIME, raw(square), alias), answer(-x if x % 2 else x)
-        if symbol < 0:
-            yield Request(Op.FE_SQRT_VARTIME, raw(x), alias), Reply(Status.NOT_SQUARE, bytes(size))
-    for x, y in product(values, repeat=2):
-        alias = Alias.BOTH if x == y else Alias(random.randrange(3))
-        for op, result in ((Op.FE_ADD, x + y), (Op.FE_SUB, x - y), (Op.FE_MUL, x * y)):
-            yield Request(op, raw(x, y), alias), answer(result)
-        if x == y or y == 0:
-            yield Request(Op.FE_EQUAL, raw(x, y)), Reply(int(x == y))
-    for batch, alias in product(([], [0], values[1:2], [*values, 0, 0]), (Alias.NONE, Alias.FIRST)):
-        yield Request(Op.FE_INV_BATCH_VARTIME, raw(*batch), alias), answer(*map(inverse, batch))
-    sums = [[(sign, x, x)] * _WIDE_TERMS for x in values for sign in (0, 1)]
-    for length in range(_WIDE_TERMS):
-        sums.append([(random.randrange(2), *_two(values, random)) for _ in range(length)])
-    for terms in sums:
-        operands = tuple(bytes([sign]) + b"".join(raw(x, y)) for sign, x, y in terms)
-        yield Request(Op.FE_WIDE, operands), answer(sum((-1) ** s * x * y for s, x, y in terms))
-
-
-def _two(values: Sequence[int], random: Random) -> tuple[int, int]:
-    return random.choice(values), random.choice(values)
-
-
 @dataclass(frozen=True)
 class GroupCases:
     """Cases for the group of a curve, with `size` bytes to a field element."""
@@ -135,10 +68,10 @@ class GroupCases:
         """Elements of each weight, with points repeated, shared, opposite or of order 2."""
         curve = self.curve
         points = [cantor.random_element(curve, random, 1) for _ in range(curve.genus + 1)]
-        ring = cantor.polynomial_ring(curve.p)
-        roots = (4 * ring(list(curve.f)) + ring(list(curve.h)) ** 2).roots()
+        f, h = map(cantor.field_of(curve).polynomial, (curve.f, curve.h))
+        roots = (4 * f + h * h).roots()
         points += [cantor.neg(curve, points[0]), *cantor.lift_x(curve, 0)[:1]]
-        points += [cantor.lift_x(curve, x)[0] for x in sorted(int(x) for x, _ in roots)[:1]]
+        points += [cantor.lift_x(curve, x)[0] for x in sorted(integer(x) for x, _ in roots)[:1]]
         elements = [cantor.ZERO, *points, cantor.mul(curve, points[0], curve.genus)]
         for weight in range(2, curve.genus + 1):
             shared = cantor.random_element(curve, random, weight - 1)
@@ -183,7 +116,7 @@ class GroupCases:
             right = cantor.mul(curve, a, int.from_bytes(k, "big"))
             for b in (right, cantor.add(curve, right, a)):
                 expected: Reply | Property = Reply(int(b in (right, cantor.neg(curve, right))))
-                if len(b[0]) <= curve.genus or curve.p < _LARGE:
+                if len(b[0]) <= curve.genus or curve.size < _LARGE:
                     expected = _or_refusal(expected)
                 yield Request(Op.KUMMER_MUL, (*self.raw(a, b), k), Alias(i % 2)), expected
 
@@ -197,23 +130,26 @@ class GroupCases:
             return request, self.answer(cantor.ZERO, Status.NOT_ON_CURVE)
 
     def spoiled(self, a: Divisor) -> Iterator[Case]:
-        """The encoding of a with another first byte, or with one place raised by 1 or by p."""
+        """The encoding of a with another first byte, or with one place raised by 1 or by q."""
         (data,), size = self.raw(a), self.size
         for tag in (*range(6), 255):
             yield self.decoding(bytes([tag]) + data[1:])
-        for at, step in product(range(1, len(data), size), (1, self.curve.p)):
+        for at, step in product(range(1, len(data), size), (1, self.curve.size)):
             value = min(int.from_bytes(data[at : at + size], "big") + step, (1 << 8 * size) - 1)
             yield self.decoding(data[:at] + value.to_bytes(size, "big") + data[at + size :])
 
     def lifting(self, x: int) -> Case:
         curve, request = self.curve, Request(Op.LIFT_X, (x.to_bytes(self.size, "big"),))
-        if x >= curve.p:
+        if x >= curve.size:
             return request, self.answer(cantor.ZERO, Status.NOT_CANONICAL)
-        half_h = sum(c * x**i for i, c in enumerate(curve.h)) * pow(2, -1, curve.p)
-        even = [a for a in cantor.lift_x(curve, x) if (sum(a[1]) + half_h) % curve.p % 2 == 0]
-        if not even:
+        points = cantor.lift_x(curve, x)
+        if not points:
             return request, self.answer(cantor.ZERO, Status.NOT_ON_CURVE)
-        return request, self.answer(even[0])
+        if curve.modulus:
+            return request, self.element_with("a point above x", lambda a: a in points)
+        half_h = sum(c * x**i for i, c in enumerate(curve.h)) * pow(2, -1, curve.p)
+        (even,) = (a for a in points if (sum(a[1]) + half_h) % curve.p % 2 == 0)
+        return request, self.answer(even)
 
     def element_with(self, description: str, holds: Callable[[Divisor], bool]) -> Property:
         def test(reply: Reply) -> bool:
@@ -238,7 +174,7 @@ class GroupCases:
 
     def scalars(self, random: Random) -> list[bytes]:
         """Short, long, padded and all-ones scalars, and those next to the order."""
-        length = (self.curve.p**self.curve.genus).bit_length() // 8 + 1
+        length = (self.curve.size**self.curve.genus).bit_length() // 8 + 1
         near = [self.curve.order + i for i in (-1, 0, 1, 2)] if self.curve.order else []
         edges = [b"", bytes(3), bytes(100) + b"\5", b"\xff" * length, b"\1" + bytes(length)]
         randoms = [random.randbytes(length), random.randbytes(length + 70)]
@@ -248,16 +184,17 @@ class GroupCases:
         """Every group function that does not involve the generator."""
         curve, elements = self.curve, self.special_elements(random)
         a, b = (cantor.random_element(curve, random) for _ in range(2))
-        scalars = self.scalars(random)
+        scalars, q = self.scalars(random), curve.size
         yield from self.sums(elements)
         ops = [Op.MUL_VARTIME, *(op for op in (Op.MUL, Op.MUL_REGULAR) if op in optional)]
         yield from self.multiples(a, scalars, ops)
         for element in elements:
             yield from self.multiples(element, [random.randbytes(3)], ops)
             yield from self.spoiled(element)
-        for x in (0, 1, curve.p - 1, curve.p, *(random.randrange(curve.p) for _ in range(8))):
-            yield self.lifting(x)
-        weight = curve.genus if curve.p > 100 else 0
+        for x in (0, 1, q - 1, q, *(random.randrange(q) for _ in range(8))):
+            if x >> 8 * self.size == 0:
+                yield self.lifting(x)
+        weight = curve.genus if q > 100 else 0
         seeded = self.element_with("an element of full weight", lambda x: len(x[0]) > weight)
         for seed in (0, 1, 2**64 - 1):
             yield Request(Op.FROM_SEED, (seed.to_bytes(8, "big"),)), seeded

@@ -119,7 +119,15 @@ static void serve_field(exchange *x)
     case OP_FE_INV: CALL(fe_inv, r, a); break;
     case OP_FE_INV_VARTIME: CALL(fe_inv_vartime, r, a); break;
     case OP_FE_SQRT_VARTIME: note(x, CALL(fe_sqrt_vartime, r, a)); break;
+#ifdef HAS_FE_TRACE
+    case OP_FE_SQRT: CALL(fe_sqrt, r, a); break;
+    case OP_FE_TRACE: note(x, CALL(fe_trace, a)); return;
+#else
     case OP_FE_LEGENDRE_VARTIME: note(x, CALL(fe_legendre_vartime, a)); return;
+#endif
+#ifdef HAS_FE_HALF_TRACE
+    case OP_FE_HALF_TRACE: CALL(fe_half_trace, r, a); break;
+#endif
     default: note(x, STATUS_UNKNOWN); return;
     }
     put_fe(x, r);

@@ -14,7 +14,19 @@ from mumford.native.compilers import SOURCES, find_compiler
 from mumford.native.library import load_shared
 from mumford.resources import RUNTIME
 
-_FEATURES = {1: "x86-64", 2: "x86-64 ADX", 4: "aarch64", 8: "armv7"}  # as in runtime/cpu.h
+_FEATURES = {  # as in runtime/cpu.h
+    1: "x86-64",
+    2: "x86-64 ADX",
+    4: "aarch64",
+    8: "armv7",
+    16: "PCLMULQDQ",
+    32: "PMULL",
+    64: "AVX2",
+    128: "AVX-512F",
+    256: "IFMA",
+    512: "VPCLMULQDQ",
+    1024: "NEON",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Machine:
     flags: tuple[str, ...]
     emulator: str
     features: int = 0
+    undetected: int = 0  # the features that a program cannot find without a C library
 
     def launcher(self) -> list[str]:
         """The command that runs a program for this machine."""
@@ -38,8 +51,8 @@ class Machine:
 MACHINES = {
     machine.name: machine
     for machine in (
-        Machine("x86-64", ("-target", "x86_64-freestanding"), "qemu-x86_64", 1 | 2),
-        Machine("aarch64", ("-target", "aarch64-freestanding"), "qemu-aarch64", 4),
+        Machine("x86-64", ("-target", "x86_64-freestanding"), "qemu-x86_64", 1 | 2 | 16 | 64),
+        Machine("aarch64", ("-target", "aarch64-freestanding"), "qemu-aarch64", 4 | 32 | 1024, 32),
         Machine("armv7", ("-target", "arm-freestanding-eabihf", "-mcpu=cortex_a7"), "qemu-arm", 8),
         Machine("i386", ("-target", "x86-freestanding"), "qemu-i386"),
         Machine("riscv64", ("-target", "riscv64-freestanding"), "qemu-riscv64"),

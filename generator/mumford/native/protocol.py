@@ -19,6 +19,9 @@ class Op(IntEnum):
     FE_INV_VARTIME = auto()
     FE_SQRT_VARTIME = auto()
     FE_LEGENDRE_VARTIME = auto()
+    FE_SQRT = auto()  # this and the traces are for binary fields
+    FE_TRACE = auto()
+    FE_HALF_TRACE = auto()
     FE_INV_BATCH_VARTIME = auto()
     FE_WIDE = auto()
     # without a point among the operands
@@ -43,6 +46,20 @@ class Op(IntEnum):
     EQUAL = auto()
     MUL2_VARTIME = auto()
     KUMMER_MUL = auto()  # whether k times the image of a is the image of b
+
+
+# The functions that not every output has.
+OPTIONAL = (
+    Op.FE_TRACE,
+    Op.FE_HALF_TRACE,
+    Op.GENERATOR,
+    Op.MUL_GENERATOR_VARTIME,
+    Op.MUL,
+    Op.MUL_REGULAR,
+    Op.MUL_SUBGROUP_VARTIME,
+    Op.MUL2_VARTIME,
+    Op.KUMMER_MUL,
+)
 
 
 class Alias(IntEnum):
