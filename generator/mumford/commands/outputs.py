@@ -1,5 +1,6 @@
 """What `generate` and `field` share: their options, and how they write and report an output."""
 
+import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -69,6 +70,7 @@ def deliver(
     dump: Stage | None,
     as_json: bool,
 ) -> None:
+    from mumford.curves import Curve, weaknesses
     from mumford.dump import dump_stage
     from mumford.library import generate
 
@@ -83,10 +85,14 @@ def deliver(
         for name in output.files:
             _refuse_foreign(folder / name)
         write_files(folder, output.files)
+    weak = weaknesses(subject) if isinstance(subject, Curve) else []
+    if weak and folder is not None:
+        warning = f"this curve is weak for cryptography: {'; '.join(weak)}"
+        print(f"mumford: warning: {warning}", file=sys.stderr)
     if dump:
         print(dump_stage(output, dump))
     elif folder is not None:
-        report = _report(output, folder)
+        report = _report(output, folder) | {"weaknesses": weak}
         print_json(report) if as_json else _print(report)
 
 
