@@ -41,6 +41,7 @@ class Recipe:
     formula: str
     variants: tuple[str, ...] = ()  # one for each polynomial operation that has a choice
     trade: str = "none"
+    order: int = 0  # which variation of the order of the steps
 
 
 @dataclass(frozen=True)

@@ -14,19 +14,9 @@ from mumford.emit.vendoring import PARTIAL
 from mumford.errors import BadInput, CheckFailed, MissingTool, Place
 from mumford.native.header import declarations
 from mumford.native.manifest import Manifest
-from mumford.native.protocol import Op
+from mumford.native.protocol import OPTIONAL, Op
 
 SOURCES = Path(__file__).resolve().parent
-
-_OPTIONAL = (
-    Op.GENERATOR,
-    Op.MUL_GENERATOR_VARTIME,
-    Op.MUL,
-    Op.MUL_REGULAR,
-    Op.MUL_SUBGROUP_VARTIME,
-    Op.MUL2_VARTIME,
-    Op.KUMMER_MUL,
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +62,7 @@ def find_compiler() -> Compiler:
 def optional_functions(files: Mapping[str, str], manifest: Manifest) -> set[Op]:
     """Those of the functions that not every output has which this one declares."""
     names = {function.name for function in declarations(files, manifest.prefix)}
-    return {op for op in _OPTIONAL if op.name.lower() in names}
+    return {op for op in OPTIONAL if op.name.lower() in names}
 
 
 def stage(
