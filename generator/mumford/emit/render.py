@@ -27,10 +27,6 @@ _ENVIRONMENT.globals.update(
 )
 
 
-def render(template: str, prefix: str, head: str, context: dict[str, Any]) -> str:
-    return _renamed(_fill(template, context), prefix, head)
-
-
 def _fill(template: str, context: dict[str, Any]) -> str:
     return _ENVIRONMENT.get_template(template).render(context, head=_HEAD, header_name=_HEADER_NAME)
 
