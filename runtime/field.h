@@ -21,6 +21,7 @@ typedef struct {
     mf_fe one, root; /* 1, and the square root of t */
     mf_fe traces;    /* bit i is the trace of t^i */
     mf_fe trace_one; /* an element of trace 1 */
+    mf_fe unshift;   /* 1/t^(2m - 2) */
 #else
     mf_fe p;
     mf_word pinv; /* -1/p mod 2^MF_WORD_BITS */

@@ -39,7 +39,10 @@ MF_INLINE mf_word mf_word_funnel(mf_word high, mf_word low, int s)
 /* The zero bits below the lowest set bit. Requires a != 0. */
 MF_INLINE int mf_word_trailing_zeros_vartime(mf_word a)
 {
-#if defined(__GNUC__)
+#if MF_RUNTIME_X86_64 && MF_WORD_BITS == 64
+    __asm__("tzcnt %0, %0" : "+r"(a) : : "cc"); /* an old CPU reads it as bsf, which AMD's run slowly */
+    return (int)a;
+#elif defined(__GNUC__)
     return sizeof a > sizeof(unsigned) ? __builtin_ctzll(a) : __builtin_ctz((unsigned)a);
 #else
     int count = 0;

@@ -5,8 +5,10 @@ from random import Random
 import pytest
 
 from mumford import pipeline
+from mumford.curves import parse_field
 from mumford.expand import expand
 from mumford.language import load_formula
+from mumford.native.protocol import Op, Request
 from mumford.schedule.counts import count
 from mumford.schedule.specialise import Known
 from mumford.targets import CARRYLESS, PCLMUL, PMULL
@@ -78,3 +80,13 @@ def test_coefficients_zero_and_one_cost_no_product():
         return count(pipeline.place(program, Known(2, coefficients, 0x25), pipeline.Style())).D
 
     assert [constants(f2=1, f0=1), constants(f2=0, f0=3), constants(f2=2, f0=3)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("m", "target"), [(1, "default"), (32, "portable32"), (128, "default")])
+def test_the_inverse_of_an_element_of_any_degree(built, m, target):
+    """A short element ends the GCD early, and its cofactor then fills twice the field's words."""
+    field, random = parse_field(f"GF(2^{m})"), Random(m)
+    library = built(field, target=target)
+    for a in (random.getrandbits(degree) | 1 << degree for degree in range(m)):
+        reply = library.call(Request(Op.FE_INV_VARTIME, (a.to_bytes((m + 7) // 8, "big"),)))
+        assert gf2.reduce(gf2.mul(a, int.from_bytes(reply.data, "big")), field.modulus) == 1

@@ -14,7 +14,7 @@ CURVE_HEADERS = ("curve.h",)
 PRELUDE = ("word.c", "cpu.c")
 FIELD_SOURCES = ("limbs.c", "field.c", "divsteps.c", "gcd.c", "inverse.c", "inverses.c", "sqrt.c")
 BINARY_PRELUDE = (*PRELUDE, "carries.c", "carryless.c", "pairs.c")
-BINARY_SOURCES = ("limbs.c", "field.c", "binary.c", "inverses.c")
+BINARY_SOURCES = ("limbs.c", "field.c", "binary.c", "almost.c", "inverses.c")
 CURVE_SOURCES = ("poly.c", "cantor.c", "model.c", "point.c", "setup.c")
 
 _WIDTH = 88
@@ -76,7 +76,8 @@ def binary_initializer(modulus: int, word_bits: int, limbs: int) -> str:
         earlier = sum(modulus >> m - j & traces[i - j] for j in range(1, i))
         traces.append((earlier + i * (modulus >> m - i)) % 2)
     mask = sum(trace << i for i, trace in enumerate(traces))
-    values = (modulus - (1 << m), 1, root, mask, mask & -mask)
+    unshift = gf2.inverse(gf2.reduce(1 << 2 * m - 2, modulus), modulus)
+    values = (modulus - (1 << m), 1, root, mask, mask & -mask, unshift)
     return _Layout(2, word_bits, limbs, 1).elements(values, len(values))
 
 

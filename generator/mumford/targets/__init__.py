@@ -56,7 +56,9 @@ X86_64 = Path("x86_64", Baseline, Products(3, 16), _X86_64, "MF_CPU_X86_64", 1)
 AARCH64 = Path("aarch64", Aarch64, Products(8, 9), _AARCH64, "MF_CPU_AARCH64", 4)
 ARMV7 = Path("armv7", Armv7, Products(_NEVER, 16), _ARMV7, "MF_CPU_ARMV7", 8)
 PORTABLE = Path("portable", PortableC, Products(_NEVER, _NEVER))
-PCLMUL = Path("pclmul", Pairs, Products(_NEVER, 2), _X86_64, "MF_CPU_PCLMUL", 16, "MF_ON_PCLMUL ")
+PCLMUL = Path(
+    "pclmul", Pairs, Products(_NEVER, 2, carryless=7), _X86_64, "MF_CPU_PCLMUL", 16, "MF_ON_PCLMUL "
+)
 PMULL = Path(
     "pmull",
     Pairs,
