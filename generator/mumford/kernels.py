@@ -71,8 +71,9 @@ def make_kernel(
     choice: Choice | None = None,
     hot: bool = False,
 ) -> Kernel:
-    network = pipeline.place(program, known, choice.style if choice else Style())
-    schedule = pipeline.schedule(program, known, network, planner, interface, refine=hot)
+    style = choice.style if choice else Style()
+    network = pipeline.place(program, known, style)
+    schedule = pipeline.schedule(program, known, network, planner, interface, hot, style.order)
     return Kernel(name, program, known, network, schedule, choice, hot)
 
 

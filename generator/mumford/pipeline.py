@@ -23,6 +23,7 @@ from mumford_verify.schedules import check_bounds, compare_values
 class Style:
     reduction: Reduction = Reduction.LAZY
     trade: Trade = Trade.NONE
+    order: int = 0  # which variation of the order of the steps
 
 
 Pass = Callable[[Network, Style], Network]
@@ -54,10 +55,11 @@ def schedule(
     planner: Planner,
     interface: Interface,
     refine: bool = True,
+    order: int = 0,
 ) -> Schedule:
     """Bound and order the placed network, and check the result against the program."""
     result = assign_bounds(network, planner, interface, refine)
-    result = order_steps(result)
+    result = order_steps(result, order)
     if result.modulus:
         return result
     check_bounds(result, planner.field.capacity, interface.inputs, interface.output)

@@ -103,7 +103,10 @@ def _recipe(data: dict[str, Any]) -> Recipe:
     for variant in variants:
         if variant not in list(Variant):
             raise BadInput(f"the variant {variant!r} is none of {', '.join(Variant)}")
-    return Recipe(_member(data, "formula", str), tuple(variants), trade)
+    order = _member(data, "order", int) if "order" in data else 0
+    if order < 0:
+        raise BadInput(f"the order {order} is negative")
+    return Recipe(_member(data, "formula", str), tuple(variants), trade, order)
 
 
 def _member(data: dict[str, Any], key: str, kind: type) -> Any:

@@ -46,7 +46,8 @@ class Choice:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.formula.id, tuple(map(str, self.variants)), str(self.style.trade))
+        variants = tuple(map(str, self.variants))
+        return Recipe(self.formula.id, variants, str(self.style.trade), self.style.order)
 
 
 def role(formula: Formula) -> tuple[str, str]:
@@ -191,7 +192,7 @@ class Selector:
     def _follow(self, recipe: Recipe, system: str, job: str) -> Choice:
         for choice in self.candidates(system, job):
             if choice.formula.id == recipe.formula and len(choice.variants) == len(recipe.variants):
-                style = replace(choice.style, trade=Trade(recipe.trade))
+                style = replace(choice.style, trade=Trade(recipe.trade), order=recipe.order)
                 followed = Choice(choice.formula, tuple(map(Variant, recipe.variants)), style)
                 if self.is_usable(followed):
                     return followed

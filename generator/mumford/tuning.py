@@ -17,6 +17,7 @@ from mumford.targets import find_target
 NOISE = 0.01  # a candidate must win by this much
 _HOPELESS = 1.5  # coordinates whose estimate is this many times the best are not built
 _ROUND_SECONDS = 0.15  # of timing, for each candidate of a round
+_ORDERS = {"dbl": 12, "madd": 6}  # variations tried for each step of the ladder
 _FINAL_SHARE = 0.05  # of the budget, for timing all candidates together
 
 
@@ -59,6 +60,8 @@ class Search:
             self._shape,
             self._formulas,
             self._variants,
+            self._orders("dbl"),
+            self._orders("madd"),
         ):
             self._round(list(changes(self.best.options)), building)
             yield
@@ -133,6 +136,16 @@ class Search:
                     mixed = (*recipe.variants[:index], variant, *recipe.variants[index + 1 :])
                     recipes = {**best.recipes, step: replace(recipe, variants=mixed)}
                     yield f"{step} operation {index + 1} {variant}", replace(best, recipes=recipes)
+
+    def _orders(self, step: str) -> Callable[[Options], Iterator[Change]]:
+        """Other orders of a whole formula's steps, each with its own allocation of registers."""
+
+        def changes(best: Options) -> Iterator[Change]:
+            for order in range(1, _ORDERS[step]) if step in best.recipes else ():
+                recipes = {**best.recipes, step: replace(best.recipes[step], order=order)}
+                yield f"{step} in order {order}", replace(best, recipes=recipes)
+
+        return changes
 
 
 def _essence(output: Output) -> object:

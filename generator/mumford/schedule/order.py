@@ -2,12 +2,14 @@
 
 A value with one use is computed just before that use, so a sum of products grows in one
 accumulator. Such a tree is a task. Tasks are list-scheduled, longest remaining path first, among
-those whose operands a CPU would have finished by then.
+those whose operands a CPU would have finished by then. Registers are allocated for the order, so
+`mumford tune` searches both by trying variations of it.
 """
 
 import heapq
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 from mumford.schedule.steps import LEAVES, Act, Schedule
 
@@ -22,11 +24,14 @@ _BUSY = {
     Act.COND_SUB: 2,
     Act.SUB_MOD: 2,
 }
-_DELAY = 3
+# How long a task waits for another: 0 keeps few values alive, and more keeps more in flight.
+_DELAYS = (3, 1, 6, 0, 2, 4)
 
 
-def order_steps(schedule: Schedule) -> Schedule:
-    steps = schedule.steps
+def order_steps(schedule: Schedule, variation: int = 0) -> Schedule:
+    """The first variations differ in the delay; later ones also blur the priorities."""
+    steps, random = schedule.steps, Random(variation)
+    blur, kind = divmod(variation, len(_DELAYS))
     tasks = _tasks(schedule)
     needs = {
         root: {x for index in task for x in steps[index].operands if x in tasks and x != root}
@@ -40,22 +45,23 @@ def order_steps(schedule: Schedule) -> Schedule:
     remaining: dict[int, int] = {}
     for root in reversed(tasks):
         remaining[root] = busy[root] + max((remaining[user] for user in users[root]), default=0)
+    priority = {root: path + 12 * (blur > 0) * random.random() for root, path in remaining.items()}
 
     order = [index for index, step in enumerate(steps) if step.act in LEAVES]
     missing = {root: len(needed) for root, needed in needs.items()}
     start = dict.fromkeys(tasks, 0)
     soon = [(0, root) for root in tasks if not missing[root]]
-    ready: list[tuple[int, int]] = []
+    ready: list[tuple[float, int]] = []
     clock = 0
     while soon or ready:
         while soon and (soon[0][0] <= clock or not ready):
             _, root = heapq.heappop(soon)
-            heapq.heappush(ready, (-remaining[root], root))
+            heapq.heappush(ready, (-priority[root], root))
         _, root = heapq.heappop(ready)
         order += tasks[root]
         clock = max(clock, start[root]) + busy[root]
         for user in users[root]:
-            start[user] = max(start[user], clock + _DELAY * min(busy[root], 6))
+            start[user] = max(start[user], clock + _DELAYS[kind] * min(busy[root], 6))
             missing[user] -= 1
             if not missing[user]:
                 heapq.heappush(soon, (start[user], user))
