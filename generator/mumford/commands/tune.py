@@ -27,7 +27,8 @@ def run(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The tuning record to write.")
     ] = None,
-    field: Annotated[str | None, typer.Option(help="The prime of an equation.")] = None,
+    field: Annotated[str | None, typer.Option(help="The field of an equation.")] = None,
+    modulus: Annotated[str | None, typer.Option(help="The modulus of a binary field.")] = None,
     budget: Annotated[float, typer.Option(help="About how many seconds to take.")] = 120,
     coords: Annotated[str | None, typer.Option(help="Keep to these coordinates.")] = None,
     target: TargetFlag = "default",
@@ -42,7 +43,9 @@ def run(
 
     if not 0 < budget <= 86_400:
         raise BadInput("the budget must be above 0 seconds, and at most a day", Place("--budget"))
-    search = Search(load_curve(curve, field), Options(target=target, coords=coords), budget)
+    search = Search(
+        load_curve(curve, field, modulus), Options(target=target, coords=coords), budget
+    )
     # An earlier record is replaced only by a finished search. A new one is saved as it grows.
     replacing = output is not None and _holds_record(output)
     columns = (BarColumn(), TimeElapsedColumn(), "{task.description}")
