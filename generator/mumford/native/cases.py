@@ -145,11 +145,14 @@ class GroupCases:
         points = cantor.lift_x(curve, x)
         if not points:
             return request, self.answer(cantor.ZERO, Status.NOT_ON_CURVE)
-        if curve.modulus:
-            return request, self.element_with("a point above x", lambda a: a in points)
-        half_h = sum(c * x**i for i, c in enumerate(curve.h)) * pow(2, -1, curve.p)
-        (even,) = (a for a in points if (sum(a[1]) + half_h) % curve.p % 2 == 0)
-        return request, self.answer(even)
+        field = cantor.field_of(curve)
+        h = field.polynomial(curve.h)(field.element(x))
+
+        def parity(a: Divisor) -> int:
+            y = field.element(sum(a[1]))
+            return integer(y / h if curve.modulus else y + h / 2) % 2
+
+        return request, self.answer(min(points, key=parity) if points[1:] else points[0])
 
     def element_with(self, description: str, holds: Callable[[Divisor], bool]) -> Property:
         def test(reply: Reply) -> bool:

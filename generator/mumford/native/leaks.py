@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -70,6 +71,39 @@ def _calls(functions: Sequence[Function], manifest: Manifest) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _watch(
+    compiler: Compiler, arguments: Sequence[str | Path], folder: Path
+) -> subprocess.CompletedProcess[str]:
+    try:
+        compiler.run(arguments, folder)
+    except CheckFailed as failure:
+        if "memcheck.h" in str(failure):
+            raise MissingTool("valgrind's headers are missing", "apt install valgrind") from None
+        raise
+    command = [find_valgrind(), "-q", "--error-limit=no", "--num-callers=4", "./program"]
+    try:
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_TIMEOUT)
+    except subprocess.TimeoutExpired:
+        raise CheckFailed(f"still running under valgrind after {_TIMEOUT} s") from None
+
+
+def _with_long_moves(
+    compiler: Compiler, arguments: Sequence[str | Path], folder: Path
+) -> list[str | Path]:
+    """The same build with the same instructions, but each `vmovq` in its long encoding.
+
+    Assemblers prefer a short one, which valgrind 3.19 does not know.
+    """
+    (source,) = (x for x in arguments if isinstance(x, str) and x.endswith(".c"))
+    flags = [x for x in arguments if isinstance(x, str) and x not in (source, "-o", "program")]
+    assembly = folder / "output.s"
+    compiler.run([*flags, "-S", source, "-o", assembly], folder)
+    assembly.write_text(
+        re.sub(r"\bvmovq(?=\s+%xmm\d+, %xmm)", "{vex3} vmovq", assembly.read_text())
+    )
+    return [assembly if x == source else x for x in arguments]
+
+
 def find_leaks(
     files: Mapping[str, str], manifest: Manifest, compiler: Compiler, level: str, mask: int
 ) -> Leaks:
@@ -85,23 +119,13 @@ def find_leaks(
         arguments += [feature_flag(manifest, mask), "-gdwarf-4", "-g1"]
         arguments += ["-include", "valgrind/memcheck.h"]
         arguments.append(f"-D{manifest.prefix.upper()}_DECLASSIFY=VALGRIND_MAKE_MEM_DEFINED")
-        try:
-            compiler.run(arguments, folder)
-        except CheckFailed as failure:
-            if "memcheck.h" in str(failure):
-                raise MissingTool(
-                    "valgrind's headers are missing", "apt install valgrind"
-                ) from None
-            raise
-        command = [find_valgrind(), "-q", "--error-limit=no", "--num-callers=4", "./program"]
-        try:
-            run = subprocess.run(
-                command, cwd=folder, capture_output=True, text=True, timeout=_TIMEOUT
-            )
-        except subprocess.TimeoutExpired:
-            raise CheckFailed(f"still running under valgrind after {_TIMEOUT} s") from None
+        run = _watch(compiler, arguments, folder)
+        if run.returncode == -signal.SIGILL:
+            run = _watch(compiler, _with_long_moves(compiler, arguments, folder), folder)
     leaking = dict.fromkeys(re.findall(r"^(\w+) [1-9]\d*$", run.stdout, re.MULTILINE))
     report = re.sub(r"(?m)^==\d+== ?", "", run.stderr).partition("\n\n")[0]
+    if run.returncode == -signal.SIGILL:
+        raise CheckFailed(f"valgrind does not know an instruction; try a newer valgrind\n{report}")
     if run.returncode:
         raise CheckFailed(f"the run under valgrind ended with status {run.returncode}\n{report}")
     if "canary" not in leaking:
