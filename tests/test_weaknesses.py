@@ -72,3 +72,10 @@ def test_the_frobenius_map_counts_among_the_automorphisms():
     counts = {"sect163k1": 2 * 163, "sect163r2": 2, "g2-bin95-hx": 2 * 19, "g3-bin63-h1": 2 * 7}
     assert {name: automorphism_count(load_curve(name)) for name in counts} == counts
     assert automorphism_count(load_curve("y^2 + y = x^7", "GF(2^3)")) == 2 * 7 * 3
+
+
+def test_generate_warns_once_and_still_generates(cli, tmp_path):
+    result = cli("generate", "y^2 + xy = x^3 + 1", "--field", "GF(2^6)", "-o", tmp_path, "--json")
+    assert result.returncode == 0 and (tmp_path / "c.c").exists()
+    (warning,), reasons = result.stderr.splitlines(), json.loads(result.stdout)["weaknesses"]
+    assert len(reasons) == 3 and all(reason in warning for reason in reasons)

@@ -2,8 +2,9 @@
 
 import codecs
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mumford.errors import BadInput, Place
@@ -18,6 +19,8 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise BadInput(f"cannot read the file: {error.strerror}", Place(str(path))) from None
+    except ValueError:
+        raise BadInput(f"{str(path)[:80]!r} cannot be the name of a file") from None
     if len(data) > MAX_FILE_BYTES:
         raise BadInput("the file is larger than the limit of 1 MB", Place(str(path)))
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -29,6 +32,25 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Hold back an interrupt, a hang-up or a request to stop, until the block is over."""
+    held: list[int] = []
+    handlers = {}
+    with suppress(ValueError):  # raised outside the main thread, where no handler runs
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if (number := getattr(signal, name, None)) and signal.getsignal(number) is not None:
+                handlers[number] = signal.signal(number, lambda caught, _: held.append(caught))
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for caught in held:
+            signal.raise_signal(caught)
+
+
+@_undisturbed()
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
     """Write every file beside its place first, so that a failure leaves the folder as it was."""
     staged = {folder / f".{name}.{os.getpid()}.tmp": folder / name for name in files}

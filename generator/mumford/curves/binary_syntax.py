@@ -1,12 +1,26 @@
 """Expressions in x and y evaluated over GF(2^m), where a number stands for its bits."""
 
+import re
 from typing import Any
 
 from lark import Token, Tree, v_args
 from lark.visitors import Transformer_NonRecursive
 
-from mumford.curves.syntax import Rationals, Refused, Text, check_size, evaluate, number, whole
+from mumford.curves.syntax import (
+    MAX_LENGTH,
+    Rationals,
+    Refused,
+    Text,
+    check_size,
+    evaluate,
+    number,
+    whole,
+)
+from mumford.typography import plain
 from mumford_verify.finite import binary_field
+
+_MOST_PRODUCTS = 20_000  # of field elements, in one expression
+_NEGATIVE = re.compile(r"(?:^|[^^({\s]|(?<![\^*])[({])\s*+(?P<sign>-)\s*+(?:[2-9]|[1-9]\d)")
 
 Value = list[Any]  # the polynomials in x that stand with 1, y and y^2
 
@@ -21,6 +35,12 @@ class _Bits(Transformer_NonRecursive[Token, Any]):
     def __init__(self, modulus: int) -> None:
         super().__init__(visit_tokens=False)
         self.field = binary_field(modulus)
+        self.products = 0
+
+    def _spend(self, products: int, token: Token) -> None:
+        self.products += products
+        if self.products > _MOST_PRODUCTS:
+            raise Refused(f"the text is past the limit of {_MOST_PRODUCTS:,} field products", token)
 
     def _value(self, *parts: Any) -> Value:
         return [self.field.ring(part) for part in (*parts, 0, 0)[:3]]
@@ -49,6 +69,7 @@ class _Bits(Transformer_NonRecursive[Token, Any]):
 
     def multiply(self, a: Value, token: Token, b: Value) -> Value:
         check_size(0, [i + j for i, j in zip(_degrees(a), _degrees(b), strict=True)], token)
+        self._spend((_degrees(a)[0] + 1) * (_degrees(b)[0] + 1), token)
         return [sum(a[i] * b[j - i] for i in range(j + 1)) for j in range(3)]
 
     def juxtapose(self, a: Value, b: Value) -> Value:
@@ -57,6 +78,7 @@ class _Bits(Transformer_NonRecursive[Token, Any]):
     def divide(self, a: Value, token: Token, b: Value) -> Value:
         if b[0].is_zero() or any(_degrees(b)):
             raise Refused("only division by a field element other than 0 is allowed", token)
+        self._spend(10 + _degrees(a)[0], token)
         return [part // b[0] for part in a]
 
     def fraction(self, token: Token, a: Value, b: Value) -> Value:
@@ -72,7 +94,10 @@ class _Bits(Transformer_NonRecursive[Token, Any]):
         result = self._value(1)
         if exponent < 0:
             a, exponent = self.divide(result, token, a), -exponent
+        if a == self._value(self.field.element(2)) and exponent < self.field.bits:
+            return self._value(self.field.element(1 << exponent))
         if not any(_degrees(a)):
+            self._spend(exponent.bit_length(), token)
             return self._value(a[0][0] ** exponent)
         for _ in range(exponent):  # the limit on degrees soon ends this
             result = self.multiply(result, token, a)
@@ -80,6 +105,11 @@ class _Bits(Transformer_NonRecursive[Token, Any]):
 
 
 def parse_binary(source: Text, modulus: int) -> Value:
+    if negative := _NEGATIVE.search(plain(source.text[:MAX_LENGTH])):
+        cause = "a number stands for its bits here, and is not taken modulo 2"
+        advice = "write + before it if you mean its bits, or else 0 or 1 in its place"
+        raise source.error(f"{cause}; {advice}", negative.start("sign"))
+
     def value_of(tree: Tree[Token]) -> Any:
         waiting: list[Any] = [tree]
         while waiting:

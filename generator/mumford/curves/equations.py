@@ -5,51 +5,42 @@ from typing import Any
 
 from mumford.curves.binary import Binary
 from mumford.curves.binary_syntax import parse_binary
-from mumford.curves.model import Coefficients, polynomial_text
-from mumford.curves.syntax import MAX_LENGTH, Text, parse_residues
+from mumford.curves.model import Coefficients, Curve, curve_over, field_text, polynomial_text
+from mumford.curves.pasted import read_pasted
+from mumford.curves.primes import generator_name, read_field
+from mumford.curves.syntax import Text, parse_residues
+from mumford.errors import BadInput, Place
 from mumford_verify.cantor import coefficients, polynomial_ring
 from mumford_verify.finite import finite_field
 
 MAX_GENUS = 3
 
-_PRINTED = re.compile(
-    r"\s*(?:Hyper)?elliptic Curve (?:over (?P<before>.*?) )?defined by (?P<equation>.*?)"
-    r"(?: over (?P<after>.*))?",
-    re.IGNORECASE | re.DOTALL,
-)
-_LIST = r"\[([^][]*)\]"
+
+def read_curve(name: str, source: Text, field: Text | None, modulus: Text | None) -> Curve:
+    """The curve of an equation as it was typed or pasted, which may mention its field itself."""
+    pasted = read_pasted(source)
+    mentions = [*pasted.fields, *([field] if field else [])]
+    if not mentions:
+        cause = 'an equation needs its field, as in --field "2^61 - 1"'
+        raise BadInput(cause, Place(source.place.source))
+    base, *others = (read_field(mention, modulus) for mention in mentions)
+    for mention, other in zip(mentions[1:], others, strict=True):
+        if other != base:
+            advice = "leave out --field" if mention.place.source == "field" else "name one field"
+            raise mention.error(f"the curve is over {field_text(base)}; {advice}")
+    equation = pasted.equation
+    for generator in filter(None, map(generator_name, mentions)):
+        equation = _with_t(equation, generator, modulus is not None)
+    return curve_over(base, name, *_read_equation(equation, base))
 
 
-def split_printed(source: Text) -> tuple[Text, Text | None]:
-    """The equation and the finite field in a curve as Sage or Magma prints it."""
-    match = len(source.text) <= MAX_LENGTH and _PRINTED.fullmatch(source.text)
-    if not match:
-        return source, None
-    side = "before" if match["before"] else "after"
-    finite = match[side] and "rational" not in match[side].lower()
-    return source.part(*match.span("equation")), source.part(*match.span(side)) if finite else None
-
-
-def list_polynomial(entries: list[str]) -> str:
-    """The polynomial with these coefficients, constant first."""
-    return " + ".join(f"({entry})*x^{i}" for i, entry in enumerate(entries)) or "0"
-
-
-def _spell_out_lists(source: Text) -> Text:
-    """The equation that the LMFDB writes as [a1, a2, a3, a4, a6] or as [[f], [h]]."""
-    text = source.text.strip()
-    if not text.startswith("["):
-        return source
-    if match := re.fullmatch(rf"\[\s*{_LIST}\s*,\s*{_LIST}\s*\]", text):
-        f, h = (part.split(",") if part.strip() else [] for part in match.groups())
-    elif re.fullmatch(_LIST, text) and text.count(",") in (1, 4):
-        a1, a2, a3, a4, a6 = ["0", "0", "0", *text[1:-1].split(",")][-5:]
-        f, h = [a6, a4, a2, "1"], [a3, a1]
-    else:
-        raise source.error(
-            "a list must be [a4, a6], [a1, a2, a3, a4, a6] or [[f0, f1, ...], [h0, h1, ...]]"
-        )
-    return source.rewritten(f"y^2 + ({list_polynomial(h)})*y = {list_polynomial(f)}")
+def _with_t(equation: Text, generator: str, has_modulus: bool) -> Text:
+    """The equation with t for what Sage or Magma calls the generator of the field."""
+    pattern = re.compile(rf"\b{re.escape(generator)}\b")
+    if not has_modulus and (use := pattern.search(equation.text)):
+        cause = f"the text does not say which polynomial {generator} is a root of; give --modulus"
+        raise equation.error(cause, use.start())
+    return Text(pattern.sub("t".ljust(len(generator)), equation.text), equation.place)
 
 
 def _by_powers_of_y(source: Text, base: int | Binary) -> list[Any]:
@@ -68,9 +59,11 @@ def read_polynomial(source: Text, base: int | Binary) -> Coefficients:
     return coefficients(polynomial)
 
 
-def read_equation(source: Text, base: int | Binary) -> tuple[Coefficients, Coefficients]:
+def _read_equation(source: Text, base: int | Binary) -> tuple[Coefficients, Coefficients]:
     """f and h of a smooth curve of odd degree."""
-    f, h, square = _by_powers_of_y(_spell_out_lists(source), base)
+    f, h, square = _by_powers_of_y(source, base)
+    if h == square == 0 and "=" not in source.text and f.degree() > 2:
+        raise source.error("this is f alone; the equation must have the form y^2 = f(x)")
     if square.degree() != 0:
         raise source.error("the equation must have the form y^2 + h(x)*y = f(x) in this field")
     f, h = -f // square, h // square

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mumford.curves.equations import list_polynomial, read_equation, read_polynomial
-from mumford.curves.model import Curve, Divisor, curve_over
+from mumford.curves.equations import read_curve, read_polynomial
+from mumford.curves.model import Curve, Divisor
 from mumford.curves.orders import generator_problem, order_problem
-from mumford.curves.primes import read_field
+from mumford.curves.pasted import list_polynomial
 from mumford.curves.syntax import Text, parse_integer
 from mumford.curves.theta import surface_constants
 from mumford.errors import BadInput, Place
 from mumford.files import read_text
+from mumford.typography import plain
 from mumford_verify import cantor
 
 _KEYS = (
@@ -53,17 +54,22 @@ class _Record:
         value = self.values[key] if value is None else value
         if type(value) not in (str, int):
             raise BadInput(f"`{key}` needs a string or a whole number here", self.place(key))
+        if isinstance(value, str) and re.search(r"[\b\f]|\right|\times", value):
+            cause = "between double quotes, \\ starts an escape; put LaTeX in single quotes"
+            raise BadInput(cause, self.place(key))
         return Text(hex(value) if isinstance(value, int) else str(value), self.place(key))
 
 
 def _read_record(path: Path) -> _Record:
-    text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
+    text = unicodedata.normalize("NFC", read_text(path))
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", plain(text))  # as copied from a chat or a manual
     try:
         record = _Record(path, text, tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         cause, _, rest = str(error).partition(" (at ")
         place = Place(str(path), *map(int, re.findall(r"\d+", rest)))
         hint = "each line is key = value, with any expression in quotes"
+        hint = "put LaTeX in single quotes" if "\\" in cause else hint
         raise BadInput(f"not valid TOML: {cause}; {hint}", place) from None
     except (RecursionError, ValueError):
         raise BadInput("a value is too long or nested too deeply", Place(str(path))) from None
@@ -76,6 +82,17 @@ def _read_record(path: Path) -> _Record:
         if key not in record.values:
             raise BadInput(f"the key `{key}` is missing", Place(str(path)))
     return record
+
+
+def _read_equation(record: _Record) -> Text:
+    """A string, or one of the LMFDB's lists as a TOML array."""
+
+    def spelt_out(value: object, depth: int) -> str:
+        if isinstance(value, list) and depth < 2:
+            return f"[{', '.join(spelt_out(entry, depth + 1) for entry in value)}]"
+        return record.source("equation", value).text
+
+    return Text(spelt_out(record.values["equation"], 0), record.place("equation"))
 
 
 def _read_modulus(record: _Record) -> Text | None:
@@ -156,8 +173,7 @@ def read_curve_file(path: Path, *, check_group: bool = True) -> Curve:
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         cause = "`name` must be up to 80 letters, digits, spaces and the marks _.,+-()^"
         raise BadInput(cause, record.place("name"))
-    base = read_field(record.source("field"), _read_modulus(record))
-    curve = curve_over(base, name, *read_equation(record.source("equation"), base))
+    curve = read_curve(name, _read_equation(record), record.source("field"), _read_modulus(record))
     curve = replace(
         curve, order=_read_count(record, "order"), cofactor=_read_count(record, "cofactor")
     )

@@ -13,6 +13,7 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from mumford.errors import BadInput, Place
+from mumford.typography import SUPERSCRIPTS, plain
 
 MAX_NESTING = 200
 MAX_LENGTH = 20_000
@@ -36,6 +37,7 @@ literal: NUMBER
 ?atom: LETTER -> variable
     | "(" sum ")"
     | "{" sum "}"
+    | "[" sum "]"
     | FRACTION "{" sum "}" "{" sum "}" -> fraction
 
 EQUALS: /==?/
@@ -45,19 +47,22 @@ TIMES: /\*(?!\*)|\\cdot|\\times/
 OVER: "/"
 RAISED: "^" | "**"
 FRACTION: /\\[dt]?frac/
-SUPERSCRIPT: /[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
+SUPERSCRIPT: /⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
 NUMBER: /0[xX][0-9a-fA-F]+(_[0-9a-fA-F]+|\s+[0-9a-fA-F]{2,})*|[0-9]+(_[0-9]+|\s+[0-9]{3,})*/
 LETTER: /[a-zA-Z]/
 %ignore /\s+|\$|\\left|\\right|\\[,;! ]|;\s*$/
 """
 
-_LOOKALIKES = str.maketrans(
-    dict.fromkeys("\u2212\u2010\u2011\u2013\u2014", "-")
-    | dict.fromkeys("\u00b7\u00d7\u2217\u22c5", "*")
-    | dict.fromkeys("\u200b\ufeff", " ")
-    | {"\u02c6": "^", "\U0001d465": "x", "\U0001d466": "y"}
+_HINTS = (  # each a pattern that ends where the parser stopped, and what to say
+    (
+        r"[xy]\s?\d",
+        "a digit follows a variable; if superscripts were lost in copying, put ^ before each, "
+        "also inside numbers such as 3^7",
+    ),
+    (r"\d[.,]", "write a number without a point or a comma: 1000 or 1 000, and 1/2 for 0.5"),
+    (r"\$\.", "$.1 is Magma's name for any generator; write x, or t for that of the field"),
+    (r"\b[0-9a-f]*[a-f]\d", "a hex number starts with 0x, and a power of ten is 10^9"),
 )
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _RING = fmpq_mpoly_ctx.get(("x", "y"))
 
 
@@ -110,7 +115,7 @@ def whole(exponent: Any, token: Token) -> int:
 
 
 def number(token: Token) -> int:
-    digits = re.sub(r"[\s_]", "", token).lower().translate(_SUPERSCRIPTS)
+    digits = re.sub(r"[\s_]", "", token).lower().translate(SUPERSCRIPTS)
     check_size(3 * len(digits), (0, 0), token)
     return int(digits, 16 if "x" in digits else 10)
 
@@ -181,10 +186,10 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
-def _check_limits(source: Text) -> None:
+def check_limits(source: Text) -> None:
     depth = 0
     for offset, character in enumerate(source.text[:MAX_LENGTH]):
-        depth += (character in "({") - (character in ")}")
+        depth += (character in "([{") - (character in ")]}")
         if depth > MAX_NESTING:
             raise source.error(f"brackets are nested past the limit of {MAX_NESTING}", offset)
     if len(source.text) > MAX_LENGTH:
@@ -193,9 +198,9 @@ def _check_limits(source: Text) -> None:
 
 def evaluate(source: Text, value_of: Callable[[Tree[Token]], Any]) -> Any:
     """The value of an expression, or of the left side of an equation minus its right side."""
-    _check_limits(source)
+    check_limits(source)
     try:
-        return value_of(_parser().parse(source.text.translate(_LOOKALIKES)))
+        return value_of(_parser().parse(plain(source.text)))
     except VisitError as error:
         if not isinstance(error.orig_exc, Refused):
             raise
@@ -207,7 +212,9 @@ def evaluate(source: Text, value_of: Callable[[Tree[Token]], Any]) -> Any:
             raise source.error(cause, len(source.text.rstrip())) from None
         offset = error.pos_in_stream or 0
         found = source.text[offset : offset + min(len(token or " "), 20)]
-        raise source.error(f"unexpected {found!r}", offset) from None
+        before = plain(source.text[max(offset - 3, 0) : offset + 1]).lower()
+        hint = next((f": {hint}" for end, hint in _HINTS if re.search(f"{end}$", before)), "")
+        raise source.error(f"unexpected {found!r}{hint}", offset) from None
 
 
 def parse_terms(source: Text, max_degree: int = MAX_DEGREE) -> Terms:
@@ -216,8 +223,14 @@ def parse_terms(source: Text, max_degree: int = MAX_DEGREE) -> Terms:
 
 
 def parse_integer(source: Text) -> int:
-    if re.fullmatch(r"[0-9\s]+", source.text):
-        source = Text("".join(source.text.split()), source.place)
+    check_limits(source)
+    text = plain(source.text).strip()
+    if re.fullmatch(r"[0-9\s]+|\d{1,3}((,\d{3})+|(\.\d{3}){2,}|('\d{3})+)", text):
+        source = source.rewritten(re.sub(r"\D", "", text))
+    elif re.fullmatch(r"0[xX][0-9a-fA-F\s]+|([0-9a-fA-F]{2}:\s*)+[0-9a-fA-F]{2}", text):
+        source = source.rewritten("0x" + re.sub(r"^0[xX]|[\s:]", "", text))
+    elif "<<" in text:
+        source = source.rewritten(re.sub(r"\(\s*(\d+)\s*<<\s*(\d+)\s*\)", r"(\1*2^\2)", text))
     terms = parse_terms(source)
     value = terms.pop((0, 0), Fraction(0))
     if terms or value.denominator != 1 or "=" in source.text:
