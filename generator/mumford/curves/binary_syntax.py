@@ -19,7 +19,7 @@ from mumford.curves.syntax import (
 from mumford.typography import plain
 from mumford_verify.finite import binary_field
 
-_MOST_PRODUCTS = 20_000  # of field elements, in one expression
+_MOST_PRODUCTS = 10_000  # of field elements, in one expression
 _NEGATIVE = re.compile(r"(?:^|[^^({\s]|(?<![\^*])[({])\s*+(?P<sign>-)\s*+(?:[2-9]|[1-9]\d)")
 
 Value = list[Any]  # the polynomials in x that stand with 1, y and y^2

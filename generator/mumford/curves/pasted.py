@@ -7,10 +7,11 @@ from mumford.curves.syntax import Text, check_limits
 from mumford.typography import plain
 
 _QUOTED = re.compile(r"""\s*+(["'`]+)(.*)\1\s*+""", re.DOTALL)
-_DECORATION = re.compile(
-    r"\\[][()\\]|\\q?quad|\\(?:begin|end)\{\w+\*?\}|[&$](?!\.)"  # LaTeX
-    r"|^\s*+[A-WZ][\w']*(?:/\w+)?\s*+(?::=?|=(?=\s*+[A-Za-z]+\())"  # a label, as in "E:" or "C := "
-    r"|[.,;](?=[\s$]*+(?:\\[])])?\s*+$)|^\s*+f(?:\(x\))?\s*+:?="
+_DECORATIONS = (
+    r"\\[][()\\]|\\q?quad|\\(?:begin|end)\{\w+\*?\}|[&$](?!\.\d)",  # LaTeX
+    r"^\s*+[A-WZ][\w']*(?:/\w+)?\s*+(?::=?|=(?=\s*+[A-Za-z]+\())",  # a label: "E:" or "C :="
+    r"^\s*+f(?:\(x\))?\s*+:?=",
+    r"[.,;](?=\s*+$)",
 )
 _PRINTED = re.compile(
     r"\s*+(?:Hyper)?elliptic Curve (?:over (?P<before>.{1,2000}?) )?defined by (?P<equation>.*)",
@@ -45,7 +46,8 @@ def undecorated(source: Text) -> Text:
     if quoted := _QUOTED.fullmatch(source.text):
         source = source.part(*quoted.span(2))
     text = re.sub(r"\\\r?\n[ \t]*", "", source.text)  # how Magma and PARI break a long number
-    text = _DECORATION.sub(lambda match: " " * len(match[0]), text)
+    for pattern in _DECORATIONS:
+        text = re.sub(pattern, lambda match: " " * len(match[0]), text)
     return Text(text.replace(r"\equiv", "=     "), source.place)
 
 
