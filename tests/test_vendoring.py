@@ -1,6 +1,7 @@
 """Outputs as other programs take them in: trimmed, static, and several together."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -135,3 +136,9 @@ def test_a_wrong_name_is_refused_and_nothing_is_written(cli, tmp_path, flags, me
     result = cli("field", "101", "-o", tmp_path / "out", *flags)
     assert result.returncode == 2 and message in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_pipe_in_an_outputs_place_is_left_alone(cli, tmp_path):
+    os.mkfifo(tmp_path / "c.h")
+    result = cli("field", "101", "-o", tmp_path, timeout=60)
+    assert result.returncode == 2 and (tmp_path / "c.h").is_fifo()

@@ -22,11 +22,20 @@ from mumford.commands.outputs import (
 )
 from mumford.errors import BadInput
 from mumford.options import Family, Method, Options
+from mumford.resources import FORMULAS
+
+
+def _curve_names(incomplete: str) -> list[str]:
+    names = sorted(path.stem for path in (FORMULAS / "curves").glob("*.toml"))
+    return [name for name in names if name.startswith(incomplete)]
 
 
 def run(
     curve: Annotated[
-        str | None, typer.Argument(help="A name, a .toml file, or an equation with --field.")
+        str | None,
+        typer.Argument(
+            help="A name, a .toml file, or an equation with --field.", autocompletion=_curve_names
+        ),
     ] = None,
     output: Folder = None,
     prefix: Prefix = "c",

@@ -100,10 +100,16 @@ def _refuse_foreign(path: Path) -> None:
     from mumford.emit.provenance import SIGNATURE
 
     try:
-        with path.open("rb") as file:
-            start = file.read(200)
-    except OSError:
-        return  # there is nothing to lose, or writing will say what is wrong
+        if path.is_dir() or not path.exists():
+            return  # there is nothing to lose, or writing will say what is wrong
+        start = b""
+        if path.is_file():  # opening a pipe would wait for its writer
+            with path.open("rb") as file:
+                start = file.read(200)
+    except OSError as error:
+        raise BadInput(
+            f"cannot tell who wrote this file: {error.strerror}", Place(str(path))
+        ) from None
     if SIGNATURE.encode() not in start:
         cause = "Mumford did not write this file; move it, or choose another --prefix or folder"
         raise BadInput(cause, Place(str(path)))
