@@ -57,6 +57,15 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class WrongLine:
+    """One small change, with which a refuted formula is right on random inputs."""
+
+    place: Place
+    written: str
+    mended: str
+
+
+@dataclass(frozen=True)
 class Outcome:
     verdict: Verdict
     reason: str = ""  # why the verdict is not `proved`
@@ -65,3 +74,4 @@ class Outcome:
     gaps: tuple[Gap, ...] = ()
     counterexample: Counterexample | None = None
     scope: str = ""  # the inputs that the proof covers, where guards do not tell
+    wrong_line: WrongLine | None = None  # looked for by `verify`, after the proof

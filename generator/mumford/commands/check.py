@@ -27,6 +27,10 @@ def run(
             help="Also look for branches and addresses that depend on secrets, with valgrind.",
         ),
     ] = False,
+    manifest_only: Annotated[
+        bool,
+        typer.Option("--manifest", help="Only tell whether the files still match their manifest."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Compile generated code and test it against Cantor's algorithm."""
@@ -36,7 +40,12 @@ def run(
     from mumford.native.compilers import find_compiler, zig
     from mumford.native.leaks import find_valgrind
     from mumford.native.machines import cpu_name, find_machine
+    from mumford.native.manifest import changed_files
 
+    if manifest_only:
+        if constant_time or target != "native":
+            raise BadInput("it runs no code, so it takes no other check", Place("--manifest"))
+        return _compare(folder, as_json)
     machine, outputs = find_machine(target), find_outputs(folder)
     if constant_time and machine:
         raise BadInput("valgrind runs only this machine's code", Place("--constant-time"))
@@ -53,7 +62,7 @@ def run(
             paths = check_output(output, machine, bar.update)
             builds = check_constant_time(output, bar.update) if constant_time else []
         report: dict[str, Any] = {"prefix": manifest.prefix, "kind": manifest.kind}
-        report |= {"edited": output.edited, "paths": [asdict(path) for path in paths]}
+        report |= {"edited": changed_files(manifest, folder), "paths": [*map(asdict, paths)]}
         reports.append(report | {"constant_time": [asdict(build) for build in builds]})
         if "failed" in [*(path.verdict for path in paths), *(build.verdict for build in builds)]:
             failed.append(f"{manifest.prefix}.c")
@@ -66,6 +75,24 @@ def run(
         raise CheckFailed(f"{', '.join(failed)} failed the check")
 
 
+def _compare(folder: Path, as_json: bool) -> None:
+    from mumford.checking import find_outputs
+    from mumford.native.manifest import changed_files
+
+    manifests = [output.manifest for output in find_outputs(folder)]
+    reports: list[dict[str, Any]] = [
+        {"prefix": x.prefix, "kind": x.kind, "edited": changed_files(x, folder)} for x in manifests
+    ]
+    changed = [name for report in reports for name in report["edited"]]
+    if as_json:
+        print_json({"passed": not changed, "outputs": reports})
+    for report in () if as_json else reports:
+        verdict = "do not match" if report["edited"] else "match"
+        print(f"{folder / report['prefix']}.json: the files {verdict} the manifest")
+    if changed:
+        raise CheckFailed(f"changed since it was generated: {', '.join(changed)}")
+
+
 def _print_report(report: dict[str, Any]) -> None:
     def line(label: str, result: dict[str, Any], summary: str) -> None:
         detail = (result["reason"] or summary).replace("\n", "\n    ")
@@ -73,6 +100,8 @@ def _print_report(report: dict[str, Any]) -> None:
 
     for name in report["edited"]:
         print(f"  note: {name} has changed since it was generated")
+    if not report["edited"]:
+        print("  the files match the manifest")
     for path in report["paths"]:
         line(f"{path['path']:12}", path, f"{path['cases']:,} cases")
     for build in report["constant_time"]:

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from mumford.commands import AsJson, print_json
-from mumford.commands.verify import Timeout, check_timeout, report_entry, report_text
+from mumford.commands.verify import Timeout, check_timeout, report_text
 from mumford.errors import BadInput, Place
 from mumford.files import write_files
 from mumford.proofs import DEFAULT_TIMEOUT
 from mumford_verify.outcome import Verdict
+from mumford_verify.summary import summary
 
 
 def run(
@@ -37,7 +38,7 @@ def run(
     imported = import_formula(file, system, operation, timeout)
     write_files(output.parent, {output.name: imported.text})
     if as_json:
-        print_json({"file": str(output), **report_entry(imported.formula, None, imported.outcome)})
+        print_json({"file": str(output), **summary(imported.formula, None, imported.outcome)})
     else:
         print(f"wrote {output}\n{report_text(imported.formula, None, imported.outcome)}")
     if imported.outcome.verdict is not Verdict.PROVED:

@@ -2,20 +2,24 @@
 
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Annotated
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, TypeVar
 
 import typer
 
 from mumford.commands import AsJson, print_json
-from mumford.errors import BadInput
+from mumford.errors import BadInput, Place
 from mumford.expand import Variant, choices, count, expand
 from mumford.language import Formula, load_formula, shipped_formulas
 from mumford.proofs import DEFAULT_TIMEOUT, judge
 from mumford_verify.outcome import Counterexample, Outcome, Verdict
+from mumford_verify.summary import summary
 
 MAX_TIMEOUT = 1_000_000
+
+T = TypeVar("T")
 
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit on each proof.")]
 
@@ -29,6 +33,10 @@ def run(
         Variant | None, typer.Option(help="The expansion to prove; by default the file's own.")
     ] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a report there, and each proof as a Sage script."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Prove formulas equal to Cantor's algorithm. Any verdict but `proved` gives exit 1."""
@@ -37,11 +45,15 @@ def run(
     fixed = [formula.id for formula in formulas if not choices(formula)]  # finds bad input too
     if variant and names and fixed:
         print(f"mumford: note: --variant changes nothing in {', '.join(fixed)}", file=sys.stderr)
+    if report and report.exists() and not report.is_dir():
+        raise BadInput("cannot write the report there: it is not a folder", Place(str(report)))
     results = list(_judged(formulas, variant, timeout))
+    if report:
+        _write_report(report, [(x, outcome) for x, outcome, _ in results], variant)
     proved = sum(outcome.verdict is Verdict.PROVED for _, outcome, _ in results)
     if as_json:
         entries = [
-            report_entry(x, variant, outcome) | {"seconds": round(seconds, 3)}
+            summary(x, variant, outcome) | {"seconds": round(seconds, 3)}
             for x, outcome, seconds in results
         ]
         print_json({"proved": proved, "total": len(results), "formulas": entries})
@@ -50,6 +62,8 @@ def run(
             print(report_text(formula, variant, outcome, brief=not names))
         if len(results) > 1:
             print(f"{proved} of {len(results)} proved")
+        if report:
+            print(f"wrote {report / 'report.html'}, with .md, .json and a script for each proof")
     if proved < len(results):
         raise typer.Exit(1)
 
@@ -59,42 +73,48 @@ def check_timeout(seconds: float) -> None:
         raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
 
 
-def _judged(
-    formulas: Sequence[Formula], variant: Variant | None, timeout: float
-) -> Iterator[tuple[Formula, Outcome, float]]:
+def _write_report(
+    folder: Path, judged: Sequence[tuple[Formula, Outcome]], variant: Variant | None
+) -> None:
+    from mumford.commands.outputs import _refuse_foreign
+    from mumford.files import write_files
+    from mumford_verify.report import describe, formula_report
+
+    files = formula_report(
+        [describe(x, variant, outcome) for x, outcome in _counted(judged, lambda x: x[0].id)]
+    )
+    for name in files:
+        _refuse_foreign(folder / name)
+    write_files(folder, files)
+
+
+def _counted(items: Sequence[T], label: Callable[[T], str]) -> Iterator[T]:
+    """The items, with a progress bar on a terminal. It has no thread, because each proof forks."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from mumford_verify.prover.algebra import load_sage
-
-    # The bar has no thread of its own, because each proof forks.
     console, quiet = Console(stderr=True), not sys.stderr.isatty()
     with Progress(console=console, transient=True, auto_refresh=False, disable=quiet) as bar:
-        task = bar.add_task("starting Sage", total=len(formulas))
+        task = bar.add_task("", total=len(items))
+        for done, item in enumerate(items):
+            bar.update(task, description=f"{label(item):32}", completed=done, refresh=True)
+            yield item
+
+
+def _judged(
+    formulas: Sequence[Formula], variant: Variant | None, timeout: float
+) -> Iterator[tuple[Formula, Outcome, float]]:
+    from mumford_verify.blame import first_wrong_line
+    from mumford_verify.prover.algebra import load_sage
+
+    for formula in _counted(formulas, lambda x: x.id):
         load_sage()
-        for done, formula in enumerate(formulas):
-            bar.update(task, description=f"{formula.id:32}", completed=done, refresh=True)
-            start = time.perf_counter()
-            yield formula, judge(formula, variant, timeout), time.perf_counter() - start
-
-
-def report_entry(formula: Formula, variant: Variant | None, outcome: Outcome) -> dict[str, object]:
-    example = outcome.counterexample
-    return {
-        "id": formula.id,
-        "verdict": outcome.verdict,
-        "reason": outcome.reason or None,
-        "digest": formula.digest,
-        "variant": variant or formula.variant,
-        "cost": asdict(count(expand(formula, variant))),
-        "assumptions": formula.hypotheses,
-        "characteristic": formula.characteristic or None,
-        "excluded": outcome.excluded,
-        "complete": formula.complete and outcome.verdict is Verdict.PROVED,
-        "exceptions": [asdict(factor) for factor in outcome.exceptions],
-        "unguarded": [{**asdict(gap), "place": str(gap.place)} for gap in outcome.gaps],
-        "counterexample": asdict(example) if example else None,
-    }
+        start = time.perf_counter()
+        outcome = judge(formula, variant, timeout)
+        seconds = time.perf_counter() - start
+        if outcome.verdict is Verdict.REFUTED:
+            outcome = replace(outcome, wrong_line=first_wrong_line(formula))
+        yield formula, outcome, seconds
 
 
 def report_text(
@@ -125,6 +145,10 @@ def _lines(
     yield from map(str, outcome.gaps)
     if outcome.counterexample:
         yield from _example(outcome.counterexample)
+    if wrong := outcome.wrong_line:
+        yield f"{wrong.place}: with one change here, the formula is right on random inputs"
+        yield f"  written:  {wrong.written}"
+        yield f"  mended:   {wrong.mended}"
 
 
 def _example(example: Counterexample) -> Iterator[str]:

@@ -95,6 +95,17 @@ def manifest(
         "target": target.name,
         "word_bits": target.word_bits,
         "features": [path.mask for path in target.paths],
-        "files": {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()},
+        "files": {name: digest(text) for name, text in files.items()},
     }
+    return json.dumps(facts, indent=2) + "\n"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def with_digests(manifest: str, files: dict[str, str]) -> str:
+    """The manifest with further files."""
+    facts = json.loads(manifest)
+    facts["files"] |= {name: digest(text) for name, text in files.items()}
     return json.dumps(facts, indent=2) + "\n"

@@ -1,9 +1,11 @@
 """The description that comes with every output."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from mumford.curves import MAX_FIELD_BITS, Binary, Curve, load_curve, parse_field
@@ -102,3 +104,23 @@ def manifest_of(files: Mapping[str, str]) -> Manifest:
     """The manifest among the files of one output."""
     (name,) = (name for name in files if name.endswith(".json"))
     return read_manifest(json.loads(files[name]), Place(name))
+
+
+def changed_files(manifest: Manifest, folder: Path) -> list[str]:
+    """Those that are not what the generator wrote, but for their line ends.
+
+    A project may leave the self-test behind, so only one that is there is compared.
+    """
+    names = [f"{manifest.prefix}.{ending}" for ending in ("c", "h", "selftest.c")]
+    if names[-1] not in manifest.digests or not (folder / names[-1]).exists():
+        names.pop()
+    changed = []
+    for name in names:
+        try:
+            data = (folder / name).read_bytes().replace(b"\r\n", b"\n")
+        except OSError as error:
+            place = Place(str(folder / name))
+            raise BadInput(f"cannot read the file: {error.strerror}", place) from None
+        if hashlib.sha256(data).hexdigest() != manifest.digests.get(name):
+            changed.append(name)
+    return changed

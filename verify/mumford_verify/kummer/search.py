@@ -25,14 +25,14 @@ def counterexample(formula: Formula, program: Program) -> Counterexample | None:
     for p, trials in _TRIALS:
         for _ in range(trials):
             try:
-                if example := _trial(formula, program, p, random):
+                if example := trial(formula, program, p, random):
                     return example
             except ZeroDivisionError:
                 continue  # invalid inputs, or a division that the symbolic half will report
     return None
 
 
-def _trial(formula: Formula, program: Program, p: int, random: Random) -> Counterexample | None:
+def trial(formula: Formula, program: Program, p: int, random: Random) -> Counterexample | None:
     def number(value: Fraction) -> Any:
         return nmod(value.numerator, p) / value.denominator
 

@@ -15,7 +15,7 @@ from mumford_verify.prover.algebra import Functions, rational
 from mumford_verify.prover.identity import free_scales, generic_points
 
 # An operand is the neutral element, or one of two independent points, or the first one's negative.
-_OPERANDS = {1: ("O", "P"), 2: ("OO", "OP", "PO", "PP", "PN", "PQ")}
+OPERANDS = {1: ("O", "P"), 2: ("OO", "OP", "PO", "PP", "PN", "PQ")}
 
 
 def check_claim(formula: Formula, program: Program) -> None:
@@ -36,7 +36,7 @@ def check_claim(formula: Formula, program: Program) -> None:
 
 def failing_case(formula: Formula, program: Program, units: set[Fraction]) -> str:
     """Operands on which all the outputs may vanish, if any. Adds what it divides by to `units`."""
-    for case in _OPERANDS[len(formula.inputs)]:
+    for case in OPERANDS[len(formula.inputs)]:
         possible = all(x != "O" or y.scales for x, y in zip(case, formula.inputs, strict=True))
         if possible and not _never_zero(*_outputs(formula, program, case), units):
             return " and ".join("-P" if letter == "N" else letter for letter in case)

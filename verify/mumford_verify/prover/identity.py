@@ -42,15 +42,15 @@ def unproved_outputs(formula: Formula, program: Program) -> list[str]:
 
 
 def _generic(formula: Formula) -> Generic:
-    genus = formula.genus
-    if genus == 1:
+    if formula.genus == 1:
         return generic_points(formula)
-    fixes_middle = any(f"f{i}" in formula.assumptions for i in range(genus, 2 * genus))
-    return (
-        _generic_pair(formula)
-        if fixes_middle and not formula.inputs[1:]
-        else _generic_slope(formula)
-    )
+    return _generic_pair(formula) if takes_free_pair(formula) else _generic_slope(formula)
+
+
+def takes_free_pair(formula: Formula) -> bool:
+    """Whether it has one input, and assumes a coefficient that a free slope would settle."""
+    middle = range(formula.genus, 2 * formula.genus)
+    return not formula.inputs[1:] and any(f"f{i}" in formula.assumptions for i in middle)
 
 
 def _check_system(setting: Setting, system: Coordinates) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cached_property
 from itertools import count, islice
 from random import Random
 from typing import Any
@@ -72,7 +73,42 @@ def smallest_failure(
     return None
 
 
-def trials(formula: Formula, program: Program, field: Field) -> Iterator[Trial | Counterexample]:
+@dataclass(frozen=True)
+class Sample:
+    """Valid inputs on a smooth curve."""
+
+    setting: Setting
+    divisors: list[Divisor]
+    inputs: Mapping[str, Any]
+    field: Field
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {**self.setting.constants, **self.inputs}
+
+    @cached_property
+    def answers(self) -> list[Divisor]:
+        curve, results = self.setting.curve(), self.setting.formula.signature.results
+        return [curve.total([self.divisors[i] for i in x.terms]) for x in results]
+
+    def written(
+        self, text: str, answer: Divisor, got: Mapping[str, Any], right: Mapping[str, Any]
+    ) -> Counterexample:
+        return Counterexample(
+            field=str(self.field),
+            curve=_equation(self.setting),
+            constants=_integers(self.setting.constants),
+            inputs=_integers(self.inputs),
+            failure=text,
+            wrong=tuple(name for name in right if right[name] != got[name]),
+            outputs=_integers(got),
+            expected=_integers(right),
+            answer=_described(self.setting, answer),
+        )
+
+
+def samples(formula: Formula, field: Field) -> Iterator[Sample | None]:
+    """Seeded draws without end; None for each that is not valid."""
     draw = _Draw(field)
     while True:
         constants = {name: draw.element() for name in formula.model.constants}
@@ -81,9 +117,13 @@ def trials(formula: Formula, program: Program, field: Field) -> Iterator[Trial |
         try:
             divisors, inputs = draw.inputs(setting)
         except ZeroDivisionError:
-            yield Trial.INVALID
+            yield None
         else:
-            yield _judge(setting, program, divisors, inputs, field)
+            yield Sample(setting, divisors, inputs, field)
+
+
+def trials(formula: Formula, program: Program, field: Field) -> Iterator[Trial | Counterexample]:
+    return (_judge(x, program) if x else Trial.INVALID for x in samples(formula, field))
 
 
 class _Draw:
@@ -138,33 +178,10 @@ class _Draw:
         raise ZeroDivisionError
 
 
-def _judge(
-    setting: Setting,
-    program: Program,
-    divisors: list[Divisor],
-    inputs: Mapping[str, Any],
-    field: Field,
-) -> Trial | Counterexample:
-    formula, curve = setting.formula, setting.curve()
-    answers = [curve.total([divisors[i] for i in x.terms]) for x in formula.signature.results]
-
-    def failure(
-        text: str, answer: Divisor, got: Mapping[str, Any], right: Mapping[str, Any]
-    ) -> Counterexample:
-        return Counterexample(
-            field=str(field),
-            curve=_equation(setting),
-            constants=_integers(setting.constants),
-            inputs=_integers(inputs),
-            failure=text,
-            wrong=tuple(name for name in right if right[name] != got[name]),
-            outputs=_integers(got),
-            expected=_integers(right),
-            answer=_described(setting, answer),
-        )
-
+def _judge(sample: Sample, program: Program) -> Trial | Counterexample:
+    setting, answers, failure = sample.setting, sample.answers, sample.written
     try:
-        outputs = evaluate(program, {**setting.constants, **inputs}, setting.number)
+        outputs = evaluate(program, sample.values, setting.number)
     except ZeroDivisionError:
         return failure("the formula divides by zero", answers[0], {}, {})
     if outputs is None:
