@@ -91,8 +91,8 @@ def test_line_ends_marks_tabs_and_comments_do_not_change_the_digest(tmp_path):
     [
         ("X1 * gamma", "X1 * gama", "my.fml:12:15: undefined name 'gama'; did you mean gamma?"),
         ("X1 * gamma", "X1 gamma", "my.fml:12:13: syntax error: unexpected 'gamma'"),
-        ("X1 * gamma", "X1 ** gamma", "my.fml:12:14: syntax error: unexpected '*'"),
-        ("X1 * gamma", "X1 \u00d7 gamma", "my.fml:12:13: syntax error: unexpected character"),
+        ("X1 * gamma", "X1 * * gamma", "my.fml:12:15: syntax error: unexpected '*'"),
+        ("X1 * gamma", "X1 @ gamma", "my.fml:12:13: syntax error: unexpected character"),
         ("X1 * gamma", "X1 *", "my.fml:12:13: syntax error: nothing follows '*'"),
         ("X1 * gamma", "(X1 * gamma", "my.fml:12:10: this bracket is never closed"),
         ("X1 * gamma", "X1 /", "my.fml:12:14: syntax error: unexpected end of line"),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from mumford.errors import BadInput, Place
+from mumford.typography import SUPERSCRIPTS, plain
 
 if TYPE_CHECKING:
     from lark import Lark, UnexpectedInput
@@ -69,12 +70,21 @@ class Line:
         return self.keyword in ("step", "guard") or bool(_ASSIGNMENT.match(self.text))
 
 
+def _typed_plainly(code: str) -> str:
+    """The line with what a paper or Python writes otherwise, outside its strings, respelt."""
+    parts = re.split(r'("[^"]*")', code)
+    for i in range(0, len(parts), 2):
+        text = plain(parts[i]).replace("**", " ^")
+        parts[i] = re.sub("[⁰¹²³⁴-⁹]+", lambda match: f"^{match[0].translate(SUPERSCRIPTS)}", text)
+    return "".join(parts)
+
+
 def logical_lines(text: str, source: str) -> tuple[Line, ...]:
     lines: list[Line] = []
     pending: list[str] = []
     opened: list[Place] = []
     for number, raw in enumerate(text.split("\n"), 1):
-        code = _CODE.findall(raw)[0].rstrip()
+        code = _typed_plainly(_CODE.findall(raw)[0].rstrip())
         for bracket in _BRACKETS.finditer(code):
             if bracket[0] == "(":
                 opened.append(Place(source, number, bracket.start() + 1))
