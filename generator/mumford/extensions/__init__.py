@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from mumford.extensions.base import Extension, Site
 from mumford.extensions.comb import comb
+from mumford.extensions.compress import compress
 from mumford.extensions.glv import glv
 from mumford.extensions.kummer import kummer
 from mumford.extensions.secret import secret
@@ -15,6 +16,7 @@ __all__ = ["EXTENSIONS", "Extension", "Site"]
 
 EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     comb,
+    compress,
     glv,
     secret,
     kummer,
