@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def run(
-    formula: Annotated[str, typer.Argument(help="A formula's id, or a .fml file.")],
+    formula: Annotated[str | None, typer.Argument(help="A formula's id, or a .fml file.")] = None,
     variant: Annotated[
         str | None,
         typer.Option(help="classical, karatsuba or toom; a list, one for each operation; or all."),
@@ -25,9 +25,45 @@ def run(
     curve: Annotated[
         str | None, typer.Option(help="Fold the constants of this curve, by name or file.")
     ] = None,
+    aops: Annotated[
+        bool,
+        typer.Option(
+            "--aops",
+            help="In place of a formula: the atomic operations of Pelzl et al. in a scalar "
+            "multiplication, for their systems and for a binary --curve.",
+        ),
+    ] = False,
+    word_bits: Annotated[int | None, typer.Option(help="With --aops; by default 32.")] = None,
+    mi_ratio: Annotated[
+        float | None, typer.Option(help="With --aops: the cost of an inversion, in products.")
+    ] = None,
+    measure: Annotated[
+        bool, typer.Option("--measure", help="With --aops: time generated code too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Count inversions, products, squares, constant products, additions and reductions."""
+    if aops:
+        if formula or variant or reduction:
+            raise BadInput("--aops takes a --curve, but no formula, --variant or --reduction")
+        if word_bits not in (None, 8, 16, 32, 64, 128):
+            raise BadInput("--word-bits must be 8, 16, 32, 64 or 128")
+        if mi_ratio is not None and not 0 <= mi_ratio <= 1e6:
+            raise BadInput("--mi-ratio must be from 0 to a million")
+        from mumford.commands.cost_aops import report
+
+        report(curve, word_bits or 32, mi_ratio, measure, as_json)
+    elif word_bits is not None or mi_ratio is not None or measure:
+        raise BadInput("--word-bits, --mi-ratio and --measure need --aops")
+    elif formula is None:
+        raise BadInput("give a formula's id or file, or --aops; `mumford list` shows the ids")
+    else:
+        _count(formula, variant, reduction, curve, as_json)
+
+
+def _count(
+    formula: str, variant: str | None, reduction: str | None, curve: str | None, as_json: bool
+) -> None:
     from mumford import pipeline
     from mumford.expand import Variant, check_cost, choices, expand
     from mumford.language import load_formula

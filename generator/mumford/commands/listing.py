@@ -51,7 +51,9 @@ def run(as_json: AsJson = False) -> None:
             }
         )
         return
-    _table(("formula", "cost", "source"), [(x.id, str(x.cost or ""), x.source) for x in formulas])
+    print_table(
+        ("formula", "cost", "source"), [(x.id, str(x.cost or ""), x.source) for x in formulas]
+    )
     print()
     rows = [
         (
@@ -64,7 +66,7 @@ def run(as_json: AsJson = False) -> None:
         )
         for name, x in sorted(curves.items(), key=lambda item: (item[1].genus, item[0].lower()))
     ]
-    _table(("curve", "genus", "order (bits)", "automorphisms", "rho (bits)", "field"), rows)
+    print_table(("curve", "genus", "order (bits)", "automorphisms", "rho (bits)", "field"), rows)
     print(_LEGEND)
 
 
@@ -76,7 +78,7 @@ def _security(curve: "Curve") -> dict[str, Any]:
     return {"automorphisms": count, "rho_bits": bits}
 
 
-def _table(titles: tuple[str, ...], rows: Sequence[Sequence[str]]) -> None:
+def print_table(titles: tuple[str, ...], rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(titles, *rows, strict=True)]
     for row in (titles, *rows):
         print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,70 @@
+"""`mumford cost --aops`: the metric of Pelzl et al., beside measured times."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from mumford import aops, native, timing
+from mumford.commands import print_json
+from mumford.commands.listing import print_table
+from mumford.curves import load_curve
+from mumford.library import generate
+from mumford.native.protocol import Op
+
+_SECONDS = 0.5  # of timing, for each curve
+_LEGEND = """
+AOPS: shifts and XORs of {}-bit words in one scalar multiplication (Pelzl, Wollinger, Guajardo and
+Paar). Squarings are free, and an inversion is I/M products. The paper's times are from an ARM7 at
+80 MHz; Mumford's, with --measure, are from this machine, as is then I/M."""
+
+
+def report(
+    curve: str | None, word_bits: int, mi_ratio: float | None, measure: bool, as_json: bool
+) -> None:
+    ours = _ours([curve] if curve else list(aops.CURVES) * measure, measure)
+    rows: list[dict[str, Any]] = []
+    for source, systems in (("paper", aops.PAPER), ("mumford", ours)):
+        for system in systems:
+            system = system if mi_ratio is None else replace(system, mi_ratio=mi_ratio)
+            steps = {"doubling": str(system.doubling), "addition": str(system.addition)}
+            rows.append(
+                {"source": source, **asdict(system), **steps, "aops": system.aops(word_bits)}
+            )
+    if as_json:
+        print_json({"word_bits": word_bits, "rows": rows})
+        return
+    cells = [
+        (
+            *(str(row[key]) for key in ("source", "name", "m", "doubling", "addition")),
+            f"{row['mi_ratio']:g}",
+            f"{row['aops']:>9,}",
+            f"{row['microseconds']:>9,.1f}" if row["microseconds"] else "",
+        )
+        for row in rows
+    ]
+    print_table(
+        ("from", "system", "m", "doubling", "addition", "I/M", "     AOPS", "time (us)"), cells
+    )
+    print(_LEGEND.format(word_bits))
+
+
+def _ours(names: list[str], measure: bool) -> list[aops.System]:
+    systems, samplers = [], []
+    for curve in map(load_curve, names):
+        aops.require_binary(curve)
+        output = generate(curve)
+        systems.append(aops.system_of(curve, output))
+        if measure:
+            library = native.build(output.files)
+            native.check_library(library, curve)
+            samplers.append(timing.multiplication_sampler(library, curve.genus * curve.bits))
+            for op in (Op.FE_INV_VARTIME, Op.FE_MUL):
+                samplers.append(timing.field_sampler(library, op, curve.size))
+    if not measure:
+        return systems
+    times = timing.minima(samplers, _SECONDS * len(systems))
+    return [
+        replace(system, microseconds=round(total / 1000, 2), mi_ratio=round(inversion / product, 1))
+        for system, total, inversion, product in zip(
+            systems, times[::3], times[1::3], times[2::3], strict=True
+        )
+    ]
