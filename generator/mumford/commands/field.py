@@ -13,6 +13,8 @@ from mumford.commands.outputs import (
     Folder,
     OnlyFlag,
     Prefix,
+    ReportFlag,
+    SelfTestFlag,
     StaticFlag,
     TargetFlag,
     deliver,
@@ -34,6 +36,8 @@ def run(
     static: StaticFlag = False,
     fiat: FiatFlag = False,
     arithmetic: ArithmeticFlag = None,
+    report: ReportFlag = False,
+    self_test: SelfTestFlag = False,
     dump: DumpFlag = None,
     as_json: AsJson = False,
 ) -> None:
@@ -50,4 +54,4 @@ def run(
         fiat=fiat,
     )
     subject: Any = parse_field(field, modulus)
-    deliver(subject, options, "", output, dump, as_json)
+    deliver(subject, options, "", output, dump, as_json, report, self_test)

@@ -14,6 +14,8 @@ from mumford.commands.outputs import (
     OnlyFlag,
     Prefix,
     ReductionFlag,
+    ReportFlag,
+    SelfTestFlag,
     StaticFlag,
     TargetFlag,
     VariantFlag,
@@ -68,6 +70,8 @@ def run(
     ] = None,
     arithmetic: ArithmeticFlag = None,
     tuning: Annotated[Path | None, typer.Option(help="A record from `mumford tune`.")] = None,
+    report: ReportFlag = False,
+    self_test: SelfTestFlag = False,
     dump: DumpFlag = None,
     as_json: AsJson = False,
 ) -> None:
@@ -104,4 +108,4 @@ def run(
     origin = command_line(subject, options, file, str(tuning or ""))
     if tuning:
         options = read_record(tuning).applied(subject, options)
-    deliver(subject, options, origin, output, dump, as_json)
+    deliver(subject, options, origin, output, dump, as_json, report, self_test)

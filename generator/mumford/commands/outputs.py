@@ -50,6 +50,12 @@ StaticFlag = Annotated[
 FiatFlag = Annotated[
     bool, typer.Option("--fiat", help="Add fiat-crypto's names, in one file for #include.")
 ]
+ReportFlag = Annotated[
+    bool, typer.Option("--report", help="Add a report for reviewers, and the proofs as scripts.")
+]
+SelfTestFlag = Annotated[
+    bool, typer.Option("--self-test", help="Add a C program with known answers from Sage.")
+]
 
 
 def names(values: list[str] | None) -> tuple[str, ...] | None:
@@ -69,22 +75,26 @@ def deliver(
     folder: Path | None,
     dump: Stage | None,
     as_json: bool,
+    with_report: bool = False,
+    self_test: bool = False,
 ) -> None:
     from mumford.curves import Curve, weaknesses
     from mumford.dump import dump_stage
+    from mumford.evidence import with_evidence
     from mumford.library import generate
 
-    if folder is None and dump is None:
+    if folder is None and (dump is None or with_report or self_test):
         raise BadInput("name the output folder with -o DIR")
     if dump and as_json:
         raise BadInput("--dump prints text, so it does not go with --json")
     if options.fiat and not (isinstance(subject, int) and subject > 2):
         raise BadInput("fiat-crypto has odd prime fields alone", Place("--fiat"))
     output = generate(subject, options, origin)
+    written = with_evidence(output, subject, options, origin, with_report, self_test)
     if folder is not None:
-        for name in output.files:
-            _refuse_foreign(folder / name)
-        write_files(folder, output.files)
+        for name in written.files:
+            refuse_foreign(folder / name)
+        write_files(folder, written.files)
     weak = weaknesses(subject) if isinstance(subject, Curve) else []
     if weak and folder is not None:
         warning = f"this curve is weak for cryptography: {'; '.join(weak)}"
@@ -92,11 +102,11 @@ def deliver(
     if dump:
         print(dump_stage(output, dump))
     elif folder is not None:
-        report = _report(output, folder) | {"weaknesses": weak}
+        report = _report(written, folder) | {"weaknesses": weak}
         print_json(report) if as_json else _print(report)
 
 
-def _refuse_foreign(path: Path) -> None:
+def refuse_foreign(path: Path) -> None:
     from mumford.emit.provenance import SIGNATURE
 
     try:
@@ -155,4 +165,6 @@ def _print(report: dict[str, Any]) -> None:
         print(f"{name:7} {summary}")
     for note in report["notes"]:
         print(f"note    {note}")
-    print(f"wrote   {', '.join(report['files'])}")
+    files = [name for name in report["files"] if not name.endswith(".py")]
+    scripts = len(report["files"]) - len(files)
+    print(f"wrote   {', '.join(files)}" + f", and {scripts} proof scripts" * bool(scripts))

@@ -76,7 +76,7 @@ def check_timeout(seconds: float) -> None:
 def _write_report(
     folder: Path, judged: Sequence[tuple[Formula, Outcome]], variant: Variant | None
 ) -> None:
-    from mumford.commands.outputs import _refuse_foreign
+    from mumford.commands.outputs import refuse_foreign
     from mumford.files import write_files
     from mumford_verify.report import describe, formula_report
 
@@ -84,7 +84,7 @@ def _write_report(
         [describe(x, variant, outcome) for x, outcome in _counted(judged, lambda x: x[0].id)]
     )
     for name in files:
-        _refuse_foreign(folder / name)
+        refuse_foreign(folder / name)
     write_files(folder, files)
 
 

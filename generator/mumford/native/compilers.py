@@ -74,7 +74,7 @@ def stage(
     """
     prefix = manifest.prefix
     if PARTIAL in files[f"{prefix}.h"]:
-        cause = "the tests need every function; check an output made without --only"
+        cause = "this needs every function: take an output without --only, or use --self-test"
         raise BadInput(cause, Place(f"{prefix}.c"))
     (folder / "output").mkdir()
     for name in (f"{prefix}.c", f"{prefix}.h"):
