@@ -1,6 +1,5 @@
 """`mumford check`: compile the outputs in a folder, and test every path that can run."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -30,15 +29,6 @@ class Output:
     manifest: Manifest
     files: Mapping[str, str]
 
-    @property
-    def edited(self) -> list[str]:
-        """The files that are no longer what the generator wrote."""
-        return [
-            name
-            for name, text in self.files.items()
-            if self.manifest.digests.get(name) not in (None, _digest(text))
-        ]
-
 
 @dataclass(frozen=True)
 class PathResult:
@@ -61,10 +51,6 @@ class BuildResult:
     functions: tuple[str, ...] = ()
     leaking: tuple[str, ...] = ()
     reason: str | None = None
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _read_source(path: Path) -> str:

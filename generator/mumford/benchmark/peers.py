@@ -110,15 +110,19 @@ def secp256k1_sampler(curve: Curve) -> Sampler:
     return _multiplying("secp256k1_ecdh", 256, lambda k: run(k, SCALARS))
 
 
+def gmp() -> ctypes.CDLL:
+    return _system_library("gmp", "libgmp-dev")
+
+
 def gmp_sampler(p: int, reduction: str) -> Sampler:
     """GMP's `mpn_mul_n` on independent operands, and then "redc_1" or "tdiv_qr".
 
     The first is its fastest way, but private; the second is its documented one.
     """
-    gmp = _system_library("gmp", "libgmp-dev")
-    if not hasattr(gmp, "__gmpn_redc_1"):
+    library = gmp()
+    if not hasattr(library, "__gmpn_redc_1"):
         raise MissingTool("this build of GMP hides mpn_redc_1", "apt install libgmp-dev")
-    functions = _table(gmp, *(f"__gmpn_{x}" for x in ("mul_n", "redc_1", "sub_n", "tdiv_qr")))
+    functions = _table(library, *(f"__gmpn_{x}" for x in ("mul_n", "redc_1", "sub_n", "tdiv_qr")))
     run, random = timer(yardsticks(), "time_gmp"), Random(0)
     width = 8 * ctypes.sizeof(ctypes.c_ulong)
     limbs, pinv, radix = -(-p.bit_length() // width), 0, 1

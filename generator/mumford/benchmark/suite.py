@@ -208,12 +208,16 @@ def _row(contest: _Contest, times: dict[Sampler, float], cycle: float) -> Row:
     )
 
 
-def count_instructions(curve: Curve, machine: Machine) -> Count:
+def count_instructions(
+    curve: Curve, machine: Machine, options: Options | None = None, bits: int = 0
+) -> Count:
     """The instructions of one `mul_vartime` in the code for an emulated machine."""
     target = "portable" if machine.name == "s390x" else machine.name
-    random, bits = Random(0), timing.scalar_bits(curve)
+    random, bits = Random(0), bits or timing.scalar_bits(curve)
     a, k = cantor.random_element(curve, random), timing.random_scalar(random, bits)
-    with Executable(generate(curve, Options(target=target)).files, machine=machine) as program:
+    with Executable(
+        generate(curve, options or Options(target=target)).files, machine=machine
+    ) as program:
         group = GroupCases(curve, program.manifest.field_bytes)
         verify(program, group.multiples(a, [k]))
         with_call, without = (
