@@ -5,7 +5,7 @@ MUMFORD := $(BIN)/mumford
 READY := .venv/.ready
 SHOWCASE := brainpoolP256r1 generic1271 g3-sutherland61
 
-.PHONY: all proofs generated bench test lint test-database clean
+.PHONY: all proofs generated bench test lint test-database papers clean
 .NOTPARALLEL:
 
 all: proofs generated bench
@@ -36,6 +36,10 @@ test: lint
 # Imports and judges the whole Explicit-Formulas Database; needs MUMFORD_TEST_DATA.
 test-database: $(READY)
 	MUMFORD_WHOLE_DATABASE=1 $(BIN)/pytest -q tests/test_import.py
+
+# The experiments of the four papers, into build/papers. ARGS may be --quick, or name papers.
+papers: $(READY)
+	$(BIN)/python bench/papers $(ARGS)
 
 clean:
 	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache
