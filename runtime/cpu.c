@@ -10,6 +10,7 @@
 MF_NOINLINE MF_UNUSED static unsigned mf_cpu_detect(void)
 {
     const uint32_t adx = 1u << 3 | 1u << 8 | 1u << 19; /* BMI1, BMI2, ADX */
+    const uint32_t ifma = 1u << 21 | 1u << 31;         /* IFMA, VL */
     const uint32_t avx = 1u << 27 | 1u << 28;          /* xgetbv, AVX */
     uint32_t leaves, basic, a, b, c, d, saved = 0;
     unsigned features = MF_CPU_X86_64;
@@ -34,7 +35,7 @@ MF_NOINLINE MF_UNUSED static unsigned mf_cpu_detect(void)
     if (basic >> 1 & c >> 10 & 1)
         features |= MF_CPU_VPCLMUL;
     if ((saved & 0xe0) == 0xe0 && b >> 16 & 1)
-        features |= MF_CPU_AVX512F | (b >> 21 & 1 ? MF_CPU_IFMA : 0);
+        features |= MF_CPU_AVX512F | ((b & ifma) == ifma ? MF_CPU_IFMA : 0);
     return features;
 }
 #elif defined(__GNUC__) && defined(__aarch64__) && !defined(MF_NO_ASM) && !defined(MF_CPU_FEATURES)

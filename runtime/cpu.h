@@ -7,6 +7,6 @@
 #define MF_CPU_PMULL 32    /* aarch64's carry-less product of two words */
 #define MF_CPU_AVX2 64     /* four lanes */
 #define MF_CPU_AVX512F 128 /* eight lanes */
-#define MF_CPU_IFMA 256    /* AVX-512F and its products of 52 bits */
+#define MF_CPU_IFMA 256    /* AVX-512F, VL and IFMA: products of 52 bits */
 #define MF_CPU_VPCLMUL 512 /* VPCLMULQDQ and AVX2 */
 #define MF_CPU_NEON 1024   /* aarch64's two lanes */

@@ -6,6 +6,7 @@ An extension is a function from a `Site` to an `Extension`, or to None if it doe
 from collections.abc import Callable
 
 from mumford.extensions.base import Extension, Site
+from mumford.extensions.batch import batch
 from mumford.extensions.comb import comb
 from mumford.extensions.compress import compress
 from mumford.extensions.glv import glv
@@ -19,5 +20,6 @@ EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     compress,
     glv,
     secret,
+    batch,
     kummer,
 )  # fmt: skip

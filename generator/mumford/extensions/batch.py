@@ -1,0 +1,178 @@
+"""Batches: one element in each lane, and one inversion for all of them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from mumford import pipeline
+from mumford.emit.api import SCALAR, Section, calling
+from mumford.extensions.base import Extension, Site
+from mumford.fields import PrimeField
+from mumford.kernels import Kernel
+from mumford.lanes import programs
+from mumford.lanes.builder import Overflow
+from mumford.lanes.form import INVERSE, MODULUS, LaneKernel, Step
+from mumford.lanes.layouts import Layout
+from mumford.lanes.lowering import loading, lower, storing
+from mumford.lanes.printing import print_unit
+from mumford.lanes.routines import choose_layout
+from mumford.lanes.targets import Vectors, wanted
+from mumford.options import Family
+from mumford.program import Program
+from mumford.schedule.bounds import Interface
+from mumford.schedule.network import Network
+from mumford.selection import AFFINE, Choice
+
+_STACK = 88 << 10  # bytes, for the elements that share an inversion
+_TABLE = 8  # odd multiples of each of them
+_VECTOR_BITS = {1: range(24, 522), 2: range(24, 257), 3: range(24, 129)}  # by genus
+_ARRAYS = "mf_point *r, const mf_point *a"
+_ADD = calling(
+    "batch_add", "void", "add_batch", f"{_ARRAYS}, const mf_point *b, size_t n",
+    "r[i] = a[i] + b[i] for i < n. r may equal a or b, but overlaps them in no other way."
+    " Variable time.",
+)  # fmt: skip
+_MUL = calling(
+    "batch_mul", "void", "mul_batch_vartime", f"{_ARRAYS}, {SCALAR}, size_t n",
+    "r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but"
+    " overlaps it in no other way. Variable time.",
+)  # fmt: skip
+_CURVES = calling(
+    "batch_mul_curves", "void", "mul_batch_curves_vartime", f"{_ARRAYS}, {SCALAR}, size_t n",
+    "The same, but c is an array too: a[i] is on the curve c[i], over any prime. Variable time.",
+)  # fmt: skip
+
+Placed = Mapping[str, tuple[Program, Network]]
+
+
+def batch(site: Site) -> Extension:
+    field, known, runtime = site.field, site.selector.known, isinstance(site.subject, Family)
+    api = Section("Batches", (_ADD, _MUL, _CURVES) if runtime else (_ADD, _MUL))
+    halves = {job: _halves(site, job) for job in ("add", "dbl")}
+    placed = {
+        f"{job}_{half}": (program, pipeline.place(program, known, found[0].style))
+        for job, found in halves.items()
+        if found
+        for half, program in zip(("before", "after"), found[1:], strict=True)
+    }
+    context: dict[str, Any] = {"formulas": all(halves.values()), "paths": [], "lane_kernels": ()}
+    if not context["formulas"]:
+        return Extension("batch", "batch.c.j2", api, context)
+    # In odd characteristic one lane multiplies no faster by affine formulas than by its ladder.
+    context["scalar_jobs"] = ("add", "dbl") if field.modulus else ("add",)
+    kernels = {
+        f"batch_{name}": _scalar(site, f"batch_{name}", *parts)
+        for name, parts in placed.items()
+        if name.startswith(context["scalar_jobs"])
+    }
+    system = site.group.system
+    context["curves"] = runtime and system is not None and system.name != AFFINE
+    context["record"] = max(len(placed[f"{job}_before"][0].outputs) for job in halves)
+    if isinstance(field, PrimeField):
+        context |= _vector_paths(site, field, placed, context["curves"])
+    context |= _sizes(site, context)
+    names = ", ".join(path["target"].name for path in context["paths"])
+    summary = f"up to {context['capacity']} elements share an inversion"
+    summary += f"; vector paths: {names}" if names else ""
+    return Extension("batch", "batch.c.j2", api, context, kernels=kernels, summary=summary)
+
+
+def vector_targets(site: Site) -> tuple[Vectors, ...]:
+    wins = site.field.bits in _VECTOR_BITS[site.subject.genus]
+    return wanted(site.selector.options, bool(site.field.modulus), wins)
+
+
+def _halves(site: Site, job: str) -> tuple[Choice, Program, Program] | None:
+    """None where no formula serves, or where a user's own cannot share its inversion."""
+    choice = site.group.choices.get(f"{AFFINE}_{job}")
+    parts = choice and programs.around_inversion(programs.on_points(choice.program))
+    return (choice, *parts) if choice and parts else None
+
+
+def _scalar(site: Site, name: str, program: Program, network: Network) -> Kernel:
+    known, top = site.selector.known, site.field.canonical
+    interface = Interface((top,) * len(program.inputs), top)
+    schedule = pipeline.schedule(program, known, network, site.selector.planner, interface, False)
+    return Kernel(name, program, known, network, schedule)
+
+
+def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -> dict[str, Any]:
+    targets, known = vector_targets(site), site.selector.known
+    if not targets:
+        return {}
+    others = {"mul": (programs.PRODUCT, pipeline.Style())}
+    for step, choice in site.group.ladder.items() if curves else ():
+        others[f"ladder_{step}"] = programs.with_witness(choice.program), choice.style
+    placed = {**placed, **{x: (y, pipeline.place(y, known, z)) for x, (y, z) in others.items()}}
+    units: dict[int, dict[str, Any]] = {}
+    made: list[LaneKernel] = []
+    for multiplier in dict.fromkeys(target.multiplier for target in targets):
+        if layout := choose_layout(field, multiplier):
+            with suppress(Overflow):  # a user's formula may have sums too long for these limbs
+                kernels = [loading(field, layout), storing(field, layout)]
+                kernels += _lowered(site, placed, layout)
+                units[multiplier] = unit_context("batch", kernels, layout, field)
+                made += kernels
+    paths = [{"target": x, **units[x.multiplier]} for x in targets if x.multiplier in units]
+    return {"paths": paths, "lane_kernels": tuple(made)}
+
+
+def _lowered(site: Site, placed: Placed, layout: Layout) -> Iterator[LaneKernel]:
+    """A record keeps the bounds that its values happen to have, but for the one to invert."""
+    known, highs = site.selector.known, {}
+    for name, (program, network) in placed.items():
+        loose = range(1, len(program.outputs)) if name.endswith("_before") else ()
+        kernel = lower(name, program, known, network, layout, highs, loose)
+        highs = {}
+        if name.endswith("_before"):
+            record = placed[name.replace("_before", "_after")][0].inputs[2]
+            highs = {record[i]: kernel.steps[kernel.outputs[i]].highs for i in loose}
+        yield kernel
+
+
+def unit_context(
+    prefix: str, kernels: list[LaneKernel], layout: Layout, field: PrimeField, *inlined: str
+) -> dict[str, Any]:
+    """What `lanes.c.j2` is told about kernels, of which the first two load and store."""
+    unit = print_unit(prefix, kernels, ("load", "store", *inlined))
+    return {
+        "unit": unit,
+        "prefix": prefix,
+        "limbs": layout.limbs,
+        "width": layout.position(1),
+        "spills": len(kernels[1].steps[kernels[1].outputs[0]].positions) > field.limbs,
+        "residues": [_residue(step, field) for step in unit.residues],
+    }
+
+
+def _residue(step: Step, field: PrimeField) -> dict[str, Any]:
+    """A constant as `mf_batch_constant` describes it."""
+    assert step.residue is not None
+    factor, symbol = step.residue
+    sources = {"": "MF_BATCH_ONE", MODULUS: "MF_BATCH_MODULUS", INVERSE: "MF_BATCH_INVERSE"}
+    number = int(abs(factor) * field.radix)
+    return {
+        "source": sources.get(symbol, symbol[1:]),
+        "negative": int(factor < 0),
+        "number": number,
+        "pieces": -(-number.bit_length() // (64 * field.limbs)),
+        "offsets": [x for (x,) in step.digits],
+    }
+
+
+def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, int]:
+    """As many elements share an inversion as the stack allows, but not so many that they would
+    crowd the first-level cache for little gain."""
+    genus, field = site.subject.genus, site.field
+    words = max([field.limbs + field.limbs % 2, *(path["limbs"] for path in context["paths"])])
+    elements = 4 * genus + context["record"] + 1
+    table = (_TABLE + 1) * (2 * genus * field.limbs + 1) if context["paths"] or field.modulus else 0
+    fitting = _STACK // ((elements * words + table + 4) * field.word_bits // 8)
+    capacity = max(8, min(128 if genus == 1 else 64, fitting) // 8 * 8)
+    constants = (len(x["residues"]) * x["limbs"] * x["target"].lanes for x in context["paths"])
+    return {
+        "capacity": capacity,
+        "words": words,
+        "constant_words": max(constants, default=0),
+        "least": min(capacity // 2, {1: 24, 2: 8, 3: 4}[genus]),
+    }

@@ -1,0 +1,70 @@
+"""The table of vector targets. All else that they need is GNU C's vector arithmetic."""
+
+from dataclasses import dataclass, replace
+
+from mumford.options import Options
+from mumford.targets import find_target
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """`products` is assembly for r = x*y and for r += x*y, where %0 is r, %1 is free, and %2 and %3
+    are x and y. With a multiplier of 52 bits the two add the low and the high half to r instead."""
+
+    name: str
+    mask: int  # its bit in runtime/cpu.h
+    machine: str  # the target that has it, beside the default one
+    lanes: int
+    multiplier: int  # 0 for carry-less products
+    attribute: str  # what lets a compiler use its registers
+    register: str  # their constraint in inline assembly
+    products: tuple[str, ...] = ()
+    variant: str = ""
+
+    @property
+    def title(self) -> str:
+        """What names in C end with."""
+        return self.name + self.variant
+
+    @property
+    def condition(self) -> str:
+        return _CONDITIONS[self.machine]
+
+    def packed(self) -> "Vectors | None":
+        """Its form with four lanes, for the products of one formula."""
+        if self.multiplier == 52:
+            return replace(self, lanes=4, attribute=f"{self.attribute},avx512vl", variant="_half")
+        return self if self.lanes == 4 else None
+
+
+# Compilers for Windows do not all align their stacks for wide registers.
+_CONDITIONS = {
+    "x86-64": "defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32)"
+    " && !defined(__CYGWIN__)",
+    "aarch64": "defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)",
+}
+_MULUDQ = ("vpmuludq %3, %2, %0", r"vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0")
+_MADD52 = ("vpmadd52luq %3, %2, %0", "vpmadd52huq %3, %2, %0")
+_UMULL = ("umull %0.2d, %2.2s, %3.2s", "umlal %0.2d, %2.2s, %3.2s")
+
+IFMA = Vectors("ifma", 256, "x86-64", 8, 52, "avx512f,avx512ifma", "v", _MADD52)
+AVX512F = Vectors("avx512f", 128, "x86-64", 8, 32, "avx512f", "v", _MULUDQ)
+AVX2 = Vectors("avx2", 64, "x86-64", 4, 32, "avx2", "x", _MULUDQ)
+NEON = Vectors("neon", 1024, "aarch64", 2, 32, "", "w", _UMULL)
+VPCLMUL = Vectors("vpclmul", 512, "x86-64", 2, 0, "avx2", "x")
+
+VECTORS = (IFMA, AVX512F, AVX2, NEON, VPCLMUL)  # tried in this order at run time
+
+
+def offered(target: str, binary: bool) -> tuple[Vectors, ...]:
+    """The vector paths of a target, for a binary field or a prime one."""
+    name = find_target(target).name
+    found = (x for x in VECTORS if name in ("default", x.machine))
+    return tuple(x for x in found if binary == (x.multiplier == 0))
+
+
+def wanted(options: Options, binary: bool, wins: bool) -> tuple[Vectors, ...]:
+    """Where vectors are not known to win, an output has only those that `--features` names."""
+    if not wins and options.features is None:
+        return ()
+    return tuple(x for x in offered(options.target, binary) if options.keeps(x.name))
