@@ -172,7 +172,7 @@ static void mf_batch_step(mf_batch *B, const mf_engine_formula *formula)
     for (size_t j = 0; j < (size_t)B->vectors; j++) {
         mf_word *sum = B->sums + j * point;
 
-        formula->after(B->known, sum, sum, B->terms + j * point, B->records + j * record);
+        formula->after(B->known, sum, sum, B->records + j * record, B->terms + j * point);
     }
 }
 

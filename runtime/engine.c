@@ -7,8 +7,8 @@
 typedef void mf_engine_kernel(MF_LANES_OPERANDS);
 
 /* An affine formula on coordinates in the order of mf_point. `before` gives a record, which starts
- * with the value to invert. That is 0 if the formula fails. If not, `after` takes the record with
- * the inverse in its place. */
+ * with the value to invert. That is 0 if the formula fails. If not, `after` takes the first
+ * operand, the record with the inverse in its place, and any second operand. */
 typedef struct {
     mf_engine_kernel *before, *after;
 } mf_engine_formula;

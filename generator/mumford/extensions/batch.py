@@ -119,13 +119,13 @@ def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -
 
 def _lowered(site: Site, placed: Placed, layout: Layout) -> Iterator[LaneKernel]:
     """A record keeps the bounds that its values happen to have, but for the one to invert."""
-    known, highs = site.selector.known, {}
+    known, highs = site.selector.known, dict[str, tuple[int, ...]]()
     for name, (program, network) in placed.items():
         loose = range(1, len(program.outputs)) if name.endswith("_before") else ()
         kernel = lower(name, program, known, network, layout, highs, loose)
         highs = {}
         if name.endswith("_before"):
-            record = placed[name.replace("_before", "_after")][0].inputs[2]
+            record = placed[name.replace("_before", "_after")][0].inputs[1]
             highs = {record[i]: kernel.steps[kernel.outputs[i]].highs for i in loose}
         yield kernel
 

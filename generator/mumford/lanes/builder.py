@@ -30,7 +30,9 @@ class Builder:
     ) -> Limb:
         if high > LANE:
             raise Overflow
-        at = tuple([x.at if x.at >= 0 else self.emit(Do.CONST, (), 0, 0, (0,)).at for x in operands])
+        at = tuple(
+            [x.at if x.at >= 0 else self.emit(Do.CONST, (), 0, 0, (0,)).at for x in operands]
+        )
         return Limb(self._ops.setdefault(Op(do, at, number, lanes), len(self._ops)), high)
 
     def load(self, operand: int, highs: Sequence[int]) -> list[Limb]:
@@ -96,7 +98,9 @@ class Builder:
                 live.update(ops[index].operands)
         moved = {old: new for new, old in enumerate(sorted(live))}
         kept = (ops[old] for old in moved)
-        ops = [Op(do, tuple([moved[x] for x in at]), number, lanes) for do, at, number, lanes in kept]
+        ops = [
+            Op(do, tuple([moved[x] for x in at]), number, lanes) for do, at, number, lanes in kept
+        ]
         routine = Routine(name, tuple(ops), tuple(moved[x] for x in outputs))
         return routine, tuple(x.high for x in limbs)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from mumford.program import Program
@@ -81,7 +82,7 @@ MODULUS, INVERSE = "modulus", "inverse"  # p, and -1/p modulo the base of the li
 
 @dataclass(frozen=True)
 class Step:
-    """An input, a constant or a call. Its number in a lane is the sum of limb[i] << positions[i]."""
+    """An input, a constant or a call. Its number is the sum of limb[i] << positions[i]."""
 
     positions: tuple[int, ...]
     highs: tuple[int, ...]  # a bound on each limb, in every lane
@@ -180,8 +181,8 @@ def _in_lane(op: Op, x: int, y: int = 0, z: int = 0) -> int:
 
 def digits_of(number: int, positions: Sequence[int]) -> tuple[int, ...]:
     """The last digit takes all that is left."""
-    ends = zip(positions, positions[1:], strict=False)
-    return (*((number % (1 << b)) >> a for a, b in ends), number >> positions[-1])
+    low = ((number % (1 << end)) >> start for start, end in pairwise(positions))
+    return (*low, number >> positions[-1])
 
 
 def run(

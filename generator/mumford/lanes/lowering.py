@@ -56,7 +56,7 @@ def lower(
         elif node.kind is Kind.MUL:
             sums[index] = {(values[node.operands[0]], values[node.operands[-1]]): Fraction(1)}
         elif node.kind in _LINEAR:
-            sums[index] = total = {}
+            total = sums.setdefault(index, {})
             for weight, x in zip(node.weights or (1,), node.operands, strict=True):
                 for key, inner in ({(values[x],): 1} if x in values else sums[x]).items():
                     total[key] = total.get(key, Fraction(0)) + weight * inner
@@ -104,9 +104,9 @@ def _write(out: Steps, total: _Sum, closing: bool) -> int:
     if closing and common != 1 and all(a != b for _, (a, b) in products):
         common = 1
     scaled = []
-    for weight, pair in products:
+    for times, pair in products:
         a, b = sorted(pair, key=lambda x: max(out.highs(x)))
-        scaled.append((out.linear([(weight // common, a)]), b))
+        scaled.append((out.linear([(times // common, a)]), b))
     if closing and common == 1:
         return out.dot(scaled, out.linear(rest) if rest else None)
     return out.linear([(common, out.dot(scaled)), *rest])

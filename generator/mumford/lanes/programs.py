@@ -39,7 +39,7 @@ def around_inversion(program: Program) -> tuple[Program, Program] | None:
     """The parts of a formula before and after its one inversion, neither with a guard.
 
     The first gives a record: the value to invert, and the products that the second needs again.
-    That takes the record, with the inverse in its first place, as its third operand. None unless
+    That takes the record, with the inverse in its first place, as its second operand. None unless
     the inverted value is 0 whenever a guard fires.
     """
     steps = list(program.steps)
@@ -70,7 +70,7 @@ def around_inversion(program: Program) -> tuple[Program, Program] | None:
     record = {index: "inverse_", **{i: f"{steps[i].name}_{i}_" for i in saved}}
     for i, name in record.items():
         steps[i] = Step(Op.INPUT, name=name)
-    inputs = (*program.inputs, *[()] * (2 - len(program.inputs)), tuple(record.values()))
+    inputs = (program.inputs[0], tuple(record.values()), *program.inputs[1:])
     return drop_unused(before), drop_unused(Program(tuple(steps), inputs, program.outputs))
 
 
