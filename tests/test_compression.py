@@ -151,6 +151,9 @@ def test_so_it_does_in_genus_3_with_a_run_time_modulus(codec):
             ("g3-p64-dense", "portable32"),
             ("g3-p86", "default"),
             ("generic128", "default"),
+            ("g2-bin89-h2", "default"),
+            ("g3-bin59-h3", "portable32"),
+            ("sect163k1", "default"),
         ),
     ],
 )

@@ -101,7 +101,10 @@ def test_only_drops_the_kernels_that_nothing_calls(generated):
 
 @pytest.mark.parametrize(
     ("subject", "step"),
-    [(E, 9), *thorough(("secp256k1", 1), ("gaudry-schost", 1), (Family(64, 3), 1))],
+    [
+        (E, 9),
+        *thorough(("secp256k1", 1), ("gaudry-schost", 1), ("sect163k1", 1), (Family(64, 3), 1)),
+    ],
 )
 def test_each_function_compiles_alone(generated, tmp_path, subject, step):
     files = generated(subject, prefix="mf")

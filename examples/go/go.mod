@@ -1,0 +1,3 @@
+module example/kernel
+
+go 1.19

@@ -1,0 +1,34 @@
+"""The Python interface: a curve's compiled library as a group."""
+
+from typing import Any
+
+from mumford.api import beside_sage, sage  # noqa: F401
+from mumford.api.batch import Batch
+from mumford.api.element import Element
+from mumford.api.group import Group, group_of
+from mumford.curves import load_curve
+from mumford.errors import BadInput
+
+__all__ = ["Batch", "Element", "Group", "compile"]
+
+
+def compile(curve: Any, field: int | str | None = None, modulus: int | str | None = None) -> Group:
+    """The group of a curve. Its library is built on first use, and then kept on disk.
+
+    `curve` is a name, the path of a curve file, an equation over `field`, or one of Sage's elliptic
+    curves, hyperelliptic curves or Jacobians. `modulus` defines a binary `field`.
+    """
+    if not sage.owns(curve):
+        texts = (None if x is None else str(x) for x in (field, modulus))
+        return group_of(load_curve(curve, *texts))
+    if field is not None or modulus is not None:
+        raise BadInput("a Sage curve brings its own field; leave out `field` and `modulus`")
+    model = sage.curve_of(curve)
+    return Group(sage.read_curve(model), sage.group_of(model))
+
+
+def _restore(facts: dict[str, Any]) -> Group:
+    """Pickles name this function, and hold the members of a `Curve`."""
+    from mumford.curves import Curve
+
+    return group_of(Curve(**facts))

@@ -1,0 +1,115 @@
+"""Compiled libraries on disk.
+
+A library is built in a scratch folder and renamed into place, and its name holds its own digest.
+So a reader needs no lock, and whatever a crash leaves is either whole or ignored.
+"""
+
+import ctypes
+import hashlib
+import os
+import platform
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import mumford_verify
+from mumford.curves import Curve
+from mumford.errors import BadInput, MissingTool, Place
+from mumford.resources import FORMULAS, RUNTIME, TEMPLATES
+
+_SHIM = Path(__file__).with_name("shim.c")
+_CALLED = (
+    *("add", "add_batch", "neg", "mul_vartime", "mul_batch_vartime", "from_seed", "lift_x"),
+    *("encode", "decode", "compress", "decompress"),
+)
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("MUMFORD_CACHE") or user_cache_path("mumford")).absolute()
+
+
+def library_key(curve: Curve) -> str:
+    """A name for the library: it changes with the curve, the machine's kind, $CC and Mumford."""
+    machine = (sys.platform, platform.machine(), sys.maxsize, os.environ.get("CC", ""))
+    return _digest(repr((curve, machine, _own_digest())).encode())
+
+
+def load(curve: Curve) -> ctypes.CDLL:
+    key, folder = library_key(curve), cache_folder()
+    try:
+        path = _find(folder, key) or _build_once(curve, folder, key)
+    except OSError as error:
+        cause = f"cannot use the cache {folder} ({error.strerror}); set MUMFORD_CACHE to a folder"
+        warnings.warn(cause, RuntimeWarning, stacklevel=2)
+    else:
+        return _open(path)
+    try:
+        with TemporaryDirectory(prefix="mumford-") as scratch:
+            return _open(_build(curve, Path(scratch)))
+    except OSError as error:
+        raise BadInput(f"cannot build the library: {error.strerror}", Place(str(folder))) from None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def _own_files() -> Iterator[Path]:
+    packages = (_SHIM.parents[1], Path(mumford_verify.__file__).parent)
+    yield from (path for root in packages for path in sorted(root.rglob("*.py")))
+    yield from (path for root in (FORMULAS, RUNTIME, TEMPLATES) for path in sorted(root.rglob("*")))
+    yield _SHIM
+
+
+@cache
+def _own_digest() -> str:
+    return _digest(b"\0".join(path.read_bytes() for path in _own_files() if path.is_file()))
+
+
+def _find(folder: Path, key: str) -> Path | None:
+    for path in folder.glob(f"{key}-*.so"):
+        with suppress(FileNotFoundError):
+            if path.stem == f"{key}-{_digest(path.read_bytes())}":
+                return path
+    return None
+
+
+def _build_once(curve: Curve, folder: Path, key: str) -> Path:
+    """The lock only saves work. The system drops it when its holder dies."""
+    from filelock import FileLock
+
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder / f"{key}.lock"):
+        if path := _find(folder, key):
+            return path
+        for left in folder.glob(f"{key}.build-*"):
+            shutil.rmtree(left, ignore_errors=True)
+        with TemporaryDirectory(prefix=f"{key}.build-", dir=folder) as scratch:
+            built = _build(curve, Path(scratch))
+            return built.replace(folder / f"{key}-{_digest(built.read_bytes())}.so")
+
+
+def _build(curve: Curve, scratch: Path) -> Path:
+    from mumford.library import Options, generate
+    from mumford.native.compilers import find_compiler
+
+    compiler = find_compiler()
+    output = generate(curve, Options(target="native", only=_CALLED, static=True))
+    (scratch / "c.c").write_text(output.files["c.c"], encoding="utf-8")
+    compiler.run(["-O2", "-I.", "-shared", "-fPIC", _SHIM, "-o", "library.so"], scratch)
+    return scratch / "library.so"
+
+
+def _open(path: Path) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(str(path))
+    except OSError as error:
+        advice = "export MUMFORD_CACHE=<a new folder from which programs can run>"
+        raise MissingTool(f"the library does not load ({error})", advice) from None

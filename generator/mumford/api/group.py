@@ -1,0 +1,153 @@
+"""A curve's group: where elements and batches come from."""
+
+import ctypes
+import operator
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from mumford.api import sage
+from mumford.api.element import Element, is_zero
+from mumford.api.library import library_of, refusal
+from mumford.curves import Curve
+from mumford_verify import cantor
+
+if TYPE_CHECKING:
+    from mumford.api.batch import Batch
+
+
+class Group:
+    """The Jacobian of y^2 + h(x) y = f(x). `mumford.compile` makes one."""
+
+    def __init__(self, curve: Curve, sage_group: Any = None) -> None:
+        self._curve, self._library, self._sage = curve, library_of(curve), sage_group
+        self._identity = (curve.p, curve.modulus, curve.f, curve.h)
+        self._field_bytes = (curve.bits + 7) // 8
+        self._sizes = tuple(1 + n * curve.genus * self._field_bytes for n in (2, 1))
+        self.genus, self.f, self.h = curve.genus, curve.f, curve.h
+        self.field_size, self.order, self.cofactor = curve.size, curve.order, curve.cofactor
+
+    def __call__(self, *given: Any) -> Element:
+        """The element for 0, a point `x, y`, a Mumford pair `u, v`, or Sage's point or divisor."""
+        value = given[0] if len(given) == 1 else given
+        if isinstance(value, Element):
+            if value.group != self:
+                raise ValueError(f"the element is of another group: {value.group}")
+            return value if value.group._library is self._library else self.decode(value.encode())
+        if isinstance(value, tuple | list) and len(value) == 2:
+            return self._from_pair(*value)
+        if is_zero(value):
+            return self.zero()
+        if not sage.owns(value):
+            raise TypeError(f"{type(value).__name__} is not a pair, an element or 0")
+        return self._from_pair(*sage.read_element(self._curve, value))
+
+    def zero(self) -> Element:
+        return Element(self, self._library.new_point())
+
+    def generator(self) -> Element:
+        """The generator that the curve's file states."""
+        if self._curve.generator is None:
+            raise ValueError("this curve has no stated generator; try random_element()")
+        return self(self._curve.generator)
+
+    def lift_x(self, x: Any) -> Element:
+        """A point above x. The other is its negative."""
+        point, data = self._library.new_point(), self._coefficient(x).to_bytes(self._field_bytes)
+        if self._library.lift_x(point, data):
+            raise ValueError(f"the curve has no point with x = {x}")
+        return Element(self, point)
+
+    def random_element(self, seed: int | None = None) -> Element:
+        """An element that depends on a seed of 64 bits: fit for tests, not for secrets."""
+        point = self._library.new_point()
+        self._library.from_seed(point, ctypes.byref(ctypes.c_uint64(_seed(seed))), 1)
+        return Element(self, point)
+
+    def decode(self, data: bytes) -> Element:
+        """The element with this encoding, whole or compressed."""
+        data, point, status = bytes(memoryview(data)), self._library.new_point(), ctypes.c_int8()
+        if data == b"\0" and self.genus == 1:  # as SEC1 writes it
+            return self.zero()
+        self._library.decode(point, ctypes.byref(status), data, self._encoded_size(len(data)), 1)
+        if status.value:
+            raise refusal(status.value, "the input")
+        return Element(self, point)
+
+    def batch(self, elements: Any) -> "Batch":
+        """An array of the elements, each as calling the group takes it."""
+        from mumford.api import batch
+
+        return batch.of_elements(self, elements)
+
+    def random_batch(self, count: int, seed: int | None = None) -> "Batch":
+        """The random elements of `count` seeds in a row."""
+        from mumford.api import batch
+
+        return batch.of_seeds(self, _seed(seed), count)
+
+    def decode_batch(self, data: Any) -> "Batch":
+        """The elements for an array of bytes whose last axis holds one encoding."""
+        from mumford.api import batch
+
+        return batch.of_encodings(self, data)
+
+    def to_sage(self) -> Any:
+        """Sage's elliptic curve, or the rational points of its Jacobian."""
+        if self._sage is None:
+            self._sage = sage.group_of(sage.make_curve(self._curve))
+        return self._sage
+
+    def _encoded_size(self, size: int) -> int:
+        if size not in self._sizes:
+            whole, short = self._sizes
+            raise ValueError(f"an encoding has {whole} bytes, or {short} compressed; not {size}")
+        return size
+
+    def _coefficient(self, value: Any) -> int:
+        if sage.owns(value):
+            value = sage.read_number(self._curve, value)
+        number = operator.index(value)
+        if self._curve.p == 2 and not 0 <= number < self.field_size:
+            raise ValueError(f"{number} is not the bits of an element of {self._curve.field}")
+        return number % self.field_size
+
+    def _from_pair(self, first: Any, second: Any) -> Element:
+        if not isinstance(first, Sequence) and not sage.is_polynomial(first):
+            pair = cantor.point(self._curve, self._coefficient(first), self._coefficient(second))
+        else:
+            pair = self._polynomial(first), self._polynomial(second)
+        u, v = pair
+        if not len(v) < len(u) <= self.genus + 1 or u[-1] != 1:
+            raise ValueError(f"u must be monic, with deg v < deg u <= {self.genus}")
+        return self.decode(cantor.encode(self._curve, pair))
+
+    def _polynomial(self, given: Any) -> tuple[int, ...]:
+        many = isinstance(given, Sequence) or sage.is_polynomial(given)
+        numbers = [self._coefficient(x) for x in (given if many else [given])]
+        while numbers and numbers[-1] == 0:
+            numbers.pop()
+        return tuple(numbers)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Group) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from mumford.api import _restore
+
+        return _restore, (asdict(self._curve),)
+
+    def __repr__(self) -> str:
+        return f"<group of {self._curve.equation} over {self._curve.field}>"
+
+
+group_of = cache(Group)
+
+
+def _seed(seed: int | None) -> int:
+    return secrets.randbits(64) if seed is None else operator.index(seed) % 2**64

@@ -1,0 +1,122 @@
+"""To and from Sage's curves, points and divisors. Sage is imported only to make a curve."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mumford.curves import Curve, load_curve, modulus_text, polynomial_text
+from mumford.errors import BadInput, MissingTool
+
+
+def owns(value: object) -> bool:
+    return any(kind.__module__.startswith("sage.") for kind in type(value).__mro__)
+
+
+def is_polynomial(value: object) -> bool:
+    return owns(value) and hasattr(value, "monic")
+
+
+def curve_of(given: Any) -> Any:
+    """The curve behind a curve, its Jacobian, or the rational points of either."""
+    found = given.codomain() if hasattr(given, "codomain") else given
+    if not hasattr(found, "hyperelliptic_polynomials") and hasattr(found, "curve"):
+        found = found.curve()
+    if not hasattr(found, "hyperelliptic_polynomials"):
+        raise BadInput(f"{given} is not an elliptic or hyperelliptic curve, or a Jacobian")
+    ring = given.value_ring() if hasattr(given, "value_ring") else found.base_ring()
+    return found if ring == found.base_ring() else found.change_ring(ring)
+
+
+def read_curve(model: Any) -> Curve:
+    """The curve goes through its equation, so that it is checked like any other."""
+    p, modulus = _field_numbers(model.base_ring())
+    f, h = (polynomial_text(list(map(_integer, x)), p) for x in model.hyperelliptic_polynomials())
+    field = (f"GF(2^{modulus.bit_length() - 1})", modulus_text(modulus)) if modulus else (str(p),)
+    return load_curve(f"y^2 + ({h})*y = {f}", *field)
+
+
+def read_number(curve: Curve, value: Any) -> Any:
+    """An element of the curve's field as an integer. Any other number stays as it is."""
+    ring = value.parent()
+    if ring.characteristic() == 0:
+        return value
+    if _field_numbers(ring) != (curve.p, curve.modulus) and (curve.p, ring.order()) != (2, 2):
+        raise ValueError(f"{value} is in {ring}, which is not the curve's field")
+    return _integer(value)
+
+
+def check_same(curve: Curve, model: Any) -> None:
+    equation = tuple(tuple(map(_integer, x)) for x in model.hyperelliptic_polynomials())
+    field = _field_numbers(model.base_ring())
+    if equation != (curve.f, curve.h) or field != (curve.p, curve.modulus):
+        raise ValueError(f"this is another curve than the group's: {model}")
+
+
+def read_element(curve: Curve, value: Any) -> tuple[Any, Any]:
+    """The coordinates of a point, or the Mumford pair of a divisor."""
+    try:
+        model = curve_of(value.parent())
+    except (AttributeError, BadInput):
+        raise TypeError(f"{type(value).__name__} is not a point or a divisor") from None
+    check_same(curve, model)
+    if is_polynomial(value[0]):
+        u = value[0].monic()
+        return u, value[1] % u
+    x, y, z = value[0], value[1], value[2]
+    return (x / z, y / z) if z else ((1,), ())
+
+
+def make_curve(curve: Curve) -> Any:
+    try:
+        try:
+            import passagemath_schemes as sage
+        except ImportError:
+            import sage.all as sage
+    except ImportError:
+        raise MissingTool("this needs SageMath", "pip install 'mumford[sage]'") from None
+    field = sage.GF(curve.p, proof=False)
+    if curve.size != curve.p:
+        bits = [int(bit) for bit in reversed(f"{curve.modulus:b}")]
+        field = sage.GF(curve.size, "t", modulus=field["t"](bits))
+    f, h = (_polynomial(field["x"], x) for x in (curve.f, curve.h))
+    if curve.genus == 1 and f.is_monic():
+        return sage.EllipticCurve(field, [h[1], f[2], h[0], f[1], f[0]])
+    return sage.HyperellipticCurve(f, h)
+
+
+def group_of(model: Any) -> Any:
+    return model if _is_elliptic(model) else model.jacobian()(model.base_ring())
+
+
+def make_element(group: Any, u: Sequence[int], v: Sequence[int]) -> Any:
+    if len(u) == 1:
+        return group(0)
+    ring = curve_of(group).hyperelliptic_polynomials()[0].parent()
+    pair = [_polynomial(ring, x) for x in (u, v)]
+    return group(-pair[0][0], pair[1][0]) if _is_elliptic(group) else group(pair)
+
+
+def _is_elliptic(model: Any) -> bool:
+    return hasattr(model, "a_invariants")
+
+
+def _field_numbers(field: Any) -> tuple[int, int]:
+    """`p` and `modulus`, as a `Curve` has them."""
+    if not field.is_field() or not field.is_finite():
+        raise BadInput(f"the curve is over {field}; reduce it modulo a prime with change_ring")
+    p, size = int(field.characteristic()), field.order()
+    if size == p:
+        return p, 0b11 if p == 2 else 0
+    if p != 2:
+        raise BadInput(f"the curve is over {field}; the field must be prime, or GF(2^m)")
+    return p, sum(int(c) << i for i, c in enumerate(field.modulus()))
+
+
+def _integer(value: Any) -> int:
+    ring = value.parent()
+    return int(value) if ring.order() == ring.characteristic() else int(value.to_integer())
+
+
+def _polynomial(ring: Any, numbers: Sequence[int]) -> Any:
+    field = ring.base_ring()
+    prime = field.order() == field.characteristic()
+    return ring([field(x) if prime else field.from_integer(x) for x in numbers])
