@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,15 +47,24 @@ class _Draft:
         return (place.line if place else 0) - 1 - (self.text.count("\n") - len(self.body))
 
     def judged(self, timeout: float) -> Imported:
-        try:
-            formula = parse_formula(self.text, self.path)
+        with self.blamed():
+            formula = self.parsed()
             costed = replace(self, header=self.header | {"cost": str(count(expand(formula)))})
             outcome = judge(formula, timeout=timeout)
+        return Imported(costed.text, costed.parsed(), outcome)
+
+    def parsed(self) -> Formula:
+        return parse_formula(self.text, self.path)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Move the place of an error from the text to the database's file."""
+        try:
+            yield
         except BadInput as error:
             index = self.position(error.place)
             place = self.body[index][1] if index >= 0 else Place(str(self.path))
             raise BadInput(error.cause, place) from None
-        return Imported(costed.text, parse_formula(costed.text, self.path), outcome)
 
     def guarded(self, outcome: Outcome) -> "_Draft":
         """With a guard on each value that the proof found can be zero, and a note of where."""
@@ -74,6 +84,14 @@ def import_formula(
     path: Path, system: str = "", operation: str = "", timeout: float = DEFAULT_TIMEOUT
 ) -> Imported:
     """Translate and judge a file. By default its folders say its system and its operation."""
+    draft = read_draft(path, system, operation)
+    imported = draft.judged(timeout)
+    if imported.outcome.verdict is Verdict.GENERIC:
+        return draft.guarded(imported.outcome).judged(timeout)
+    return imported
+
+
+def read_draft(path: Path, system: str, operation: str) -> _Draft:
     entry = read_entry(path)
     shape, name, kind = ("", "", "", *path.resolve().parts)[-4:-1]
     if not (operation or kind in OPERATIONS):
@@ -87,11 +105,7 @@ def import_formula(
     plain = tuple(x for x in entry.assumptions if {x.left, x.right} not in ROOTS)
     if found.rooted and plain != entry.assumptions:
         found, entry = found.rooted, replace(entry, assumptions=plain)
-    draft = _translate(path, entry, found, OPERATIONS[operation or kind])
-    imported = draft.judged(timeout)
-    if imported.outcome.verdict is Verdict.GENERIC:
-        return draft.guarded(imported.outcome).judged(timeout)
-    return imported
+    return _translate(path, entry, found, OPERATIONS[operation or kind])
 
 
 def _system(name: str, entry: Entry, path: Path) -> System:

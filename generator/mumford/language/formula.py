@@ -18,6 +18,7 @@ from mumford.language.syntax import Header, Line, Node, content_hash, logical_li
 COMPLETE = "no point of order 2"
 
 _HEADER = ("formula", "source", "assume", "cost", "variant", "characteristic", "complete")
+_SIGNATURE = re.compile(r"\s*+[\w.-]*\s*\(")
 
 
 class Variant(StrEnum):
@@ -115,7 +116,7 @@ def parse_formula(text: str, path: Path) -> Formula:
     lines = logical_lines(text, str(path))
     first = next((i for i, line in enumerate(lines) if line.is_statement), len(lines))
     for line in lines[:first]:
-        if line.keyword not in (*_HEADER, "given") and not re.match(r"\s*[\w.-]*\s*\(", line.text):
+        if line.keyword not in (*_HEADER, "given") and not _SIGNATURE.match(line.text):
             hint = suggestion(line.keyword, _HEADER)
             cause = f"syntax error: expected a header line, a signature or an assignment{hint}"
             raise BadInput(cause, Place(str(path), line.place.line, 1))

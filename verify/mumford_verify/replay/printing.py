@@ -78,8 +78,9 @@ def function(name: str, program: Program, before: Sequence[str] = ()) -> str:
 def _wrapped(start: str, text: str, brackets: str) -> list[str]:
     if len(start + text) <= 96:
         return [start + text]
-    whole = start + brackets[:1] + text + brackets[1:]
-    return wrap(whole, 96, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    opening, closing = brackets[:1], brackets[1:]
+    first, *rest = wrap(text + closing, 80, break_long_words=False, break_on_hyphens=False)
+    return [start + opening + first, *(f"    {line}" for line in rest)]
 
 
 def _expression(step: Step, operands: Sequence[tuple[str, int]]) -> tuple[str, int]:
