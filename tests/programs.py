@@ -1,5 +1,6 @@
 """Seeded field programs, primes and operands for the tests of the back end."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -10,6 +11,7 @@ from mumford.program import Op, Program, Step, drop_unused
 from mumford.schedule.bounds import Interface
 from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known
+from mumford.schedule.steps import Act
 
 
 def prime_near(n, step):
@@ -79,6 +81,16 @@ def scheduled(program, field, style=None, state=None, coefficients=None):
     interface = Interface((state,) * len(program.inputs), state)
     network = pipeline.place(program, known, style or pipeline.Style())
     return pipeline.schedule(program, known, network, planner_for(field), interface)
+
+
+def with_modulus(schedule, q):
+    """What a schedule for a run-time modulus does when that modulus is q."""
+    modular = (Act.MULTIPLE, Act.SUB_MOD, Act.COND_SUB)
+    steps = (
+        replace(step, number=step.number // schedule.p * q) if step.act in modular else step
+        for step in schedule.steps
+    )
+    return replace(schedule, p=q, steps=tuple(steps))
 
 
 def edge_value(random, high, word_bits):

@@ -18,8 +18,9 @@ from mumford.schedule.placement import Reduction
 from mumford.schedule.specialise import Known, specialise
 from mumford.schedule.steps import Act, bound_text, evaluate
 from mumford.schedule.sums import Trade, drop_marks
-from mumford_verify.schedules import check_bounds, compare_values, with_modulus
-from programs import PRIMES, edge_value, random_program, scheduled
+from mumford_verify.schedules import check_bounds
+from mumford_verify.values import check_values
+from programs import PRIMES, edge_value, random_program, scheduled, with_modulus
 
 
 def counts(formula, variant=None, known=None, **style):
@@ -203,7 +204,7 @@ def test_the_checkers_catch_every_dropped_reduction_and_wrong_operand():
             check_bounds(spoilt(index, act=Act.SCALE, number=1), field.capacity, (top, top), top)
     for index in products:
         with pytest.raises(CheckFailed, match="differs from its formula"):
-            compare_values(
+            check_values(
                 spoilt(index, operands=schedule.steps[index].operands[:1] * 2), program, {}
             )
 

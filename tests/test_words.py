@@ -17,8 +17,7 @@ from mumford.schedule.steps import LEAVES, Act
 from mumford.targets import AARCH64, ADX, ARMV7, PORTABLE, X86_64
 from mumford.words import form, products
 from mumford.words.builder import Builder, Products
-from mumford_verify.schedules import with_modulus
-from programs import PRIMES, edge_value, prime_near, random_program, scheduled
+from programs import PRIMES, edge_value, prime_near, random_program, scheduled, with_modulus
 
 STYLES = {
     "rows": Products(1000, 1000),

@@ -19,6 +19,7 @@ from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Act, Schedule
 from mumford.selection import AFFINE, Choice, Selector, role
 from mumford_verify.schedules import check_bounds
+from mumford_verify.values import check_wide_operation
 
 STANDARD = {1: "jacobian", 2: "jacobian", 3: "weighted"}  # by genus, in odd characteristic
 SQUARES = "squares"  # a binary field's operation: one of many squares in a row
@@ -201,8 +202,7 @@ def wide_operations(planner: Planner) -> dict[str, Schedule]:
         schedules[name] = Schedule(
             field.p, field.radix, tuple(steps), inputs, (result,), None, field.modulus
         )
-        if not field.modulus:
-            check_bounds(
-                schedules[name], field.capacity, highs, canonical if name == "reduce" else top
-            )
+        output, any_modulus = canonical if name == "reduce" else top, field.prime is None
+        check_bounds(schedules[name], field.capacity, highs, output, any_modulus)
+        check_wide_operation(schedules[name], name, any_modulus)
     return schedules

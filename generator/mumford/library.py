@@ -14,6 +14,7 @@ from mumford.errors import BadInput
 from mumford.extensions import EXTENSIONS, Extension, Site
 from mumford.fields import Field, binary_field, families, runtime_field
 from mumford.kernels import SQUARES, Group, field_operations, group_kernels, wide_operations
+from mumford.links import links
 from mumford.options import Family, Options
 from mumford.program import Op
 from mumford.schedule.plans import Planner
@@ -21,6 +22,7 @@ from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Schedule
 from mumford.selection import Selector, role
 from mumford.targets import Target, find_target, trimmed
+from mumford_verify.chain import Link
 
 __all__ = ["Family", "Options", "Output", "Subject", "generate"]
 
@@ -35,6 +37,7 @@ class Output:
     notes: tuple[str, ...]
     operations: dict[str, Schedule]
     arithmetic: Arithmetic
+    chain: tuple[Link, ...]  # what is proved of it, and what is only tested or trusted
 
 
 def generate(subject: Subject, options: Options | None = None, command: str = "") -> Output:
@@ -72,9 +75,8 @@ def generate(subject: Subject, options: Options | None = None, command: str = ""
     files = render_output(options, head, context)
     files[f"{prefix}.json"] = provenance.manifest(subject, field, target, prefix, files)
     notes = tuple(_notes(site)) if site else ()
-    return Output(
-        files, field, group, extensions, context.get("window", 0), notes, narrow, arithmetic
-    )
+    window, chain = context.get("window", 0), tuple(links(proved, arithmetic, extensions))
+    return Output(files, field, group, extensions, window, notes, narrow, arithmetic, chain)
 
 
 def _base(subject: Subject) -> Family | Binary | int:

@@ -16,7 +16,8 @@ from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known, specialise
 from mumford.schedule.steps import Schedule
 from mumford.schedule.sums import Trade, drop_marks, merge_sums, split_multiples, trade_products
-from mumford_verify.schedules import check_bounds, compare_values
+from mumford_verify.schedules import check_bounds
+from mumford_verify.values import check_values
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,7 @@ def schedule(
     """Bound and order the placed network, and check the result against the program."""
     result = assign_bounds(network, planner, interface, refine)
     result = order_steps(result, order)
-    if result.modulus:
-        return result
-    check_bounds(result, planner.field.capacity, interface.inputs, interface.output)
-    compare_values(result, program, known.coefficients, any_modulus=known.prime is None)
+    any_modulus = known.prime is None
+    check_bounds(result, planner.field.capacity, interface.inputs, interface.output, any_modulus)
+    check_values(result, program, known.coefficients, any_modulus)
     return result

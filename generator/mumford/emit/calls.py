@@ -33,9 +33,8 @@ def whole(routines: Routines, schedule: Schedule, size: int) -> str:
     sources = {index: Slot(array) for index, (array, _) in _elements(schedule).items()}
     run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
     arguments = {array: f"{array}->w" for array in f"r{OPERANDS}"}
-    return routines.call(
-        schedule, run, sources, [(schedule.outputs[0], Slot("r", 0, size))], arguments
-    )
+    results = [(schedule.outputs[0], Slot("r", 0, size))]
+    return routines.call(schedule, run, sources, results, arguments, in_place=True)
 
 
 def repeated(routines: Routines, schedule: Schedule) -> str:
@@ -43,7 +42,8 @@ def repeated(routines: Routines, schedule: Schedule) -> str:
     sources = {index: Slot("a") for index in _elements(schedule)}
     run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
     results = [(schedule.outputs[0], Slot("r", 0, routines.field.limbs))]
-    return routines.call(schedule, run, sources, results, {"r": "x.w", "a": "x.w"}, "squares")
+    arguments = {"r": "x.w", "a": "x.w"}
+    return routines.call(schedule, run, sources, results, arguments, "squares", in_place=True)
 
 
 def fused(routines: Routines, schedule: Schedule, name: str) -> list[str]:

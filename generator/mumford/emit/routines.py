@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from mumford.emit.text import comment_text, function
@@ -10,8 +10,9 @@ from mumford.fields import Field
 from mumford.fields.montgomery import FIELD_ARRAY
 from mumford.schedule.steps import LEAVES, Act, Schedule
 from mumford.targets import Path
-from mumford.words.builder import Number, Products
-from mumford.words.form import Do, WordProgram
+from mumford.words.builder import Builder, Number, Products
+from mumford.words.form import Do, Trace, WordProgram
+from mumford_verify.ledger import Ledger
 
 _INLINED = 70  # a routine of at most so many word operations is cheaper to repeat than to call
 
@@ -42,8 +43,8 @@ def lower(
     def value(index: int) -> Number:
         step = schedule.steps[index]
         if index in sources:
-            return out.load(sources[index].array, sources[index].index, step.high)
-        if index not in values:
+            values[index] = out.load(sources[index].array, sources[index].index, step.high)
+        elif index not in values:
             operands = [value(operand) for operand in step.operands]
             values[index] = field.lower(out, step.act, operands, step.number, step.high)
         return values[index]
@@ -54,7 +55,8 @@ def lower(
         number = value(index)
         for slot in (slot for result, slot in results if result == index):
             out.store(slot.array, slot.index, number, slot.size)
-    return out.finish()
+    held = {index: (x.limbs, x.odd) for index, x in values.items()}
+    return replace(out.finish(), trace=Trace(held, Builder.finish(out).instructions))
 
 
 class Routines:
@@ -64,6 +66,7 @@ class Routines:
         self.field, self.path, self.multiples = field, path, multiples
         self.functions: list[str] = []
         self.programs: dict[WordProgram, str] = {}
+        self.ledger = Ledger(path.name, multiples if field.prime is None else None)
         self._titles: Counter[str] = Counter()
 
     def call(
@@ -75,8 +78,12 @@ class Routines:
         arguments: Mapping[str, str],
         title: str = "",
         inline: bool = False,
+        in_place: bool = False,
     ) -> str:
-        """The C statement that runs the steps. `arguments` gives the pointer for each array."""
+        """The C statement that runs the steps. `arguments` gives the pointer for each array.
+
+        With `in_place`, the result may take the place of an operand.
+        """
         program = lower(
             self.field,
             self.path.products,
@@ -87,10 +94,13 @@ class Routines:
             results,
             bool(title),
         )
+        self.ledger.check_words(program, schedule, sources, results)
         arrays = program.arrays(Do.STORE) + program.arrays(Do.LOAD)
         if program not in self.programs:
             acts = (schedule.steps[index].act for index in run)
             self._define(program, arrays, title or _title(list(acts)), inline or bool(title))
+        if in_place:
+            self.ledger.check_in_place(program)
         pointers = {FIELD_ARRAY: "(const mf_word *)F", **arguments}
         return f"{self.programs[program]}({', '.join(pointers[array] for array in arrays)});"
 
@@ -104,6 +114,7 @@ class Routines:
         if inline or program.cost() <= _INLINED:
             kind = "MF_INLINE"
         body = self.path.writer().body(program, arrays)
+        self.ledger.check_code(program, body)
         self.functions.append(function(f"{kind} void {name}({parameters})", body))
 
 

@@ -11,7 +11,7 @@ by side, which a target with vector registers holds in one.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mumford_verify import gf2
@@ -63,9 +63,18 @@ class Instruction:
 
 
 @dataclass(frozen=True)
+class Trace:
+    """Hints for the checker: the two layers of each step's words, and what was written for them."""
+
+    values: Mapping[int, tuple[Limbs, Limbs]] = field(default_factory=dict)
+    unpruned: tuple[Instruction, ...] = ()
+
+
+@dataclass(frozen=True)
 class WordProgram:
     word_bits: int
     instructions: tuple[Instruction, ...]
+    trace: Trace = field(default_factory=Trace, compare=False)
 
     def arrays(self, do: Do) -> list[str]:
         """The arrays that are loaded from, or stored to."""

@@ -1,0 +1,96 @@
+"""Symbolic machine words. Equal terms are one number, so comparing two costs nothing.
+
+The negative of a term's number names its second word: the carry of a sum, the top of a product.
+"""
+
+Term = int
+ZERO = 0
+
+
+class Terms:
+    """Each rewriting below is an identity of words. A carry or a flag is a word that is 0 or 1."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits, self.ones = bits, (1 << bits) - 1
+        self.known: dict[tuple[object, ...], Term] = {("constant", 0): ZERO}
+        self._shifts: dict[Term, tuple[Term, Term, int]] = {}
+        self._negations: dict[Term, Term] = {}
+        self._bits: set[Term] = {ZERO}
+
+    def term(self, *key: object) -> Term:
+        return self.known.setdefault(key, len(self.known))
+
+    def constant(self, value: int) -> Term:
+        return self.term("constant", value & self.ones)
+
+    def add(self, x: Term, y: Term, carry: Term) -> tuple[Term, Term]:
+        """The low word of x + y + carry, and its carry."""
+        if y == ZERO or ZERO != x > y:
+            x, y = y, x
+        if x == ZERO and ZERO in (y, carry):
+            return y or carry, ZERO
+        total = self.term("add", x, y, carry)
+        return total, self.top_bit(x) if x == y else -total
+
+    def overflow(self, x: Term, y: Term, carry: Term) -> Term:
+        return self.term("overflow", min(x, y), max(x, y), carry)
+
+    def sub(self, x: Term, y: Term, borrow: Term) -> tuple[Term, Term]:
+        """The low word of x - y - borrow, and its borrow."""
+        if x == y:
+            x = y = ZERO
+        if y == borrow == ZERO:
+            return x, ZERO
+        difference = self.term("sub", x, y, borrow)
+        if x == borrow == ZERO and y in self._bits:
+            return difference, y
+        return difference, borrow if x == y else -difference
+
+    def negated(self, bit: Term) -> Term:
+        if bit not in self._negations:
+            self._negations[bit] = opposite = self.term("not", bit)
+            self._negations[opposite] = bit
+        return self._negations[bit]
+
+    def select(self, bit: Term, chosen: Term, otherwise: Term) -> Term:
+        return self.term("select", bit, chosen, otherwise)
+
+    def multiply(self, x: Term, y: Term) -> tuple[Term, Term]:
+        low = self.term("multiply", x, y) if x < y else self.term("multiply", y, x)
+        return low, -low
+
+    def multiply_add(self, x: Term, y: Term, a: Term, b: Term) -> tuple[Term, Term]:
+        """The two words of x*y + a + b, which always fits them."""
+        low, high = self.multiply(x, y)
+        for addend in (a, b):
+            low, carry = self.add(low, addend, ZERO)
+            high, _ = self.add(high, ZERO, carry)
+        return low, high
+
+    def logic(self, name: str, x: Term, y: Term) -> Term:
+        """`name` is "and", "or", "xor", or "clmul" for the low word of a carry-less product."""
+        if name == "or" and (joined := self.funnel_of(x, y)) is not None:
+            return joined
+        return self.term(name, min(x, y), max(x, y))
+
+    def shift(self, low: Term, high: Term, count: int) -> Term:
+        """The low word of the two words shifted right, by less than a word."""
+        if low == high == ZERO:
+            return ZERO
+        shifted = self.term("shift", low, high, count)
+        self._shifts[shifted] = low, high, count
+        if high == ZERO and count == self.bits - 1:
+            self._bits.add(shifted)
+        return shifted
+
+    def top_bit(self, x: Term) -> Term:
+        return self.shift(x, ZERO, self.bits - 1)
+
+    def funnel_of(self, x: Term, y: Term) -> Term | None:
+        """The sum of two shifts, if they are the two halves of one."""
+        if x in self._shifts and y in self._shifts:
+            left, right = self._shifts[x], self._shifts[y]
+            for (low, above, count), (below, high, same) in ((left, right), (right, left)):
+                if above == below == ZERO and count == same:
+                    return self.shift(low, high, count)
+        return None
