@@ -4,8 +4,10 @@ BIN := .venv/bin
 MUMFORD := $(BIN)/mumford
 READY := .venv/.ready
 SHOWCASE := brainpoolP256r1 generic1271 g3-sutherland61
+FUZZ_SECONDS ?= 30
+FUZZ_CURVES ?= small-prime small-binary P-256 gaudry-schost g3-sutherland61 c2tnb191v1
 
-.PHONY: all proofs generated bench test lint test-database papers clean
+.PHONY: all proofs generated bench test lint test-database papers fuzz clean
 .NOTPARALLEL:
 
 all: proofs generated bench
@@ -41,5 +43,11 @@ test-database: $(READY)
 papers: $(READY)
 	$(BIN)/python bench/papers $(ARGS)
 
+# Fuzzes the parsers with atheris, and generated code with libFuzzer; needs clang and its runtime.
+fuzz: $(READY)
+	$(BIN)/pip install --quiet --disable-pip-version-check atheris
+	for reader in formula system equation curve database; do $(BIN)/python fuzz/parsers.py $$reader -max_total_time=$(FUZZ_SECONDS) || exit; done
+	for curve in $(FUZZ_CURVES); do $(BIN)/python fuzz/library.py $$curve -max_total_time=$(FUZZ_SECONDS) || exit; done
+
 clean:
-	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache
