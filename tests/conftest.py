@@ -49,13 +49,20 @@ def cli():
 
 @pytest.fixture(scope="session")
 def generated():
-    """The files of an output, generated once. The subject is as for `generate`, or a name."""
+    """The files of an output, generated once. The subject is as for `generate`, or a name.
+
+    Vector paths are slow to compile, so they need `features`: their names, or None for all.
+    """
     from mumford.curves import load_curve
     from mumford.library import Options, generate
+    from mumford.targets import scalar_paths
 
     @cache
     def files(subject, **options):
-        return generate(subject, Options(**options)).files
+        scalar = scalar_paths(
+            options.get("target", "default"), bool(getattr(subject, "modulus", 0))
+        )
+        return generate(subject, Options(**{"features": scalar, **options})).files
 
     return lambda subject, **options: files(
         load_curve(subject) if isinstance(subject, str) else subject, **options

@@ -14,6 +14,7 @@ from mumford.errors import BadInput
 from mumford.extensions import EXTENSIONS, Extension, Site
 from mumford.fields import Field, binary_field, families, runtime_field
 from mumford.kernels import SQUARES, Group, field_operations, group_kernels, wide_operations
+from mumford.lanes.targets import offered
 from mumford.links import links
 from mumford.options import Family, Options
 from mumford.program import Op
@@ -84,8 +85,9 @@ def _base(subject: Subject) -> Family | Binary | int:
 
 
 def _target(subject: Subject, options: Options) -> Target:
-    target = find_target(options.target)
-    return trimmed(target.binary() if isinstance(_base(subject), Binary) else target, options)
+    target, binary = find_target(options.target), isinstance(_base(subject), Binary)
+    vectors = offered(options.target, binary) if isinstance(subject, Curve | Family) else ()
+    return trimmed(target.binary() if binary else target, options, [x.name for x in vectors])
 
 
 def choose_field(subject: Subject, options: Options) -> Field:

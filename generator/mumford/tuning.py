@@ -12,7 +12,7 @@ from mumford.fields import families
 from mumford.library import Output, generate, selector_for
 from mumford.options import MAX_WINDOW, Options
 from mumford.selection import ladder_roles
-from mumford.targets import find_target
+from mumford.targets import find_target, scalar_paths
 
 NOISE = 0.01  # a candidate must win by this much
 _HOPELESS = 1.5  # coordinates whose estimate is this many times the best are not built
@@ -35,6 +35,8 @@ Change = tuple[str, Options]
 
 class Search:
     def __init__(self, curve: Curve, options: Options, budget: float) -> None:
+        # Vector paths play no part in `mul_vartime`, and are slow to compile.
+        options = replace(options, features=scalar_paths(options.target, bool(curve.modulus)))
         self.curve, self.given, self.budget = curve, options, budget
         self.start = time.monotonic()
         self.candidates: list[Candidate] = []  # the first is the default

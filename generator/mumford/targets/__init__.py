@@ -100,6 +100,11 @@ def find_target(name: str) -> Target:
     return TARGETS[name]
 
 
+def scalar_paths(name: str, binary: bool) -> tuple[str, ...]:
+    target = find_target(name)
+    return tuple(path.name for path in (target.binary() if binary else target).paths)
+
+
 def trimmed(target: Target, options: Options, others: Sequence[str] = ()) -> Target:
     """The target with the paths that `--features` names. `others` are paths beyond the target's."""
     offered = [*others, *(path.name for path in target.paths)]
