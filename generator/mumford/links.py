@@ -1,4 +1,4 @@
-"""The chain of one output, from what its checks counted. A failed check has raised before."""
+"""The chain of one output, from what its checks counted. A check that fails raises instead."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from mumford.emit.arithmetic import Arithmetic
 from mumford.extensions import Extension
 from mumford.targets.pairs import Pairs
 from mumford_verify.chain import Link, Status
+from mumford_verify.lanes import check_kernel
 
 _TESTED = {
     "instruction tables": "Code that is proved by the checker's tables of instructions also gives"
@@ -55,6 +56,13 @@ def links(
         else:
             detail = "Its printer is run on random word programs, with words that provoke carries."
             yield Link(f"{name} C", Status.TESTED, detail)
+
+    if kernels := [x for each in extensions for x in each.context.get("lane_kernels", ())]:
+        calls = sum(map(check_kernel, kernels))
+        detail = f"{len(kernels)} kernels of {calls:,} calls compute their polynomials{every}."
+        yield Link("vector kernels", Status.PROVED, f"{detail} No lane overflows.")
+        detail = "Their printer, and the C that fills and joins the lanes, are run against Cantor."
+        yield Link("vector kernels in C", Status.TESTED, detail)
 
     checks_code = any(ledger.code for ledger in ledgers)
     for name, detail in _TESTED.items():
