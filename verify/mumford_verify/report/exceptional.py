@@ -43,7 +43,9 @@ def guards(formula: Formula, program: Program, excluded: Sequence[int]) -> list[
     found: dict[int, dict[str, Any]] = {i: {} for i, x in enumerate(steps) if x.op is Op.GUARD}
     beginnings = {i: Program(steps[: i + 1], program.inputs, ()) for i in found}
     for field in small_fields(formula, excluded)[:3]:
-        if all(found.values()):
+        causes = {cause for examples in found.values() for cause in examples}
+        wanted = 1 if formula.genus == 1 else 2  # a common root, and a result of low weight
+        if not found or (all(found.values()) and len(causes) >= wanted):
             break
         for sample in filter(None, islice(samples(formula, field), _DRAWS)):
             values, number = sample.values, sample.setting.number
