@@ -11,7 +11,6 @@ from mumford_verify.lanes import check_kernel
 _TESTED = {
     "instruction tables": "Code that is proved by the checker's tables of instructions also gives"
     " the right words on a CPU or an emulator.",
-    "calls": "The C that passes arrays between routines is compared with Cantor's algorithm.",
     "inversion": "Inversions and square roots are run on edge cases and random inputs.",
     "templates": "Scalar multiplications and encodings are compared with Cantor's algorithm, on"
     " whole small groups and on outside vectors.",
@@ -32,6 +31,8 @@ def links(
         yield Link("formulas", Status.PROVED, detail)
         detail = "Each expanded polynomial operation satisfies its defining identity."
         yield Link("expansions", Status.PROVED, detail)
+        detail = "Changes of model, and formulas cut in two at their inversion, are run against"
+        yield Link("rearrangements", Status.TESTED, f"{detail} Cantor's algorithm.")
 
     schedules = {key: x for ledger in ledgers for key, x in ledger.schedules.items()}.values()
     every = "" if field.prime else f", for every odd modulus of up to {field.bits} bits"
@@ -43,6 +44,10 @@ def links(
     steps = sum(ledger.steps for ledger in ledgers)
     detail = f"The words of {steps:,} steps, over all paths, equal those steps{lost}{every}."
     yield Link("word programs", Status.PROVED, detail)
+
+    if bodies := sum(ledger.kernels for ledger in ledgers):
+        detail = f"The C of {bodies} kernels hands each routine the values that it was proved for."
+        yield Link("calls", Status.PROVED, detail)
 
     for each in (each for each in arithmetic.paths if each.programs):
         name, code = each.path.name, each.ledger.code

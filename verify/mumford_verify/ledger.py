@@ -5,7 +5,7 @@ from typing import Protocol
 
 from mumford.schedule.steps import Schedule
 from mumford.words.form import WordProgram
-from mumford_verify import assembly, words
+from mumford_verify import assembly, calls, words
 from mumford_verify.chain import fault
 
 
@@ -25,6 +25,8 @@ class Ledger:
         self.schedules: dict[int, Schedule] = {}  # by identity
         self.steps = 0
         self.code: dict[WordProgram, assembly.Checked] = {}  # empty if the path is not read back
+        self.kernels = 0
+        self.calls: dict[int, list[calls.Call]] = {}  # by schedule
 
     def check_words(
         self,
@@ -37,6 +39,16 @@ class Ledger:
         stores = [(step, slot.array, slot.index, slot.size) for step, slot in results]
         self.steps += words.check_words(program, schedule, cells, stores, self.multiples)
         self.schedules[id(schedule)] = schedule
+        self._last = schedule, cells, stores
+
+    def note_call(self, name: str, parameters: Sequence[str]) -> None:
+        """The function that holds the word program which was checked last."""
+        schedule, cells, stores = self._last
+        self.calls.setdefault(id(schedule), []).append(calls.Call(name, parameters, cells, stores))
+
+    def check_kernel(self, schedule: Schedule, body: Sequence[str], limbs: int, bits: int) -> None:
+        calls.check_calls(schedule, body, self.calls.pop(id(schedule), []), limbs, bits)
+        self.kernels += 1
 
     def check_code(self, program: WordProgram, body: Sequence[str]) -> None:
         if self.path in assembly.READERS:

@@ -54,5 +54,7 @@ def _work(formula: Formula, program: Program, seconds: float, writer: Connection
         writer.send(prove(formula, program))
     except BadInput as error:
         writer.send((error.cause, error.place))
+    except MemoryError:
+        writer.close()
     except Exception as error:
         writer.send(Outcome(Verdict.UNKNOWN, f"the prover stopped: {error!r}"))
