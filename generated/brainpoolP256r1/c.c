@@ -100,14 +100,53 @@ C_INLINE c_word c_word_mul(c_word *high, c_word a, c_word b)
 #if C_RUNTIME_X86_64 && !defined(C_CPU_FEATURES)
 C_NOINLINE C_UNUSED static unsigned c_cpu_detect(void)
 {
-    const uint32_t wanted = 1u << 3 | 1u << 8 | 1u << 19; /* BMI1, BMI2, ADX */
-    uint32_t a, b, c, d;
+    const uint32_t adx = 1u << 3 | 1u << 8 | 1u << 19; /* BMI1, BMI2, ADX */
+    const uint32_t ifma = 1u << 21 | 1u << 31;         /* IFMA, VL */
+    const uint32_t avx = 1u << 27 | 1u << 28;          /* xgetbv, AVX */
+    uint32_t leaves, basic, a, b, c, d, saved = 0;
+    unsigned features = C_CPU_X86_64;
 
-    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
-    if (a < 7)
-        return C_CPU_X86_64;
-    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(7), "2"(0));
-    return C_CPU_X86_64 | ((b & wanted) == wanted ? C_CPU_ADX : 0);
+    __asm__("cpuid" : "=a"(leaves), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
+    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(basic), "=d"(d) : "0"(1), "2"(0));
+    b = c = 0;
+    if (leaves >= 7)
+        __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(7), "2"(0));
+    if ((b & adx) == adx)
+        features |= C_CPU_ADX;
+    /* A vector register counts only if the operating system saves it. */
+    if ((basic & avx) == avx)
+        __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if ((saved & 0x06) != 0x06)
+        return features;
+    if (basic >> 1 & 1)
+        features |= C_CPU_PCLMUL;
+    if (!(b >> 5 & 1))
+        return features;
+    features |= C_CPU_AVX2;
+    if (basic >> 1 & c >> 10 & 1)
+        features |= C_CPU_VPCLMUL;
+    if ((saved & 0xe0) == 0xe0 && b >> 16 & 1)
+        features |= C_CPU_AVX512F | ((b & ifma) == ifma ? C_CPU_IFMA : 0);
+    return features;
+}
+#elif defined(__GNUC__) && defined(__aarch64__) && !defined(C_NO_ASM) && !defined(C_CPU_FEATURES)
+#if defined(__ARM_FEATURE_AES) || defined(__ARM_FEATURE_CRYPTO) || defined(__APPLE__)
+#define C_HAS_PMULL_HERE 1
+#elif defined(__linux__)
+/* Weak, so that a build without a C library links. 16 is AT_HWCAP, and its bit 4 is HWCAP_PMULL. */
+extern unsigned long getauxval(unsigned long) __attribute__((weak));
+#define C_HAS_PMULL_HERE (getauxval && getauxval(16) >> 4 & 1)
+#else
+#define C_HAS_PMULL_HERE 0
+#endif
+
+C_INLINE unsigned c_cpu_detect(void)
+{
+#ifdef __ARM_NEON
+    return C_CPU_AARCH64 | C_CPU_NEON | (C_HAS_PMULL_HERE ? C_CPU_PMULL : 0);
+#else
+    return C_CPU_AARCH64;
+#endif
 }
 #endif
 
@@ -116,7 +155,9 @@ C_INLINE unsigned c_cpu_features(void)
 {
 #if defined(C_CPU_FEATURES)
     return C_CPU_FEATURES;
-#elif C_RUNTIME_X86_64
+#elif !defined(__GNUC__) || defined(C_NO_ASM)
+    return 0;
+#elif defined(__x86_64__) || defined(__aarch64__)
     static unsigned cache;
     unsigned features = __atomic_load_n(&cache, __ATOMIC_RELAXED);
 
@@ -125,10 +166,6 @@ C_INLINE unsigned c_cpu_features(void)
         __atomic_store_n(&cache, features, __ATOMIC_RELAXED);
     }
     return features;
-#elif !defined(__GNUC__) || defined(C_NO_ASM)
-    return 0;
-#elif defined(__aarch64__)
-    return C_CPU_AARCH64;
 #elif defined(__arm__) && defined(__ARM_FEATURE_DSP) && __ARM_ARCH >= 7
     return C_CPU_ARMV7;
 #else
@@ -1616,6 +1653,33 @@ C_INLINE void c_op_copy_2_adx(c_word *r)
         : : "rdx", "rsi", "cc", "memory");
 }
 
+C_INLINE void c_op_add_condsub_add_condsub_adx(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    static const c_word pool[] = {
+        0x2013481d1f6e5377u, 0x6e3bf623d5262028u, 0x3e660a909d838d72u, 0xa9fb57dba1eea9bcu,
+    };
+    register c_word *r_in __asm__("rdi") = r;
+    register const c_word *a_in __asm__("rsi") = a;
+    register const c_word *b_in __asm__("rcx") = b;
+    register const c_word *c_in __asm__("r8") = c;
+    register const c_word *pool_in __asm__("r9") = pool;
+    __asm__ volatile(
+        "mov (%%rsi),%%r10\n add (%%rcx),%%r10\n mov 8(%%rsi),%%r11\n adc 8(%%rcx),%%r11\n"
+        "mov 16(%%rsi),%%rax\n adc 16(%%rcx),%%rax\n mov 24(%%rsi),%%r12\n adc 24(%%rcx),%%r12\n"
+        "mov $0,%%rsi\n adc $0,%%rsi\n mov %%r10,%%rcx\n sub (%%r9),%%rcx\n mov %%r11,%%r13\n"
+        "sbb 8(%%r9),%%r13\n mov %%rax,%%r14\n sbb 16(%%r9),%%r14\n mov %%r12,%%r15\n"
+        "sbb 24(%%r9),%%r15\n sbb $0,%%rsi\n cmovc %%r10,%%rcx\n cmovc %%r11,%%r13\n"
+        "cmovc %%rax,%%r14\n cmovc %%r12,%%r15\n add (%%r8),%%rcx\n adc 8(%%r8),%%r13\n"
+        "adc 16(%%r8),%%r14\n adc 24(%%r8),%%r15\n mov $0,%%rsi\n adc $0,%%rsi\n"
+        "mov %%rcx,%%r8\n sub (%%r9),%%r8\n mov %%r13,%%r10\n sbb 8(%%r9),%%r10\n"
+        "mov %%r14,%%r11\n sbb 16(%%r9),%%r11\n mov %%r15,%%rax\n sbb 24(%%r9),%%rax\n"
+        "sbb $0,%%rsi\n cmovc %%rcx,%%r8\n cmovc %%r13,%%r10\n cmovc %%r14,%%r11\n"
+        "cmovc %%r15,%%rax\n mov %%r8,(%%rdi)\n mov %%r10,8(%%rdi)\n mov %%r11,16(%%rdi)\n"
+        "mov %%rax,24(%%rdi)\n"
+        : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in), "+r"(pool_in)
+        : : "rdx", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
+}
+
 #endif /* C_HAS_ADX */
 
 #if C_HAS_AARCH64
@@ -2876,6 +2940,32 @@ C_INLINE void c_op_copy_2_aarch64(c_word *r)
         : : "x1", "cc", "memory");
 }
 
+C_INLINE void c_op_add_condsub_add_condsub_aarch64(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    static const c_word pool[] = {
+        0x2013481d1f6e5377u, 0x6e3bf623d5262028u, 0x3e660a909d838d72u, 0xa9fb57dba1eea9bcu,
+    };
+    register c_word *r_in __asm__("x0") = r;
+    register const c_word *a_in __asm__("x1") = a;
+    register const c_word *b_in __asm__("x2") = b;
+    register const c_word *c_in __asm__("x3") = c;
+    register const c_word *pool_in __asm__("x4") = pool;
+    __asm__ volatile(
+        "ldr x5,[x1,#0]\n ldr x6,[x2,#0]\n adds x5,x5,x6\n ldr x6,[x1,#8]\n ldr x7,[x2,#8]\n"
+        "adcs x6,x6,x7\n ldr x7,[x1,#16]\n ldr x8,[x2,#16]\n adcs x7,x7,x8\n ldr x8,[x1,#24]\n"
+        "ldr x9,[x2,#24]\n adcs x1,x8,x9\n adc x2,xzr,xzr\n ldr x8,[x4,#0]\n subs x9,x5,x8\n"
+        "ldr x10,[x4,#8]\n sbcs x11,x6,x10\n ldr x12,[x4,#16]\n sbcs x13,x7,x12\n"
+        "ldr x14,[x4,#24]\n sbcs x15,x1,x14\n sbcs x2,x2,xzr\n csel x2,x9,x5,cs\n"
+        "csel x5,x11,x6,cs\n csel x6,x13,x7,cs\n csel x1,x15,x1,cs\n ldr x7,[x3,#0]\n"
+        "adds x2,x2,x7\n ldr x7,[x3,#8]\n adcs x5,x5,x7\n ldr x7,[x3,#16]\n adcs x6,x6,x7\n"
+        "ldr x7,[x3,#24]\n adcs x1,x1,x7\n adc x3,xzr,xzr\n subs x7,x2,x8\n sbcs x8,x5,x10\n"
+        "sbcs x9,x6,x12\n sbcs x4,x1,x14\n sbcs x3,x3,xzr\n csel x2,x7,x2,cs\n"
+        "csel x3,x8,x5,cs\n csel x5,x9,x6,cs\n csel x1,x4,x1,cs\n str x2,[x0,#0]\n"
+        "str x3,[x0,#8]\n str x5,[x0,#16]\n str x1,[x0,#24]\n"
+        : "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(c_in), "+r"(pool_in)
+        : : "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "cc", "memory");
+}
+
 #endif /* C_HAS_AARCH64 */
 
 C_INLINE void c_op_add_condsub_portable(c_word *r, const c_word *a, const c_word *b)
@@ -3708,6 +3798,58 @@ C_INLINE void c_op_copy_2_portable(c_word *r)
     r[3] = 0;
 }
 
+C_INLINE void c_op_add_condsub_add_condsub_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13;
+    c_word w14, w15, w16, w17, w18, w19, w20, w21, w22, w23, w24, w25, w26, w27;
+    c_word w28, w29;
+    w0 = a[0]; w1 = a[1]; w2 = a[2]; w3 = a[3];
+    w4 = b[0]; w5 = b[1]; w6 = b[2]; w7 = b[3];
+    { c_word k = 0;
+      w8 = c_limb_add(&k, w0, w4);
+      w9 = c_limb_add(&k, w1, w5);
+      w10 = c_limb_add(&k, w2, w6);
+      w11 = c_limb_add(&k, w3, w7);
+      w12 = c_limb_add(&k, 0, 0);
+    }
+    { c_word k = 0;
+      w13 = c_limb_sub(&k, w8, 0x2013481d1f6e5377u);
+      w14 = c_limb_sub(&k, w9, 0x6e3bf623d5262028u);
+      w15 = c_limb_sub(&k, w10, 0x3e660a909d838d72u);
+      w16 = c_limb_sub(&k, w11, 0xa9fb57dba1eea9bcu);
+      c_limb_sub(&k, w12, 0);
+      k = c_word_barrier(0 - k);
+      w13 ^= k & (w13 ^ w8);
+      w14 ^= k & (w14 ^ w9);
+      w15 ^= k & (w15 ^ w10);
+      w16 ^= k & (w16 ^ w11);
+    }
+    w17 = c[0]; w18 = c[1]; w19 = c[2]; w20 = c[3];
+    { c_word k = 0;
+      w21 = c_limb_add(&k, w13, w17);
+      w22 = c_limb_add(&k, w14, w18);
+      w23 = c_limb_add(&k, w15, w19);
+      w24 = c_limb_add(&k, w16, w20);
+      w25 = c_limb_add(&k, 0, 0);
+    }
+    { c_word k = 0;
+      w26 = c_limb_sub(&k, w21, 0x2013481d1f6e5377u);
+      w27 = c_limb_sub(&k, w22, 0x6e3bf623d5262028u);
+      w28 = c_limb_sub(&k, w23, 0x3e660a909d838d72u);
+      w29 = c_limb_sub(&k, w24, 0xa9fb57dba1eea9bcu);
+      c_limb_sub(&k, w25, 0);
+      k = c_word_barrier(0 - k);
+      w26 ^= k & (w26 ^ w21);
+      w27 ^= k & (w27 ^ w22);
+      w28 ^= k & (w28 ^ w23);
+      w29 ^= k & (w29 ^ w24);
+    }
+    r[0] = w26;
+    r[1] = w27;
+    r[2] = w28;
+    r[3] = w29;
+}
+
 /* ---- Generated field operations ---- */
 
 C_UNUSED static void c_field_add(const c_field *F, c_fe *r, const c_fe *a, const c_fe *b)
@@ -3913,7 +4055,10 @@ C_INLINE c_word c_word_funnel(c_word high, c_word low, int s)
 /* The zero bits below the lowest set bit. Requires a != 0. */
 C_INLINE int c_word_trailing_zeros_vartime(c_word a)
 {
-#if defined(__GNUC__)
+#if C_RUNTIME_X86_64 && C_WORD_BITS == 64
+    __asm__("tzcnt %0, %0" : "+r"(a) : : "cc"); /* an old CPU reads it as bsf, which AMD's run slowly */
+    return (int)a;
+#elif defined(__GNUC__)
     return sizeof a > sizeof(unsigned) ? __builtin_ctzll(a) : __builtin_ctz((unsigned)a);
 #else
     int count = 0;
@@ -4015,10 +4160,12 @@ C_INLINE int c_field_is_zero(const c_field *F, const c_fe *a)
 /* r = the element for the integer a. Requires a < p. */
 C_INLINE void c_field_from_integer(const c_field *F, c_fe *r, const c_fe *a)
 {
-    if (C_MONTGOMERY)
-        c_field_mul(F, r, a, &F->r2);
-    else
-        *r = *a;
+#if C_MONTGOMERY
+    c_field_mul(F, r, a, &F->r2);
+#else
+    (void)F;
+    *r = *a;
+#endif
 }
 
 /* r = the integer below p for the element a. */
@@ -4042,11 +4189,21 @@ C_INLINE c_fe c_field_read_integer(const uint8_t *in)
     return a;
 }
 
-/* Returns 0; or C_ERROR_NOT_CANONICAL, with r = 0, for a number that is not below p. */
+/* All ones if the integer a is below the size of the field, else 0. */
+C_INLINE c_word c_field_fits(const c_field *F, const c_fe *a)
+{
+    c_fe difference;
+
+    if (C_BINARY)
+        return c_word_zero_mask(a->w[C_LIMBS - 1] >> 1 >> (C_FIELD_BITS - 1) % C_WORD_BITS);
+    return c_limbs_sub(difference.w, a->w, F->p.w, C_LIMBS);
+}
+
+/* Returns 0; or C_ERROR_NOT_CANONICAL, with r = 0, for a number that is too large. */
 C_UNUSED static int c_field_decode(const c_field *F, c_fe *r, const uint8_t *in)
 {
-    c_fe a = c_field_read_integer(in), difference;
-    c_word too_large = ~c_limbs_sub(difference.w, a.w, F->p.w, C_LIMBS);
+    c_fe a = c_field_read_integer(in);
+    c_word too_large = ~c_field_fits(F, &a);
 
     c_limbs_select(a.w, c_field_zero.w, too_large, C_LIMBS);
     c_field_from_integer(F, r, &a);
@@ -4078,14 +4235,16 @@ C_INLINE uint64_t c_random_next(uint64_t *state)
 /* r = a pseudo-random element, which depends on p and the state, not on the words or on R. */
 C_UNUSED static void c_field_random_vartime(const c_field *F, c_fe *r, uint64_t *state)
 {
-    int bits = c_limbs_bits_vartime(F->p.w, C_LIMBS);
-    c_fe a = {{0}}, reduced;
+    int bits = C_BINARY ? C_FIELD_BITS : c_limbs_bits_vartime(F->p.w, C_LIMBS);
+    c_fe a = {{0}};
 
     for (int at = 0; at < bits; at += 32) {
         uint64_t piece = c_random_next(state) >> (bits - at < 32 ? 64 - (bits - at) : 32);
         a.w[at / C_WORD_BITS] |= (c_word)piece << at % C_WORD_BITS;
     }
-    c_field_from_integer(F, r, c_limbs_sub(reduced.w, a.w, F->p.w, C_LIMBS) ? &a : &reduced);
+    if (!c_field_fits(F, &a))
+        c_limbs_sub(a.w, a.w, F->p.w, C_LIMBS);
+    c_field_from_integer(F, r, &a);
 }
 
 /* ---- Inversion in constant time, by Bernstein and Yang's division steps ----
@@ -4605,6 +4764,8 @@ C_NOINLINE C_UNUSED static void c_field_inv_vartime(const c_field *F, c_fe *r, c
     c_inverse_correct(F, r, &x, k);
 }
 
+/* ---- Many inverses at once, in variable time ---- */
+
 #define C_INVERSE_BATCH (C_LIMBS <= 16 ? 512 / C_LIMBS : 32)
 
 /* r[i] = 1/a[i] for i < n, and 0 for 0, by Montgomery's trick. r may equal a. */
@@ -4900,20 +5061,33 @@ C_UNUSED static void c_cantor_pack(const c_field *F, c_point *r, const c_poly *u
     r->weight = (c_word)weight;
 }
 
-/* r = f - v^2. */
+/* r = a + h. */
+C_UNUSED static void c_cantor_plus_h(const c_curve *C, c_poly *r, const c_poly *a)
+{
+    c_poly h;
+
+    h.size = 0;
+#if C_BINARY
+    c_poly_set(&C->field, &h, C->h, C_GENUS + 1);
+#endif
+    c_poly_add(&C->field, r, a, 1, &h);
+}
+
+/* r = f - h*v - v^2. */
 C_UNUSED static void c_cantor_norm(const c_curve *C, c_poly *r, const c_poly *v)
 {
     c_poly f;
 
+    c_cantor_plus_h(C, &f, v);
+    c_poly_mul(&C->field, r, v, &f);
     c_poly_set(&C->field, &f, C->f, 2 * C_GENUS + 2);
-    c_poly_mul(&C->field, r, v, v);
     c_poly_add(&C->field, r, &f, -1, r);
 }
 
 /* (u, v) = the sum of (u, v) and (u2, v2), not reduced.
  *
- * With d = gcd(u, u2, v + v2) = s*u + t*(v + v2) mod u2, the sum is
- * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - v^2))/d).
+ * With d = gcd(u, u2, v + v2 + h) = s*u + t*(v + v2 + h) mod u2, the sum is
+ * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - h*v - v^2))/d).
  */
 C_UNUSED static void c_cantor_compose(const c_curve *C, c_poly *u, c_poly *v,
                                         const c_poly *u2, const c_poly *v2)
@@ -4923,6 +5097,7 @@ C_UNUSED static void c_cantor_compose(const c_curve *C, c_poly *u, c_poly *v,
 
     c_poly_gcd(F, &common, &s, u, u2);
     c_poly_add(F, &sum, v, 1, v2);
+    c_cantor_plus_h(C, &sum, &sum);
     c_poly_gcd(F, &d, &t, &sum, &common);
 
     /* d = t*sum + work*common, so s gains the factor work. */
@@ -4968,13 +5143,14 @@ C_NOINLINE C_UNUSED static void c_cantor_add(const c_curve *C, c_point *r, const
         c_cantor_norm(C, &u2, &v);
         c_poly_reduce(F, &v2, &u2, &u); /* exact: the quotient is v2, and u2 becomes 0 */
         c_poly_set(F, &u, v2.c, v2.size);
+        c_cantor_plus_h(C, &v, &v);
         c_poly_add(F, &v, &u2, -1, &v);
         c_poly_reduce(F, NULL, &v, &u);
     }
     c_cantor_pack(F, r, &u, &v);
 }
 
-/* Whether u divides f - v^2. */
+/* Whether u divides f - h*v - v^2. */
 C_UNUSED static int c_cantor_on_curve(const c_curve *C, const c_point *a)
 {
     c_poly u, v;
@@ -5006,11 +5182,24 @@ C_UNUSED static void c_model_substitute(const c_field *F, c_fe *c, int n,
     }
 }
 
+/* v, of C_GENUS + 1 coefficients, modulo the monic u of that degree, in its low places. */
+C_UNUSED static void c_model_reduce(const c_field *F, c_fe *v, const c_fe *u, int degree)
+{
+    c_fe term;
+
+    for (int top = C_GENUS; top >= degree; top--) {
+        for (int i = 0; i < degree; i++) {
+            c_field_mul(F, &term, &v[top], &u[i]);
+            c_field_sub(F, &v[top - degree + i], &v[top - degree + i], &term);
+        }
+    }
+}
+
 /* The image of a, taken to have the given weight, as that many coefficients in u and in v. */
 C_UNUSED static void c_model_image(const c_field *F, c_fe *u, c_fe *v, const c_point *a,
                                      int weight, const c_model_map *map)
 {
-    c_fe factor = F->one, term;
+    c_fe factor = F->one;
 
     for (int i = 0; i <= C_GENUS; i++) {
         u[i] = i < weight ? a->u[i] : F->one;
@@ -5025,12 +5214,7 @@ C_UNUSED static void c_model_image(const c_field *F, c_fe *u, c_fe *v, const c_p
         c_field_mul(F, &v[i], &v[i], &map->scale);
         c_field_add(F, &v[i], &v[i], &map->offset[i]);
     }
-    for (int top = C_GENUS; top >= weight; top--) {
-        for (int i = 0; i < weight; i++) {
-            c_field_mul(F, &term, &v[top], &u[i]);
-            c_field_sub(F, &v[top - weight + i], &v[top - weight + i], &term);
-        }
-    }
+    c_model_reduce(F, v, u, weight);
 }
 
 /* a = its image under one of the curve's maps. Every weight is tried, to hide the true one. */
@@ -5052,14 +5236,28 @@ C_UNUSED static void c_model_apply(const c_curve *C, c_point *a, const c_model_m
 
 C_UNUSED static const c_point c_point_neutral = {{{{0}}}, {{{0}}}, 0};
 
-/* r = -a. Constant time. */
+/* r = -a, which is (u, -v - h mod u). Constant time. */
 C_UNUSED static void c_point_neg(const c_curve *C, c_point *r, const c_point *a)
 {
+    const c_field *F = &C->field;
+
     for (int i = 0; i < C_GENUS; i++) {
         r->u[i] = a->u[i];
-        c_field_neg(&C->field, &r->v[i], &a->v[i]);
+        c_field_neg(F, &r->v[i], &a->v[i]);
     }
     r->weight = a->weight;
+#if C_BINARY
+    for (int weight = 1; weight <= C_GENUS; weight++) { /* each is tried, to hide the true one */
+        c_word wanted = c_word_zero_mask(r->weight ^ (c_word)weight);
+        c_fe rest[C_GENUS + 1];
+
+        memcpy(rest, C->h, sizeof rest);
+        c_model_reduce(F, rest, r->u, weight);
+        for (int i = 0; i < weight; i++)
+            for (int n = 0; n < C_LIMBS; n++)
+                r->v[i].w[n] ^= rest[i].w[n] & wanted;
+    }
+#endif
 }
 
 /* 1 or 0. Constant time. */
@@ -5120,24 +5318,70 @@ C_UNUSED static int c_point_decode(const c_curve *C, c_point *r, const uint8_t *
     return status;
 }
 
-/* r = the point above the user's x for which y + h(x)/2 is even; 0 is returned if there is none. */
+/* r = the polynomial of n coefficients at x. */
+C_UNUSED static void c_point_evaluate(const c_field *F, c_fe *r, const c_fe *c, int n,
+                                        const c_fe *x)
+{
+    c_fe value = c[n - 1];
+
+    for (int i = n - 2; i >= 0; i--) {
+        c_field_mul(F, &value, &value, x);
+        c_field_add(F, &value, &value, &c[i]);
+    }
+    *r = value;
+}
+
+#if C_BINARY
+/* y = f(x) becomes the ordinate for which the user's y/h(x) is even; 0 is returned if there is none. */
+C_UNUSED static int c_point_ordinate(const c_curve *C, c_fe *y, const c_fe *x)
+{
+    const c_field *F = &C->field;
+    c_fe h, inverse, ratio;
+
+    c_point_evaluate(F, &h, C->h, C_GENUS + 1, x);
+    if (c_field_is_zero(F, &h)) {
+        c_field_sqrt(F, y, y);
+        return 1;
+    }
+    c_field_inv_vartime(F, &inverse, &h);
+    c_field_mul(F, y, y, &inverse);
+    c_field_mul(F, y, y, &inverse);
+    if (c_field_solve_vartime(F, y, y) != 0)
+        return 0;
+    c_point_evaluate(F, &ratio, C->inward.offset, C_GENUS + 1, x);
+    c_field_mul(F, &ratio, &ratio, &inverse); /* what the change of model adds to y/h */
+    y->w[0] ^= ratio.w[0] & 1;
+    c_field_mul(F, y, y, &h);
+    return 1;
+}
+#else
+/* y = f(x) becomes the ordinate for which the user's y + h(x)/2 is even, likewise. */
+C_UNUSED static int c_point_ordinate(const c_curve *C, c_fe *y, const c_fe *x)
+{
+    c_fe user_y;
+
+    (void)x;
+    if (c_field_sqrt_vartime(&C->field, y, y) != 0)
+        return 0;
+    c_field_mul(&C->field, &user_y, y, &C->outward.scale);
+    if (c_field_is_odd(&C->field, &user_y))
+        c_field_neg(&C->field, y, y);
+    return 1;
+}
+#endif
+
+/* r = that point above the user's x; 0 is returned if there is none. */
 C_UNUSED static int c_point_above(const c_curve *C, c_point *r, const c_fe *user_x)
 {
     const c_field *F = &C->field;
-    c_fe x, y = F->one, user_y;
+    c_fe x, y;
 
     c_field_mul(F, &x, user_x, &C->outward.slope);
     c_field_add(F, &x, &x, &C->outward.shift);
-    for (int i = 2 * C_GENUS; i >= 0; i--) {
-        c_field_mul(F, &y, &y, &x);
-        c_field_add(F, &y, &y, &C->f[i]);
-    }
+    c_point_evaluate(F, &y, C->f, 2 * C_GENUS + 2, &x);
     *r = c_point_neutral;
-    if (c_field_sqrt_vartime(F, &y, &y) != 0)
+    if (!c_point_ordinate(C, &y, &x))
         return 0;
-    c_field_mul(F, &user_y, &y, &C->outward.scale);
-    if (c_field_is_odd(F, &user_y))
-        c_field_neg(F, &y, &y);
     c_field_neg(F, &r->u[0], &x);
     r->v[0] = y;
     r->weight = 1;
@@ -5506,6 +5750,8 @@ typedef struct
     int (*jacobian_norm_after)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
     int (*jacobian_lift)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
     int (*secret_difference)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
+    int (*batch_add_before)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
+    int (*batch_add_after)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
 } c_path;
 
 /* Formula:  g1/affine/add
@@ -5768,6 +6014,45 @@ static int c_kernel_secret_difference_portable(const c_curve *C, c_fe *r, const 
     return 0;
 }
 
+/* Cost:     1A, 0 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_before_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_portable(r[0].w, a[0].w, b[0].w);                   /* d_2 = minus_x1 - minus_x2 mod p < p */
+    return 0;
+}
+
+/* Cost:     2M + 1S + 7A, 3 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (inverse_), each < p; c = (minus_x2, y2), each <
+ *           p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_after_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+    c_fe t_7, s_10, t_13, x3_17, t_20, t_23, y3_25;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_portable(t_7.w, c[1].w, a[1].w);                    /* t_7 = y2 - y1 mod p < p */
+    c_op_mul_redc_condsub_portable(s_10.w, t_7.w, b[0].w);          /* s_10 = redc(t_7*inverse_) mod p < p */
+    /* result */
+    c_op_sqr_redc_condsub_portable(t_13.w, s_10.w);                 /* t_13 = redc(s_10^2) mod p < p */
+    c_op_add_condsub_add_condsub_portable(x3_17.w, a[0].w, c[0].w, t_13.w); /* x3_17 = ((minus_x1 + minus_x2) mod p + t_13) mod p < p */
+    c_op_submod_2_portable(r[0].w, x3_17.w);                        /* t_18 = t_5 - x3_17 mod p < p */
+    c_op_add_condsub_portable(t_20.w, a[0].w, x3_17.w);             /* t_20 = (minus_x1 + x3_17) mod p < p */
+    c_op_mul_redc_condsub_portable(t_23.w, s_10.w, t_20.w);         /* t_23 = redc(s_10*t_20) mod p < p */
+    c_op_add_condsub_portable(y3_25.w, a[1].w, t_23.w);             /* y3_25 = (y1 + t_23) mod p < p */
+    c_op_submod_2_portable(r[1].w, y3_25.w);                        /* y3_26 = y3_6 - y3_25 mod p < p */
+    return 0;
+}
+
 C_UNUSED static const c_path c_path_portable =
 {
     c_kernel_affine_add_portable,
@@ -5779,6 +6064,8 @@ C_UNUSED static const c_path c_path_portable =
     c_kernel_jacobian_norm_after_portable,
     c_kernel_jacobian_lift_portable,
     c_kernel_secret_difference_portable,
+    c_kernel_batch_add_before_portable,
+    c_kernel_batch_add_after_portable,
 };
 
 #if C_HAS_AARCH64
@@ -5993,6 +6280,45 @@ static int c_kernel_secret_difference_aarch64(const c_curve *C, c_fe *r, const c
     return 0;
 }
 
+/* Cost:     1A, 0 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_before_aarch64(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_aarch64(r[0].w, a[0].w, b[0].w);                    /* d_2 = minus_x1 - minus_x2 mod p < p */
+    return 0;
+}
+
+/* Cost:     2M + 1S + 7A, 3 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (inverse_), each < p; c = (minus_x2, y2), each <
+ *           p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_after_aarch64(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+    c_fe t_7, s_10, t_13, x3_17, t_20, t_23, y3_25;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_aarch64(t_7.w, c[1].w, a[1].w);                     /* t_7 = y2 - y1 mod p < p */
+    c_op_mul_redc_condsub_aarch64(s_10.w, t_7.w, b[0].w);           /* s_10 = redc(t_7*inverse_) mod p < p */
+    /* result */
+    c_op_sqr_redc_condsub_aarch64(t_13.w, s_10.w);                  /* t_13 = redc(s_10^2) mod p < p */
+    c_op_add_condsub_add_condsub_aarch64(x3_17.w, a[0].w, c[0].w, t_13.w); /* x3_17 = ((minus_x1 + minus_x2) mod p + t_13) mod p < p */
+    c_op_submod_2_aarch64(r[0].w, x3_17.w);                         /* t_18 = t_5 - x3_17 mod p < p */
+    c_op_add_condsub_aarch64(t_20.w, a[0].w, x3_17.w);              /* t_20 = (minus_x1 + x3_17) mod p < p */
+    c_op_mul_redc_condsub_aarch64(t_23.w, s_10.w, t_20.w);          /* t_23 = redc(s_10*t_20) mod p < p */
+    c_op_add_condsub_aarch64(y3_25.w, a[1].w, t_23.w);              /* y3_25 = (y1 + t_23) mod p < p */
+    c_op_submod_2_aarch64(r[1].w, y3_25.w);                         /* y3_26 = y3_6 - y3_25 mod p < p */
+    return 0;
+}
+
 C_UNUSED static const c_path c_path_aarch64 =
 {
     c_kernel_affine_add_aarch64,
@@ -6004,6 +6330,8 @@ C_UNUSED static const c_path c_path_aarch64 =
     c_kernel_jacobian_norm_after_aarch64,
     c_kernel_jacobian_lift_aarch64,
     c_kernel_secret_difference_aarch64,
+    c_kernel_batch_add_before_aarch64,
+    c_kernel_batch_add_after_aarch64,
 };
 
 #endif /* C_HAS_AARCH64 */
@@ -6220,6 +6548,45 @@ static int c_kernel_secret_difference_adx(const c_curve *C, c_fe *r, const c_fe 
     return 0;
 }
 
+/* Cost:     1A, 0 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_before_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_adx(r[0].w, a[0].w, b[0].w);                        /* d_2 = minus_x1 - minus_x2 mod p < p */
+    return 0;
+}
+
+/* Cost:     2M + 1S + 7A, 3 reductions
+ * Requires: a = (minus_x1, y1), each < p; b = (inverse_), each < p; c = (minus_x2, y2), each <
+ *           p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_after_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+    c_fe t_7, s_10, t_13, x3_17, t_20, t_23, y3_25;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* slope */
+    c_op_submod_adx(t_7.w, c[1].w, a[1].w);                         /* t_7 = y2 - y1 mod p < p */
+    c_op_mul_redc_condsub_adx(s_10.w, t_7.w, b[0].w);               /* s_10 = redc(t_7*inverse_) mod p < p */
+    /* result */
+    c_op_sqr_redc_condsub_adx(t_13.w, s_10.w);                      /* t_13 = redc(s_10^2) mod p < p */
+    c_op_add_condsub_add_condsub_adx(x3_17.w, a[0].w, c[0].w, t_13.w); /* x3_17 = ((minus_x1 + minus_x2) mod p + t_13) mod p < p */
+    c_op_submod_2_adx(r[0].w, x3_17.w);                             /* t_18 = t_5 - x3_17 mod p < p */
+    c_op_add_condsub_adx(t_20.w, a[0].w, x3_17.w);                  /* t_20 = (minus_x1 + x3_17) mod p < p */
+    c_op_mul_redc_condsub_adx(t_23.w, s_10.w, t_20.w);              /* t_23 = redc(s_10*t_20) mod p < p */
+    c_op_add_condsub_adx(y3_25.w, a[1].w, t_23.w);                  /* y3_25 = (y1 + t_23) mod p < p */
+    c_op_submod_2_adx(r[1].w, y3_25.w);                             /* y3_26 = y3_6 - y3_25 mod p < p */
+    return 0;
+}
+
 C_UNUSED static const c_path c_path_adx =
 {
     c_kernel_affine_add_adx,
@@ -6231,6 +6598,8 @@ C_UNUSED static const c_path c_path_adx =
     c_kernel_jacobian_norm_after_adx,
     c_kernel_jacobian_lift_adx,
     c_kernel_secret_difference_adx,
+    c_kernel_batch_add_before_adx,
+    c_kernel_batch_add_after_adx,
 };
 
 #endif /* C_HAS_ADX */
@@ -6279,7 +6648,22 @@ static void c_entry_to_point(const c_curve *C, c_point *r, const c_fe *c, c_word
     r->weight = weight;
 }
 
-/* The formulas assume no x^2g term, which stays where p divides 2g + 1. */
+/* v = the second half of the coordinates of -a, if a has full weight. Constant time. */
+C_INLINE void c_entry_opposite(const c_curve *C, c_fe *v, const c_fe *a)
+{
+    for (int i = 0; i < C_GENUS; i++) {
+        c_field_neg(&C->field, &v[i], &a[C_GENUS + i]);
+    }
+}
+
+/* r = -a, for any a. Variable time in its weight. */
+C_UNUSED static void c_entry_neg(const c_curve *C, c_entry *r, const c_entry *a)
+{
+    *r = *a;
+    c_entry_opposite(C, r->c + C_GENUS, r->c);
+}
+
+/* The formulas assume no x^2g term, which stays where a run-time p divides 2g + 1. */
 C_INLINE int c_group_has_formulas(const c_curve *C)
 {
     return !C_RUNTIME_MODULUS || c_field_is_zero(&C->field, &C->f[2 * C_GENUS]);
@@ -6492,11 +6876,8 @@ static void c_ladder_prepare(const c_curve *C, c_ladder_term *term, const c_poin
         term->window = bits < 64 ? 2 : 4;
     count = 1 << (term->window - 2);
     c_ladder_table(C, odd, count, a);
-    for (int i = 0; i < count; i++) {
-        odd[-1 - i] = odd[i];
-        for (int j = C_GENUS; j < 2 * C_GENUS; j++)
-            c_field_neg(&C->field, &odd[-1 - i].c[j], &odd[i].c[j]);
-    }
+    for (int i = 0; i < count; i++)
+        c_entry_neg(C, &odd[-1 - i], &odd[i]);
 }
 
 /* r = the sum of the terms, which share their doublings. */
@@ -6651,6 +7032,57 @@ static void c_comb_mul(const c_curve *C, c_point *r, const uint8_t *k, size_t le
     *r = *c_ladder_leave(&L);
 }
 
+/* ---- Compressed points, as in SEC1 ---- */
+
+/* The bit that tells a from -a: the lowest of y + h(x)/2. Constant time. */
+static int c_compress_bit(const c_curve *C, const c_point *a)
+{
+    const c_field *F = &C->field;
+    c_fe t;
+
+    c_field_mul(F, &t, &a->v[0], &C->outward.scale);
+    return c_field_is_odd(F, &t);
+}
+
+static void c_compress_write(const c_curve *C, uint8_t *out, const c_point *a)
+{
+    uint8_t whole[C_POINT_BYTES];
+
+    c_point_encode(C, whole, a);
+    whole[0] = (uint8_t)(whole[0] / 2 + c_compress_bit(C, a));
+    memcpy(out, whole, C_COMPRESSED_BYTES);
+}
+
+/* Returns 0; or C_ERROR_NOT_CANONICAL or C_ERROR_NOT_ON_CURVE, with r neutral. Variable time. */
+static int c_compress_read(const c_curve *C, c_point *r, const uint8_t *in)
+{
+    int tag = in[0], any = 0, status;
+
+    if (tag != 2 && tag != 3) {
+        for (int i = 0; i < C_COMPRESSED_BYTES; i++)
+            any |= in[i];
+        *r = c_point_neutral;
+        return any ? C_ERROR_NOT_CANONICAL : 0;
+    }
+    status = c_point_lift_x(C, r, in + 1);
+    if (status != 0 || c_compress_bit(C, r) == tag - 2)
+        return status;
+    c_point_neg(C, r, r);
+    if (c_compress_bit(C, r) == tag - 2)
+        return 0;
+    *r = c_point_neutral;
+    return C_ERROR_NOT_ON_CURVE;
+}
+
+/* ---- The subgroup check ---- */
+
+static int c_subgroup_holds(const c_curve *C, const c_point *a)
+{
+    (void)C;
+    (void)a;
+    return 1; /* the cofactor is 1 */
+}
+
 /* ---- Multiplication by a secret scalar. Time depends on its length and on the point. ---- */
 
 #define C_SECRET_WINDOW 4
@@ -6670,6 +7102,7 @@ C_INLINE void c_secret_look_up(const c_curve *C, c_entry *r, const c_entry *odd,
                                  c_word negate)
 {
     c_entry found;
+    c_fe negative[C_GENUS];
 
     memset(&found, 0, sizeof found);
     for (int i = 0; i < C_SECRET_ENTRIES; i++) {
@@ -6681,12 +7114,8 @@ C_INLINE void c_secret_look_up(const c_curve *C, c_entry *r, const c_entry *odd,
         found.weight |= odd[i].weight & mask;
     }
     *r = found;
-    for (int j = C_GENUS; j < 2 * C_GENUS; j++) {
-        c_fe negative;
-
-        c_field_neg(&C->field, &negative, &r->c[j]);
-        c_secret_select(&r->c[j], &negative, negate, 1);
-    }
+    c_entry_opposite(C, negative, r->c);
+    c_secret_select(r->c + C_GENUS, negative, negate, C_GENUS);
 }
 
 C_INLINE void c_secret_advance(c_secret_sum *S, int fired)
@@ -6791,6 +7220,2778 @@ static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a, const u
     c_secret_wipe_stack();
 }
 
+/* ---- Batches. Variable time. ---- */
+
+static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
+                               size_t len)
+{
+    (void)C;
+    c_mul_vartime(r, a, k, len);
+}
+
+#define C_BATCH 80 /* so many elements share an inversion */
+#define C_BATCH_LEAST 24 /* fewer are multiplied one by one */
+#define C_BATCH_RECORD 1 /* the values that a formula keeps across its inversion */
+#define C_BATCH_WORDS 9 /* the most that an element takes in a lane */
+#define C_BATCH_CONSTANTS 0 /* the most words that those of a run-time curve take */
+
+/* ---- Vectors. A register holds one limb of an element in each of its lanes. ----
+ *
+ * With -DC_LANES_MODEL plain C stands in for the products, so that any CPU runs every path. */
+
+#define C_LANES_OPERANDS \
+    const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
+
+#if defined(__clang__)
+#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
+#define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
+#else
+#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shuffle(x, y, (__typeof__((x) + 0)){a, b, c, d})
+#define C_LANES_OR_MEMORY "m"
+#endif
+
+/* The same pointer. What the optimiser cannot see it loads, which is quicker than to rebuild it. */
+C_INLINE const void *c_lanes_hidden(const void *pointer)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
+
+/* An engine does field arithmetic in some number of lanes. The batches below run on any of them.
+ *
+ * It holds an element of each lane in lanes * limbs words. In a kernel `out` may be `in_a`, and
+ * `known` is the curve for one lane, or else what c_engine_prepare wrote. */
+#define C_MOST_LANES 8
+
+typedef void c_engine_kernel(C_LANES_OPERANDS);
+
+/* An affine formula on coordinates in the order of c_point. `before` gives a record, which starts
+ * with the value to invert. That is 0 if the formula fails. If not, `after` takes the first
+ * operand, the record with the inverse in its place, and any second operand. */
+typedef struct {
+    c_engine_kernel *before, *after;
+} c_engine_formula;
+
+enum { C_BATCH_ONE = -1, C_BATCH_MODULUS = -2, C_BATCH_INVERSE = -3 };
+
+/* A constant of a run-time curve. `words` is one offset for each limb, and then a number N in pieces
+ * of C_LIMBS words. The constant is the offsets plus the least residue of +-N/R times the source,
+ * which is 1 or the coefficient of f with that index; or else it is p, or -1/p modulo a limb. */
+typedef struct {
+    int source, negative, pieces;
+    const c_word *words;
+} c_batch_constant;
+
+typedef struct {
+    int lanes, limbs;
+    void (*gather)(const void *known, void *r, const c_word *const *from, int count);
+    void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
+                    int count);
+    c_engine_kernel *mul;
+    c_engine_formula add, dbl;
+    int width, count; /* of a limb in bits, and of the constants */
+    const c_batch_constant *constants;
+    c_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */
+} c_engine;
+
+#if C_RUNTIME_MODULUS
+static c_fe c_engine_residue(const c_curve *C, const c_batch_constant *constant, int limbs)
+{
+    const c_field *F = &C->field;
+    c_fe sum = c_field_zero, part;
+    c_fe_wide piece = {{0}};
+
+    if (constant->source == C_BATCH_MODULUS)
+        return F->p;
+    if (constant->source == C_BATCH_INVERSE) {
+        sum.w[0] = F->pinv;
+        return sum;
+    }
+    for (int i = constant->pieces; i-- > 0;) {
+        memcpy(piece.w, constant->words + limbs + i * C_LIMBS, sizeof part);
+        c_field_reduce(F, &part, &piece);
+        c_field_mul(F, &sum, &sum, &F->r2);
+        c_field_add(F, &sum, &sum, &part);
+    }
+    c_field_mul(F, &sum, &sum, constant->source < 0 ? &F->one : &C->f[constant->source]);
+    if (constant->negative)
+        c_field_neg(F, &sum, &sum);
+    return sum;
+}
+
+/* Writes the constants of C in the lanes from `first` up. */
+static void c_engine_prepare(const c_engine *E, c_word *known, const c_curve *C, int first)
+{
+    for (const c_batch_constant *x = E->constants; E->count && x < E->constants + E->count; x++) {
+        c_fe rest = c_engine_residue(C, x, E->limbs);
+
+        for (int i = 0; i < E->limbs; i++, known += E->lanes) {
+            c_word limb = x->words[i] + (rest.w[0] & (((c_word)1 << E->width) - 1));
+
+            c_limbs_shift_down(rest.w, rest.w, 0, E->width, C_LIMBS);
+            for (int l = first; l < E->lanes; l++)
+                known[l] = limb;
+        }
+    }
+}
+#endif
+
+/* The first address in `space` that suits any register. Up to 64 bytes are skipped. */
+C_INLINE c_word *c_engine_aligned(c_word *space)
+{
+    return space + (0 - (uintptr_t)space) % 64 / sizeof *space;
+}
+
+static void c_batch_gather_scalar(const void *known, void *r, const c_word *const *from, int count)
+{
+    (void)known;
+    for (int i = 0; i < count; i++)
+        memcpy((c_fe *)r + i, *from + i * C_LIMBS, sizeof(c_fe));
+}
+
+static void c_batch_scatter_scalar(const void *known, const c_curve *const *C, c_word *const *to,
+                                    const void *a, int count)
+{
+    (void)known, (void)C;
+    for (int i = 0; i < count; i++)
+        memcpy(*to + i * C_LIMBS, (const c_fe *)a + i, sizeof(c_fe));
+}
+
+static void c_batch_mul_scalar(C_LANES_OPERANDS)
+{
+    (void)in_c;
+    c_field_mul(&((const c_curve *)known)->field, out, in_a, in_b);
+}
+
+/* One lane, on the kernels of the scalar path. */
+static void c_batch_add_before_scalar(C_LANES_OPERANDS)
+{
+    c_path_here()->batch_add_before(known, out, in_a, in_b, in_c);
+}
+
+static void c_batch_add_after_scalar(C_LANES_OPERANDS)
+{
+    c_fe sum[2 * C_GENUS];
+
+    c_path_here()->batch_add_after(known, sum, in_a, in_b, in_c);
+    memcpy(out, sum, sizeof sum);
+}
+
+static const c_engine c_engine_scalar = {
+    .lanes = 1,
+    .limbs = C_LIMBS,
+    .gather = c_batch_gather_scalar,
+    .scatter = c_batch_scatter_scalar,
+    .mul = c_batch_mul_scalar,
+    .add = {c_batch_add_before_scalar, c_batch_add_after_scalar},
+};
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_IFMA 1
+#else
+#define C_HAS_IFMA 0
+#endif
+
+#if C_HAS_IFMA
+
+typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
+
+#define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_IFMA_ZERO ((c_ifma){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_IFMA
+#define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
+#define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
+
+C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c_ifma *y, int upper)
+{
+    const uint64_t mask = ((uint64_t)1 << 52) - 1;
+
+    for (int i = 0; i < 8; i++) {
+        c_word high, low = c_word_mul(&high, (*x)[i] & mask, (*y)[i] & mask);
+
+        (*r)[i] += upper ? high << 12 | low >> 52 : low & mask;
+    }
+}
+#else
+#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define C_IFMA_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) \
+    __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) \
+    __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#endif
+#define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
+
+static const c_ifma c_batch_literals_ifma[] = {
+    C_IFMA_ALL(0xfffffffffffffu), C_IFMA_ALL(0xffffffffffu), C_IFMA_ALL(0xfffffffu),
+    C_IFMA_ALL(0xffffu), C_IFMA_ALL(0x8c33bb147a09u), C_IFMA_ALL(0x1c71a9a3a7c30u),
+    C_IFMA_ALL(0xd2846e837d2d4u), C_IFMA_ALL(0xbbe6288a1c831u), C_IFMA_ALL(0x5d00deb17812u),
+    C_IFMA_ALL(0x75590cefd89b9u), C_IFMA_ALL(0x3481d1f6e5377u), C_IFMA_ALL(0x23d5262028201u),
+    C_IFMA_ALL(0xd838d726e3bf6u), C_IFMA_ALL(0xa9bc3e660a909u), C_IFMA_ALL(0xa9fb57dba1eeu),
+    C_IFMA_ALL(0xcb7e2e091ac89u), C_IFMA_ALL(0xdc2ad9dfd7dfeu), C_IFMA_ALL(0x27c728d91c409u),
+    C_IFMA_ALL(0x5643c199f56f6u), C_IFMA_ALL(0x5604a8245e11u), C_IFMA_ALL(0xfffu),
+    C_IFMA_ALL(0xffffffu), C_IFMA_ALL(0xfffffffffu), C_IFMA_ALL(0xffffffffffffu),
+    C_IFMA_ALL(0x19d8575e4afa65u), C_IFMA_ALL(0x16b7f726078602u), C_IFMA_ALL(0x188aa8574ab3e1u),
+    C_IFMA_ALL(0x1fd34bb321fb1cu), C_IFMA_ALL(0x1fdf20792e5cau), C_IFMA_ALL(0x13d450da82cd8u),
+    C_IFMA_ALL(0xa4046cfc3cfe3u), C_IFMA_ALL(0xbaabd45aa60ecu), C_IFMA_ALL(0x165a266f02713u),
+    C_IFMA_ALL(0x106fc368d1a0u), C_IFMA_ALL(0x36f8cbdc044841u), C_IFMA_ALL(0x3fad40ae118e05u),
+    C_IFMA_ALL(0x3e98de2103a3b7u), C_IFMA_ALL(0x3a425b4ca49f41u), C_IFMA_ALL(0x4a5df67016d83u),
+    C_IFMA_ALL(0x7e58fa802b71eu), C_IFMA_ALL(0xd49989a13d84fu), C_IFMA_ALL(0xe12693e3c4c3eu),
+    C_IFMA_ALL(0x2047094faf24eu), C_IFMA_ALL(0x41bcecee041bu), C_IFMA_ALL(0x3b7cf28f88688u),
+    C_IFMA_ALL(0xec0d46f4b6fa9u), C_IFMA_ALL(0x30037d0ff22c5u), C_IFMA_ALL(0x430e734d0753bu),
+    C_IFMA_ALL(0x314f4a3a74e0u),
+};
+
+C_ON_IFMA C_INLINE void c_batch_split_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 52) + ((x0[1] & K[1]) << 12);
+    t2 = (x0[1] >> 40) + ((x0[2] & K[2]) << 24); t3 = (x0[2] >> 28) + ((x0[3] & K[3]) << 36);
+    t4 = x0[3] >> 16; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MAC(t1, x0[0], x1[1]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[0], x1[2]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[2]);
+    C_IFMA_MAC(t3, x0[0], x1[3]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], x1[3]);
+    C_IFMA_MAC(t4, x0[0], x1[4]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
+    C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
+    C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
+    t6 = t1 + (t0 >> 52); C_IFMA_MAC(t6, x0[1], x1[0]); C_IFMA_MAC_HIGH(t2, x0[1], x1[0]);
+    C_IFMA_MAC(t2, x0[1], x1[1]); C_IFMA_MAC_HIGH(t3, x0[1], x1[1]);
+    C_IFMA_MAC(t3, x0[1], x1[2]); C_IFMA_MAC_HIGH(t4, x0[1], x1[2]);
+    C_IFMA_MAC(t4, x0[1], x1[3]); C_IFMA_MAC_HIGH(t5, x0[1], x1[3]);
+    C_IFMA_MAC(t5, x0[1], x1[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x1[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
+    C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
+    C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
+    t0 = t2 + (t6 >> 52); C_IFMA_MAC(t0, x0[2], x1[0]); C_IFMA_MAC_HIGH(t3, x0[2], x1[0]);
+    C_IFMA_MAC(t3, x0[2], x1[1]); C_IFMA_MAC_HIGH(t4, x0[2], x1[1]);
+    C_IFMA_MAC(t4, x0[2], x1[2]); C_IFMA_MAC_HIGH(t5, x0[2], x1[2]);
+    C_IFMA_MAC(t5, x0[2], x1[3]); C_IFMA_MAC_HIGH(t1, x0[2], x1[3]);
+    C_IFMA_MAC(t1, x0[2], x1[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x1[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
+    C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
+    C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
+    t6 = t3 + (t0 >> 52); C_IFMA_MAC(t6, x0[3], x1[0]); C_IFMA_MAC_HIGH(t4, x0[3], x1[0]);
+    C_IFMA_MAC(t4, x0[3], x1[1]); C_IFMA_MAC_HIGH(t5, x0[3], x1[1]);
+    C_IFMA_MAC(t5, x0[3], x1[2]); C_IFMA_MAC_HIGH(t1, x0[3], x1[2]);
+    C_IFMA_MAC(t1, x0[3], x1[3]); C_IFMA_MAC_HIGH(t2, x0[3], x1[3]);
+    C_IFMA_MAC(t2, x0[3], x1[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x1[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
+    C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
+    C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
+    t0 = t4 + (t6 >> 52); C_IFMA_MAC(t0, x0[4], x1[0]); C_IFMA_MAC_HIGH(t5, x0[4], x1[0]);
+    C_IFMA_MAC(t5, x0[4], x1[1]); C_IFMA_MAC_HIGH(t1, x0[4], x1[1]);
+    C_IFMA_MAC(t1, x0[4], x1[2]); C_IFMA_MAC_HIGH(t2, x0[4], x1[2]);
+    C_IFMA_MAC(t2, x0[4], x1[3]); C_IFMA_MAC_HIGH(t3, x0[4], x1[3]);
+    C_IFMA_MAC(t3, x0[4], x1[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x1[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
+    C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
+    C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
+    t5 = t5 + (t0 >> 52); t0 = t5 & K[0]; t5 = t1 + (t5 >> 52); t1 = t5 & K[0];
+    t5 = t2 + (t5 >> 52); t2 = t5 & K[0]; t5 = t3 + (t5 >> 52); t3 = t5 & K[0];
+    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+}
+
+C_ON_IFMA C_INLINE void c_batch_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] + ((x0[1] & K[20]) << 52); t1 = (x0[1] >> 12) + ((x0[2] & K[21]) << 40);
+    t2 = (x0[2] >> 24) + ((x0[3] & K[22]) << 28); t3 = (x0[3] >> 36) + ((x0[4] & K[23]) << 16);
+    t4 = x0[4] >> 48; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    t3 = (x0[3] + x1[3]) - x2[3]; t4 = (x0[4] + x1[4]) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2;
+    r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6;
+
+    C_IFMA_MUL(t0, x0[4], K[29]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[4], K[29]);
+    C_IFMA_MAC(t1, x0[4], K[30]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[4], K[30]);
+    C_IFMA_MAC(t2, x0[4], K[31]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[4], K[31]);
+    C_IFMA_MAC(t3, x0[4], K[32]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], K[32]);
+    C_IFMA_MAC(t4, x0[4], K[33]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[4], K[33]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
+    C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
+    C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
+    t1 = (t1 + (t0 >> 52)) + x0[0]; t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 52); t2 = t1 & K[0];
+    t1 = (t3 + x0[2]) + (t1 >> 52); t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 52); t4 = t1 & K[0];
+    t1 = t5 + (t1 >> 52); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_carry_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] & K[0]; t1 = x0[1] + (x0[0] >> 52); t2 = t1 & K[0]; t1 = x0[2] + (t1 >> 52);
+    t3 = t1 & K[0]; t1 = x0[3] + (t1 >> 52); t4 = t1 & K[0]; t1 = x0[4] + (t1 >> 52); r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t1;
+}
+
+C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6;
+
+    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
+    C_IFMA_MAC(t1, x0[0], x0[1]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[0], x0[1]);
+    C_IFMA_MAC(t2, x0[0], x0[2]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x0[2]);
+    C_IFMA_MAC(t3, x0[0], x0[3]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], x0[3]);
+    C_IFMA_MAC(t4, x0[0], x0[4]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x0[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
+    C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
+    C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
+    t6 = t1 + (t0 >> 52); C_IFMA_MAC(t6, x0[1], x0[0]); C_IFMA_MAC_HIGH(t2, x0[1], x0[0]);
+    C_IFMA_MAC(t2, x0[1], x0[1]); C_IFMA_MAC_HIGH(t3, x0[1], x0[1]);
+    C_IFMA_MAC(t3, x0[1], x0[2]); C_IFMA_MAC_HIGH(t4, x0[1], x0[2]);
+    C_IFMA_MAC(t4, x0[1], x0[3]); C_IFMA_MAC_HIGH(t5, x0[1], x0[3]);
+    C_IFMA_MAC(t5, x0[1], x0[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x0[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
+    C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
+    C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
+    t0 = t2 + (t6 >> 52); C_IFMA_MAC(t0, x0[2], x0[0]); C_IFMA_MAC_HIGH(t3, x0[2], x0[0]);
+    C_IFMA_MAC(t3, x0[2], x0[1]); C_IFMA_MAC_HIGH(t4, x0[2], x0[1]);
+    C_IFMA_MAC(t4, x0[2], x0[2]); C_IFMA_MAC_HIGH(t5, x0[2], x0[2]);
+    C_IFMA_MAC(t5, x0[2], x0[3]); C_IFMA_MAC_HIGH(t1, x0[2], x0[3]);
+    C_IFMA_MAC(t1, x0[2], x0[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x0[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
+    C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
+    C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
+    t6 = t3 + (t0 >> 52); C_IFMA_MAC(t6, x0[3], x0[0]); C_IFMA_MAC_HIGH(t4, x0[3], x0[0]);
+    C_IFMA_MAC(t4, x0[3], x0[1]); C_IFMA_MAC_HIGH(t5, x0[3], x0[1]);
+    C_IFMA_MAC(t5, x0[3], x0[2]); C_IFMA_MAC_HIGH(t1, x0[3], x0[2]);
+    C_IFMA_MAC(t1, x0[3], x0[3]); C_IFMA_MAC_HIGH(t2, x0[3], x0[3]);
+    C_IFMA_MAC(t2, x0[3], x0[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x0[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
+    C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
+    C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
+    t0 = t4 + (t6 >> 52); C_IFMA_MAC(t0, x0[4], x0[0]); C_IFMA_MAC_HIGH(t5, x0[4], x0[0]);
+    C_IFMA_MAC(t5, x0[4], x0[1]); C_IFMA_MAC_HIGH(t1, x0[4], x0[1]);
+    C_IFMA_MAC(t1, x0[4], x0[2]); C_IFMA_MAC_HIGH(t2, x0[4], x0[2]);
+    C_IFMA_MAC(t2, x0[4], x0[3]); C_IFMA_MAC_HIGH(t3, x0[4], x0[3]);
+    C_IFMA_MAC(t3, x0[4], x0[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x0[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
+    C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
+    C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
+    t5 = t5 + (t0 >> 52); t0 = t5 & K[0]; t5 = t1 + (t5 >> 52); t1 = t5 & K[0];
+    t5 = t2 + (t5 >> 52); t2 = t5 & K[0]; t5 = t3 + (t5 >> 52); t3 = t5 & K[0];
+    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    t3 = (x0[3] + x1[3]) + x2[3]; t4 = (x0[4] + x1[4]) + x2[4]; r[0] = t0; r[1] = t1; r[2] = t2;
+    r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6;
+
+    C_IFMA_MUL(t0, x2[4], K[39]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x2[4], K[39]);
+    C_IFMA_MAC(t1, x2[4], K[40]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x2[4], K[40]);
+    C_IFMA_MAC(t2, x2[4], K[41]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x2[4], K[41]);
+    C_IFMA_MAC(t3, x2[4], K[42]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x2[4], K[42]);
+    C_IFMA_MAC(t4, x2[4], K[43]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x2[4], K[43]);
+    C_IFMA_MAC(t0, x0[0], x1[0]); C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MAC(t1, x0[0], x1[1]); C_IFMA_MAC_HIGH(t2, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[0], x1[2]); C_IFMA_MAC_HIGH(t3, x0[0], x1[2]);
+    C_IFMA_MAC(t3, x0[0], x1[3]); C_IFMA_MAC_HIGH(t4, x0[0], x1[3]);
+    C_IFMA_MAC(t4, x0[0], x1[4]); C_IFMA_MAC_HIGH(t5, x0[0], x1[4]); C_IFMA_MUL(t6, t0, K[9]);
+    t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]); C_IFMA_MAC_HIGH(t1, t6, K[10]);
+    C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]); C_IFMA_MAC(t2, t6, K[12]);
+    C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]); C_IFMA_MAC_HIGH(t4, t6, K[13]);
+    C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]); t6 = t1 + (t0 >> 52);
+    C_IFMA_MAC(t6, x0[1], x1[0]); C_IFMA_MAC_HIGH(t2, x0[1], x1[0]);
+    C_IFMA_MAC(t2, x0[1], x1[1]); C_IFMA_MAC_HIGH(t3, x0[1], x1[1]);
+    C_IFMA_MAC(t3, x0[1], x1[2]); C_IFMA_MAC_HIGH(t4, x0[1], x1[2]);
+    C_IFMA_MAC(t4, x0[1], x1[3]); C_IFMA_MAC_HIGH(t5, x0[1], x1[3]);
+    C_IFMA_MAC(t5, x0[1], x1[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x1[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
+    C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
+    C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
+    t0 = t2 + (t6 >> 52); C_IFMA_MAC(t0, x0[2], x1[0]); C_IFMA_MAC_HIGH(t3, x0[2], x1[0]);
+    C_IFMA_MAC(t3, x0[2], x1[1]); C_IFMA_MAC_HIGH(t4, x0[2], x1[1]);
+    C_IFMA_MAC(t4, x0[2], x1[2]); C_IFMA_MAC_HIGH(t5, x0[2], x1[2]);
+    C_IFMA_MAC(t5, x0[2], x1[3]); C_IFMA_MAC_HIGH(t1, x0[2], x1[3]);
+    C_IFMA_MAC(t1, x0[2], x1[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x1[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
+    C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
+    C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
+    t6 = t3 + (t0 >> 52); C_IFMA_MAC(t6, x0[3], x1[0]); C_IFMA_MAC_HIGH(t4, x0[3], x1[0]);
+    C_IFMA_MAC(t4, x0[3], x1[1]); C_IFMA_MAC_HIGH(t5, x0[3], x1[1]);
+    C_IFMA_MAC(t5, x0[3], x1[2]); C_IFMA_MAC_HIGH(t1, x0[3], x1[2]);
+    C_IFMA_MAC(t1, x0[3], x1[3]); C_IFMA_MAC_HIGH(t2, x0[3], x1[3]);
+    C_IFMA_MAC(t2, x0[3], x1[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x1[4]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
+    C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
+    C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
+    t0 = t4 + (t6 >> 52); C_IFMA_MAC(t0, x0[4], x1[0]); C_IFMA_MAC_HIGH(t5, x0[4], x1[0]);
+    C_IFMA_MAC(t5, x0[4], x1[1]); C_IFMA_MAC_HIGH(t1, x0[4], x1[1]);
+    C_IFMA_MAC(t1, x0[4], x1[2]); C_IFMA_MAC_HIGH(t2, x0[4], x1[2]);
+    C_IFMA_MAC(t2, x0[4], x1[3]); C_IFMA_MAC_HIGH(t3, x0[4], x1[3]);
+    C_IFMA_MAC(t3, x0[4], x1[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x1[4]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
+    C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
+    C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
+    t5 = (t5 + (t0 >> 52)) + x2[0]; t0 = t5 & K[0]; t5 = (t1 + x2[1]) + (t5 >> 52); t1 = t5 & K[0];
+    t5 = (t2 + x2[2]) + (t5 >> 52); t2 = t5 & K[0]; t5 = (t3 + x2[3]) + (t5 >> 52); t3 = t5 & K[0];
+    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
+    t4 = x0[4] + x0[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + (x1[0] + x1[0]))) - x2[0];
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - x2[1];
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - x2[2];
+    t3 = (x0[3] + (x1[3] + (x1[3] + x1[3]))) - x2[3];
+    t4 = (x0[4] + (x1[4] + (x1[4] + x1[4]))) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + x0[0]) + x1[0]; t1 = (x0[1] + x0[1]) + x1[1]; t2 = (x0[2] + x0[2]) + x1[2];
+    t3 = (x0[3] + x0[3]) + x1[3]; t4 = (x0[4] + x0[4]) + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2;
+    r[3] = t3; r[4] = t4;
+}
+
+/* Of (a), in 146 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_batch_load_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v1[5], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_ifma(v1, K, a + 0);
+    c_batch_mul_1_ifma(r + 0, K, v1, K + 4);
+}
+
+/* Of (a), in 148 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_batch_store_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v2[5], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_ifma(v2, K, a + 0, K + 15);
+    c_batch_join_1_ifma(r + 0, K, v2);
+}
+
+/* Of (minus_x1, y1; minus_x2, y2), in 50 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v3[5], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_ifma(v3, K, K + 24, a + 0, b + 0);
+    c_batch_reduce_1_ifma(r + 0, K, v3);
+}
+
+/* Of (minus_x1, y1; inverse_; minus_x2, y2), in 526 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v5[5], v7[5], v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v16[5], v17[5], *r
+    = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_ifma(v5, K, K + 24, c + 5, a + 5);
+    c_batch_carry_1_ifma(v7, K, v5);
+    c_batch_mul_1_ifma(v8, K, b + 0, v7);
+    c_batch_sqr_1_ifma(v9, K, v8);
+    c_batch_sum_2_ifma(v10, K, v9, a + 0, c + 0);
+    c_batch_sum_3_ifma(v11, K, a + 0, v10);
+    c_batch_sum_4_ifma(v13, K, K + 34, v10);
+    c_batch_sum_4_ifma(v14, K, K + 24, v8);
+    c_batch_sum_4_ifma(v15, K, K + 24, a + 5);
+    c_batch_carry_1_ifma(v16, K, v11);
+    c_batch_carry_1_ifma(v17, K, v14);
+    c_batch_mul_add_1_ifma(r + 5, K, v17, v16, v15);
+    c_batch_reduce_1_ifma(r + 0, K, v13);
+}
+
+/* Of (minus_x1, y1), in 45 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_before_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v1[5], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_5_ifma(v1, K, a + 5);
+    c_batch_reduce_1_ifma(r + 0, K, v1);
+}
+
+/* Of (minus_x1, y1; inverse_), in 668 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v3[5], v5[5], v7[5], v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v16[5],
+    v17[5], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_ifma(v3, K, a + 0);
+    c_batch_sum_6_ifma(v5, K, K + 24, v3, K + 44);
+    c_batch_carry_1_ifma(v7, K, v5);
+    c_batch_mul_1_ifma(v8, K, b + 0, v7);
+    c_batch_sqr_1_ifma(v9, K, v8);
+    c_batch_sum_7_ifma(v10, K, a + 0, v9);
+    c_batch_sum_3_ifma(v11, K, a + 0, v10);
+    c_batch_sum_4_ifma(v13, K, K + 34, v10);
+    c_batch_sum_4_ifma(v14, K, K + 24, v8);
+    c_batch_sum_4_ifma(v15, K, K + 24, a + 5);
+    c_batch_carry_1_ifma(v16, K, v11);
+    c_batch_carry_1_ifma(v17, K, v14);
+    c_batch_mul_add_1_ifma(r + 5, K, v17, v16, v15);
+    c_batch_reduce_1_ifma(r + 0, K, v13);
+}
+
+/* Of (a; b), in 132 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_ifma(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_IFMA static void c_batch_gather_ifma(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+    const c_word *from4 = from[4];
+    const c_word *from5 = from[5];
+    const c_word *from6 = from[6];
+    const c_word *from7 = from[7];
+
+    for (int i = 0; i < count; i++) {
+        c_ifma words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_ifma){from0[at], from1[at], from2[at], from3[at], from4[at], from5[at], from6[at], from7[at]};
+        c_batch_load_ifma(known, (c_ifma *)r + i * 5, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_IFMA static void c_batch_scatter_ifma(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_ifma p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_ifma){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j], C[4]->field.p.w[j], C[5]->field.p.w[j], C[6]->field.p.w[j], C[7]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_ifma words[C_LIMBS + 1], less[C_LIMBS], borrow = C_IFMA_ZERO, keep;
+
+        c_batch_store_ifma(known, words, (const c_ifma *)a + i * 5, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_ifma word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 8; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_ifma = {
+    .lanes = 8,
+    .limbs = 5,
+    .gather = c_batch_gather_ifma,
+    .scatter = c_batch_scatter_ifma,
+    .mul = c_batch_mul_ifma,
+    .add = {c_batch_add_before_ifma, c_batch_add_after_ifma},
+    .dbl = {c_batch_dbl_before_ifma, c_batch_dbl_after_ifma},
+};
+
+#endif /* C_HAS_IFMA */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX512F 1
+#else
+#define C_HAS_AVX512F 0
+#endif
+
+#if C_HAS_AVX512F
+
+typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
+
+#define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_AVX512F_ZERO ((c_avx512f){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX512F
+#define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
+#define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x, const c_avx512f *y)
+{
+    for (int i = 0; i < 8; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX512F __attribute__((target("avx512f")))
+#define C_AVX512F_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) \
+    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; \
+    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+v"(r), "=v"(spare) : C_AVX512F_FACTORS(x, y)); } while (0)
+#endif
+
+static const c_avx512f c_batch_literals_avx512f[] = {
+    C_AVX512F_ALL(0x1fffffffu), C_AVX512F_ALL(0x7fffffu), C_AVX512F_ALL(0x1ffffu),
+    C_AVX512F_ALL(0x7ffu), C_AVX512F_ALL(0xd754136u), C_AVX512F_ALL(0x1edd04a5u),
+    C_AVX512F_ALL(0x169393b2u), C_AVX512F_ALL(0x6c85438u), C_AVX512F_ALL(0xbc02du),
+    C_AVX512F_ALL(0xe759ccdu), C_AVX512F_ALL(0x10809571u), C_AVX512F_ALL(0x1d38db3u),
+    C_AVX512F_ALL(0x200ccbu), C_AVX512F_ALL(0xefd89b9u), C_AVX512F_ALL(0x1f6e5377u),
+    C_AVX512F_ALL(0x9a40e8u), C_AVX512F_ALL(0x9880a08u), C_AVX512F_ALL(0x17ec47aau),
+    C_AVX512F_ALL(0x18d726e3u), C_AVX512F_ALL(0x5484ec1u), C_AVX512F_ALL(0x6f0f998u),
+    C_AVX512F_ALL(0x1b743dd5u), C_AVX512F_ALL(0xa9fb57u), C_AVX512F_ALL(0x91ac89u),
+    C_AVX512F_ALL(0x1f65bf17u), C_AVX512F_ALL(0x1677f5f7u), C_AVX512F_ALL(0x813b855u),
+    C_AVX512F_ALL(0x728d91cu), C_AVX512F_ALL(0x1ab7b13eu), C_AVX512F_ALL(0x190f0667u),
+    C_AVX512F_ALL(0x48bc22au), C_AVX512F_ALL(0x5604a8u), C_AVX512F_ALL(0x3fu),
+    C_AVX512F_ALL(0xfffu), C_AVX512F_ALL(0x3ffffu), C_AVX512F_ALL(0xffffffu),
+    C_AVX512F_ALL(0x3e4afa65u), C_AVX512F_ALL(0x21cec2b9u), C_AVX512F_ALL(0x3c981e17u),
+    C_AVX512F_ALL(0x27c4d6fdu), C_AVX512F_ALL(0x2a8574aau), C_AVX512F_ALL(0x2fd8ec44u),
+    C_AVX512F_ALL(0x34d2ecc7u), C_AVX512F_ALL(0x325cb97eu), C_AVX512F_ALL(0x1fdf206u),
+    C_AVX512F_ALL(0x1b5059b0u), C_AVX512F_ALL(0x313d450u), C_AVX512F_ALL(0x167e1e7fu),
+    C_AVX512F_ALL(0x3b29011u), C_AVX512F_ALL(0x17a8b54cu), C_AVX512F_ALL(0x2713baau),
+    C_AVX512F_ALL(0x12d13378u), C_AVX512F_ALL(0x1a346805u), C_AVX512F_ALL(0x20df86u),
+    C_AVX512F_ALL(0x7c044841u), C_AVX512F_ALL(0x6437c65bu), C_AVX512F_ALL(0x62b84635u),
+    C_AVX512F_ALL(0x6775f5a5u), C_AVX512F_ALL(0x6de21037u), C_AVX512F_ALL(0x64fa2749u),
+    C_AVX512F_ALL(0x7096d326u), C_AVX512F_ALL(0x602db0d1u), C_AVX512F_ALL(0x4a5df64u),
+    C_AVX512F_ALL(0xc9f6bb0u), C_AVX512F_ALL(0x14dfb327u), C_AVX512F_ALL(0x6b246cbu),
+    C_AVX512F_ALL(0x392c6b1u), C_AVX512F_ALL(0x1ebcc265u), C_AVX512F_ALL(0x1a5d4318u),
+    C_AVX512F_ALL(0x2a67b2cu), C_AVX512F_ALL(0x6e18ce2u), C_AVX512F_ALL(0x1258c7u),
+    C_AVX512F_ALL(0x11f10d10u), C_AVX512F_ALL(0x93b7cf2u), C_AVX512F_ALL(0x37a5b7du),
+    C_AVX512F_ALL(0xb17b035u), C_AVX512F_ALL(0x6fa1fe4u), C_AVX512F_ALL(0x753b300u),
+    C_AVX512F_ALL(0x18739a68u), C_AVX512F_ALL(0xe9d3810u), C_AVX512F_ALL(0x629e94u),
+};
+
+C_ON_AVX512F C_INLINE void c_batch_split_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
+    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
+    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
+    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX512F C_NOINLINE static void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MUL(t5, x0[0], x1[5]);
+    C_AVX512F_MUL(t6, x0[0], x1[6]); C_AVX512F_MUL(t7, x0[0], x1[7]); C_AVX512F_MUL(t8, x0[0], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
+    C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[1], x1[0]); C_AVX512F_MAC(t2, x0[1], x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
+    C_AVX512F_MAC(t4, x0[1], x1[3]); C_AVX512F_MAC(t5, x0[1], x1[4]); C_AVX512F_MAC(t6, x0[1], x1[5]);
+    C_AVX512F_MAC(t7, x0[1], x1[6]); C_AVX512F_MAC(t8, x0[1], x1[7]); C_AVX512F_MUL(t1, x0[1], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t2, t0, K[15]); C_AVX512F_MAC(t3, t0, K[16]); C_AVX512F_MAC(t4, t0, K[17]);
+    C_AVX512F_MAC(t5, t0, K[18]); C_AVX512F_MAC(t6, t0, K[19]); C_AVX512F_MAC(t7, t0, K[20]);
+    C_AVX512F_MAC(t8, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[2], x1[0]); C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]);
+    C_AVX512F_MAC(t5, x0[2], x1[3]); C_AVX512F_MAC(t6, x0[2], x1[4]); C_AVX512F_MAC(t7, x0[2], x1[5]);
+    C_AVX512F_MAC(t8, x0[2], x1[6]); C_AVX512F_MAC(t1, x0[2], x1[7]); C_AVX512F_MUL(t2, x0[2], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t3, t9, K[15]); C_AVX512F_MAC(t4, t9, K[16]); C_AVX512F_MAC(t5, t9, K[17]);
+    C_AVX512F_MAC(t6, t9, K[18]); C_AVX512F_MAC(t7, t9, K[19]); C_AVX512F_MAC(t8, t9, K[20]);
+    C_AVX512F_MAC(t1, t9, K[21]); C_AVX512F_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[3], x1[0]); C_AVX512F_MAC(t4, x0[3], x1[1]); C_AVX512F_MAC(t5, x0[3], x1[2]);
+    C_AVX512F_MAC(t6, x0[3], x1[3]); C_AVX512F_MAC(t7, x0[3], x1[4]); C_AVX512F_MAC(t8, x0[3], x1[5]);
+    C_AVX512F_MAC(t1, x0[3], x1[6]); C_AVX512F_MAC(t2, x0[3], x1[7]); C_AVX512F_MUL(t3, x0[3], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t4, t0, K[15]); C_AVX512F_MAC(t5, t0, K[16]); C_AVX512F_MAC(t6, t0, K[17]);
+    C_AVX512F_MAC(t7, t0, K[18]); C_AVX512F_MAC(t8, t0, K[19]); C_AVX512F_MAC(t1, t0, K[20]);
+    C_AVX512F_MAC(t2, t0, K[21]); C_AVX512F_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[4], x1[0]); C_AVX512F_MAC(t5, x0[4], x1[1]); C_AVX512F_MAC(t6, x0[4], x1[2]);
+    C_AVX512F_MAC(t7, x0[4], x1[3]); C_AVX512F_MAC(t8, x0[4], x1[4]); C_AVX512F_MAC(t1, x0[4], x1[5]);
+    C_AVX512F_MAC(t2, x0[4], x1[6]); C_AVX512F_MAC(t3, x0[4], x1[7]); C_AVX512F_MUL(t4, x0[4], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t5, t9, K[15]); C_AVX512F_MAC(t6, t9, K[16]); C_AVX512F_MAC(t7, t9, K[17]);
+    C_AVX512F_MAC(t8, t9, K[18]); C_AVX512F_MAC(t1, t9, K[19]); C_AVX512F_MAC(t2, t9, K[20]);
+    C_AVX512F_MAC(t3, t9, K[21]); C_AVX512F_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[5], x1[0]); C_AVX512F_MAC(t6, x0[5], x1[1]); C_AVX512F_MAC(t7, x0[5], x1[2]);
+    C_AVX512F_MAC(t8, x0[5], x1[3]); C_AVX512F_MAC(t1, x0[5], x1[4]); C_AVX512F_MAC(t2, x0[5], x1[5]);
+    C_AVX512F_MAC(t3, x0[5], x1[6]); C_AVX512F_MAC(t4, x0[5], x1[7]); C_AVX512F_MUL(t5, x0[5], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t6, t0, K[15]); C_AVX512F_MAC(t7, t0, K[16]); C_AVX512F_MAC(t8, t0, K[17]);
+    C_AVX512F_MAC(t1, t0, K[18]); C_AVX512F_MAC(t2, t0, K[19]); C_AVX512F_MAC(t3, t0, K[20]);
+    C_AVX512F_MAC(t4, t0, K[21]); C_AVX512F_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[6], x1[0]); C_AVX512F_MAC(t7, x0[6], x1[1]); C_AVX512F_MAC(t8, x0[6], x1[2]);
+    C_AVX512F_MAC(t1, x0[6], x1[3]); C_AVX512F_MAC(t2, x0[6], x1[4]); C_AVX512F_MAC(t3, x0[6], x1[5]);
+    C_AVX512F_MAC(t4, x0[6], x1[6]); C_AVX512F_MAC(t5, x0[6], x1[7]); C_AVX512F_MUL(t6, x0[6], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t7, t9, K[15]); C_AVX512F_MAC(t8, t9, K[16]); C_AVX512F_MAC(t1, t9, K[17]);
+    C_AVX512F_MAC(t2, t9, K[18]); C_AVX512F_MAC(t3, t9, K[19]); C_AVX512F_MAC(t4, t9, K[20]);
+    C_AVX512F_MAC(t5, t9, K[21]); C_AVX512F_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[7], x1[0]); C_AVX512F_MAC(t8, x0[7], x1[1]); C_AVX512F_MAC(t1, x0[7], x1[2]);
+    C_AVX512F_MAC(t2, x0[7], x1[3]); C_AVX512F_MAC(t3, x0[7], x1[4]); C_AVX512F_MAC(t4, x0[7], x1[5]);
+    C_AVX512F_MAC(t5, x0[7], x1[6]); C_AVX512F_MAC(t6, x0[7], x1[7]); C_AVX512F_MUL(t7, x0[7], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t8, t0, K[15]); C_AVX512F_MAC(t1, t0, K[16]); C_AVX512F_MAC(t2, t0, K[17]);
+    C_AVX512F_MAC(t3, t0, K[18]); C_AVX512F_MAC(t4, t0, K[19]); C_AVX512F_MAC(t5, t0, K[20]);
+    C_AVX512F_MAC(t6, t0, K[21]); C_AVX512F_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[8], x1[0]); C_AVX512F_MAC(t1, x0[8], x1[1]); C_AVX512F_MAC(t2, x0[8], x1[2]);
+    C_AVX512F_MAC(t3, x0[8], x1[3]); C_AVX512F_MAC(t4, x0[8], x1[4]); C_AVX512F_MAC(t5, x0[8], x1[5]);
+    C_AVX512F_MAC(t6, x0[8], x1[6]); C_AVX512F_MAC(t7, x0[8], x1[7]); C_AVX512F_MUL(t8, x0[8], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
+    C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
+    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_join_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    t0 = (x0[0] + (x0[1] << 29)) + ((x0[2] & K[32]) << 58);
+    t1 = ((x0[2] >> 6) + (x0[3] << 23)) + ((x0[4] & K[33]) << 52);
+    t2 = ((x0[4] >> 12) + (x0[5] << 17)) + ((x0[6] & K[34]) << 46);
+    t3 = ((x0[6] >> 18) + (x0[7] << 11)) + ((x0[8] & K[35]) << 40); t4 = x0[8] >> 24; r[0] = t0;
+    r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    t3 = (x0[3] + x1[3]) - x2[3]; t4 = (x0[4] + x1[4]) - x2[4]; t5 = (x0[5] + x1[5]) - x2[5];
+    t6 = (x0[6] + x1[6]) - x2[6]; t7 = (x0[7] + x1[7]) - x2[7]; t8 = (x0[8] + x1[8]) - x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX512F_MUL(t0, x0[8], K[45]); C_AVX512F_MUL(t1, x0[8], K[46]); C_AVX512F_MUL(t2, x0[8], K[47]);
+    C_AVX512F_MUL(t3, x0[8], K[48]); C_AVX512F_MUL(t4, x0[8], K[49]); C_AVX512F_MUL(t5, x0[8], K[50]);
+    C_AVX512F_MUL(t6, x0[8], K[51]); C_AVX512F_MUL(t7, x0[8], K[52]); C_AVX512F_MUL(t8, x0[8], K[53]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
+    C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
+    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX512F C_NOINLINE static void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
+    C_AVX512F_MUL(t3, t1, x0[2]); C_AVX512F_MUL(t4, t1, x0[3]); C_AVX512F_MUL(t5, t1, x0[4]);
+    C_AVX512F_MUL(t6, t1, x0[5]); C_AVX512F_MUL(t7, t1, x0[6]); C_AVX512F_MUL(t8, t1, x0[7]);
+    C_AVX512F_MUL(t9, t1, x0[8]); C_AVX512F_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_AVX512F_MAC(t0, t1, K[14]); C_AVX512F_MAC(t2, t1, K[15]); C_AVX512F_MAC(t3, t1, K[16]);
+    C_AVX512F_MAC(t4, t1, K[17]); C_AVX512F_MAC(t5, t1, K[18]); C_AVX512F_MAC(t6, t1, K[19]);
+    C_AVX512F_MAC(t7, t1, K[20]); C_AVX512F_MAC(t8, t1, K[21]); C_AVX512F_MAC(t9, t1, K[22]);
+    t2 = t2 + (t0 >> 29); C_AVX512F_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
+    C_AVX512F_MAC(t4, t0, x0[2]); C_AVX512F_MAC(t5, t0, x0[3]); C_AVX512F_MAC(t6, t0, x0[4]);
+    C_AVX512F_MAC(t7, t0, x0[5]); C_AVX512F_MAC(t8, t0, x0[6]); C_AVX512F_MAC(t9, t0, x0[7]);
+    C_AVX512F_MUL(t1, t0, x0[8]); C_AVX512F_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_AVX512F_MAC(t2, t0, K[14]); C_AVX512F_MAC(t3, t0, K[15]); C_AVX512F_MAC(t4, t0, K[16]);
+    C_AVX512F_MAC(t5, t0, K[17]); C_AVX512F_MAC(t6, t0, K[18]); C_AVX512F_MAC(t7, t0, K[19]);
+    C_AVX512F_MAC(t8, t0, K[20]); C_AVX512F_MAC(t9, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]);
+    t3 = t3 + (t2 >> 29); C_AVX512F_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
+    C_AVX512F_MAC(t6, t2, x0[3]); C_AVX512F_MAC(t7, t2, x0[4]); C_AVX512F_MAC(t8, t2, x0[5]);
+    C_AVX512F_MAC(t9, t2, x0[6]); C_AVX512F_MAC(t1, t2, x0[7]); C_AVX512F_MUL(t0, t2, x0[8]);
+    C_AVX512F_MUL(t2, t3, K[13]); t2 &= K[0]; C_AVX512F_MAC(t3, t2, K[14]);
+    C_AVX512F_MAC(t4, t2, K[15]); C_AVX512F_MAC(t5, t2, K[16]); C_AVX512F_MAC(t6, t2, K[17]);
+    C_AVX512F_MAC(t7, t2, K[18]); C_AVX512F_MAC(t8, t2, K[19]); C_AVX512F_MAC(t9, t2, K[20]);
+    C_AVX512F_MAC(t1, t2, K[21]); C_AVX512F_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
+    C_AVX512F_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_AVX512F_MAC(t8, t3, x0[4]);
+    C_AVX512F_MAC(t9, t3, x0[5]); C_AVX512F_MAC(t1, t3, x0[6]); C_AVX512F_MAC(t0, t3, x0[7]);
+    C_AVX512F_MUL(t2, t3, x0[8]); C_AVX512F_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_AVX512F_MAC(t4, t3, K[14]); C_AVX512F_MAC(t5, t3, K[15]); C_AVX512F_MAC(t6, t3, K[16]);
+    C_AVX512F_MAC(t7, t3, K[17]); C_AVX512F_MAC(t8, t3, K[18]); C_AVX512F_MAC(t9, t3, K[19]);
+    C_AVX512F_MAC(t1, t3, K[20]); C_AVX512F_MAC(t0, t3, K[21]); C_AVX512F_MAC(t2, t3, K[22]);
+    t5 = t5 + (t4 >> 29); C_AVX512F_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
+    C_AVX512F_MAC(t1, t4, x0[5]); C_AVX512F_MAC(t0, t4, x0[6]); C_AVX512F_MAC(t2, t4, x0[7]);
+    C_AVX512F_MUL(t3, t4, x0[8]); C_AVX512F_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_AVX512F_MAC(t5, t4, K[14]); C_AVX512F_MAC(t6, t4, K[15]); C_AVX512F_MAC(t7, t4, K[16]);
+    C_AVX512F_MAC(t8, t4, K[17]); C_AVX512F_MAC(t9, t4, K[18]); C_AVX512F_MAC(t1, t4, K[19]);
+    C_AVX512F_MAC(t0, t4, K[20]); C_AVX512F_MAC(t2, t4, K[21]); C_AVX512F_MAC(t3, t4, K[22]);
+    t6 = t6 + (t5 >> 29); C_AVX512F_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
+    C_AVX512F_MAC(t2, t5, x0[6]); C_AVX512F_MAC(t3, t5, x0[7]); C_AVX512F_MUL(t4, t5, x0[8]);
+    C_AVX512F_MUL(t5, t6, K[13]); t5 &= K[0]; C_AVX512F_MAC(t6, t5, K[14]);
+    C_AVX512F_MAC(t7, t5, K[15]); C_AVX512F_MAC(t8, t5, K[16]); C_AVX512F_MAC(t9, t5, K[17]);
+    C_AVX512F_MAC(t1, t5, K[18]); C_AVX512F_MAC(t0, t5, K[19]); C_AVX512F_MAC(t2, t5, K[20]);
+    C_AVX512F_MAC(t3, t5, K[21]); C_AVX512F_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
+    C_AVX512F_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_AVX512F_MAC(t4, t6, x0[7]);
+    C_AVX512F_MUL(t5, t6, x0[8]); C_AVX512F_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_AVX512F_MAC(t7, t6, K[14]); C_AVX512F_MAC(t8, t6, K[15]); C_AVX512F_MAC(t9, t6, K[16]);
+    C_AVX512F_MAC(t1, t6, K[17]); C_AVX512F_MAC(t0, t6, K[18]); C_AVX512F_MAC(t2, t6, K[19]);
+    C_AVX512F_MAC(t3, t6, K[20]); C_AVX512F_MAC(t4, t6, K[21]); C_AVX512F_MAC(t5, t6, K[22]);
+    t8 = t8 + (t7 >> 29); C_AVX512F_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
+    C_AVX512F_MUL(t6, t7, x0[8]); C_AVX512F_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_AVX512F_MAC(t8, t7, K[14]); C_AVX512F_MAC(t9, t7, K[15]); C_AVX512F_MAC(t1, t7, K[16]);
+    C_AVX512F_MAC(t0, t7, K[17]); C_AVX512F_MAC(t2, t7, K[18]); C_AVX512F_MAC(t3, t7, K[19]);
+    C_AVX512F_MAC(t4, t7, K[20]); C_AVX512F_MAC(t5, t7, K[21]); C_AVX512F_MAC(t6, t7, K[22]);
+    t9 = t9 + (t8 >> 29); C_AVX512F_MUL(t8, x0[8], x0[8]); C_AVX512F_MUL(t7, t9, K[13]); t7 &= K[0];
+    C_AVX512F_MAC(t9, t7, K[14]); C_AVX512F_MAC(t1, t7, K[15]); C_AVX512F_MAC(t0, t7, K[16]);
+    C_AVX512F_MAC(t2, t7, K[17]); C_AVX512F_MAC(t3, t7, K[18]); C_AVX512F_MAC(t4, t7, K[19]);
+    C_AVX512F_MAC(t5, t7, K[20]); C_AVX512F_MAC(t6, t7, K[21]); C_AVX512F_MAC(t8, t7, K[22]);
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
+    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
+    r[8] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    t3 = (x0[3] + x1[3]) + x2[3]; t4 = (x0[4] + x1[4]) + x2[4]; t5 = (x0[5] + x1[5]) + x2[5];
+    t6 = (x0[6] + x1[6]) + x2[6]; t7 = (x0[7] + x1[7]) + x2[7]; t8 = (x0[8] + x1[8]) + x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
+    t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX512F C_NOINLINE static void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX512F_MUL(t0, x2[8], K[63]); C_AVX512F_MUL(t1, x2[8], K[64]); C_AVX512F_MUL(t2, x2[8], K[65]);
+    C_AVX512F_MUL(t3, x2[8], K[66]); C_AVX512F_MUL(t4, x2[8], K[67]); C_AVX512F_MUL(t5, x2[8], K[68]);
+    C_AVX512F_MUL(t6, x2[8], K[69]); C_AVX512F_MUL(t7, x2[8], K[70]); C_AVX512F_MUL(t8, x2[8], K[71]);
+    C_AVX512F_MAC(t0, x0[0], x1[0]); C_AVX512F_MAC(t1, x0[0], x1[1]); C_AVX512F_MAC(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t3, x0[0], x1[3]); C_AVX512F_MAC(t4, x0[0], x1[4]); C_AVX512F_MAC(t5, x0[0], x1[5]);
+    C_AVX512F_MAC(t6, x0[0], x1[6]); C_AVX512F_MAC(t7, x0[0], x1[7]); C_AVX512F_MAC(t8, x0[0], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
+    C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[1], x1[0]); C_AVX512F_MAC(t2, x0[1], x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
+    C_AVX512F_MAC(t4, x0[1], x1[3]); C_AVX512F_MAC(t5, x0[1], x1[4]); C_AVX512F_MAC(t6, x0[1], x1[5]);
+    C_AVX512F_MAC(t7, x0[1], x1[6]); C_AVX512F_MAC(t8, x0[1], x1[7]); C_AVX512F_MUL(t1, x0[1], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t2, t0, K[15]); C_AVX512F_MAC(t3, t0, K[16]); C_AVX512F_MAC(t4, t0, K[17]);
+    C_AVX512F_MAC(t5, t0, K[18]); C_AVX512F_MAC(t6, t0, K[19]); C_AVX512F_MAC(t7, t0, K[20]);
+    C_AVX512F_MAC(t8, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[2], x1[0]); C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]);
+    C_AVX512F_MAC(t5, x0[2], x1[3]); C_AVX512F_MAC(t6, x0[2], x1[4]); C_AVX512F_MAC(t7, x0[2], x1[5]);
+    C_AVX512F_MAC(t8, x0[2], x1[6]); C_AVX512F_MAC(t1, x0[2], x1[7]); C_AVX512F_MUL(t2, x0[2], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t3, t9, K[15]); C_AVX512F_MAC(t4, t9, K[16]); C_AVX512F_MAC(t5, t9, K[17]);
+    C_AVX512F_MAC(t6, t9, K[18]); C_AVX512F_MAC(t7, t9, K[19]); C_AVX512F_MAC(t8, t9, K[20]);
+    C_AVX512F_MAC(t1, t9, K[21]); C_AVX512F_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[3], x1[0]); C_AVX512F_MAC(t4, x0[3], x1[1]); C_AVX512F_MAC(t5, x0[3], x1[2]);
+    C_AVX512F_MAC(t6, x0[3], x1[3]); C_AVX512F_MAC(t7, x0[3], x1[4]); C_AVX512F_MAC(t8, x0[3], x1[5]);
+    C_AVX512F_MAC(t1, x0[3], x1[6]); C_AVX512F_MAC(t2, x0[3], x1[7]); C_AVX512F_MUL(t3, x0[3], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t4, t0, K[15]); C_AVX512F_MAC(t5, t0, K[16]); C_AVX512F_MAC(t6, t0, K[17]);
+    C_AVX512F_MAC(t7, t0, K[18]); C_AVX512F_MAC(t8, t0, K[19]); C_AVX512F_MAC(t1, t0, K[20]);
+    C_AVX512F_MAC(t2, t0, K[21]); C_AVX512F_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[4], x1[0]); C_AVX512F_MAC(t5, x0[4], x1[1]); C_AVX512F_MAC(t6, x0[4], x1[2]);
+    C_AVX512F_MAC(t7, x0[4], x1[3]); C_AVX512F_MAC(t8, x0[4], x1[4]); C_AVX512F_MAC(t1, x0[4], x1[5]);
+    C_AVX512F_MAC(t2, x0[4], x1[6]); C_AVX512F_MAC(t3, x0[4], x1[7]); C_AVX512F_MUL(t4, x0[4], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t5, t9, K[15]); C_AVX512F_MAC(t6, t9, K[16]); C_AVX512F_MAC(t7, t9, K[17]);
+    C_AVX512F_MAC(t8, t9, K[18]); C_AVX512F_MAC(t1, t9, K[19]); C_AVX512F_MAC(t2, t9, K[20]);
+    C_AVX512F_MAC(t3, t9, K[21]); C_AVX512F_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[5], x1[0]); C_AVX512F_MAC(t6, x0[5], x1[1]); C_AVX512F_MAC(t7, x0[5], x1[2]);
+    C_AVX512F_MAC(t8, x0[5], x1[3]); C_AVX512F_MAC(t1, x0[5], x1[4]); C_AVX512F_MAC(t2, x0[5], x1[5]);
+    C_AVX512F_MAC(t3, x0[5], x1[6]); C_AVX512F_MAC(t4, x0[5], x1[7]); C_AVX512F_MUL(t5, x0[5], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t6, t0, K[15]); C_AVX512F_MAC(t7, t0, K[16]); C_AVX512F_MAC(t8, t0, K[17]);
+    C_AVX512F_MAC(t1, t0, K[18]); C_AVX512F_MAC(t2, t0, K[19]); C_AVX512F_MAC(t3, t0, K[20]);
+    C_AVX512F_MAC(t4, t0, K[21]); C_AVX512F_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[6], x1[0]); C_AVX512F_MAC(t7, x0[6], x1[1]); C_AVX512F_MAC(t8, x0[6], x1[2]);
+    C_AVX512F_MAC(t1, x0[6], x1[3]); C_AVX512F_MAC(t2, x0[6], x1[4]); C_AVX512F_MAC(t3, x0[6], x1[5]);
+    C_AVX512F_MAC(t4, x0[6], x1[6]); C_AVX512F_MAC(t5, x0[6], x1[7]); C_AVX512F_MUL(t6, x0[6], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t7, t9, K[15]); C_AVX512F_MAC(t8, t9, K[16]); C_AVX512F_MAC(t1, t9, K[17]);
+    C_AVX512F_MAC(t2, t9, K[18]); C_AVX512F_MAC(t3, t9, K[19]); C_AVX512F_MAC(t4, t9, K[20]);
+    C_AVX512F_MAC(t5, t9, K[21]); C_AVX512F_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_AVX512F_MAC(t9, x0[7], x1[0]); C_AVX512F_MAC(t8, x0[7], x1[1]); C_AVX512F_MAC(t1, x0[7], x1[2]);
+    C_AVX512F_MAC(t2, x0[7], x1[3]); C_AVX512F_MAC(t3, x0[7], x1[4]); C_AVX512F_MAC(t4, x0[7], x1[5]);
+    C_AVX512F_MAC(t5, x0[7], x1[6]); C_AVX512F_MAC(t6, x0[7], x1[7]); C_AVX512F_MUL(t7, x0[7], x1[8]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MAC(t8, t0, K[15]); C_AVX512F_MAC(t1, t0, K[16]); C_AVX512F_MAC(t2, t0, K[17]);
+    C_AVX512F_MAC(t3, t0, K[18]); C_AVX512F_MAC(t4, t0, K[19]); C_AVX512F_MAC(t5, t0, K[20]);
+    C_AVX512F_MAC(t6, t0, K[21]); C_AVX512F_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_AVX512F_MAC(t0, x0[8], x1[0]); C_AVX512F_MAC(t1, x0[8], x1[1]); C_AVX512F_MAC(t2, x0[8], x1[2]);
+    C_AVX512F_MAC(t3, x0[8], x1[3]); C_AVX512F_MAC(t4, x0[8], x1[4]); C_AVX512F_MAC(t5, x0[8], x1[5]);
+    C_AVX512F_MAC(t6, x0[8], x1[6]); C_AVX512F_MAC(t7, x0[8], x1[7]); C_AVX512F_MUL(t8, x0[8], x1[8]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
+    C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
+    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
+    t4 = x0[4] + x0[4]; t5 = x0[5] + x0[5]; t6 = x0[6] + x0[6]; t7 = x0[7] + x0[7];
+    t8 = x0[8] + x0[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + (x1[0] + x1[0]))) - x2[0];
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - x2[1];
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - x2[2];
+    t3 = (x0[3] + (x1[3] + (x1[3] + x1[3]))) - x2[3];
+    t4 = (x0[4] + (x1[4] + (x1[4] + x1[4]))) - x2[4];
+    t5 = (x0[5] + (x1[5] + (x1[5] + x1[5]))) - x2[5];
+    t6 = (x0[6] + (x1[6] + (x1[6] + x1[6]))) - x2[6];
+    t7 = (x0[7] + (x1[7] + (x1[7] + x1[7]))) - x2[7];
+    t8 = (x0[8] + (x1[8] + (x1[8] + x1[8]))) - x2[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x0[0]) + x1[0]; t1 = (x0[1] + x0[1]) + x1[1]; t2 = (x0[2] + x0[2]) + x1[2];
+    t3 = (x0[3] + x0[3]) + x1[3]; t4 = (x0[4] + x0[4]) + x1[4]; t5 = (x0[5] + x0[5]) + x1[5];
+    t6 = (x0[6] + x0[6]) + x1[6]; t7 = (x0[7] + x0[7]) + x1[7]; t8 = (x0[8] + x0[8]) + x1[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+/* Of (a), in 388 instructions. Constant time. */
+C_ON_AVX512F C_INLINE void c_batch_load_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_avx512f(v1, K, a + 0);
+    c_batch_mul_1_avx512f(r + 0, K, v1, K + 4);
+}
+
+/* Of (a), in 390 instructions. Constant time. */
+C_ON_AVX512F C_INLINE void c_batch_store_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v2[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_avx512f(v2, K, a + 0, K + 23);
+    c_batch_join_1_avx512f(r + 0, K, v2);
+}
+
+/* Of (minus_x1, y1; minus_x2, y2), in 80 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v3[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx512f(v3, K, K + 36, a + 0, b + 0);
+    c_batch_reduce_1_avx512f(r + 0, K, v3);
+}
+
+/* Of (minus_x1, y1; inverse_; minus_x2, y2), in 1194 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx512f(v5, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_avx512f(v7, K, b + 0, v5);
+    c_batch_sqr_1_avx512f(v8, K, v7);
+    c_batch_sum_2_avx512f(v9, K, v8, a + 0, c + 0);
+    c_batch_sum_3_avx512f(v10, K, a + 0, v9);
+    c_batch_sum_4_avx512f(v12, K, K + 54, v9);
+    c_batch_sum_4_avx512f(v13, K, K + 36, v7);
+    c_batch_sum_4_avx512f(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_avx512f(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_avx512f(r + 0, K, v12);
+}
+
+/* Of (minus_x1, y1), in 71 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_dbl_before_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_5_avx512f(v1, K, a + 9);
+    c_batch_reduce_1_avx512f(r + 0, K, v1);
+}
+
+/* Of (minus_x1, y1; inverse_), in 1514 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx512f(v3, K, a + 0);
+    c_batch_sum_6_avx512f(v5, K, K + 36, v3, K + 72);
+    c_batch_mul_1_avx512f(v7, K, b + 0, v5);
+    c_batch_sqr_1_avx512f(v8, K, v7);
+    c_batch_sum_7_avx512f(v9, K, a + 0, v8);
+    c_batch_sum_3_avx512f(v10, K, a + 0, v9);
+    c_batch_sum_4_avx512f(v12, K, K + 54, v9);
+    c_batch_sum_4_avx512f(v13, K, K + 36, v7);
+    c_batch_sum_4_avx512f(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_avx512f(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_avx512f(r + 0, K, v12);
+}
+
+/* Of (a; b), in 366 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_avx512f(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_AVX512F static void c_batch_gather_avx512f(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+    const c_word *from4 = from[4];
+    const c_word *from5 = from[5];
+    const c_word *from6 = from[6];
+    const c_word *from7 = from[7];
+
+    for (int i = 0; i < count; i++) {
+        c_avx512f words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_avx512f){from0[at], from1[at], from2[at], from3[at], from4[at], from5[at], from6[at], from7[at]};
+        c_batch_load_avx512f(known, (c_avx512f *)r + i * 9, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_AVX512F static void c_batch_scatter_avx512f(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_avx512f p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_avx512f){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j], C[4]->field.p.w[j], C[5]->field.p.w[j], C[6]->field.p.w[j], C[7]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_avx512f words[C_LIMBS + 1], less[C_LIMBS], borrow = C_AVX512F_ZERO, keep;
+
+        c_batch_store_avx512f(known, words, (const c_avx512f *)a + i * 9, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_avx512f word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 8; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_avx512f = {
+    .lanes = 8,
+    .limbs = 9,
+    .gather = c_batch_gather_avx512f,
+    .scatter = c_batch_scatter_avx512f,
+    .mul = c_batch_mul_avx512f,
+    .add = {c_batch_add_before_avx512f, c_batch_add_after_avx512f},
+    .dbl = {c_batch_dbl_before_avx512f, c_batch_dbl_after_avx512f},
+};
+
+#endif /* C_HAS_AVX512F */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX2 1
+#else
+#define C_HAS_AVX2 0
+#endif
+
+#if C_HAS_AVX2
+
+typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
+
+#define C_AVX2_ALL(x) {x, x, x, x}
+#define C_AVX2_ZERO ((c_avx2){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX2
+#define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
+#define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c_avx2 *y)
+{
+    for (int i = 0; i < 4; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX2 __attribute__((target("avx2")))
+#define C_AVX2_FACTORS(x, y) "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) \
+    __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; \
+    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+x"(r), "=x"(spare) : C_AVX2_FACTORS(x, y)); } while (0)
+#endif
+
+static const c_avx2 c_batch_literals_avx2[] = {
+    C_AVX2_ALL(0x1fffffffu), C_AVX2_ALL(0x7fffffu), C_AVX2_ALL(0x1ffffu), C_AVX2_ALL(0x7ffu),
+    C_AVX2_ALL(0xd754136u), C_AVX2_ALL(0x1edd04a5u), C_AVX2_ALL(0x169393b2u),
+    C_AVX2_ALL(0x6c85438u), C_AVX2_ALL(0xbc02du), C_AVX2_ALL(0xe759ccdu),
+    C_AVX2_ALL(0x10809571u), C_AVX2_ALL(0x1d38db3u), C_AVX2_ALL(0x200ccbu),
+    C_AVX2_ALL(0xefd89b9u), C_AVX2_ALL(0x1f6e5377u), C_AVX2_ALL(0x9a40e8u),
+    C_AVX2_ALL(0x9880a08u), C_AVX2_ALL(0x17ec47aau), C_AVX2_ALL(0x18d726e3u),
+    C_AVX2_ALL(0x5484ec1u), C_AVX2_ALL(0x6f0f998u), C_AVX2_ALL(0x1b743dd5u),
+    C_AVX2_ALL(0xa9fb57u), C_AVX2_ALL(0x91ac89u), C_AVX2_ALL(0x1f65bf17u),
+    C_AVX2_ALL(0x1677f5f7u), C_AVX2_ALL(0x813b855u), C_AVX2_ALL(0x728d91cu),
+    C_AVX2_ALL(0x1ab7b13eu), C_AVX2_ALL(0x190f0667u), C_AVX2_ALL(0x48bc22au),
+    C_AVX2_ALL(0x5604a8u), C_AVX2_ALL(0x3fu), C_AVX2_ALL(0xfffu), C_AVX2_ALL(0x3ffffu),
+    C_AVX2_ALL(0xffffffu), C_AVX2_ALL(0x3e4afa65u), C_AVX2_ALL(0x21cec2b9u),
+    C_AVX2_ALL(0x3c981e17u), C_AVX2_ALL(0x27c4d6fdu), C_AVX2_ALL(0x2a8574aau),
+    C_AVX2_ALL(0x2fd8ec44u), C_AVX2_ALL(0x34d2ecc7u), C_AVX2_ALL(0x325cb97eu),
+    C_AVX2_ALL(0x1fdf206u), C_AVX2_ALL(0x1b5059b0u), C_AVX2_ALL(0x313d450u),
+    C_AVX2_ALL(0x167e1e7fu), C_AVX2_ALL(0x3b29011u), C_AVX2_ALL(0x17a8b54cu),
+    C_AVX2_ALL(0x2713baau), C_AVX2_ALL(0x12d13378u), C_AVX2_ALL(0x1a346805u),
+    C_AVX2_ALL(0x20df86u), C_AVX2_ALL(0x7c044841u), C_AVX2_ALL(0x6437c65bu),
+    C_AVX2_ALL(0x62b84635u), C_AVX2_ALL(0x6775f5a5u), C_AVX2_ALL(0x6de21037u),
+    C_AVX2_ALL(0x64fa2749u), C_AVX2_ALL(0x7096d326u), C_AVX2_ALL(0x602db0d1u),
+    C_AVX2_ALL(0x4a5df64u), C_AVX2_ALL(0xc9f6bb0u), C_AVX2_ALL(0x14dfb327u),
+    C_AVX2_ALL(0x6b246cbu), C_AVX2_ALL(0x392c6b1u), C_AVX2_ALL(0x1ebcc265u),
+    C_AVX2_ALL(0x1a5d4318u), C_AVX2_ALL(0x2a67b2cu), C_AVX2_ALL(0x6e18ce2u),
+    C_AVX2_ALL(0x1258c7u), C_AVX2_ALL(0x11f10d10u), C_AVX2_ALL(0x93b7cf2u),
+    C_AVX2_ALL(0x37a5b7du), C_AVX2_ALL(0xb17b035u), C_AVX2_ALL(0x6fa1fe4u),
+    C_AVX2_ALL(0x753b300u), C_AVX2_ALL(0x18739a68u), C_AVX2_ALL(0xe9d3810u),
+    C_AVX2_ALL(0x629e94u),
+};
+
+C_ON_AVX2 C_INLINE void c_batch_split_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
+    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
+    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
+    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX2 C_NOINLINE static void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MUL(t5, x0[0], x1[5]);
+    C_AVX2_MUL(t6, x0[0], x1[6]); C_AVX2_MUL(t7, x0[0], x1[7]); C_AVX2_MUL(t8, x0[0], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
+    C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[1], x1[0]); C_AVX2_MAC(t2, x0[1], x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
+    C_AVX2_MAC(t4, x0[1], x1[3]); C_AVX2_MAC(t5, x0[1], x1[4]); C_AVX2_MAC(t6, x0[1], x1[5]);
+    C_AVX2_MAC(t7, x0[1], x1[6]); C_AVX2_MAC(t8, x0[1], x1[7]); C_AVX2_MUL(t1, x0[1], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t2, t0, K[15]); C_AVX2_MAC(t3, t0, K[16]); C_AVX2_MAC(t4, t0, K[17]);
+    C_AVX2_MAC(t5, t0, K[18]); C_AVX2_MAC(t6, t0, K[19]); C_AVX2_MAC(t7, t0, K[20]);
+    C_AVX2_MAC(t8, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[2], x1[0]); C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]);
+    C_AVX2_MAC(t5, x0[2], x1[3]); C_AVX2_MAC(t6, x0[2], x1[4]); C_AVX2_MAC(t7, x0[2], x1[5]);
+    C_AVX2_MAC(t8, x0[2], x1[6]); C_AVX2_MAC(t1, x0[2], x1[7]); C_AVX2_MUL(t2, x0[2], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t3, t9, K[15]); C_AVX2_MAC(t4, t9, K[16]); C_AVX2_MAC(t5, t9, K[17]);
+    C_AVX2_MAC(t6, t9, K[18]); C_AVX2_MAC(t7, t9, K[19]); C_AVX2_MAC(t8, t9, K[20]);
+    C_AVX2_MAC(t1, t9, K[21]); C_AVX2_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[3], x1[0]); C_AVX2_MAC(t4, x0[3], x1[1]); C_AVX2_MAC(t5, x0[3], x1[2]);
+    C_AVX2_MAC(t6, x0[3], x1[3]); C_AVX2_MAC(t7, x0[3], x1[4]); C_AVX2_MAC(t8, x0[3], x1[5]);
+    C_AVX2_MAC(t1, x0[3], x1[6]); C_AVX2_MAC(t2, x0[3], x1[7]); C_AVX2_MUL(t3, x0[3], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t4, t0, K[15]); C_AVX2_MAC(t5, t0, K[16]); C_AVX2_MAC(t6, t0, K[17]);
+    C_AVX2_MAC(t7, t0, K[18]); C_AVX2_MAC(t8, t0, K[19]); C_AVX2_MAC(t1, t0, K[20]);
+    C_AVX2_MAC(t2, t0, K[21]); C_AVX2_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[4], x1[0]); C_AVX2_MAC(t5, x0[4], x1[1]); C_AVX2_MAC(t6, x0[4], x1[2]);
+    C_AVX2_MAC(t7, x0[4], x1[3]); C_AVX2_MAC(t8, x0[4], x1[4]); C_AVX2_MAC(t1, x0[4], x1[5]);
+    C_AVX2_MAC(t2, x0[4], x1[6]); C_AVX2_MAC(t3, x0[4], x1[7]); C_AVX2_MUL(t4, x0[4], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t5, t9, K[15]); C_AVX2_MAC(t6, t9, K[16]); C_AVX2_MAC(t7, t9, K[17]);
+    C_AVX2_MAC(t8, t9, K[18]); C_AVX2_MAC(t1, t9, K[19]); C_AVX2_MAC(t2, t9, K[20]);
+    C_AVX2_MAC(t3, t9, K[21]); C_AVX2_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[5], x1[0]); C_AVX2_MAC(t6, x0[5], x1[1]); C_AVX2_MAC(t7, x0[5], x1[2]);
+    C_AVX2_MAC(t8, x0[5], x1[3]); C_AVX2_MAC(t1, x0[5], x1[4]); C_AVX2_MAC(t2, x0[5], x1[5]);
+    C_AVX2_MAC(t3, x0[5], x1[6]); C_AVX2_MAC(t4, x0[5], x1[7]); C_AVX2_MUL(t5, x0[5], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t6, t0, K[15]); C_AVX2_MAC(t7, t0, K[16]); C_AVX2_MAC(t8, t0, K[17]);
+    C_AVX2_MAC(t1, t0, K[18]); C_AVX2_MAC(t2, t0, K[19]); C_AVX2_MAC(t3, t0, K[20]);
+    C_AVX2_MAC(t4, t0, K[21]); C_AVX2_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[6], x1[0]); C_AVX2_MAC(t7, x0[6], x1[1]); C_AVX2_MAC(t8, x0[6], x1[2]);
+    C_AVX2_MAC(t1, x0[6], x1[3]); C_AVX2_MAC(t2, x0[6], x1[4]); C_AVX2_MAC(t3, x0[6], x1[5]);
+    C_AVX2_MAC(t4, x0[6], x1[6]); C_AVX2_MAC(t5, x0[6], x1[7]); C_AVX2_MUL(t6, x0[6], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t7, t9, K[15]); C_AVX2_MAC(t8, t9, K[16]); C_AVX2_MAC(t1, t9, K[17]);
+    C_AVX2_MAC(t2, t9, K[18]); C_AVX2_MAC(t3, t9, K[19]); C_AVX2_MAC(t4, t9, K[20]);
+    C_AVX2_MAC(t5, t9, K[21]); C_AVX2_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[7], x1[0]); C_AVX2_MAC(t8, x0[7], x1[1]); C_AVX2_MAC(t1, x0[7], x1[2]);
+    C_AVX2_MAC(t2, x0[7], x1[3]); C_AVX2_MAC(t3, x0[7], x1[4]); C_AVX2_MAC(t4, x0[7], x1[5]);
+    C_AVX2_MAC(t5, x0[7], x1[6]); C_AVX2_MAC(t6, x0[7], x1[7]); C_AVX2_MUL(t7, x0[7], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t8, t0, K[15]); C_AVX2_MAC(t1, t0, K[16]); C_AVX2_MAC(t2, t0, K[17]);
+    C_AVX2_MAC(t3, t0, K[18]); C_AVX2_MAC(t4, t0, K[19]); C_AVX2_MAC(t5, t0, K[20]);
+    C_AVX2_MAC(t6, t0, K[21]); C_AVX2_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[8], x1[0]); C_AVX2_MAC(t1, x0[8], x1[1]); C_AVX2_MAC(t2, x0[8], x1[2]);
+    C_AVX2_MAC(t3, x0[8], x1[3]); C_AVX2_MAC(t4, x0[8], x1[4]); C_AVX2_MAC(t5, x0[8], x1[5]);
+    C_AVX2_MAC(t6, x0[8], x1[6]); C_AVX2_MAC(t7, x0[8], x1[7]); C_AVX2_MUL(t8, x0[8], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
+    C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
+    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_join_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    t0 = (x0[0] + (x0[1] << 29)) + ((x0[2] & K[32]) << 58);
+    t1 = ((x0[2] >> 6) + (x0[3] << 23)) + ((x0[4] & K[33]) << 52);
+    t2 = ((x0[4] >> 12) + (x0[5] << 17)) + ((x0[6] & K[34]) << 46);
+    t3 = ((x0[6] >> 18) + (x0[7] << 11)) + ((x0[8] & K[35]) << 40); t4 = x0[8] >> 24; r[0] = t0;
+    r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    t3 = (x0[3] + x1[3]) - x2[3]; t4 = (x0[4] + x1[4]) - x2[4]; t5 = (x0[5] + x1[5]) - x2[5];
+    t6 = (x0[6] + x1[6]) - x2[6]; t7 = (x0[7] + x1[7]) - x2[7]; t8 = (x0[8] + x1[8]) - x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX2_MUL(t0, x0[8], K[45]); C_AVX2_MUL(t1, x0[8], K[46]); C_AVX2_MUL(t2, x0[8], K[47]);
+    C_AVX2_MUL(t3, x0[8], K[48]); C_AVX2_MUL(t4, x0[8], K[49]); C_AVX2_MUL(t5, x0[8], K[50]);
+    C_AVX2_MUL(t6, x0[8], K[51]); C_AVX2_MUL(t7, x0[8], K[52]); C_AVX2_MUL(t8, x0[8], K[53]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
+    C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
+    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX2 C_NOINLINE static void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
+    C_AVX2_MUL(t3, t1, x0[2]); C_AVX2_MUL(t4, t1, x0[3]); C_AVX2_MUL(t5, t1, x0[4]);
+    C_AVX2_MUL(t6, t1, x0[5]); C_AVX2_MUL(t7, t1, x0[6]); C_AVX2_MUL(t8, t1, x0[7]);
+    C_AVX2_MUL(t9, t1, x0[8]); C_AVX2_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_AVX2_MAC(t0, t1, K[14]); C_AVX2_MAC(t2, t1, K[15]); C_AVX2_MAC(t3, t1, K[16]);
+    C_AVX2_MAC(t4, t1, K[17]); C_AVX2_MAC(t5, t1, K[18]); C_AVX2_MAC(t6, t1, K[19]);
+    C_AVX2_MAC(t7, t1, K[20]); C_AVX2_MAC(t8, t1, K[21]); C_AVX2_MAC(t9, t1, K[22]);
+    t2 = t2 + (t0 >> 29); C_AVX2_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
+    C_AVX2_MAC(t4, t0, x0[2]); C_AVX2_MAC(t5, t0, x0[3]); C_AVX2_MAC(t6, t0, x0[4]);
+    C_AVX2_MAC(t7, t0, x0[5]); C_AVX2_MAC(t8, t0, x0[6]); C_AVX2_MAC(t9, t0, x0[7]);
+    C_AVX2_MUL(t1, t0, x0[8]); C_AVX2_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_AVX2_MAC(t2, t0, K[14]); C_AVX2_MAC(t3, t0, K[15]); C_AVX2_MAC(t4, t0, K[16]);
+    C_AVX2_MAC(t5, t0, K[17]); C_AVX2_MAC(t6, t0, K[18]); C_AVX2_MAC(t7, t0, K[19]);
+    C_AVX2_MAC(t8, t0, K[20]); C_AVX2_MAC(t9, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]);
+    t3 = t3 + (t2 >> 29); C_AVX2_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
+    C_AVX2_MAC(t6, t2, x0[3]); C_AVX2_MAC(t7, t2, x0[4]); C_AVX2_MAC(t8, t2, x0[5]);
+    C_AVX2_MAC(t9, t2, x0[6]); C_AVX2_MAC(t1, t2, x0[7]); C_AVX2_MUL(t0, t2, x0[8]);
+    C_AVX2_MUL(t2, t3, K[13]); t2 &= K[0]; C_AVX2_MAC(t3, t2, K[14]);
+    C_AVX2_MAC(t4, t2, K[15]); C_AVX2_MAC(t5, t2, K[16]); C_AVX2_MAC(t6, t2, K[17]);
+    C_AVX2_MAC(t7, t2, K[18]); C_AVX2_MAC(t8, t2, K[19]); C_AVX2_MAC(t9, t2, K[20]);
+    C_AVX2_MAC(t1, t2, K[21]); C_AVX2_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
+    C_AVX2_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_AVX2_MAC(t8, t3, x0[4]);
+    C_AVX2_MAC(t9, t3, x0[5]); C_AVX2_MAC(t1, t3, x0[6]); C_AVX2_MAC(t0, t3, x0[7]);
+    C_AVX2_MUL(t2, t3, x0[8]); C_AVX2_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_AVX2_MAC(t4, t3, K[14]); C_AVX2_MAC(t5, t3, K[15]); C_AVX2_MAC(t6, t3, K[16]);
+    C_AVX2_MAC(t7, t3, K[17]); C_AVX2_MAC(t8, t3, K[18]); C_AVX2_MAC(t9, t3, K[19]);
+    C_AVX2_MAC(t1, t3, K[20]); C_AVX2_MAC(t0, t3, K[21]); C_AVX2_MAC(t2, t3, K[22]);
+    t5 = t5 + (t4 >> 29); C_AVX2_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
+    C_AVX2_MAC(t1, t4, x0[5]); C_AVX2_MAC(t0, t4, x0[6]); C_AVX2_MAC(t2, t4, x0[7]);
+    C_AVX2_MUL(t3, t4, x0[8]); C_AVX2_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_AVX2_MAC(t5, t4, K[14]); C_AVX2_MAC(t6, t4, K[15]); C_AVX2_MAC(t7, t4, K[16]);
+    C_AVX2_MAC(t8, t4, K[17]); C_AVX2_MAC(t9, t4, K[18]); C_AVX2_MAC(t1, t4, K[19]);
+    C_AVX2_MAC(t0, t4, K[20]); C_AVX2_MAC(t2, t4, K[21]); C_AVX2_MAC(t3, t4, K[22]);
+    t6 = t6 + (t5 >> 29); C_AVX2_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
+    C_AVX2_MAC(t2, t5, x0[6]); C_AVX2_MAC(t3, t5, x0[7]); C_AVX2_MUL(t4, t5, x0[8]);
+    C_AVX2_MUL(t5, t6, K[13]); t5 &= K[0]; C_AVX2_MAC(t6, t5, K[14]);
+    C_AVX2_MAC(t7, t5, K[15]); C_AVX2_MAC(t8, t5, K[16]); C_AVX2_MAC(t9, t5, K[17]);
+    C_AVX2_MAC(t1, t5, K[18]); C_AVX2_MAC(t0, t5, K[19]); C_AVX2_MAC(t2, t5, K[20]);
+    C_AVX2_MAC(t3, t5, K[21]); C_AVX2_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
+    C_AVX2_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_AVX2_MAC(t4, t6, x0[7]);
+    C_AVX2_MUL(t5, t6, x0[8]); C_AVX2_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_AVX2_MAC(t7, t6, K[14]); C_AVX2_MAC(t8, t6, K[15]); C_AVX2_MAC(t9, t6, K[16]);
+    C_AVX2_MAC(t1, t6, K[17]); C_AVX2_MAC(t0, t6, K[18]); C_AVX2_MAC(t2, t6, K[19]);
+    C_AVX2_MAC(t3, t6, K[20]); C_AVX2_MAC(t4, t6, K[21]); C_AVX2_MAC(t5, t6, K[22]);
+    t8 = t8 + (t7 >> 29); C_AVX2_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
+    C_AVX2_MUL(t6, t7, x0[8]); C_AVX2_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_AVX2_MAC(t8, t7, K[14]); C_AVX2_MAC(t9, t7, K[15]); C_AVX2_MAC(t1, t7, K[16]);
+    C_AVX2_MAC(t0, t7, K[17]); C_AVX2_MAC(t2, t7, K[18]); C_AVX2_MAC(t3, t7, K[19]);
+    C_AVX2_MAC(t4, t7, K[20]); C_AVX2_MAC(t5, t7, K[21]); C_AVX2_MAC(t6, t7, K[22]);
+    t9 = t9 + (t8 >> 29); C_AVX2_MUL(t8, x0[8], x0[8]); C_AVX2_MUL(t7, t9, K[13]); t7 &= K[0];
+    C_AVX2_MAC(t9, t7, K[14]); C_AVX2_MAC(t1, t7, K[15]); C_AVX2_MAC(t0, t7, K[16]);
+    C_AVX2_MAC(t2, t7, K[17]); C_AVX2_MAC(t3, t7, K[18]); C_AVX2_MAC(t4, t7, K[19]);
+    C_AVX2_MAC(t5, t7, K[20]); C_AVX2_MAC(t6, t7, K[21]); C_AVX2_MAC(t8, t7, K[22]);
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
+    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
+    r[8] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    t3 = (x0[3] + x1[3]) + x2[3]; t4 = (x0[4] + x1[4]) + x2[4]; t5 = (x0[5] + x1[5]) + x2[5];
+    t6 = (x0[6] + x1[6]) + x2[6]; t7 = (x0[7] + x1[7]) + x2[7]; t8 = (x0[8] + x1[8]) + x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
+    t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX2 C_NOINLINE static void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_AVX2_MUL(t0, x2[8], K[63]); C_AVX2_MUL(t1, x2[8], K[64]); C_AVX2_MUL(t2, x2[8], K[65]);
+    C_AVX2_MUL(t3, x2[8], K[66]); C_AVX2_MUL(t4, x2[8], K[67]); C_AVX2_MUL(t5, x2[8], K[68]);
+    C_AVX2_MUL(t6, x2[8], K[69]); C_AVX2_MUL(t7, x2[8], K[70]); C_AVX2_MUL(t8, x2[8], K[71]);
+    C_AVX2_MAC(t0, x0[0], x1[0]); C_AVX2_MAC(t1, x0[0], x1[1]); C_AVX2_MAC(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t3, x0[0], x1[3]); C_AVX2_MAC(t4, x0[0], x1[4]); C_AVX2_MAC(t5, x0[0], x1[5]);
+    C_AVX2_MAC(t6, x0[0], x1[6]); C_AVX2_MAC(t7, x0[0], x1[7]); C_AVX2_MAC(t8, x0[0], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
+    C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[1], x1[0]); C_AVX2_MAC(t2, x0[1], x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
+    C_AVX2_MAC(t4, x0[1], x1[3]); C_AVX2_MAC(t5, x0[1], x1[4]); C_AVX2_MAC(t6, x0[1], x1[5]);
+    C_AVX2_MAC(t7, x0[1], x1[6]); C_AVX2_MAC(t8, x0[1], x1[7]); C_AVX2_MUL(t1, x0[1], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t2, t0, K[15]); C_AVX2_MAC(t3, t0, K[16]); C_AVX2_MAC(t4, t0, K[17]);
+    C_AVX2_MAC(t5, t0, K[18]); C_AVX2_MAC(t6, t0, K[19]); C_AVX2_MAC(t7, t0, K[20]);
+    C_AVX2_MAC(t8, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[2], x1[0]); C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]);
+    C_AVX2_MAC(t5, x0[2], x1[3]); C_AVX2_MAC(t6, x0[2], x1[4]); C_AVX2_MAC(t7, x0[2], x1[5]);
+    C_AVX2_MAC(t8, x0[2], x1[6]); C_AVX2_MAC(t1, x0[2], x1[7]); C_AVX2_MUL(t2, x0[2], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t3, t9, K[15]); C_AVX2_MAC(t4, t9, K[16]); C_AVX2_MAC(t5, t9, K[17]);
+    C_AVX2_MAC(t6, t9, K[18]); C_AVX2_MAC(t7, t9, K[19]); C_AVX2_MAC(t8, t9, K[20]);
+    C_AVX2_MAC(t1, t9, K[21]); C_AVX2_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[3], x1[0]); C_AVX2_MAC(t4, x0[3], x1[1]); C_AVX2_MAC(t5, x0[3], x1[2]);
+    C_AVX2_MAC(t6, x0[3], x1[3]); C_AVX2_MAC(t7, x0[3], x1[4]); C_AVX2_MAC(t8, x0[3], x1[5]);
+    C_AVX2_MAC(t1, x0[3], x1[6]); C_AVX2_MAC(t2, x0[3], x1[7]); C_AVX2_MUL(t3, x0[3], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t4, t0, K[15]); C_AVX2_MAC(t5, t0, K[16]); C_AVX2_MAC(t6, t0, K[17]);
+    C_AVX2_MAC(t7, t0, K[18]); C_AVX2_MAC(t8, t0, K[19]); C_AVX2_MAC(t1, t0, K[20]);
+    C_AVX2_MAC(t2, t0, K[21]); C_AVX2_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[4], x1[0]); C_AVX2_MAC(t5, x0[4], x1[1]); C_AVX2_MAC(t6, x0[4], x1[2]);
+    C_AVX2_MAC(t7, x0[4], x1[3]); C_AVX2_MAC(t8, x0[4], x1[4]); C_AVX2_MAC(t1, x0[4], x1[5]);
+    C_AVX2_MAC(t2, x0[4], x1[6]); C_AVX2_MAC(t3, x0[4], x1[7]); C_AVX2_MUL(t4, x0[4], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t5, t9, K[15]); C_AVX2_MAC(t6, t9, K[16]); C_AVX2_MAC(t7, t9, K[17]);
+    C_AVX2_MAC(t8, t9, K[18]); C_AVX2_MAC(t1, t9, K[19]); C_AVX2_MAC(t2, t9, K[20]);
+    C_AVX2_MAC(t3, t9, K[21]); C_AVX2_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[5], x1[0]); C_AVX2_MAC(t6, x0[5], x1[1]); C_AVX2_MAC(t7, x0[5], x1[2]);
+    C_AVX2_MAC(t8, x0[5], x1[3]); C_AVX2_MAC(t1, x0[5], x1[4]); C_AVX2_MAC(t2, x0[5], x1[5]);
+    C_AVX2_MAC(t3, x0[5], x1[6]); C_AVX2_MAC(t4, x0[5], x1[7]); C_AVX2_MUL(t5, x0[5], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t6, t0, K[15]); C_AVX2_MAC(t7, t0, K[16]); C_AVX2_MAC(t8, t0, K[17]);
+    C_AVX2_MAC(t1, t0, K[18]); C_AVX2_MAC(t2, t0, K[19]); C_AVX2_MAC(t3, t0, K[20]);
+    C_AVX2_MAC(t4, t0, K[21]); C_AVX2_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[6], x1[0]); C_AVX2_MAC(t7, x0[6], x1[1]); C_AVX2_MAC(t8, x0[6], x1[2]);
+    C_AVX2_MAC(t1, x0[6], x1[3]); C_AVX2_MAC(t2, x0[6], x1[4]); C_AVX2_MAC(t3, x0[6], x1[5]);
+    C_AVX2_MAC(t4, x0[6], x1[6]); C_AVX2_MAC(t5, x0[6], x1[7]); C_AVX2_MUL(t6, x0[6], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t7, t9, K[15]); C_AVX2_MAC(t8, t9, K[16]); C_AVX2_MAC(t1, t9, K[17]);
+    C_AVX2_MAC(t2, t9, K[18]); C_AVX2_MAC(t3, t9, K[19]); C_AVX2_MAC(t4, t9, K[20]);
+    C_AVX2_MAC(t5, t9, K[21]); C_AVX2_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_AVX2_MAC(t9, x0[7], x1[0]); C_AVX2_MAC(t8, x0[7], x1[1]); C_AVX2_MAC(t1, x0[7], x1[2]);
+    C_AVX2_MAC(t2, x0[7], x1[3]); C_AVX2_MAC(t3, x0[7], x1[4]); C_AVX2_MAC(t4, x0[7], x1[5]);
+    C_AVX2_MAC(t5, x0[7], x1[6]); C_AVX2_MAC(t6, x0[7], x1[7]); C_AVX2_MUL(t7, x0[7], x1[8]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MAC(t8, t0, K[15]); C_AVX2_MAC(t1, t0, K[16]); C_AVX2_MAC(t2, t0, K[17]);
+    C_AVX2_MAC(t3, t0, K[18]); C_AVX2_MAC(t4, t0, K[19]); C_AVX2_MAC(t5, t0, K[20]);
+    C_AVX2_MAC(t6, t0, K[21]); C_AVX2_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_AVX2_MAC(t0, x0[8], x1[0]); C_AVX2_MAC(t1, x0[8], x1[1]); C_AVX2_MAC(t2, x0[8], x1[2]);
+    C_AVX2_MAC(t3, x0[8], x1[3]); C_AVX2_MAC(t4, x0[8], x1[4]); C_AVX2_MAC(t5, x0[8], x1[5]);
+    C_AVX2_MAC(t6, x0[8], x1[6]); C_AVX2_MAC(t7, x0[8], x1[7]); C_AVX2_MUL(t8, x0[8], x1[8]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
+    C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
+    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
+    t4 = x0[4] + x0[4]; t5 = x0[5] + x0[5]; t6 = x0[6] + x0[6]; t7 = x0[7] + x0[7];
+    t8 = x0[8] + x0[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + (x1[0] + x1[0]))) - x2[0];
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - x2[1];
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - x2[2];
+    t3 = (x0[3] + (x1[3] + (x1[3] + x1[3]))) - x2[3];
+    t4 = (x0[4] + (x1[4] + (x1[4] + x1[4]))) - x2[4];
+    t5 = (x0[5] + (x1[5] + (x1[5] + x1[5]))) - x2[5];
+    t6 = (x0[6] + (x1[6] + (x1[6] + x1[6]))) - x2[6];
+    t7 = (x0[7] + (x1[7] + (x1[7] + x1[7]))) - x2[7];
+    t8 = (x0[8] + (x1[8] + (x1[8] + x1[8]))) - x2[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x0[0]) + x1[0]; t1 = (x0[1] + x0[1]) + x1[1]; t2 = (x0[2] + x0[2]) + x1[2];
+    t3 = (x0[3] + x0[3]) + x1[3]; t4 = (x0[4] + x0[4]) + x1[4]; t5 = (x0[5] + x0[5]) + x1[5];
+    t6 = (x0[6] + x0[6]) + x1[6]; t7 = (x0[7] + x0[7]) + x1[7]; t8 = (x0[8] + x0[8]) + x1[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+/* Of (a), in 388 instructions. Constant time. */
+C_ON_AVX2 C_INLINE void c_batch_load_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_avx2(v1, K, a + 0);
+    c_batch_mul_1_avx2(r + 0, K, v1, K + 4);
+}
+
+/* Of (a), in 390 instructions. Constant time. */
+C_ON_AVX2 C_INLINE void c_batch_store_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v2[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_avx2(v2, K, a + 0, K + 23);
+    c_batch_join_1_avx2(r + 0, K, v2);
+}
+
+/* Of (minus_x1, y1; minus_x2, y2), in 80 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v3[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx2(v3, K, K + 36, a + 0, b + 0);
+    c_batch_reduce_1_avx2(r + 0, K, v3);
+}
+
+/* Of (minus_x1, y1; inverse_; minus_x2, y2), in 1194 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx2(v5, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_avx2(v7, K, b + 0, v5);
+    c_batch_sqr_1_avx2(v8, K, v7);
+    c_batch_sum_2_avx2(v9, K, v8, a + 0, c + 0);
+    c_batch_sum_3_avx2(v10, K, a + 0, v9);
+    c_batch_sum_4_avx2(v12, K, K + 54, v9);
+    c_batch_sum_4_avx2(v13, K, K + 36, v7);
+    c_batch_sum_4_avx2(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_avx2(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_avx2(r + 0, K, v12);
+}
+
+/* Of (minus_x1, y1), in 71 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_dbl_before_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_5_avx2(v1, K, a + 9);
+    c_batch_reduce_1_avx2(r + 0, K, v1);
+}
+
+/* Of (minus_x1, y1; inverse_), in 1514 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx2(v3, K, a + 0);
+    c_batch_sum_6_avx2(v5, K, K + 36, v3, K + 72);
+    c_batch_mul_1_avx2(v7, K, b + 0, v5);
+    c_batch_sqr_1_avx2(v8, K, v7);
+    c_batch_sum_7_avx2(v9, K, a + 0, v8);
+    c_batch_sum_3_avx2(v10, K, a + 0, v9);
+    c_batch_sum_4_avx2(v12, K, K + 54, v9);
+    c_batch_sum_4_avx2(v13, K, K + 36, v7);
+    c_batch_sum_4_avx2(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_avx2(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_avx2(r + 0, K, v12);
+}
+
+/* Of (a; b), in 366 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_avx2(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_AVX2 static void c_batch_gather_avx2(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+
+    for (int i = 0; i < count; i++) {
+        c_avx2 words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_avx2){from0[at], from1[at], from2[at], from3[at]};
+        c_batch_load_avx2(known, (c_avx2 *)r + i * 9, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_AVX2 static void c_batch_scatter_avx2(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_avx2 p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_avx2){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_avx2 words[C_LIMBS + 1], less[C_LIMBS], borrow = C_AVX2_ZERO, keep;
+
+        c_batch_store_avx2(known, words, (const c_avx2 *)a + i * 9, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_avx2 word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 4; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_avx2 = {
+    .lanes = 4,
+    .limbs = 9,
+    .gather = c_batch_gather_avx2,
+    .scatter = c_batch_scatter_avx2,
+    .mul = c_batch_mul_avx2,
+    .add = {c_batch_add_before_avx2, c_batch_add_after_avx2},
+    .dbl = {c_batch_dbl_before_avx2, c_batch_dbl_after_avx2},
+};
+
+#endif /* C_HAS_AVX2 */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)))
+#define C_HAS_NEON 1
+#else
+#define C_HAS_NEON 0
+#endif
+
+#if C_HAS_NEON
+
+typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
+
+#define C_NEON_ALL(x) {x, x}
+#define C_NEON_ZERO ((c_neon){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_NEON
+#define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
+#define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c_neon *y)
+{
+    for (int i = 0; i < 2; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_NEON
+typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
+#define C_NEON_FACTORS(x, y) \
+    "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
+#define C_NEON_MUL(r, x, y) \
+    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) \
+    __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#endif
+
+static const c_neon c_batch_literals_neon[] = {
+    C_NEON_ALL(0x1fffffffu), C_NEON_ALL(0x7fffffu), C_NEON_ALL(0x1ffffu), C_NEON_ALL(0x7ffu),
+    C_NEON_ALL(0xd754136u), C_NEON_ALL(0x1edd04a5u), C_NEON_ALL(0x169393b2u),
+    C_NEON_ALL(0x6c85438u), C_NEON_ALL(0xbc02du), C_NEON_ALL(0xe759ccdu),
+    C_NEON_ALL(0x10809571u), C_NEON_ALL(0x1d38db3u), C_NEON_ALL(0x200ccbu),
+    C_NEON_ALL(0xefd89b9u), C_NEON_ALL(0x1f6e5377u), C_NEON_ALL(0x9a40e8u),
+    C_NEON_ALL(0x9880a08u), C_NEON_ALL(0x17ec47aau), C_NEON_ALL(0x18d726e3u),
+    C_NEON_ALL(0x5484ec1u), C_NEON_ALL(0x6f0f998u), C_NEON_ALL(0x1b743dd5u),
+    C_NEON_ALL(0xa9fb57u), C_NEON_ALL(0x91ac89u), C_NEON_ALL(0x1f65bf17u),
+    C_NEON_ALL(0x1677f5f7u), C_NEON_ALL(0x813b855u), C_NEON_ALL(0x728d91cu),
+    C_NEON_ALL(0x1ab7b13eu), C_NEON_ALL(0x190f0667u), C_NEON_ALL(0x48bc22au),
+    C_NEON_ALL(0x5604a8u), C_NEON_ALL(0x3fu), C_NEON_ALL(0xfffu), C_NEON_ALL(0x3ffffu),
+    C_NEON_ALL(0xffffffu), C_NEON_ALL(0x3e4afa65u), C_NEON_ALL(0x21cec2b9u),
+    C_NEON_ALL(0x3c981e17u), C_NEON_ALL(0x27c4d6fdu), C_NEON_ALL(0x2a8574aau),
+    C_NEON_ALL(0x2fd8ec44u), C_NEON_ALL(0x34d2ecc7u), C_NEON_ALL(0x325cb97eu),
+    C_NEON_ALL(0x1fdf206u), C_NEON_ALL(0x1b5059b0u), C_NEON_ALL(0x313d450u),
+    C_NEON_ALL(0x167e1e7fu), C_NEON_ALL(0x3b29011u), C_NEON_ALL(0x17a8b54cu),
+    C_NEON_ALL(0x2713baau), C_NEON_ALL(0x12d13378u), C_NEON_ALL(0x1a346805u),
+    C_NEON_ALL(0x20df86u), C_NEON_ALL(0x7c044841u), C_NEON_ALL(0x6437c65bu),
+    C_NEON_ALL(0x62b84635u), C_NEON_ALL(0x6775f5a5u), C_NEON_ALL(0x6de21037u),
+    C_NEON_ALL(0x64fa2749u), C_NEON_ALL(0x7096d326u), C_NEON_ALL(0x602db0d1u),
+    C_NEON_ALL(0x4a5df64u), C_NEON_ALL(0xc9f6bb0u), C_NEON_ALL(0x14dfb327u),
+    C_NEON_ALL(0x6b246cbu), C_NEON_ALL(0x392c6b1u), C_NEON_ALL(0x1ebcc265u),
+    C_NEON_ALL(0x1a5d4318u), C_NEON_ALL(0x2a67b2cu), C_NEON_ALL(0x6e18ce2u),
+    C_NEON_ALL(0x1258c7u), C_NEON_ALL(0x11f10d10u), C_NEON_ALL(0x93b7cf2u),
+    C_NEON_ALL(0x37a5b7du), C_NEON_ALL(0xb17b035u), C_NEON_ALL(0x6fa1fe4u),
+    C_NEON_ALL(0x753b300u), C_NEON_ALL(0x18739a68u), C_NEON_ALL(0xe9d3810u),
+    C_NEON_ALL(0x629e94u),
+};
+
+C_ON_NEON C_INLINE void c_batch_split_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
+    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
+    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
+    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_NEON C_NOINLINE static void c_batch_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MUL(t5, x0[0], x1[5]);
+    C_NEON_MUL(t6, x0[0], x1[6]); C_NEON_MUL(t7, x0[0], x1[7]); C_NEON_MUL(t8, x0[0], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
+    C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[1], x1[0]); C_NEON_MAC(t2, x0[1], x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
+    C_NEON_MAC(t4, x0[1], x1[3]); C_NEON_MAC(t5, x0[1], x1[4]); C_NEON_MAC(t6, x0[1], x1[5]);
+    C_NEON_MAC(t7, x0[1], x1[6]); C_NEON_MAC(t8, x0[1], x1[7]); C_NEON_MUL(t1, x0[1], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t2, t0, K[15]); C_NEON_MAC(t3, t0, K[16]); C_NEON_MAC(t4, t0, K[17]);
+    C_NEON_MAC(t5, t0, K[18]); C_NEON_MAC(t6, t0, K[19]); C_NEON_MAC(t7, t0, K[20]);
+    C_NEON_MAC(t8, t0, K[21]); C_NEON_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[2], x1[0]); C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]);
+    C_NEON_MAC(t5, x0[2], x1[3]); C_NEON_MAC(t6, x0[2], x1[4]); C_NEON_MAC(t7, x0[2], x1[5]);
+    C_NEON_MAC(t8, x0[2], x1[6]); C_NEON_MAC(t1, x0[2], x1[7]); C_NEON_MUL(t2, x0[2], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t3, t9, K[15]); C_NEON_MAC(t4, t9, K[16]); C_NEON_MAC(t5, t9, K[17]);
+    C_NEON_MAC(t6, t9, K[18]); C_NEON_MAC(t7, t9, K[19]); C_NEON_MAC(t8, t9, K[20]);
+    C_NEON_MAC(t1, t9, K[21]); C_NEON_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[3], x1[0]); C_NEON_MAC(t4, x0[3], x1[1]); C_NEON_MAC(t5, x0[3], x1[2]);
+    C_NEON_MAC(t6, x0[3], x1[3]); C_NEON_MAC(t7, x0[3], x1[4]); C_NEON_MAC(t8, x0[3], x1[5]);
+    C_NEON_MAC(t1, x0[3], x1[6]); C_NEON_MAC(t2, x0[3], x1[7]); C_NEON_MUL(t3, x0[3], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t4, t0, K[15]); C_NEON_MAC(t5, t0, K[16]); C_NEON_MAC(t6, t0, K[17]);
+    C_NEON_MAC(t7, t0, K[18]); C_NEON_MAC(t8, t0, K[19]); C_NEON_MAC(t1, t0, K[20]);
+    C_NEON_MAC(t2, t0, K[21]); C_NEON_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[4], x1[0]); C_NEON_MAC(t5, x0[4], x1[1]); C_NEON_MAC(t6, x0[4], x1[2]);
+    C_NEON_MAC(t7, x0[4], x1[3]); C_NEON_MAC(t8, x0[4], x1[4]); C_NEON_MAC(t1, x0[4], x1[5]);
+    C_NEON_MAC(t2, x0[4], x1[6]); C_NEON_MAC(t3, x0[4], x1[7]); C_NEON_MUL(t4, x0[4], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t5, t9, K[15]); C_NEON_MAC(t6, t9, K[16]); C_NEON_MAC(t7, t9, K[17]);
+    C_NEON_MAC(t8, t9, K[18]); C_NEON_MAC(t1, t9, K[19]); C_NEON_MAC(t2, t9, K[20]);
+    C_NEON_MAC(t3, t9, K[21]); C_NEON_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[5], x1[0]); C_NEON_MAC(t6, x0[5], x1[1]); C_NEON_MAC(t7, x0[5], x1[2]);
+    C_NEON_MAC(t8, x0[5], x1[3]); C_NEON_MAC(t1, x0[5], x1[4]); C_NEON_MAC(t2, x0[5], x1[5]);
+    C_NEON_MAC(t3, x0[5], x1[6]); C_NEON_MAC(t4, x0[5], x1[7]); C_NEON_MUL(t5, x0[5], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t6, t0, K[15]); C_NEON_MAC(t7, t0, K[16]); C_NEON_MAC(t8, t0, K[17]);
+    C_NEON_MAC(t1, t0, K[18]); C_NEON_MAC(t2, t0, K[19]); C_NEON_MAC(t3, t0, K[20]);
+    C_NEON_MAC(t4, t0, K[21]); C_NEON_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[6], x1[0]); C_NEON_MAC(t7, x0[6], x1[1]); C_NEON_MAC(t8, x0[6], x1[2]);
+    C_NEON_MAC(t1, x0[6], x1[3]); C_NEON_MAC(t2, x0[6], x1[4]); C_NEON_MAC(t3, x0[6], x1[5]);
+    C_NEON_MAC(t4, x0[6], x1[6]); C_NEON_MAC(t5, x0[6], x1[7]); C_NEON_MUL(t6, x0[6], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t7, t9, K[15]); C_NEON_MAC(t8, t9, K[16]); C_NEON_MAC(t1, t9, K[17]);
+    C_NEON_MAC(t2, t9, K[18]); C_NEON_MAC(t3, t9, K[19]); C_NEON_MAC(t4, t9, K[20]);
+    C_NEON_MAC(t5, t9, K[21]); C_NEON_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[7], x1[0]); C_NEON_MAC(t8, x0[7], x1[1]); C_NEON_MAC(t1, x0[7], x1[2]);
+    C_NEON_MAC(t2, x0[7], x1[3]); C_NEON_MAC(t3, x0[7], x1[4]); C_NEON_MAC(t4, x0[7], x1[5]);
+    C_NEON_MAC(t5, x0[7], x1[6]); C_NEON_MAC(t6, x0[7], x1[7]); C_NEON_MUL(t7, x0[7], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t8, t0, K[15]); C_NEON_MAC(t1, t0, K[16]); C_NEON_MAC(t2, t0, K[17]);
+    C_NEON_MAC(t3, t0, K[18]); C_NEON_MAC(t4, t0, K[19]); C_NEON_MAC(t5, t0, K[20]);
+    C_NEON_MAC(t6, t0, K[21]); C_NEON_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[8], x1[0]); C_NEON_MAC(t1, x0[8], x1[1]); C_NEON_MAC(t2, x0[8], x1[2]);
+    C_NEON_MAC(t3, x0[8], x1[3]); C_NEON_MAC(t4, x0[8], x1[4]); C_NEON_MAC(t5, x0[8], x1[5]);
+    C_NEON_MAC(t6, x0[8], x1[6]); C_NEON_MAC(t7, x0[8], x1[7]); C_NEON_MUL(t8, x0[8], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
+    C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
+    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_join_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    t0 = (x0[0] + (x0[1] << 29)) + ((x0[2] & K[32]) << 58);
+    t1 = ((x0[2] >> 6) + (x0[3] << 23)) + ((x0[4] & K[33]) << 52);
+    t2 = ((x0[4] >> 12) + (x0[5] << 17)) + ((x0[6] & K[34]) << 46);
+    t3 = ((x0[6] >> 18) + (x0[7] << 11)) + ((x0[8] & K[35]) << 40); t4 = x0[8] >> 24; r[0] = t0;
+    r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    t3 = (x0[3] + x1[3]) - x2[3]; t4 = (x0[4] + x1[4]) - x2[4]; t5 = (x0[5] + x1[5]) - x2[5];
+    t6 = (x0[6] + x1[6]) - x2[6]; t7 = (x0[7] + x1[7]) - x2[7]; t8 = (x0[8] + x1[8]) - x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_NEON_MUL(t0, x0[8], K[45]); C_NEON_MUL(t1, x0[8], K[46]); C_NEON_MUL(t2, x0[8], K[47]);
+    C_NEON_MUL(t3, x0[8], K[48]); C_NEON_MUL(t4, x0[8], K[49]); C_NEON_MUL(t5, x0[8], K[50]);
+    C_NEON_MUL(t6, x0[8], K[51]); C_NEON_MUL(t7, x0[8], K[52]); C_NEON_MUL(t8, x0[8], K[53]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
+    C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
+    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_NEON C_NOINLINE static void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_NEON_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_NEON_MUL(t2, t1, x0[1]);
+    C_NEON_MUL(t3, t1, x0[2]); C_NEON_MUL(t4, t1, x0[3]); C_NEON_MUL(t5, t1, x0[4]);
+    C_NEON_MUL(t6, t1, x0[5]); C_NEON_MUL(t7, t1, x0[6]); C_NEON_MUL(t8, t1, x0[7]);
+    C_NEON_MUL(t9, t1, x0[8]); C_NEON_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_NEON_MAC(t0, t1, K[14]); C_NEON_MAC(t2, t1, K[15]); C_NEON_MAC(t3, t1, K[16]);
+    C_NEON_MAC(t4, t1, K[17]); C_NEON_MAC(t5, t1, K[18]); C_NEON_MAC(t6, t1, K[19]);
+    C_NEON_MAC(t7, t1, K[20]); C_NEON_MAC(t8, t1, K[21]); C_NEON_MAC(t9, t1, K[22]);
+    t2 = t2 + (t0 >> 29); C_NEON_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
+    C_NEON_MAC(t4, t0, x0[2]); C_NEON_MAC(t5, t0, x0[3]); C_NEON_MAC(t6, t0, x0[4]);
+    C_NEON_MAC(t7, t0, x0[5]); C_NEON_MAC(t8, t0, x0[6]); C_NEON_MAC(t9, t0, x0[7]);
+    C_NEON_MUL(t1, t0, x0[8]); C_NEON_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_NEON_MAC(t2, t0, K[14]); C_NEON_MAC(t3, t0, K[15]); C_NEON_MAC(t4, t0, K[16]);
+    C_NEON_MAC(t5, t0, K[17]); C_NEON_MAC(t6, t0, K[18]); C_NEON_MAC(t7, t0, K[19]);
+    C_NEON_MAC(t8, t0, K[20]); C_NEON_MAC(t9, t0, K[21]); C_NEON_MAC(t1, t0, K[22]);
+    t3 = t3 + (t2 >> 29); C_NEON_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
+    C_NEON_MAC(t6, t2, x0[3]); C_NEON_MAC(t7, t2, x0[4]); C_NEON_MAC(t8, t2, x0[5]);
+    C_NEON_MAC(t9, t2, x0[6]); C_NEON_MAC(t1, t2, x0[7]); C_NEON_MUL(t0, t2, x0[8]);
+    C_NEON_MUL(t2, t3, K[13]); t2 &= K[0]; C_NEON_MAC(t3, t2, K[14]);
+    C_NEON_MAC(t4, t2, K[15]); C_NEON_MAC(t5, t2, K[16]); C_NEON_MAC(t6, t2, K[17]);
+    C_NEON_MAC(t7, t2, K[18]); C_NEON_MAC(t8, t2, K[19]); C_NEON_MAC(t9, t2, K[20]);
+    C_NEON_MAC(t1, t2, K[21]); C_NEON_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
+    C_NEON_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_NEON_MAC(t8, t3, x0[4]);
+    C_NEON_MAC(t9, t3, x0[5]); C_NEON_MAC(t1, t3, x0[6]); C_NEON_MAC(t0, t3, x0[7]);
+    C_NEON_MUL(t2, t3, x0[8]); C_NEON_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_NEON_MAC(t4, t3, K[14]); C_NEON_MAC(t5, t3, K[15]); C_NEON_MAC(t6, t3, K[16]);
+    C_NEON_MAC(t7, t3, K[17]); C_NEON_MAC(t8, t3, K[18]); C_NEON_MAC(t9, t3, K[19]);
+    C_NEON_MAC(t1, t3, K[20]); C_NEON_MAC(t0, t3, K[21]); C_NEON_MAC(t2, t3, K[22]);
+    t5 = t5 + (t4 >> 29); C_NEON_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
+    C_NEON_MAC(t1, t4, x0[5]); C_NEON_MAC(t0, t4, x0[6]); C_NEON_MAC(t2, t4, x0[7]);
+    C_NEON_MUL(t3, t4, x0[8]); C_NEON_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_NEON_MAC(t5, t4, K[14]); C_NEON_MAC(t6, t4, K[15]); C_NEON_MAC(t7, t4, K[16]);
+    C_NEON_MAC(t8, t4, K[17]); C_NEON_MAC(t9, t4, K[18]); C_NEON_MAC(t1, t4, K[19]);
+    C_NEON_MAC(t0, t4, K[20]); C_NEON_MAC(t2, t4, K[21]); C_NEON_MAC(t3, t4, K[22]);
+    t6 = t6 + (t5 >> 29); C_NEON_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
+    C_NEON_MAC(t2, t5, x0[6]); C_NEON_MAC(t3, t5, x0[7]); C_NEON_MUL(t4, t5, x0[8]);
+    C_NEON_MUL(t5, t6, K[13]); t5 &= K[0]; C_NEON_MAC(t6, t5, K[14]);
+    C_NEON_MAC(t7, t5, K[15]); C_NEON_MAC(t8, t5, K[16]); C_NEON_MAC(t9, t5, K[17]);
+    C_NEON_MAC(t1, t5, K[18]); C_NEON_MAC(t0, t5, K[19]); C_NEON_MAC(t2, t5, K[20]);
+    C_NEON_MAC(t3, t5, K[21]); C_NEON_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
+    C_NEON_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_NEON_MAC(t4, t6, x0[7]);
+    C_NEON_MUL(t5, t6, x0[8]); C_NEON_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_NEON_MAC(t7, t6, K[14]); C_NEON_MAC(t8, t6, K[15]); C_NEON_MAC(t9, t6, K[16]);
+    C_NEON_MAC(t1, t6, K[17]); C_NEON_MAC(t0, t6, K[18]); C_NEON_MAC(t2, t6, K[19]);
+    C_NEON_MAC(t3, t6, K[20]); C_NEON_MAC(t4, t6, K[21]); C_NEON_MAC(t5, t6, K[22]);
+    t8 = t8 + (t7 >> 29); C_NEON_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
+    C_NEON_MUL(t6, t7, x0[8]); C_NEON_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_NEON_MAC(t8, t7, K[14]); C_NEON_MAC(t9, t7, K[15]); C_NEON_MAC(t1, t7, K[16]);
+    C_NEON_MAC(t0, t7, K[17]); C_NEON_MAC(t2, t7, K[18]); C_NEON_MAC(t3, t7, K[19]);
+    C_NEON_MAC(t4, t7, K[20]); C_NEON_MAC(t5, t7, K[21]); C_NEON_MAC(t6, t7, K[22]);
+    t9 = t9 + (t8 >> 29); C_NEON_MUL(t8, x0[8], x0[8]); C_NEON_MUL(t7, t9, K[13]); t7 &= K[0];
+    C_NEON_MAC(t9, t7, K[14]); C_NEON_MAC(t1, t7, K[15]); C_NEON_MAC(t0, t7, K[16]);
+    C_NEON_MAC(t2, t7, K[17]); C_NEON_MAC(t3, t7, K[18]); C_NEON_MAC(t4, t7, K[19]);
+    C_NEON_MAC(t5, t7, K[20]); C_NEON_MAC(t6, t7, K[21]); C_NEON_MAC(t8, t7, K[22]);
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
+    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
+    r[8] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    t3 = (x0[3] + x1[3]) + x2[3]; t4 = (x0[4] + x1[4]) + x2[4]; t5 = (x0[5] + x1[5]) + x2[5];
+    t6 = (x0[6] + x1[6]) + x2[6]; t7 = (x0[7] + x1[7]) + x2[7]; t8 = (x0[8] + x1[8]) + x2[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
+    t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_NEON C_NOINLINE static void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8, t9;
+
+    C_NEON_MUL(t0, x2[8], K[63]); C_NEON_MUL(t1, x2[8], K[64]); C_NEON_MUL(t2, x2[8], K[65]);
+    C_NEON_MUL(t3, x2[8], K[66]); C_NEON_MUL(t4, x2[8], K[67]); C_NEON_MUL(t5, x2[8], K[68]);
+    C_NEON_MUL(t6, x2[8], K[69]); C_NEON_MUL(t7, x2[8], K[70]); C_NEON_MUL(t8, x2[8], K[71]);
+    C_NEON_MAC(t0, x0[0], x1[0]); C_NEON_MAC(t1, x0[0], x1[1]); C_NEON_MAC(t2, x0[0], x1[2]);
+    C_NEON_MAC(t3, x0[0], x1[3]); C_NEON_MAC(t4, x0[0], x1[4]); C_NEON_MAC(t5, x0[0], x1[5]);
+    C_NEON_MAC(t6, x0[0], x1[6]); C_NEON_MAC(t7, x0[0], x1[7]); C_NEON_MAC(t8, x0[0], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
+    C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[1], x1[0]); C_NEON_MAC(t2, x0[1], x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
+    C_NEON_MAC(t4, x0[1], x1[3]); C_NEON_MAC(t5, x0[1], x1[4]); C_NEON_MAC(t6, x0[1], x1[5]);
+    C_NEON_MAC(t7, x0[1], x1[6]); C_NEON_MAC(t8, x0[1], x1[7]); C_NEON_MUL(t1, x0[1], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t2, t0, K[15]); C_NEON_MAC(t3, t0, K[16]); C_NEON_MAC(t4, t0, K[17]);
+    C_NEON_MAC(t5, t0, K[18]); C_NEON_MAC(t6, t0, K[19]); C_NEON_MAC(t7, t0, K[20]);
+    C_NEON_MAC(t8, t0, K[21]); C_NEON_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[2], x1[0]); C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]);
+    C_NEON_MAC(t5, x0[2], x1[3]); C_NEON_MAC(t6, x0[2], x1[4]); C_NEON_MAC(t7, x0[2], x1[5]);
+    C_NEON_MAC(t8, x0[2], x1[6]); C_NEON_MAC(t1, x0[2], x1[7]); C_NEON_MUL(t2, x0[2], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t3, t9, K[15]); C_NEON_MAC(t4, t9, K[16]); C_NEON_MAC(t5, t9, K[17]);
+    C_NEON_MAC(t6, t9, K[18]); C_NEON_MAC(t7, t9, K[19]); C_NEON_MAC(t8, t9, K[20]);
+    C_NEON_MAC(t1, t9, K[21]); C_NEON_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[3], x1[0]); C_NEON_MAC(t4, x0[3], x1[1]); C_NEON_MAC(t5, x0[3], x1[2]);
+    C_NEON_MAC(t6, x0[3], x1[3]); C_NEON_MAC(t7, x0[3], x1[4]); C_NEON_MAC(t8, x0[3], x1[5]);
+    C_NEON_MAC(t1, x0[3], x1[6]); C_NEON_MAC(t2, x0[3], x1[7]); C_NEON_MUL(t3, x0[3], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t4, t0, K[15]); C_NEON_MAC(t5, t0, K[16]); C_NEON_MAC(t6, t0, K[17]);
+    C_NEON_MAC(t7, t0, K[18]); C_NEON_MAC(t8, t0, K[19]); C_NEON_MAC(t1, t0, K[20]);
+    C_NEON_MAC(t2, t0, K[21]); C_NEON_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[4], x1[0]); C_NEON_MAC(t5, x0[4], x1[1]); C_NEON_MAC(t6, x0[4], x1[2]);
+    C_NEON_MAC(t7, x0[4], x1[3]); C_NEON_MAC(t8, x0[4], x1[4]); C_NEON_MAC(t1, x0[4], x1[5]);
+    C_NEON_MAC(t2, x0[4], x1[6]); C_NEON_MAC(t3, x0[4], x1[7]); C_NEON_MUL(t4, x0[4], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t5, t9, K[15]); C_NEON_MAC(t6, t9, K[16]); C_NEON_MAC(t7, t9, K[17]);
+    C_NEON_MAC(t8, t9, K[18]); C_NEON_MAC(t1, t9, K[19]); C_NEON_MAC(t2, t9, K[20]);
+    C_NEON_MAC(t3, t9, K[21]); C_NEON_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[5], x1[0]); C_NEON_MAC(t6, x0[5], x1[1]); C_NEON_MAC(t7, x0[5], x1[2]);
+    C_NEON_MAC(t8, x0[5], x1[3]); C_NEON_MAC(t1, x0[5], x1[4]); C_NEON_MAC(t2, x0[5], x1[5]);
+    C_NEON_MAC(t3, x0[5], x1[6]); C_NEON_MAC(t4, x0[5], x1[7]); C_NEON_MUL(t5, x0[5], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t6, t0, K[15]); C_NEON_MAC(t7, t0, K[16]); C_NEON_MAC(t8, t0, K[17]);
+    C_NEON_MAC(t1, t0, K[18]); C_NEON_MAC(t2, t0, K[19]); C_NEON_MAC(t3, t0, K[20]);
+    C_NEON_MAC(t4, t0, K[21]); C_NEON_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[6], x1[0]); C_NEON_MAC(t7, x0[6], x1[1]); C_NEON_MAC(t8, x0[6], x1[2]);
+    C_NEON_MAC(t1, x0[6], x1[3]); C_NEON_MAC(t2, x0[6], x1[4]); C_NEON_MAC(t3, x0[6], x1[5]);
+    C_NEON_MAC(t4, x0[6], x1[6]); C_NEON_MAC(t5, x0[6], x1[7]); C_NEON_MUL(t6, x0[6], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t7, t9, K[15]); C_NEON_MAC(t8, t9, K[16]); C_NEON_MAC(t1, t9, K[17]);
+    C_NEON_MAC(t2, t9, K[18]); C_NEON_MAC(t3, t9, K[19]); C_NEON_MAC(t4, t9, K[20]);
+    C_NEON_MAC(t5, t9, K[21]); C_NEON_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
+    C_NEON_MAC(t9, x0[7], x1[0]); C_NEON_MAC(t8, x0[7], x1[1]); C_NEON_MAC(t1, x0[7], x1[2]);
+    C_NEON_MAC(t2, x0[7], x1[3]); C_NEON_MAC(t3, x0[7], x1[4]); C_NEON_MAC(t4, x0[7], x1[5]);
+    C_NEON_MAC(t5, x0[7], x1[6]); C_NEON_MAC(t6, x0[7], x1[7]); C_NEON_MUL(t7, x0[7], x1[8]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MAC(t8, t0, K[15]); C_NEON_MAC(t1, t0, K[16]); C_NEON_MAC(t2, t0, K[17]);
+    C_NEON_MAC(t3, t0, K[18]); C_NEON_MAC(t4, t0, K[19]); C_NEON_MAC(t5, t0, K[20]);
+    C_NEON_MAC(t6, t0, K[21]); C_NEON_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
+    C_NEON_MAC(t0, x0[8], x1[0]); C_NEON_MAC(t1, x0[8], x1[1]); C_NEON_MAC(t2, x0[8], x1[2]);
+    C_NEON_MAC(t3, x0[8], x1[3]); C_NEON_MAC(t4, x0[8], x1[4]); C_NEON_MAC(t5, x0[8], x1[5]);
+    C_NEON_MAC(t6, x0[8], x1[6]); C_NEON_MAC(t7, x0[8], x1[7]); C_NEON_MUL(t8, x0[8], x1[8]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
+    C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
+    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
+    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
+    t4 = x0[4] + x0[4]; t5 = x0[5] + x0[5]; t6 = x0[6] + x0[6]; t7 = x0[7] + x0[7];
+    t8 = x0[8] + x0[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_6_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + (x1[0] + x1[0]))) - x2[0];
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - x2[1];
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - x2[2];
+    t3 = (x0[3] + (x1[3] + (x1[3] + x1[3]))) - x2[3];
+    t4 = (x0[4] + (x1[4] + (x1[4] + x1[4]))) - x2[4];
+    t5 = (x0[5] + (x1[5] + (x1[5] + x1[5]))) - x2[5];
+    t6 = (x0[6] + (x1[6] + (x1[6] + x1[6]))) - x2[6];
+    t7 = (x0[7] + (x1[7] + (x1[7] + x1[7]))) - x2[7];
+    t8 = (x0[8] + (x1[8] + (x1[8] + x1[8]))) - x2[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_7_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = (x0[0] + x0[0]) + x1[0]; t1 = (x0[1] + x0[1]) + x1[1]; t2 = (x0[2] + x0[2]) + x1[2];
+    t3 = (x0[3] + x0[3]) + x1[3]; t4 = (x0[4] + x0[4]) + x1[4]; t5 = (x0[5] + x0[5]) + x1[5];
+    t6 = (x0[6] + x0[6]) + x1[6]; t7 = (x0[7] + x0[7]) + x1[7]; t8 = (x0[8] + x0[8]) + x1[8];
+    r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7;
+    r[8] = t8;
+}
+
+/* Of (a), in 388 instructions. Constant time. */
+C_ON_NEON C_INLINE void c_batch_load_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_neon(v1, K, a + 0);
+    c_batch_mul_1_neon(r + 0, K, v1, K + 4);
+}
+
+/* Of (a), in 390 instructions. Constant time. */
+C_ON_NEON C_INLINE void c_batch_store_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v2[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_neon(v2, K, a + 0, K + 23);
+    c_batch_join_1_neon(r + 0, K, v2);
+}
+
+/* Of (minus_x1, y1; minus_x2, y2), in 80 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_add_before_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v3[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_neon(v3, K, K + 36, a + 0, b + 0);
+    c_batch_reduce_1_neon(r + 0, K, v3);
+}
+
+/* Of (minus_x1, y1; inverse_; minus_x2, y2), in 1194 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_add_after_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_neon(v5, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_neon(v7, K, b + 0, v5);
+    c_batch_sqr_1_neon(v8, K, v7);
+    c_batch_sum_2_neon(v9, K, v8, a + 0, c + 0);
+    c_batch_sum_3_neon(v10, K, a + 0, v9);
+    c_batch_sum_4_neon(v12, K, K + 54, v9);
+    c_batch_sum_4_neon(v13, K, K + 36, v7);
+    c_batch_sum_4_neon(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_neon(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_neon(r + 0, K, v12);
+}
+
+/* Of (minus_x1, y1), in 71 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_dbl_before_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v1[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_5_neon(v1, K, a + 9);
+    c_batch_reduce_1_neon(r + 0, K, v1);
+}
+
+/* Of (minus_x1, y1; inverse_), in 1514 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_dbl_after_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_neon(v3, K, a + 0);
+    c_batch_sum_6_neon(v5, K, K + 36, v3, K + 72);
+    c_batch_mul_1_neon(v7, K, b + 0, v5);
+    c_batch_sqr_1_neon(v8, K, v7);
+    c_batch_sum_7_neon(v9, K, a + 0, v8);
+    c_batch_sum_3_neon(v10, K, a + 0, v9);
+    c_batch_sum_4_neon(v12, K, K + 54, v9);
+    c_batch_sum_4_neon(v13, K, K + 36, v7);
+    c_batch_sum_4_neon(v14, K, K + 36, a + 9);
+    c_batch_mul_add_1_neon(r + 9, K, v13, v10, v14);
+    c_batch_reduce_1_neon(r + 0, K, v12);
+}
+
+/* Of (a; b), in 366 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_mul_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_1_neon(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_NEON static void c_batch_gather_neon(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+
+    for (int i = 0; i < count; i++) {
+        c_neon words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_neon){from0[at], from1[at]};
+        c_batch_load_neon(known, (c_neon *)r + i * 9, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_NEON static void c_batch_scatter_neon(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_neon p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_neon){C[0]->field.p.w[j], C[1]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_neon words[C_LIMBS + 1], less[C_LIMBS], borrow = C_NEON_ZERO, keep;
+
+        c_batch_store_neon(known, words, (const c_neon *)a + i * 9, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_neon word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 2; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_neon = {
+    .lanes = 2,
+    .limbs = 9,
+    .gather = c_batch_gather_neon,
+    .scatter = c_batch_scatter_neon,
+    .mul = c_batch_mul_neon,
+    .add = {c_batch_add_before_neon, c_batch_add_after_neon},
+    .dbl = {c_batch_dbl_before_neon, c_batch_dbl_after_neon},
+};
+
+#endif /* C_HAS_NEON */
+
+static const c_engine *c_engine_here(void)
+{
+#if C_HAS_IFMA
+    if (c_cpu_features() & C_CPU_IFMA)
+        return &c_engine_ifma;
+#endif
+#if C_HAS_AVX512F
+    if (c_cpu_features() & C_CPU_AVX512F)
+        return &c_engine_avx512f;
+#endif
+#if C_HAS_AVX2
+    if (c_cpu_features() & C_CPU_AVX2)
+        return &c_engine_avx2;
+#endif
+#if C_HAS_NEON
+    if (c_cpu_features() & C_CPU_NEON)
+        return &c_engine_neon;
+#endif
+    return &c_engine_scalar;
+}
+
+/* Up to C_BATCH running sums. They are held a vector at a time: one sum in each lane. */
+typedef struct {
+    const c_engine *E;
+    const c_curve *C[C_MOST_LANES];
+    const void *known;
+    int count, vectors;
+    size_t size;                                /* the words of one element in all lanes */
+    c_word *sums, *terms, *records, *products; /* for each vector */
+    unsigned char failed[C_BATCH];             /* whether a formula has failed on this sum */
+    c_word space[C_BATCH_CONSTANTS + 64 / sizeof(c_word)
+                  + (C_BATCH * (4 * C_GENUS + C_BATCH_RECORD + 1)) * C_BATCH_WORDS];
+} c_batch;
+
+/* Is to be followed by the sums themselves. A few are not worth the lanes' set-up. */
+static void c_batch_start(c_batch *B, const c_curve *C, size_t n)
+{
+    const c_engine *E = n < (C_RUNTIME_MODULUS ? 32 : 4) ? &c_engine_scalar : c_engine_here();
+    const size_t row = (size_t)C_BATCH * (size_t)E->limbs; /* an element for every sum */
+    c_word *known = c_engine_aligned(B->space);
+
+    B->E = E;
+    for (int l = 0; l < C_MOST_LANES; l++)
+        B->C[l] = C;
+#if C_RUNTIME_MODULUS
+    c_engine_prepare(E, known, C, 0);
+#endif
+    B->known = E->count ? (const void *)known : C;
+    B->size = (size_t)E->lanes * (size_t)E->limbs;
+    B->sums = known + (size_t)E->count * B->size;
+    B->terms = B->sums + 2 * C_GENUS * row;
+    B->records = B->terms + 2 * C_GENUS * row;
+    B->products = B->records + C_BATCH_RECORD * row;
+}
+
+static void c_batch_resize(c_batch *B, int count)
+{
+    B->count = count;
+    B->vectors = (count + B->E->lanes - 1) / B->E->lanes;
+    memset(B->failed, 0, sizeof B->failed);
+}
+
+/* How many of n elements to take next, so that no last few are left to pay for an inversion. */
+C_INLINE int c_batch_share(size_t n)
+{
+    return (int)(n <= C_BATCH ? n : n < 2 * C_BATCH ? (n + 15) / 16 * 8 : C_BATCH);
+}
+
+/* Puts B->count points into B->sums or B->terms. The last of them also fills any spare lanes. */
+static void c_batch_gather(c_batch *B, c_word *r, const c_point *const *points)
+{
+    const c_word *from[C_MOST_LANES];
+
+    for (int i = 0; i < B->count; r += 2 * C_GENUS * B->size) {
+        for (int l = 0; l < B->E->lanes; l++, i++)
+            from[l] = (const c_word *)points[i < B->count ? i : B->count - 1];
+        B->E->gather(B->known, r, from, 2 * C_GENUS);
+    }
+}
+
+/* Writes out the sums on which no formula has failed. */
+static void c_batch_scatter(c_batch *B, c_point *const *points)
+{
+    const c_word *a = B->sums;
+    c_word *to[C_MOST_LANES];
+    c_point nowhere;
+
+    for (int i = 0; i < B->count; a += 2 * C_GENUS * B->size) {
+        for (int l = 0; l < B->E->lanes; l++, i++) {
+            c_point *r = i < B->count && !B->failed[i] ? points[i] : &nowhere;
+
+            r->weight = C_GENUS;
+            to[l] = (c_word *)r;
+        }
+        B->E->scatter(B->known, B->C, to, a, 2 * C_GENUS);
+    }
+}
+
+/* x[l] = lane l of the element a. Returns whether one of them is 0. */
+static int c_batch_read(const c_batch *B, c_fe *x, const c_word *a)
+{
+    c_word *to[C_MOST_LANES];
+    int zero = 0;
+
+    for (int l = 0; l < C_MOST_LANES; l++)
+        to[l] = x[l].w;
+    B->E->scatter(B->known, B->C, to, a, 1);
+    for (int l = 0; l < B->E->lanes; l++)
+        zero |= c_field_is_zero(&B->C[0]->field, &x[l]);
+    return zero;
+}
+
+static void c_batch_write(const c_batch *B, c_word *r, const c_fe *x)
+{
+    const c_word *from[C_MOST_LANES];
+
+    for (int l = 0; l < C_MOST_LANES; l++)
+        from[l] = x[l].w;
+    B->E->gather(B->known, r, from, 1);
+}
+
+/* products[j] = the product of the values to invert, up to that of vector j. */
+C_INLINE void c_batch_accumulate(c_batch *B, int j)
+{
+    c_word *product = B->products + (size_t)j * B->size;
+    const c_word *value = B->records + (size_t)j * C_BATCH_RECORD * B->size;
+
+    if (j == 0)
+        memcpy(product, value, B->size * sizeof *product);
+    else
+        B->E->mul(B->known, product, product - B->size, value, NULL);
+}
+
+/* Marks each sum whose value to invert is 0, and puts 1 in its place. */
+C_NOINLINE static void c_batch_drop_zeros(c_batch *B)
+{
+    const c_field *F = &B->C[0]->field;
+    c_fe x[C_MOST_LANES];
+    int first = 0;
+
+    for (int end = B->vectors - 1; first < end;) { /* the products before the first 0 stand */
+        int middle = (first + end) / 2;
+
+        if (c_batch_read(B, x, B->products + (size_t)middle * B->size))
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    for (int j = first; j < B->vectors; j++) {
+        c_word *value = B->records + (size_t)j * C_BATCH_RECORD * B->size;
+
+        if (c_batch_read(B, x, value)) {
+            for (int l = 0; l < B->E->lanes; l++) {
+                if (c_field_is_zero(F, &x[l])) {
+                    B->failed[j * B->E->lanes + l] = 1;
+                    x[l] = F->one;
+                }
+            }
+            c_batch_write(B, value, x);
+        }
+        c_batch_accumulate(B, j);
+    }
+}
+
+/* Applies a formula to each sum and its term, with one inversion for all, by Montgomery's trick. */
+static void c_batch_step(c_batch *B, const c_engine_formula *formula)
+{
+    const c_engine *E = B->E;
+    const size_t size = B->size, point = 2 * C_GENUS * size, record = C_BATCH_RECORD * size;
+    c_word *inverse = B->products + (size_t)(B->vectors - 1) * size;
+    c_fe x[C_MOST_LANES];
+
+    for (size_t j = 0; j < (size_t)B->vectors; j++) {
+        formula->before(B->known, B->records + j * record, B->sums + j * point, B->terms + j * point, NULL);
+        c_batch_accumulate(B, (int)j);
+    }
+    if (c_batch_read(B, x, inverse)) {
+        c_batch_drop_zeros(B);
+        c_batch_read(B, x, inverse);
+    }
+    c_field_inv_batch_vartime(&B->C[0]->field, x, x, (size_t)E->lanes);
+    c_batch_write(B, inverse, x);
+    for (size_t j = (size_t)B->vectors - 1; j > 0; j--) {
+        c_word *value = B->records + j * record, *earlier = B->products + (j - 1) * size;
+
+        /* The inverse of the product up to j gives those of value j and of the product before it. */
+        E->mul(B->known, earlier, earlier, inverse, NULL);
+        E->mul(B->known, inverse, inverse, value, NULL);
+        for (size_t i = 0; i < size; i++)
+            value[i] = earlier[i];
+    }
+    memcpy(B->records, inverse, size * sizeof *inverse);
+    for (size_t j = 0; j < (size_t)B->vectors; j++) {
+        c_word *sum = B->sums + j * point;
+
+        formula->after(B->known, sum, sum, B->records + j * record, B->terms + j * point);
+    }
+}
+
+/* *r[i] = *a[i] + *b[i], or 2 * *a[i] if b is null, for i < n <= C_BATCH and for any points.
+ * The arrays of pointers are overwritten. */
+static void c_batch_sums(c_batch *B, c_point **r, const c_point **a, const c_point **b, int n)
+{
+    const c_point **terms = b ? b : a;
+    int count = 0;
+
+    for (int i = 0; i < n; i++) {
+        if (a[i]->weight == C_GENUS && terms[i]->weight == C_GENUS) {
+            r[count] = r[i], a[count] = a[i], terms[count] = terms[i];
+            count++;
+        } else {
+            c_group_add(B->C[0], r[i], a[i], terms[i]);
+        }
+    }
+    if (count == 0)
+        return;
+    c_batch_resize(B, count);
+    c_batch_gather(B, B->sums, a);
+    if (b)
+        c_batch_gather(B, B->terms, b);
+    c_batch_step(B, b ? &B->E->add : &B->E->dbl);
+    c_batch_scatter(B, r);
+    for (int i = 0; i < count; i++) {
+        if (B->failed[i])
+            c_group_add(B->C[0], r[i], a[i], terms[i]);
+    }
+}
+
+static void c_batch_add(const c_curve *C, c_point *r, const c_point *a, const c_point *b,
+                         size_t n)
+{
+    const c_point *firsts[C_BATCH], *seconds[C_BATCH];
+    c_point *results[C_BATCH];
+    c_batch B;
+
+    if (n < 2 || !c_group_has_formulas(C)) {
+        for (size_t i = 0; i < n; i++)
+            c_group_add(C, &r[i], &a[i], &b[i]);
+        return;
+    }
+    c_batch_start(&B, C, n);
+    for (int count; n > 0; n -= (size_t)count) {
+        count = c_batch_share(n);
+        for (int i = 0; i < count; i++)
+            results[i] = r++, firsts[i] = a++, seconds[i] = b++;
+        c_batch_sums(&B, results, firsts, seconds, count);
+    }
+}
+
+/* Lanes multiply in step, so every window of k | 1 gives a digit: an odd one, below 2^w in size. */
+#define C_BATCH_WINDOW 4
+
+/* The digit of 2^(w*place) in k | 1, whose last place is `top`. */
+C_INLINE int c_batch_digit(const uint8_t *k, size_t len, size_t place, size_t top, int w)
+{
+    return 2 * c_recode_bits(k, len, place * (size_t)w + 1, w) + 1 - (place < top ? 1 << w : 0);
+}
+
+/* The bits of the longest of n scalars, or 1. */
+static size_t c_batch_bits(const uint8_t *k, size_t len, int n)
+{
+    size_t most = 1;
+
+    for (int i = 0; i < n; i++, k += len) {
+        const uint8_t *start = k;
+        size_t left = len, bits = c_recode_trim(&start, &left);
+
+        most = bits > most ? bits : most;
+    }
+    return most;
+}
+
+typedef struct {
+    c_point odd[1 << (C_BATCH_WINDOW - 1)], spare;
+    const uint8_t *k;
+    c_point *r;
+} c_batch_lane;
+
+/* The digit times the lane's point. A negative multiple is made in its spare point. */
+C_INLINE const c_point *c_batch_term(const c_curve *C, c_batch_lane *lane, int digit)
+{
+    const c_point *multiple = &lane->odd[(digit < 0 ? -digit : digit) / 2];
+    const c_point *both[2] = {multiple, &lane->spare};
+
+    c_point_neg(C, &lane->spare, multiple); /* cheaper than a branch that is wrong half the time */
+    return both[digit < 0];
+}
+
+/* Fills each table from its first entry, and keeps the lanes in which all have full weight. */
+static int c_batch_tables(c_batch *B, c_batch_lane *lanes, int n, int entries, size_t len)
+{
+    const c_point *a[C_BATCH], *b[C_BATCH];
+    c_point *r[C_BATCH];
+    int kept = 0;
+
+    for (int j = 0; j < entries; j++) {
+        for (int i = 0; i < n; i++) {
+            r[i] = j ? &lanes[i].odd[j] : &lanes[i].spare;
+            a[i] = &lanes[i].odd[j ? j - 1 : 0];
+            b[i] = &lanes[i].spare;
+        }
+        c_batch_sums(B, r, a, j ? b : NULL, n);
+    }
+    for (int i = 0; i < n; i++) {
+        int full = 1;
+
+        for (int j = 0; j < entries; j++)
+            full &= lanes[i].odd[j].weight == C_GENUS;
+        if (!full)
+            c_batch_mul_alone(B->C[0], lanes[i].r, lanes[i].odd, lanes[i].k, len);
+        else if (kept++ < i)
+            lanes[kept - 1] = lanes[i];
+    }
+    return kept;
+}
+
+/* The last two additions are done for any points, since a multiple of the order ends in failure. */
+static void c_batch_finish(c_batch *B, c_batch_lane *lanes, int n, size_t len, int w)
+{
+    const c_point *a[C_BATCH], *b[C_BATCH];
+    unsigned char failed[C_BATCH];
+    c_point *r[C_BATCH];
+
+    memcpy(failed, B->failed, sizeof failed);
+    for (int i = 0; i < C_BATCH; i++)
+        r[i] = i < n ? lanes[i].r : NULL;
+    c_batch_scatter(B, r);
+    for (int pass = 0; pass < 2; pass++) {
+        int count = 0;
+
+        for (int i = 0; i < n; i++) {
+            int digit = pass ? -1 : c_batch_digit(lanes[i].k, len, 0, 1, w);
+
+            if (!failed[i] && (pass == 0 || lanes[i].k[len - 1] % 2 == 0)) {
+                a[count] = r[count] = lanes[i].r;
+                b[count++] = c_batch_term(B->C[0], &lanes[i], digit);
+            }
+        }
+        if (count > 0)
+            c_batch_sums(B, r, a, b, count);
+    }
+    for (int i = 0; i < n; i++) {
+        if (failed[i])
+            c_batch_mul_alone(B->C[0], lanes[i].r, lanes[i].odd, lanes[i].k, len);
+    }
+}
+
+static void c_batch_multiples(c_batch *B, c_point *r, const c_point *a, const uint8_t *k,
+                               size_t len, int n)
+{
+    const size_t bits = c_batch_bits(k, len, n);
+    const int w = bits < 16 ? 2 : bits < 64 ? 3 : C_BATCH_WINDOW;
+    const size_t top = bits > (size_t)w ? (bits - 1) / (size_t)w : 1;
+    const c_point *terms[C_BATCH];
+    c_batch_lane lanes[C_BATCH];
+
+    for (int i = 0; i < n; i++) {
+        lanes[i].odd[0] = a[i];
+        lanes[i].k = k + (size_t)i * len;
+        lanes[i].r = &r[i];
+    }
+    n = c_batch_tables(B, lanes, n, 1 << (w - 1), len);
+    if (n <= 0)
+        return;
+    c_batch_resize(B, n);
+    for (size_t place = top; place > 0; place--) {
+        for (int i = 0; i < n; i++)
+            terms[i] = c_batch_term(B->C[0], &lanes[i], c_batch_digit(lanes[i].k, len, place, top, w));
+        c_batch_gather(B, place < top ? B->terms : B->sums, terms);
+        if (place < top)
+            c_batch_step(B, &B->E->add);
+        for (int i = 0; i < w; i++)
+            c_batch_step(B, &B->E->dbl);
+    }
+    c_batch_finish(B, lanes, n, len, w);
+}
+
+C_NOINLINE static void c_batch_mul_together(const c_curve *C, c_point *r, const c_point *a,
+                                              const uint8_t *k, size_t len, size_t n)
+{
+    c_batch B;
+
+    c_batch_start(&B, C, SIZE_MAX);
+    for (size_t done = 0, count; done < n; done += count) {
+        count = (size_t)c_batch_share(n - done);
+        c_batch_multiples(&B, r + done, a + done, k + done * len, len, (int)count);
+    }
+}
+
+static void c_batch_mul(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
+                         size_t len, size_t n)
+{
+    if (n >= C_BATCH_LEAST && len > 0 && c_engine_here()->dbl.before && c_group_has_formulas(C)) {
+        c_batch_mul_together(C, r, a, k, len, n);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        c_batch_mul_alone(C, &r[i], &a[i], len ? k + i * len : k, len);
+}
+
 /* ---- The public functions ---- */
 
 int c_decode(c_point *r, const uint8_t *in)
@@ -6863,9 +10064,34 @@ void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len)
     c_comb_mul(&c_the_curve, r, k, len);
 }
 
+void c_compress(uint8_t *out, const c_point *a)
+{
+    c_compress_write(&c_the_curve, out, a);
+}
+
+int c_decompress(c_point *r, const uint8_t *in)
+{
+    return c_compress_read(&c_the_curve, r, in);
+}
+
+int c_in_subgroup(const c_point *a)
+{
+    return c_subgroup_holds(&c_the_curve, a);
+}
+
 void c_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
     c_secret_mul(&c_the_curve, r, a, k, len);
+}
+
+void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n)
+{
+    c_batch_add(&c_the_curve, r, a, b, n);
+}
+
+void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n)
+{
+    c_batch_mul(&c_the_curve, r, a, k, len, n);
 }
 
 int c_fe_decode(c_fe *r, const uint8_t *in)

@@ -31,18 +31,26 @@ extern "C" {
 typedef uint64_t c_word;
 #define C_WORD_BITS 64
 #define C_LIMBS 4
+#define C_BINARY 0
 #define C_MONTGOMERY 1
 #define C_RUNTIME_MODULUS 0
 #define C_MULTIPLES 1
 
 /* CPU features. -DC_CPU_FEATURES=mask replaces their detection; mask 0 is portable C. */
-#define C_CPU_X86_64 1  /* baseline x86-64 assembly */
-#define C_CPU_ADX 2     /* BMI2 and ADX */
-#define C_CPU_AARCH64 4 /* baseline aarch64 assembly */
-#define C_CPU_ARMV7 8   /* 32-bit Arm assembly with umaal */
+#define C_CPU_X86_64 1    /* baseline x86-64 assembly */
+#define C_CPU_ADX 2       /* BMI2 and ADX */
+#define C_CPU_AARCH64 4   /* baseline aarch64 assembly */
+#define C_CPU_ARMV7 8     /* 32-bit Arm assembly with umaal */
+#define C_CPU_PCLMUL 16   /* PCLMULQDQ and AVX */
+#define C_CPU_PMULL 32    /* aarch64's carry-less product of two words */
+#define C_CPU_AVX2 64     /* four lanes */
+#define C_CPU_AVX512F 128 /* eight lanes */
+#define C_CPU_IFMA 256    /* AVX-512F, VL and IFMA: products of 52 bits */
+#define C_CPU_VPCLMUL 512 /* VPCLMULQDQ and AVX2 */
+#define C_CPU_NEON 1024   /* aarch64's two lanes */
 
 /* The negative results of functions that can fail. Success is 0. */
-#define C_ERROR_NOT_CANONICAL (-1)     /* a number is p or more, or a byte has a wrong value */
+#define C_ERROR_NOT_CANONICAL (-1)     /* a number is too large, or a byte has a wrong value */
 #define C_ERROR_NOT_ON_CURVE (-2)      /* well formed, but no element of the group */
 #define C_ERROR_NOT_SQUARE (-3)        /* there is no square root */
 #define C_ERROR_EVEN_MODULUS (-4)      /* the run-time modulus is even */
@@ -52,19 +60,27 @@ typedef uint64_t c_word;
 #define C_ERROR_SINGULAR (-8)          /* f has a repeated root */
 
 /* A field element x, held as x*R mod p, low limb first. R is 2^(C_WORD_BITS * C_LIMBS) if
- * C_MONTGOMERY is set, and 1 if not. */
+ * C_MONTGOMERY is set, and 1 if not. In a binary field, bit i is the coefficient of t^i. */
 typedef struct {
     c_word w[C_LIMBS];
 } c_fe;
 
 /* The constants of a field. The members are private. */
 typedef struct {
+#if C_BINARY
+    c_fe p;         /* the modulus, less its leading term */
+    c_fe one, root; /* 1, and the square root of t */
+    c_fe traces;    /* bit i is the trace of t^i */
+    c_fe trace_one; /* an element of trace 1 */
+    c_fe unshift;   /* 1/t^(2m - 2) */
+#else
     c_fe p;
     c_word pinv; /* -1/p mod 2^C_WORD_BITS */
 #if C_RUNTIME_MODULUS
     c_word multiples[C_MULTIPLES][2 * C_LIMBS + 1]; /* of p, added before subtractions */
 #endif
     c_fe one, r2, r3; /* R, R^2 and R^3 mod p */
+#endif
 } c_field;
 
 /* An element of the group: a Mumford pair (u, v) on the inner model of the curve, constant terms
@@ -80,10 +96,13 @@ typedef struct {
 } c_model_map;
 
 /* The constants of a curve. The members are private. The inner model is y^2 = f, with f monic
- * and without an x^2g term unless p divides 2g + 1. */
+ * and without an x^2g term unless p divides 2g + 1. Over a binary field it is y^2 + h*y = f. */
 typedef struct {
     c_field field;
     c_fe f[2 * C_GENUS + 2];
+#if C_BINARY
+    c_fe h[C_GENUS + 1];
+#endif
     c_model_map inward, outward; /* from the user's model, and back to it */
     c_word mapped;               /* 0 if both maps are the identity */
 } c_curve;
@@ -92,6 +111,8 @@ typedef struct {
 typedef struct {
     c_word w[2 * C_LIMBS];
 } c_fe_wide;
+
+#define C_COMPRESSED_BYTES (1 + C_GENUS * C_FIELD_BYTES)
 
 /* In every function any argument may alias the result. */
 
@@ -141,12 +162,37 @@ void c_generator(c_point *r);
 /* r = k times the generator, for any k, from a table. Variable time. */
 void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len);
 
+/* ---- Compression and validation ---- */
+
+/* To C_COMPRESSED_BYTES bytes. Constant time. */
+void c_compress(uint8_t *out, const c_point *a);
+
+/* From C_COMPRESSED_BYTES bytes: 0, C_ERROR_NOT_CANONICAL or C_ERROR_NOT_ON_CURVE. Variable
+ * time.
+ */
+int c_decompress(c_point *r, const uint8_t *in);
+
+/* 1 if a is in the subgroup of the curve's stated order, and else 0. Variable time. */
+int c_in_subgroup(const c_point *a);
+
 /* ---- Secret scalars ---- */
 
 /* r = k*a, for any k and any a. Constant time in k, whose traces are wiped from the stack; len
  * and a are taken to be public.
  */
 void c_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len);
+
+/* ---- Batches ---- */
+
+/* r[i] = a[i] + b[i] for i < n. r may equal a or b, but overlaps them in no other way. Variable
+ * time.
+ */
+void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
+
+/* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
+ * overlaps it in no other way. Variable time.
+ */
+void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 
 /* ---- The field ---- */
 

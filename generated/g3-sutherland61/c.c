@@ -98,14 +98,53 @@ C_INLINE c_word c_word_mul(c_word *high, c_word a, c_word b)
 #if C_RUNTIME_X86_64 && !defined(C_CPU_FEATURES)
 C_NOINLINE C_UNUSED static unsigned c_cpu_detect(void)
 {
-    const uint32_t wanted = 1u << 3 | 1u << 8 | 1u << 19; /* BMI1, BMI2, ADX */
-    uint32_t a, b, c, d;
+    const uint32_t adx = 1u << 3 | 1u << 8 | 1u << 19; /* BMI1, BMI2, ADX */
+    const uint32_t ifma = 1u << 21 | 1u << 31;         /* IFMA, VL */
+    const uint32_t avx = 1u << 27 | 1u << 28;          /* xgetbv, AVX */
+    uint32_t leaves, basic, a, b, c, d, saved = 0;
+    unsigned features = C_CPU_X86_64;
 
-    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
-    if (a < 7)
-        return C_CPU_X86_64;
-    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(7), "2"(0));
-    return C_CPU_X86_64 | ((b & wanted) == wanted ? C_CPU_ADX : 0);
+    __asm__("cpuid" : "=a"(leaves), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
+    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(basic), "=d"(d) : "0"(1), "2"(0));
+    b = c = 0;
+    if (leaves >= 7)
+        __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(7), "2"(0));
+    if ((b & adx) == adx)
+        features |= C_CPU_ADX;
+    /* A vector register counts only if the operating system saves it. */
+    if ((basic & avx) == avx)
+        __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if ((saved & 0x06) != 0x06)
+        return features;
+    if (basic >> 1 & 1)
+        features |= C_CPU_PCLMUL;
+    if (!(b >> 5 & 1))
+        return features;
+    features |= C_CPU_AVX2;
+    if (basic >> 1 & c >> 10 & 1)
+        features |= C_CPU_VPCLMUL;
+    if ((saved & 0xe0) == 0xe0 && b >> 16 & 1)
+        features |= C_CPU_AVX512F | ((b & ifma) == ifma ? C_CPU_IFMA : 0);
+    return features;
+}
+#elif defined(__GNUC__) && defined(__aarch64__) && !defined(C_NO_ASM) && !defined(C_CPU_FEATURES)
+#if defined(__ARM_FEATURE_AES) || defined(__ARM_FEATURE_CRYPTO) || defined(__APPLE__)
+#define C_HAS_PMULL_HERE 1
+#elif defined(__linux__)
+/* Weak, so that a build without a C library links. 16 is AT_HWCAP, and its bit 4 is HWCAP_PMULL. */
+extern unsigned long getauxval(unsigned long) __attribute__((weak));
+#define C_HAS_PMULL_HERE (getauxval && getauxval(16) >> 4 & 1)
+#else
+#define C_HAS_PMULL_HERE 0
+#endif
+
+C_INLINE unsigned c_cpu_detect(void)
+{
+#ifdef __ARM_NEON
+    return C_CPU_AARCH64 | C_CPU_NEON | (C_HAS_PMULL_HERE ? C_CPU_PMULL : 0);
+#else
+    return C_CPU_AARCH64;
+#endif
 }
 #endif
 
@@ -114,7 +153,9 @@ C_INLINE unsigned c_cpu_features(void)
 {
 #if defined(C_CPU_FEATURES)
     return C_CPU_FEATURES;
-#elif C_RUNTIME_X86_64
+#elif !defined(__GNUC__) || defined(C_NO_ASM)
+    return 0;
+#elif defined(__x86_64__) || defined(__aarch64__)
     static unsigned cache;
     unsigned features = __atomic_load_n(&cache, __ATOMIC_RELAXED);
 
@@ -123,10 +164,6 @@ C_INLINE unsigned c_cpu_features(void)
         __atomic_store_n(&cache, features, __ATOMIC_RELAXED);
     }
     return features;
-#elif !defined(__GNUC__) || defined(C_NO_ASM)
-    return 0;
-#elif defined(__aarch64__)
-    return C_CPU_AARCH64;
 #elif defined(__arm__) && defined(__ARM_FEATURE_DSP) && __ARM_ARCH >= 7
     return C_CPU_ARMV7;
 #else
@@ -3720,6 +3757,76 @@ C_INLINE void c_op_copy_2_portable(c_word *r)
     r[0] = 1;
 }
 
+C_INLINE void c_op_add_sub_31_portable(c_word *r, const c_word *a, const c_word *b)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7;
+    w0 = a[0]; w1 = a[1];
+    w2 = c_pair_add(&w3, w0, w1, 0x1efffffffffffffeu, 0x420000000000000u);
+    w4 = b[0]; w5 = b[1];
+    w6 = c_pair_sub(&w7, w2, w3, w4, w5);
+    r[0] = w6;
+    r[1] = w7;
+}
+
+C_INLINE void c_op_add_sub_fold_condsub_3_portable(c_word *r, const c_word *a, const c_word *b)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7;
+    w0 = a[0];
+    w1 = (c_word)w0 + 0x3ffffffffffffffeu;
+    w2 = b[0];
+    w3 = (c_word)w1 - w2;
+    w4 = (c_word)w3 >> 61;
+    w5 = w3 & 0x1fffffffffffffffu;
+    w6 = (c_word)w5 + w4;
+    { c_word k = 0;
+      w7 = c_limb_sub(&k, w6, 0x1fffffffffffffffu);
+      k = c_word_barrier(0 - k);
+      w7 ^= k & (w7 ^ w6);
+    }
+    r[0] = w7;
+}
+
+C_INLINE void c_op_add_5_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9;
+    w0 = a[0]; w1 = a[1];
+    w2 = b[0]; w3 = b[1];
+    w4 = c_pair_add(&w5, w0, w1, w2, w3);
+    w6 = c[0]; w7 = c[1];
+    w8 = c_pair_add(&w9, w4, w5, w6, w7);
+    r[0] = w8;
+    r[1] = w9;
+}
+
+C_INLINE void c_op_add_sub_32_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c, const c_word *d)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13;
+    c_word w14, w15;
+    w0 = a[0]; w1 = a[1];
+    w2 = b[0]; w3 = b[1];
+    w4 = c_pair_add(&w5, w0, w1, w2, w3);
+    w6 = c[0]; w7 = c[1];
+    w8 = c_pair_add(&w9, w4, w5, w6, w7);
+    w10 = c_pair_add(&w11, w8, w9, 0x1cfffffffffffffeu, 0x460000000000000u);
+    w12 = d[0]; w13 = d[1];
+    w14 = c_pair_sub(&w15, w10, w11, w12, w13);
+    r[0] = w14;
+    r[1] = w15;
+}
+
+C_INLINE void c_op_add_sub_33_portable(c_word *r, const c_word *a, const c_word *b, const c_word *c)
+{
+    c_word w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11;
+    w0 = a[0]; w1 = a[1];
+    w2 = c_pair_add(&w3, w0, w1, 0x1bfffffffffffffdu, 0x880000000000000u);
+    w4 = b[0]; w5 = b[1];
+    w6 = c_pair_sub(&w7, w2, w3, w4, w5);
+    w8 = c[0]; w9 = c[1];
+    w10 = c_pair_sub(&w11, w6, w7, w8, w9);
+    r[0] = w10;
+    r[1] = w11;
+}
+
 /* ---- Generated field operations ---- */
 
 C_INLINE void c_field_add(const c_field *F, c_fe *r, const c_fe *a, const c_fe *b)
@@ -3817,7 +3924,10 @@ C_INLINE c_word c_word_funnel(c_word high, c_word low, int s)
 /* The zero bits below the lowest set bit. Requires a != 0. */
 C_INLINE int c_word_trailing_zeros_vartime(c_word a)
 {
-#if defined(__GNUC__)
+#if C_RUNTIME_X86_64 && C_WORD_BITS == 64
+    __asm__("tzcnt %0, %0" : "+r"(a) : : "cc"); /* an old CPU reads it as bsf, which AMD's run slowly */
+    return (int)a;
+#elif defined(__GNUC__)
     return sizeof a > sizeof(unsigned) ? __builtin_ctzll(a) : __builtin_ctz((unsigned)a);
 #else
     int count = 0;
@@ -3919,10 +4029,12 @@ C_INLINE int c_field_is_zero(const c_field *F, const c_fe *a)
 /* r = the element for the integer a. Requires a < p. */
 C_INLINE void c_field_from_integer(const c_field *F, c_fe *r, const c_fe *a)
 {
-    if (C_MONTGOMERY)
-        c_field_mul(F, r, a, &F->r2);
-    else
-        *r = *a;
+#if C_MONTGOMERY
+    c_field_mul(F, r, a, &F->r2);
+#else
+    (void)F;
+    *r = *a;
+#endif
 }
 
 /* r = the integer below p for the element a. */
@@ -3946,11 +4058,21 @@ C_INLINE c_fe c_field_read_integer(const uint8_t *in)
     return a;
 }
 
-/* Returns 0; or C_ERROR_NOT_CANONICAL, with r = 0, for a number that is not below p. */
+/* All ones if the integer a is below the size of the field, else 0. */
+C_INLINE c_word c_field_fits(const c_field *F, const c_fe *a)
+{
+    c_fe difference;
+
+    if (C_BINARY)
+        return c_word_zero_mask(a->w[C_LIMBS - 1] >> 1 >> (C_FIELD_BITS - 1) % C_WORD_BITS);
+    return c_limbs_sub(difference.w, a->w, F->p.w, C_LIMBS);
+}
+
+/* Returns 0; or C_ERROR_NOT_CANONICAL, with r = 0, for a number that is too large. */
 C_UNUSED static int c_field_decode(const c_field *F, c_fe *r, const uint8_t *in)
 {
-    c_fe a = c_field_read_integer(in), difference;
-    c_word too_large = ~c_limbs_sub(difference.w, a.w, F->p.w, C_LIMBS);
+    c_fe a = c_field_read_integer(in);
+    c_word too_large = ~c_field_fits(F, &a);
 
     c_limbs_select(a.w, c_field_zero.w, too_large, C_LIMBS);
     c_field_from_integer(F, r, &a);
@@ -3982,14 +4104,16 @@ C_INLINE uint64_t c_random_next(uint64_t *state)
 /* r = a pseudo-random element, which depends on p and the state, not on the words or on R. */
 C_UNUSED static void c_field_random_vartime(const c_field *F, c_fe *r, uint64_t *state)
 {
-    int bits = c_limbs_bits_vartime(F->p.w, C_LIMBS);
-    c_fe a = {{0}}, reduced;
+    int bits = C_BINARY ? C_FIELD_BITS : c_limbs_bits_vartime(F->p.w, C_LIMBS);
+    c_fe a = {{0}};
 
     for (int at = 0; at < bits; at += 32) {
         uint64_t piece = c_random_next(state) >> (bits - at < 32 ? 64 - (bits - at) : 32);
         a.w[at / C_WORD_BITS] |= (c_word)piece << at % C_WORD_BITS;
     }
-    c_field_from_integer(F, r, c_limbs_sub(reduced.w, a.w, F->p.w, C_LIMBS) ? &a : &reduced);
+    if (!c_field_fits(F, &a))
+        c_limbs_sub(a.w, a.w, F->p.w, C_LIMBS);
+    c_field_from_integer(F, r, &a);
 }
 
 /* ---- Inversion in constant time, by Bernstein and Yang's division steps ----
@@ -4509,6 +4633,8 @@ C_NOINLINE C_UNUSED static void c_field_inv_vartime(const c_field *F, c_fe *r, c
     c_inverse_correct(F, r, &x, k);
 }
 
+/* ---- Many inverses at once, in variable time ---- */
+
 #define C_INVERSE_BATCH (C_LIMBS <= 16 ? 512 / C_LIMBS : 32)
 
 /* r[i] = 1/a[i] for i < n, and 0 for 0, by Montgomery's trick. r may equal a. */
@@ -4804,20 +4930,33 @@ C_UNUSED static void c_cantor_pack(const c_field *F, c_point *r, const c_poly *u
     r->weight = (c_word)weight;
 }
 
-/* r = f - v^2. */
+/* r = a + h. */
+C_UNUSED static void c_cantor_plus_h(const c_curve *C, c_poly *r, const c_poly *a)
+{
+    c_poly h;
+
+    h.size = 0;
+#if C_BINARY
+    c_poly_set(&C->field, &h, C->h, C_GENUS + 1);
+#endif
+    c_poly_add(&C->field, r, a, 1, &h);
+}
+
+/* r = f - h*v - v^2. */
 C_UNUSED static void c_cantor_norm(const c_curve *C, c_poly *r, const c_poly *v)
 {
     c_poly f;
 
+    c_cantor_plus_h(C, &f, v);
+    c_poly_mul(&C->field, r, v, &f);
     c_poly_set(&C->field, &f, C->f, 2 * C_GENUS + 2);
-    c_poly_mul(&C->field, r, v, v);
     c_poly_add(&C->field, r, &f, -1, r);
 }
 
 /* (u, v) = the sum of (u, v) and (u2, v2), not reduced.
  *
- * With d = gcd(u, u2, v + v2) = s*u + t*(v + v2) mod u2, the sum is
- * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - v^2))/d).
+ * With d = gcd(u, u2, v + v2 + h) = s*u + t*(v + v2 + h) mod u2, the sum is
+ * (u*u2/d^2, v + (s*u*(v2 - v) + t*(f - h*v - v^2))/d).
  */
 C_UNUSED static void c_cantor_compose(const c_curve *C, c_poly *u, c_poly *v,
                                         const c_poly *u2, const c_poly *v2)
@@ -4827,6 +4966,7 @@ C_UNUSED static void c_cantor_compose(const c_curve *C, c_poly *u, c_poly *v,
 
     c_poly_gcd(F, &common, &s, u, u2);
     c_poly_add(F, &sum, v, 1, v2);
+    c_cantor_plus_h(C, &sum, &sum);
     c_poly_gcd(F, &d, &t, &sum, &common);
 
     /* d = t*sum + work*common, so s gains the factor work. */
@@ -4872,13 +5012,14 @@ C_NOINLINE C_UNUSED static void c_cantor_add(const c_curve *C, c_point *r, const
         c_cantor_norm(C, &u2, &v);
         c_poly_reduce(F, &v2, &u2, &u); /* exact: the quotient is v2, and u2 becomes 0 */
         c_poly_set(F, &u, v2.c, v2.size);
+        c_cantor_plus_h(C, &v, &v);
         c_poly_add(F, &v, &u2, -1, &v);
         c_poly_reduce(F, NULL, &v, &u);
     }
     c_cantor_pack(F, r, &u, &v);
 }
 
-/* Whether u divides f - v^2. */
+/* Whether u divides f - h*v - v^2. */
 C_UNUSED static int c_cantor_on_curve(const c_curve *C, const c_point *a)
 {
     c_poly u, v;
@@ -4910,11 +5051,24 @@ C_UNUSED static void c_model_substitute(const c_field *F, c_fe *c, int n,
     }
 }
 
+/* v, of C_GENUS + 1 coefficients, modulo the monic u of that degree, in its low places. */
+C_UNUSED static void c_model_reduce(const c_field *F, c_fe *v, const c_fe *u, int degree)
+{
+    c_fe term;
+
+    for (int top = C_GENUS; top >= degree; top--) {
+        for (int i = 0; i < degree; i++) {
+            c_field_mul(F, &term, &v[top], &u[i]);
+            c_field_sub(F, &v[top - degree + i], &v[top - degree + i], &term);
+        }
+    }
+}
+
 /* The image of a, taken to have the given weight, as that many coefficients in u and in v. */
 C_UNUSED static void c_model_image(const c_field *F, c_fe *u, c_fe *v, const c_point *a,
                                      int weight, const c_model_map *map)
 {
-    c_fe factor = F->one, term;
+    c_fe factor = F->one;
 
     for (int i = 0; i <= C_GENUS; i++) {
         u[i] = i < weight ? a->u[i] : F->one;
@@ -4929,12 +5083,7 @@ C_UNUSED static void c_model_image(const c_field *F, c_fe *u, c_fe *v, const c_p
         c_field_mul(F, &v[i], &v[i], &map->scale);
         c_field_add(F, &v[i], &v[i], &map->offset[i]);
     }
-    for (int top = C_GENUS; top >= weight; top--) {
-        for (int i = 0; i < weight; i++) {
-            c_field_mul(F, &term, &v[top], &u[i]);
-            c_field_sub(F, &v[top - weight + i], &v[top - weight + i], &term);
-        }
-    }
+    c_model_reduce(F, v, u, weight);
 }
 
 /* a = its image under one of the curve's maps. Every weight is tried, to hide the true one. */
@@ -4956,14 +5105,28 @@ C_UNUSED static void c_model_apply(const c_curve *C, c_point *a, const c_model_m
 
 C_UNUSED static const c_point c_point_neutral = {{{{0}}}, {{{0}}}, 0};
 
-/* r = -a. Constant time. */
+/* r = -a, which is (u, -v - h mod u). Constant time. */
 C_UNUSED static void c_point_neg(const c_curve *C, c_point *r, const c_point *a)
 {
+    const c_field *F = &C->field;
+
     for (int i = 0; i < C_GENUS; i++) {
         r->u[i] = a->u[i];
-        c_field_neg(&C->field, &r->v[i], &a->v[i]);
+        c_field_neg(F, &r->v[i], &a->v[i]);
     }
     r->weight = a->weight;
+#if C_BINARY
+    for (int weight = 1; weight <= C_GENUS; weight++) { /* each is tried, to hide the true one */
+        c_word wanted = c_word_zero_mask(r->weight ^ (c_word)weight);
+        c_fe rest[C_GENUS + 1];
+
+        memcpy(rest, C->h, sizeof rest);
+        c_model_reduce(F, rest, r->u, weight);
+        for (int i = 0; i < weight; i++)
+            for (int n = 0; n < C_LIMBS; n++)
+                r->v[i].w[n] ^= rest[i].w[n] & wanted;
+    }
+#endif
 }
 
 /* 1 or 0. Constant time. */
@@ -5024,24 +5187,70 @@ C_UNUSED static int c_point_decode(const c_curve *C, c_point *r, const uint8_t *
     return status;
 }
 
-/* r = the point above the user's x for which y + h(x)/2 is even; 0 is returned if there is none. */
+/* r = the polynomial of n coefficients at x. */
+C_UNUSED static void c_point_evaluate(const c_field *F, c_fe *r, const c_fe *c, int n,
+                                        const c_fe *x)
+{
+    c_fe value = c[n - 1];
+
+    for (int i = n - 2; i >= 0; i--) {
+        c_field_mul(F, &value, &value, x);
+        c_field_add(F, &value, &value, &c[i]);
+    }
+    *r = value;
+}
+
+#if C_BINARY
+/* y = f(x) becomes the ordinate for which the user's y/h(x) is even; 0 is returned if there is none. */
+C_UNUSED static int c_point_ordinate(const c_curve *C, c_fe *y, const c_fe *x)
+{
+    const c_field *F = &C->field;
+    c_fe h, inverse, ratio;
+
+    c_point_evaluate(F, &h, C->h, C_GENUS + 1, x);
+    if (c_field_is_zero(F, &h)) {
+        c_field_sqrt(F, y, y);
+        return 1;
+    }
+    c_field_inv_vartime(F, &inverse, &h);
+    c_field_mul(F, y, y, &inverse);
+    c_field_mul(F, y, y, &inverse);
+    if (c_field_solve_vartime(F, y, y) != 0)
+        return 0;
+    c_point_evaluate(F, &ratio, C->inward.offset, C_GENUS + 1, x);
+    c_field_mul(F, &ratio, &ratio, &inverse); /* what the change of model adds to y/h */
+    y->w[0] ^= ratio.w[0] & 1;
+    c_field_mul(F, y, y, &h);
+    return 1;
+}
+#else
+/* y = f(x) becomes the ordinate for which the user's y + h(x)/2 is even, likewise. */
+C_UNUSED static int c_point_ordinate(const c_curve *C, c_fe *y, const c_fe *x)
+{
+    c_fe user_y;
+
+    (void)x;
+    if (c_field_sqrt_vartime(&C->field, y, y) != 0)
+        return 0;
+    c_field_mul(&C->field, &user_y, y, &C->outward.scale);
+    if (c_field_is_odd(&C->field, &user_y))
+        c_field_neg(&C->field, y, y);
+    return 1;
+}
+#endif
+
+/* r = that point above the user's x; 0 is returned if there is none. */
 C_UNUSED static int c_point_above(const c_curve *C, c_point *r, const c_fe *user_x)
 {
     const c_field *F = &C->field;
-    c_fe x, y = F->one, user_y;
+    c_fe x, y;
 
     c_field_mul(F, &x, user_x, &C->outward.slope);
     c_field_add(F, &x, &x, &C->outward.shift);
-    for (int i = 2 * C_GENUS; i >= 0; i--) {
-        c_field_mul(F, &y, &y, &x);
-        c_field_add(F, &y, &y, &C->f[i]);
-    }
+    c_point_evaluate(F, &y, C->f, 2 * C_GENUS + 2, &x);
     *r = c_point_neutral;
-    if (c_field_sqrt_vartime(F, &y, &y) != 0)
+    if (!c_point_ordinate(C, &y, &x))
         return 0;
-    c_field_mul(F, &user_y, &y, &C->outward.scale);
-    if (c_field_is_odd(F, &user_y))
-        c_field_neg(F, &y, &y);
     c_field_neg(F, &r->u[0], &x);
     r->v[0] = y;
     r->weight = 1;
@@ -5386,6 +5595,8 @@ typedef struct
     int (*weighted_norm_before)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
     int (*weighted_norm_after)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
     int (*weighted_lift)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
+    int (*batch_add_before)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
+    int (*batch_add_after)(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c);
 } c_path;
 
 /* Formula:  g3/affine/add
@@ -6755,6 +6966,238 @@ static int c_kernel_weighted_lift_portable(const c_curve *C, c_fe *r, const c_fe
     return 0;
 }
 
+/* Cost:     22M + 22A, 12 reductions
+ * Requires: a = (a_0, a_1, a_2, b_0, b_1, b_2), each < p; b = (c_0, c_1, c_2, d_0, d_1, d_2),
+ *           each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_before_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+    c_word t_35[2];
+    c_word t_37[2];
+    c_word p0_38[2];
+    c_word t_41[2];
+    c_word t_42[2];
+    c_word p1_43[2];
+    c_word t_46[2];
+    c_word t_47[2];
+    c_word p2_48[2];
+    c_word t_54[2];
+    c_word t_55[2];
+    c_word t_58[2];
+    c_word t_59[2];
+    c_word t_62[2];
+    c_word t_64[2];
+    c_word t_65[2];
+    c_word t_69[2];
+    c_word t_71[2];
+    c_word t_75[2];
+    c_word m_4_76[2];
+    c_word t_94[2];
+    c_word t_96[2];
+    c_word t_98[2];
+    c_word res_99[2];
+    c_fe t_0_21, t_1_22, t_2_23, t_26, e_2_27, t_30, e_1_31, t_34;
+    c_fe p0_40, p1_45, p2_50, t_61, t_67, w_0_68, w_2_70, w_1_74;
+    c_fe m_4_78, t_81, t_89, res_101;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* differences */
+    c_op_submod_portable(t_0_21.w, a[0].w, b[0].w);                 /* t_0_21 = a_0 - c_0 mod p < p */
+    c_op_submod_portable(t_1_22.w, a[1].w, b[1].w);                 /* t_1_22 = a_1 - c_1 mod p < p */
+    c_op_submod_portable(t_2_23.w, a[2].w, b[2].w);                 /* t_2_23 = a_2 - c_2 mod p < p */
+    /* cofactors, resultant and moments */
+    c_op_mul_fold_portable(t_26.w, b[2].w, t_2_23.w);               /* t_26 = fold(fold(c_2*t_2_23)) <= p */
+    c_op_submod_portable(e_2_27.w, t_1_22.w, t_26.w);               /* e_2_27 = t_1_22 - t_26 mod p < p */
+    c_op_mul_fold_portable(t_30.w, b[1].w, t_2_23.w);               /* t_30 = fold(fold(c_1*t_2_23)) <= p */
+    c_op_submod_portable(e_1_31.w, t_0_21.w, t_30.w);               /* e_1_31 = t_0_21 - t_30 mod p < p */
+    c_op_mul_fold_portable(t_34.w, b[0].w, t_2_23.w);               /* t_34 = fold(fold(c_0*t_2_23)) <= p */
+    c_op_mul_portable(t_35, t_1_22.w, e_2_27.w);                    /* t_35 = t_1_22*e_2_27 < p^2 */
+    c_op_mul_portable(t_37, t_2_23.w, e_1_31.w);                    /* t_37 = t_2_23*e_1_31 < p^2 */
+    c_op_add_sub_portable(p0_38, t_35, t_37);                       /* p0_38 = (t_35 + (~2^62 p)) - t_37 < 2.1p^2 */
+    c_op_fold_portable(p0_40.w, p0_38);                             /* p0_40 = fold(fold(p0_38)) < 1.1p */
+    c_op_mul_portable(t_41, t_2_23.w, t_34.w);                      /* t_41 = t_2_23*t_34 < p^2 */
+    c_op_mul_portable(t_42, t_0_21.w, e_2_27.w);                    /* t_42 = t_0_21*e_2_27 < p^2 */
+    c_op_add_portable(p1_43, t_41, t_42);                           /* p1_43 = t_41 + t_42 < 2.1p^2 */
+    c_op_fold_portable(p1_45.w, p1_43);                             /* p1_45 = fold(fold(p1_43)) < 1.1p */
+    c_op_mul_portable(t_46, t_0_21.w, e_1_31.w);                    /* t_46 = t_0_21*e_1_31 < p^2 */
+    c_op_mul_portable(t_47, t_1_22.w, t_34.w);                      /* t_47 = t_1_22*t_34 < p^2 */
+    c_op_add_portable(p2_48, t_46, t_47);                           /* p2_48 = t_46 + t_47 < 2.1p^2 */
+    c_op_fold_portable(p2_50.w, p2_48);                             /* p2_50 = fold(fold(p2_48)) < 1.1p */
+    c_op_sub_fold_condsub_portable(r[1].w, p1_45.w);                /* p1_53 = (fold(2p - p1_45)) mod p < p */
+    c_op_mul_portable(t_54, b[0].w, p0_40.w);                       /* t_54 = c_0*p0_40 < 1.1p^2 */
+    c_op_mul_portable(t_55, b[2].w, p2_50.w);                       /* t_55 = c_2*p2_50 < 1.1p^2 */
+    c_op_mul_portable(t_58, b[1].w, p1_45.w);                       /* t_58 = c_1*p1_45 < 1.1p^2 */
+    c_op_add_sub_2_portable(t_59, t_54, t_55, t_58);                /* t_59 = (t_54 + t_55 + (~2^62 p)) - t_58 < 3.1p^2 */
+    c_op_fold_portable(t_61.w, t_59);                               /* t_61 = fold(fold(t_59)) < 1.1p */
+    c_op_mul_portable(t_62, b[1].w, p2_50.w);                       /* t_62 = c_1*p2_50 < 1.1p^2 */
+    c_op_mul_portable(t_64, b[0].w, p1_45.w);                       /* t_64 = c_0*p1_45 < 1.1p^2 */
+    c_op_add_sub_31_portable(t_65, t_62, t_64);                     /* t_65 = (t_62 + (~2^62 p)) - t_64 < 2.1p^2 */
+    c_op_fold_portable(t_67.w, t_65);                               /* t_67 = fold(fold(t_65)) < 1.1p */
+    /* differences */
+    c_op_submod_portable(w_0_68.w, b[3].w, a[3].w);                 /* w_0_68 = d_0 - b_0 mod p < p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_69, w_0_68.w, p0_40.w);                     /* t_69 = w_0_68*p0_40 < 1.1p^2 */
+    /* differences */
+    c_op_submod_portable(w_2_70.w, b[5].w, a[5].w);                 /* w_2_70 = d_2 - b_2 mod p < p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_71, w_2_70.w, p2_50.w);                     /* t_71 = w_2_70*p2_50 < 1.1p^2 */
+    /* differences */
+    c_op_submod_portable(w_1_74.w, b[4].w, a[4].w);                 /* w_1_74 = d_1 - b_1 mod p < p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_75, w_1_74.w, p1_45.w);                     /* t_75 = w_1_74*p1_45 < 1.1p^2 */
+    c_op_add_sub_2_portable(m_4_76, t_69, t_71, t_75);              /* m_4_76 = (t_69 + t_71 + (~2^62 p)) - t_75 < 3.1p^2 */
+    c_op_fold_portable(m_4_78.w, m_4_76);                           /* m_4_78 = fold(fold(m_4_76)) < 1.1p */
+    c_op_mul_fold_portable(t_81.w, b[2].w, t_61.w);                 /* t_81 = fold(fold(c_2*t_61)) < 1.1p */
+    c_op_sub_fold_condsub_portable(r[3].w, t_61.w);                 /* p3_84 = (fold(2p - t_61)) mod p < p */
+    c_op_condsub_portable(r[2].w, p2_50.w);                         /* p2_85 = p2_50 mod p < p */
+    c_op_condsub_portable(r[6].w, m_4_78.w);                        /* m_4_86 = m_4_78 mod p < p */
+    c_op_add_sub_fold_portable(t_89.w, t_67.w, t_81.w);             /* t_89 = fold((t_67 + 2p) - t_81) < 1.1p */
+    c_op_add_sub_fold_condsub_3_portable(r[4].w, t_81.w, t_67.w);   /* p4_93 = (fold((t_81 + 2p) - t_67)) mod p < p */
+    c_op_mul_portable(t_94, t_0_21.w, p2_50.w);                     /* t_94 = t_0_21*p2_50 < 1.1p^2 */
+    c_op_mul_portable(t_96, t_1_22.w, t_61.w);                      /* t_96 = t_1_22*t_61 < 1.1p^2 */
+    c_op_mul_portable(t_98, t_2_23.w, t_89.w);                      /* t_98 = t_2_23*t_89 < 1.1p^2 */
+    c_op_add_sub_3_portable(res_99, t_94, t_96, t_98);              /* res_99 = ((t_94 + (~2^63 p)) - t_96) - t_98 < 3.1p^2 */
+    c_op_fold_portable(res_101.w, res_99);                          /* res_101 = fold(fold(res_99)) < 1.1p */
+    /* one inversion */
+    c_op_mul_fold_condsub_portable(r[0].w, res_101.w, m_4_78.w);    /* y_105 = fold(fold(res_101*m_4_78)) mod p < p */
+    /* cofactors, resultant and moments */
+    c_op_condsub_portable(r[5].w, res_101.w);                       /* res_106 = res_101 mod p < p */
+    return 0;
+}
+
+/* Cost:     30M + 1S + 43A, 19 reductions
+ * Requires: a = (a_0, a_1, a_2, b_0, b_1, b_2), each < p; b = (inverse_, p1_30_, p2_33_, p3_39_,
+ *           p4_45_, res_50_, m_4_65_), each < p; c = (c_0, c_1, c_2, d_0, d_1, d_2), each < p; r
+ *           overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_batch_add_after_portable(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b, const c_fe *c)
+{
+    const c_field *F = &C->field;
+    c_word t_36[2];
+    c_word t_37[2];
+    c_word t_39[2];
+    c_word m_3_40[2];
+    c_word t_57[2];
+    c_word t_58[2];
+    c_word t_60[2];
+    c_word t_63[2];
+    c_word t_64[2];
+    c_word t_126[2];
+    c_word t_127[2];
+    c_word t_130[2];
+    c_word n0_131[2];
+    c_word t_142[2];
+    c_word t_144[2];
+    c_word u_0_145[2];
+    c_word t_149[2];
+    c_word t_151[2];
+    c_word t_153[2];
+    c_word v_1_154[2];
+    c_word t_160[2];
+    c_word t_161[2];
+    c_word t_164[2];
+    c_word v_0_165[2];
+    c_fe w_0_30, w_1_31, w_2_32, im_35, m_3_42, ir_45, t_47, sigma_50;
+    c_fe t_53, t_56, t_66, G_1_68, t_71, t_74, G_0_76, r1_79;
+    c_fe t_82, t_84, t_87, n1_90, t_93, t_96, u_2_98, t_2_99;
+    c_fe t_102, rho2_106, t_114, t_116, t_119, n0_133, n0_137, n0_139;
+    c_fe u_1_141, u_0_147, t_148, v_1_156, t_159, v_0_167;
+
+    (void)F; (void)a; (void)b; (void)c;
+    /* differences */
+    c_op_submod_portable(w_0_30.w, c[3].w, a[3].w);                 /* w_0_30 = d_0 - b_0 mod p < p */
+    c_op_submod_portable(w_1_31.w, c[4].w, a[4].w);                 /* w_1_31 = d_1 - b_1 mod p < p */
+    c_op_submod_portable(w_2_32.w, c[5].w, a[5].w);                 /* w_2_32 = d_2 - b_2 mod p < p */
+    /* one inversion */
+    c_op_mul_fold_portable(im_35.w, b[5].w, b[0].w);                /* im_35 = fold(fold(res_50_*inverse_)) <= p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_36, w_0_30.w, b[1].w);                      /* t_36 = w_0_30*p1_30_ < p^2 */
+    c_op_mul_portable(t_37, w_1_31.w, b[2].w);                      /* t_37 = w_1_31*p2_33_ < p^2 */
+    c_op_mul_portable(t_39, w_2_32.w, b[3].w);                      /* t_39 = w_2_32*p3_39_ < p^2 */
+    c_op_add_5_portable(m_3_40, t_36, t_37, t_39);                  /* m_3_40 = t_36 + t_37 + t_39 < 3.1p^2 */
+    c_op_fold_portable(m_3_42.w, m_3_40);                           /* m_3_42 = fold(fold(m_3_40)) < 1.1p */
+    /* one inversion */
+    c_op_mul_fold_portable(ir_45.w, b[6].w, b[0].w);                /* ir_45 = fold(fold(m_4_65_*inverse_)) <= p */
+    /* u = E*N - rho*rho2 */
+    c_op_add_fold_portable(t_47.w, a[2].w, c[2].w);                 /* t_47 = fold(a_2 + c_2) <= p */
+    /* one inversion */
+    c_op_mul_fold_portable(sigma_50.w, b[5].w, im_35.w);            /* sigma_50 = fold(fold(res_50_*im_35)) <= p */
+    c_op_mul_fold_portable(t_53.w, m_3_42.w, im_35.w);              /* t_53 = fold(fold(m_3_42*im_35)) < 1.1p */
+    c_op_mul_fold_portable(t_56.w, b[6].w, ir_45.w);                /* t_56 = fold(fold(m_4_65_*ir_45)) <= p */
+    /* cofactors, resultant and moments */
+    c_op_mul_portable(t_57, w_0_30.w, b[2].w);                      /* t_57 = w_0_30*p2_33_ < p^2 */
+    c_op_mul_portable(t_58, w_1_31.w, b[3].w);                      /* t_58 = w_1_31*p3_39_ < p^2 */
+    c_op_mul_portable(t_60, w_2_32.w, b[4].w);                      /* t_60 = w_2_32*p4_45_ < p^2 */
+    /* one inversion */
+    c_op_mul_portable(t_63, m_3_42.w, t_53.w);                      /* t_63 = m_3_42*t_53 < 1.1p^2 */
+    c_op_add_sub_32_portable(t_64, t_57, t_58, t_60, t_63);         /* t_64 = (t_57 + t_58 + t_60 + (~2^62 p)) - t_63 < 4.1p^2 */
+    c_op_fold_portable(t_66.w, t_64);                               /* t_66 = fold(fold(t_64)) < 1.1p */
+    c_op_add_fold_portable(G_1_68.w, c[2].w, t_53.w);               /* G_1_68 = fold(c_2 + t_53) < 1.1p */
+    /* u = E*N - rho*rho2 */
+    c_op_add_sub_fold_portable(t_71.w, c[2].w, t_53.w);             /* t_71 = fold((c_2 + 2p) - t_53) < 1.1p */
+    /* one inversion */
+    c_op_mul_fold_portable(t_74.w, t_53.w, G_1_68.w);               /* t_74 = fold(fold(t_53*G_1_68)) < 1.1p */
+    c_op_add_fold_portable(G_0_76.w, c[1].w, t_74.w);               /* G_0_76 = fold(c_1 + t_74) < 1.1p */
+    c_op_mul_fold_portable(r1_79.w, ir_45.w, t_66.w);               /* r1_79 = fold(fold(ir_45*t_66)) < 1.1p */
+    c_op_mul_fold_portable(t_82.w, t_53.w, G_0_76.w);               /* t_82 = fold(fold(t_53*G_0_76)) < 1.1p */
+    c_op_add_fold_portable(t_84.w, c[0].w, t_82.w);                 /* t_84 = fold(c_0 + t_82) < 1.1p */
+    /* u = E*N - rho*rho2 */
+    c_op_sqr_fold_portable(t_87.w, r1_79.w);                        /* t_87 = fold(fold(r1_79^2)) < 1.1p */
+    c_op_add_fold_2_portable(n1_90.w, t_53.w, t_47.w, t_87.w);      /* n1_90 = fold(t_53 + t_47 + t_87) < 1.1p */
+    /* one inversion */
+    c_op_mul_fold_portable(t_93.w, t_84.w, t_56.w);                 /* t_93 = fold(fold(t_84*t_56)) < 1.1p */
+    /* u = E*N - rho*rho2 */
+    c_op_mul_fold_portable(t_96.w, t_53.w, n1_90.w);                /* t_96 = fold(fold(t_53*n1_90)) < 1.1p */
+    c_op_add_fold_portable(u_2_98.w, t_53.w, n1_90.w);              /* u_2_98 = fold(t_53 + n1_90) < 1.1p */
+    /* differences */
+    c_op_submod_portable(t_2_99.w, a[2].w, c[2].w);                 /* t_2_99 = a_2 - c_2 mod p < p */
+    /* one inversion */
+    c_op_mul_fold_portable(t_102.w, t_2_99.w, r1_79.w);             /* t_102 = fold(fold(t_2_99*r1_79)) < 1.1p */
+    c_op_add_sub_fold_2_portable(rho2_106.w, t_102.w, w_2_32.w, t_93.w); /* rho2_106 = fold(((t_102 + 3p) - w_2_32) - t_93) < 1.1p */
+    /* u = E*N - rho*rho2 */
+    c_op_sub_fold_condsub_portable(r[2].w, u_2_98.w);               /* u_2_109 = (fold(2p - u_2_98)) mod p < p */
+    c_op_add_sub_fold_3_portable(t_114.w, a[5].w, c[5].w, rho2_106.w, t_93.w); /* t_114 = fold((b_2 + d_2 + rho2_106 + 2p) - t_93) < 1.1p */
+    /* v */
+    c_op_add_fold_portable(t_116.w, c[2].w, u_2_98.w);              /* t_116 = fold(c_2 + u_2_98) < 1.1p */
+    c_op_mul_fold_portable(t_119.w, r1_79.w, t_116.w);              /* t_119 = fold(fold(r1_79*t_116)) < 1.1p */
+    c_op_add_sub_fold_condsub_portable(r[5].w, sigma_50.w, c[5].w, rho2_106.w, t_119.w); /* v_2_125 = (fold((((sigma_50 + 4p) - d_2) - rho2_106) - t_119)) mod p < p */
+    /* u = E*N - rho*rho2 */
+    c_op_mul_portable(t_126, a[2].w, t_47.w);                       /* t_126 = a_2*t_47 < p^2 */
+    c_op_mul_portable(t_127, G_1_68.w, t_71.w);                     /* t_127 = G_1_68*t_71 < 1.1p^2 */
+    c_op_mul_portable(t_130, r1_79.w, t_114.w);                     /* t_130 = r1_79*t_114 < 1.1p^2 */
+    c_op_add_sub_5_portable(n0_131, t_126, t_127, t_130);           /* n0_131 = (t_126 + t_127 + (~2^62 p)) - t_130 < 3.2p^2 */
+    c_op_fold_portable(n0_133.w, n0_131);                           /* n0_133 = fold(fold(n0_131)) < 1.1p */
+    c_op_add_sub_6_portable(n0_137.w, t_96.w, n0_133.w, a[1].w);    /* n0_137 = (t_20 + t_96 + n0_133 + 2p) - a_1 < 4.1p */
+    c_op_sub_fold_portable(n0_139.w, n0_137.w, c[1].w);             /* n0_139 = fold(n0_137 - c_1) < 1.1p */
+    c_op_add_fold_portable(u_1_141.w, t_96.w, n0_139.w);            /* u_1_141 = fold(t_96 + n0_139) < 1.1p */
+    c_op_mul_portable(t_142, t_93.w, rho2_106.w);                   /* t_142 = t_93*rho2_106 < 1.1p^2 */
+    c_op_mul_portable(t_144, t_53.w, n0_139.w);                     /* t_144 = t_53*n0_139 < 1.1p^2 */
+    c_op_add_sub_7_portable(u_0_145, t_142, t_144);                 /* u_0_145 = (t_142 + (~2^62 p)) - t_144 < 2.2p^2 */
+    c_op_fold_portable(u_0_147.w, u_0_145);                         /* u_0_147 = fold(fold(u_0_145)) < 1.1p */
+    /* v */
+    c_op_submod_portable(t_148.w, u_1_141.w, c[1].w);               /* t_148 = u_1_141 - c_1 mod p < 1.1p */
+    c_op_mul_portable(t_149, r1_79.w, t_148.w);                     /* t_149 = r1_79*t_148 < 1.1p^2 */
+    c_op_mul_portable(t_151, sigma_50.w, n1_90.w);                  /* t_151 = sigma_50*n1_90 < 1.1p^2 */
+    c_op_mul_portable(t_153, G_1_68.w, rho2_106.w);                 /* t_153 = G_1_68*rho2_106 < 1.1p^2 */
+    c_op_add_sub_33_portable(v_1_154, t_149, t_151, t_153);         /* v_1_154 = ((t_149 + (~2^63 p)) - t_151) - t_153 < 3.3p^2 */
+    c_op_fold_portable(v_1_156.w, v_1_154);                         /* v_1_156 = fold(fold(v_1_154)) < 1.1p */
+    c_op_submod_condsub_portable(r[4].w, v_1_156.w, c[4].w);        /* v_1_158 = (v_1_156 - d_1 mod p) mod p < p */
+    c_op_submod_portable(t_159.w, u_0_147.w, c[0].w);               /* t_159 = u_0_147 - c_0 mod p < 1.1p */
+    c_op_mul_portable(t_160, r1_79.w, t_159.w);                     /* t_160 = r1_79*t_159 < 1.1p^2 */
+    c_op_mul_portable(t_161, sigma_50.w, n0_139.w);                 /* t_161 = sigma_50*n0_139 < 1.1p^2 */
+    c_op_mul_portable(t_164, G_0_76.w, rho2_106.w);                 /* t_164 = G_0_76*rho2_106 < 1.1p^2 */
+    c_op_add_sub_5_portable(v_0_165, t_160, t_161, t_164);          /* v_0_165 = (t_160 + t_161 + (~2^62 p)) - t_164 < 3.3p^2 */
+    c_op_fold_portable(v_0_167.w, v_0_165);                         /* v_0_167 = fold(fold(v_0_165)) < 1.1p */
+    c_op_submod_condsub_portable(r[3].w, v_0_167.w, c[3].w);        /* v_0_169 = (v_0_167 - d_0 mod p) mod p < p */
+    /* u = E*N - rho*rho2 */
+    c_op_condsub_portable(r[0].w, u_0_147.w);                       /* u_0_170 = u_0_147 mod p < p */
+    c_op_condsub_portable(r[1].w, u_1_141.w);                       /* u_1_171 = u_1_141 mod p < p */
+    return 0;
+}
+
 C_UNUSED static const c_path c_path_portable =
 {
     c_kernel_affine_add_portable,
@@ -6765,6 +7208,8 @@ C_UNUSED static const c_path c_path_portable =
     c_kernel_weighted_norm_before_portable,
     c_kernel_weighted_norm_after_portable,
     c_kernel_weighted_lift_portable,
+    c_kernel_batch_add_before_portable,
+    c_kernel_batch_add_after_portable,
 };
 
 #if C_HAS_AARCH64
@@ -6810,6 +7255,8 @@ C_UNUSED static const c_path c_path_aarch64 =
     c_kernel_weighted_norm_before_portable,
     c_kernel_weighted_norm_after_portable,
     c_kernel_weighted_lift_portable,
+    c_kernel_batch_add_before_portable,
+    c_kernel_batch_add_after_portable,
 };
 
 #endif /* C_HAS_AARCH64 */
@@ -6857,6 +7304,8 @@ C_UNUSED static const c_path c_path_adx =
     c_kernel_weighted_norm_before_portable,
     c_kernel_weighted_norm_after_portable,
     c_kernel_weighted_lift_portable,
+    c_kernel_batch_add_before_portable,
+    c_kernel_batch_add_after_portable,
 };
 
 #endif /* C_HAS_ADX */
@@ -6905,7 +7354,22 @@ static void c_entry_to_point(const c_curve *C, c_point *r, const c_fe *c, c_word
     r->weight = weight;
 }
 
-/* The formulas assume no x^2g term, which stays where p divides 2g + 1. */
+/* v = the second half of the coordinates of -a, if a has full weight. Constant time. */
+C_INLINE void c_entry_opposite(const c_curve *C, c_fe *v, const c_fe *a)
+{
+    for (int i = 0; i < C_GENUS; i++) {
+        c_field_neg(&C->field, &v[i], &a[C_GENUS + i]);
+    }
+}
+
+/* r = -a, for any a. Variable time in its weight. */
+C_UNUSED static void c_entry_neg(const c_curve *C, c_entry *r, const c_entry *a)
+{
+    *r = *a;
+    c_entry_opposite(C, r->c + C_GENUS, r->c);
+}
+
+/* The formulas assume no x^2g term, which stays where a run-time p divides 2g + 1. */
 C_INLINE int c_group_has_formulas(const c_curve *C)
 {
     return !C_RUNTIME_MODULUS || c_field_is_zero(&C->field, &C->f[2 * C_GENUS]);
@@ -7118,11 +7582,8 @@ static void c_ladder_prepare(const c_curve *C, c_ladder_term *term, const c_poin
         term->window = bits < 64 ? 2 : 4;
     count = 1 << (term->window - 2);
     c_ladder_table(C, odd, count, a);
-    for (int i = 0; i < count; i++) {
-        odd[-1 - i] = odd[i];
-        for (int j = C_GENUS; j < 2 * C_GENUS; j++)
-            c_field_neg(&C->field, &odd[-1 - i].c[j], &odd[i].c[j]);
-    }
+    for (int i = 0; i < count; i++)
+        c_entry_neg(C, &odd[-1 - i], &odd[i]);
 }
 
 /* r = the sum of the terms, which share their doublings. */
@@ -7277,6 +7738,268 @@ static void c_comb_mul(const c_curve *C, c_point *r, const uint8_t *k, size_t le
     *r = *c_ladder_leave(&L);
 }
 
+/* ---- Equations modulo a small monic polynomial, for an odd p. Variable time. ---- */
+
+C_UNUSED static void c_residue_mul(const c_field *F, c_poly *r, const c_poly *a,
+                                     const c_poly *b, const c_poly *u)
+{
+    c_poly_mul(F, r, a, b);
+    c_poly_reduce(F, NULL, r, u);
+}
+
+/* r = a^(p >> shift) mod u. */
+C_UNUSED static void c_residue_power(const c_field *F, c_poly *r, const c_poly *a, int shift,
+                                       const c_poly *u)
+{
+    c_poly base = *a;
+
+    c_poly_set(F, r, &F->one, 1);
+    for (int i = c_limbs_bits_vartime(F->p.w, C_LIMBS) - 1; i >= shift; i--) {
+        c_residue_mul(F, r, r, r, u);
+        if (c_sqrt_bit_of_p(F, i))
+            c_residue_mul(F, r, r, &base, u);
+    }
+}
+
+/* r = a to the power of the field's size, mod u. */
+C_UNUSED static void c_residue_frobenius(const c_field *F, c_poly *r, const c_poly *a,
+                                           const c_poly *u)
+{
+    c_residue_power(F, r, a, 0, u);
+}
+
+/* r = (x + t)^((p - 1)/2) - 1 mod u, which shares about half of the roots of u. */
+C_UNUSED static void c_residue_splitter(const c_field *F, c_poly *r, const c_fe *t,
+                                          const c_poly *u)
+{
+    c_poly term = {2, {*t, F->one}};
+
+    c_residue_power(F, r, &term, 1, u);
+    c_poly_set(F, &term, &F->one, 1);
+    c_poly_add(F, r, r, -1, &term);
+}
+
+/* r = a/2. */
+C_UNUSED static void c_residue_half(const c_field *F, c_fe *r, const c_fe *a)
+{
+    c_word carry = c_limbs_add(r->w, a->w, F->p.w, 0 - (a->w[0] & 1), C_LIMBS);
+
+    c_limbs_shift_down(r->w, r->w, carry, 1, C_LIMBS);
+}
+
+/* Whether the quadratic u has a factor x + r. */
+C_UNUSED static int c_residue_factor(const c_field *F, c_fe *r, const c_poly *u)
+{
+    c_fe middle;
+
+    c_residue_half(F, &middle, &u->c[1]);
+    c_field_sqr(F, r, &middle);
+    c_field_sub(F, r, r, &u->c[0]);
+    if (c_field_sqrt_vartime(F, r, r) != 0)
+        return 0;
+    c_field_add(F, r, r, &middle);
+    return 1;
+}
+
+/* Whether some multiple v of t by a constant has v^2 = a mod q. Requires that t^2/a is constant. */
+C_UNUSED static int c_residue_rescale(const c_field *F, c_poly *v, const c_poly *t,
+                                        const c_poly *a, const c_poly *q)
+{
+    c_fe factor;
+
+    c_residue_mul(F, v, t, t, q);
+    c_poly_lead_inverse(F, &factor, v);
+    c_field_mul(F, &factor, &factor, &a->c[a->size - 1]);
+    if (v->size != a->size || c_field_sqrt_vartime(F, &factor, &factor) != 0)
+        return 0;
+    c_poly_set(F, v, &factor, 1);
+    c_poly_mul(F, v, v, t);
+    return 1;
+}
+
+/* Whether the irreducible q divides f - v^2 for some v.
+ *
+ * A root of a = f mod q is a constant times t, for any t with t^2/a constant. With N the norm of a,
+ * t is a + sqrt(N) in degree 2, and a^(1 + p(p + 1)/2), whose square is a*N, in degree 3.
+ */
+C_UNUSED static int c_residue_above(const c_curve *C, c_poly *v, const c_poly *q)
+{
+    const c_field *F = &C->field;
+    c_poly a, t = {1, {F->one}};
+    c_fe root, term;
+
+    c_poly_set(F, &a, C->f, 2 * C_GENUS + 2);
+    c_poly_reduce(F, NULL, &a, q);
+    v->size = 0;
+    if (a.size == 0)
+        return 1;
+    if (a.size == 1) {
+        if (c_residue_rescale(F, v, &t, &a, q))
+            return 1;
+        c_residue_half(F, &t.c[0], &q->c[1]);
+        t.c[t.size++] = F->one;
+        return q->size == 3 && c_residue_rescale(F, v, &t, &a, q);
+    }
+    if (C_GENUS == 3 && q->size == 4) {
+        c_residue_power(F, &t, &a, 1, q);
+        c_residue_mul(F, &t, &t, &a, q);
+        c_residue_frobenius(F, &t, &t, q);
+        c_residue_mul(F, &t, &t, &a, q);
+        return c_residue_rescale(F, v, &t, &a, q);
+    }
+    c_field_mul(F, &root, &a.c[1], &q->c[0]);
+    c_field_mul(F, &term, &a.c[0], &q->c[1]);
+    c_field_sub(F, &root, &root, &term);
+    c_field_mul(F, &root, &root, &a.c[1]);
+    c_field_sqr(F, &term, &a.c[0]);
+    c_field_add(F, &root, &root, &term);
+    if (c_field_sqrt_vartime(F, &root, &root) != 0)
+        return 0;
+    t = a;
+    c_field_add(F, &t.c[0], &a.c[0], &root);
+    if (c_residue_rescale(F, v, &t, &a, q))
+        return 1;
+    c_field_sub(F, &t.c[0], &a.c[0], &root);
+    return c_residue_rescale(F, v, &t, &a, q);
+}
+
+/* ---- Compressed divisors: u, and the rank of v among all that fit u. Variable time. ---- */
+
+/* Whether the monic u, of degree 2 or 3, has a factor x + r. By Cantor and Zassenhaus's method. */
+C_UNUSED static int c_compress_factor(const c_field *F, c_fe *r, const c_poly *u)
+{
+    c_poly x = {2, {c_field_zero, F->one}}, d;
+    uint64_t state = 0;
+
+    if (C_GENUS == 2 || u->size == 3)
+        return c_residue_factor(F, r, u);
+    c_residue_frobenius(F, &d, &x, u);
+    c_poly_add(F, &d, &d, -1, &x);
+    c_poly_gcd(F, &d, NULL, u, &d);
+    if (d.size < 2)
+        return 0;
+    for (int tries = 0; d.size != 2 && d.size != 3; tries++) {
+        if (tries == 256) /* only a composite modulus gets here */
+            return 0;
+        c_field_random_vartime(F, r, &state);
+        c_residue_splitter(F, &d, r, u);
+        c_poly_gcd(F, &d, NULL, u, &d);
+    }
+    c_poly_set(F, &x, &d.c[d.size - 1], 1);
+    c_poly_divide(F, &d, &x);
+    *r = d.c[0];
+    return d.size == 2 || c_residue_factor(F, r, &d);
+}
+
+/* Lists the elements that have the u of a, and returns their number.
+ *
+ * Each is a sum of one of the two divisors above each irreducible factor of u. A sum that has
+ * opposite terms loses weight, and is left out.
+ */
+C_UNUSED static int c_compress_list(const c_curve *C, c_point all[1 << C_GENUS],
+                                      const c_point *a)
+{
+    const c_field *F = &C->field;
+    c_poly u, q, v;
+    c_point terms[2], sums[1 << C_GENUS];
+    int count = 1;
+
+    all[0] = c_point_neutral;
+    c_cantor_unpack(F, &u, &v, a);
+    while (u.size > 1) {
+        int found = 0;
+
+        q.size = 2;
+        q.c[1] = F->one;
+        if (u.size == 2 || !c_compress_factor(F, &q.c[0], &u))
+            q = u;
+        c_poly_divide(F, &u, &q);
+        if (!c_residue_above(C, &v, &q))
+            return 0;
+        c_cantor_pack(F, &terms[0], &q, &v);
+        c_point_neg(C, &terms[1], &terms[0]);
+        for (int i = 0; i < 2 * count; i++) {
+            int wanted;
+
+            c_cantor_add(C, &sums[found], &all[i / 2], &terms[i % 2]);
+            wanted = sums[found].weight == all[i / 2].weight + terms[0].weight;
+            for (int j = 0; j < found; j++)
+                wanted &= !c_point_equal(C, &sums[j], &sums[found]);
+            found += wanted;
+        }
+        count = found;
+        memcpy(all, sums, (size_t)count * sizeof *all);
+    }
+    return count;
+}
+
+/* How many of the elements have an encoding that sorts before that of a. */
+C_UNUSED static int c_compress_rank(const c_curve *C, const c_point *all, int count,
+                                      const c_point *a)
+{
+    uint8_t own[C_POINT_BYTES], other[C_POINT_BYTES];
+    int rank = 0;
+
+    c_point_encode(C, own, a);
+    for (int i = 0; i < count; i++) {
+        int at = 0;
+
+        c_point_encode(C, other, &all[i]);
+        while (at < C_POINT_BYTES - 1 && other[at] == own[at])
+            at++;
+        rank += other[at] < own[at];
+    }
+    return rank;
+}
+
+C_UNUSED static void c_compress_write(const c_curve *C, uint8_t *out, const c_point *a)
+{
+    uint8_t whole[C_POINT_BYTES];
+    c_point all[1 << C_GENUS];
+    int count = c_compress_list(C, all, a);
+
+    c_point_encode(C, whole, a);
+    whole[0] |= (uint8_t)(c_compress_rank(C, all, count, a) << 4);
+    memcpy(out, whole, C_COMPRESSED_BYTES);
+}
+
+/* Returns 0; or C_ERROR_NOT_CANONICAL or C_ERROR_NOT_ON_CURVE, with r neutral. */
+C_UNUSED static int c_compress_read(const c_curve *C, c_point *r, const uint8_t *in)
+{
+    uint8_t whole[C_POINT_BYTES] = {0};
+    c_point a, all[1 << C_GENUS];
+    int rank = in[0] >> 4, count;
+
+    memcpy(whole, in, C_COMPRESSED_BYTES);
+    whole[0] &= 15;
+    *r = c_point_neutral;
+    if (!c_point_read(&C->field, &a, whole) || rank >> a.weight != 0)
+        return C_ERROR_NOT_CANONICAL;
+    c_model_apply(C, &a, &C->inward);
+    count = c_compress_list(C, all, &a);
+    for (int i = 0; i < count; i++) {
+        if (c_compress_rank(C, all, count, &all[i]) == rank) {
+            *r = all[i];
+            return 0;
+        }
+    }
+    return C_ERROR_NOT_ON_CURVE;
+}
+
+/* ---- The subgroup check ---- */
+
+static int c_subgroup_holds(const c_curve *C, const c_point *a)
+{
+    static const uint8_t order[] = {
+        0x91, 0xb2, 0x5d, 0x57, 0x8f, 0x31, 0x7e, 0xf3, 0x17, 0x66, 0x4e, 0x80, 0x7d, 0xf1, 0x7d, 0x17,
+        0xaf, 0xa4, 0x8a, 0xed,
+    };
+    c_point multiple;
+
+    c_ladder_mul(C, &multiple, a, order, sizeof order);
+    return multiple.weight == 0;
+}
+
 /* ---- Multiplication by a secret scalar. Time depends on its length and on the point. ---- */
 
 #define C_SECRET_WINDOW 4
@@ -7296,6 +8019,7 @@ C_INLINE void c_secret_look_up(const c_curve *C, c_entry *r, const c_entry *odd,
                                  c_word negate)
 {
     c_entry found;
+    c_fe negative[C_GENUS];
 
     memset(&found, 0, sizeof found);
     for (int i = 0; i < C_SECRET_ENTRIES; i++) {
@@ -7307,12 +8031,8 @@ C_INLINE void c_secret_look_up(const c_curve *C, c_entry *r, const c_entry *odd,
         found.weight |= odd[i].weight & mask;
     }
     *r = found;
-    for (int j = C_GENUS; j < 2 * C_GENUS; j++) {
-        c_fe negative;
-
-        c_field_neg(&C->field, &negative, &r->c[j]);
-        c_secret_select(&r->c[j], &negative, negate, 1);
-    }
+    c_entry_opposite(C, negative, r->c);
+    c_secret_select(r->c + C_GENUS, negative, negate, C_GENUS);
 }
 
 C_INLINE void c_secret_advance(c_secret_sum *S, int fired)
@@ -7402,6 +8122,3704 @@ static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a, const u
     c_secret_wipe_stack();
 }
 
+/* ---- Batches. Variable time. ---- */
+
+static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
+                               size_t len)
+{
+    (void)C;
+    c_mul_vartime(r, a, k, len);
+}
+
+#define C_BATCH 64 /* so many elements share an inversion */
+#define C_BATCH_LEAST 4 /* fewer are multiplied one by one */
+#define C_BATCH_RECORD 10 /* the values that a formula keeps across its inversion */
+#define C_BATCH_WORDS 3 /* the most that an element takes in a lane */
+#define C_BATCH_CONSTANTS 0 /* the most words that those of a run-time curve take */
+
+/* ---- Vectors. A register holds one limb of an element in each of its lanes. ----
+ *
+ * With -DC_LANES_MODEL plain C stands in for the products, so that any CPU runs every path. */
+
+#define C_LANES_OPERANDS \
+    const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
+
+#if defined(__clang__)
+#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
+#define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
+#else
+#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shuffle(x, y, (__typeof__((x) + 0)){a, b, c, d})
+#define C_LANES_OR_MEMORY "m"
+#endif
+
+/* The same pointer. What the optimiser cannot see it loads, which is quicker than to rebuild it. */
+C_INLINE const void *c_lanes_hidden(const void *pointer)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
+
+/* An engine does field arithmetic in some number of lanes. The batches below run on any of them.
+ *
+ * It holds an element of each lane in lanes * limbs words. In a kernel `out` may be `in_a`, and
+ * `known` is the curve for one lane, or else what c_engine_prepare wrote. */
+#define C_MOST_LANES 8
+
+typedef void c_engine_kernel(C_LANES_OPERANDS);
+
+/* An affine formula on coordinates in the order of c_point. `before` gives a record, which starts
+ * with the value to invert. That is 0 if the formula fails. If not, `after` takes the first
+ * operand, the record with the inverse in its place, and any second operand. */
+typedef struct {
+    c_engine_kernel *before, *after;
+} c_engine_formula;
+
+enum { C_BATCH_ONE = -1, C_BATCH_MODULUS = -2, C_BATCH_INVERSE = -3 };
+
+/* A constant of a run-time curve. `words` is one offset for each limb, and then a number N in pieces
+ * of C_LIMBS words. The constant is the offsets plus the least residue of +-N/R times the source,
+ * which is 1 or the coefficient of f with that index; or else it is p, or -1/p modulo a limb. */
+typedef struct {
+    int source, negative, pieces;
+    const c_word *words;
+} c_batch_constant;
+
+typedef struct {
+    int lanes, limbs;
+    void (*gather)(const void *known, void *r, const c_word *const *from, int count);
+    void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
+                    int count);
+    c_engine_kernel *mul;
+    c_engine_formula add, dbl;
+    int width, count; /* of a limb in bits, and of the constants */
+    const c_batch_constant *constants;
+    c_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */
+} c_engine;
+
+#if C_RUNTIME_MODULUS
+static c_fe c_engine_residue(const c_curve *C, const c_batch_constant *constant, int limbs)
+{
+    const c_field *F = &C->field;
+    c_fe sum = c_field_zero, part;
+    c_fe_wide piece = {{0}};
+
+    if (constant->source == C_BATCH_MODULUS)
+        return F->p;
+    if (constant->source == C_BATCH_INVERSE) {
+        sum.w[0] = F->pinv;
+        return sum;
+    }
+    for (int i = constant->pieces; i-- > 0;) {
+        memcpy(piece.w, constant->words + limbs + i * C_LIMBS, sizeof part);
+        c_field_reduce(F, &part, &piece);
+        c_field_mul(F, &sum, &sum, &F->r2);
+        c_field_add(F, &sum, &sum, &part);
+    }
+    c_field_mul(F, &sum, &sum, constant->source < 0 ? &F->one : &C->f[constant->source]);
+    if (constant->negative)
+        c_field_neg(F, &sum, &sum);
+    return sum;
+}
+
+/* Writes the constants of C in the lanes from `first` up. */
+static void c_engine_prepare(const c_engine *E, c_word *known, const c_curve *C, int first)
+{
+    for (const c_batch_constant *x = E->constants; E->count && x < E->constants + E->count; x++) {
+        c_fe rest = c_engine_residue(C, x, E->limbs);
+
+        for (int i = 0; i < E->limbs; i++, known += E->lanes) {
+            c_word limb = x->words[i] + (rest.w[0] & (((c_word)1 << E->width) - 1));
+
+            c_limbs_shift_down(rest.w, rest.w, 0, E->width, C_LIMBS);
+            for (int l = first; l < E->lanes; l++)
+                known[l] = limb;
+        }
+    }
+}
+#endif
+
+/* The first address in `space` that suits any register. Up to 64 bytes are skipped. */
+C_INLINE c_word *c_engine_aligned(c_word *space)
+{
+    return space + (0 - (uintptr_t)space) % 64 / sizeof *space;
+}
+
+static void c_batch_gather_scalar(const void *known, void *r, const c_word *const *from, int count)
+{
+    (void)known;
+    for (int i = 0; i < count; i++)
+        memcpy((c_fe *)r + i, *from + i * C_LIMBS, sizeof(c_fe));
+}
+
+static void c_batch_scatter_scalar(const void *known, const c_curve *const *C, c_word *const *to,
+                                    const void *a, int count)
+{
+    (void)known, (void)C;
+    for (int i = 0; i < count; i++)
+        memcpy(*to + i * C_LIMBS, (const c_fe *)a + i, sizeof(c_fe));
+}
+
+static void c_batch_mul_scalar(C_LANES_OPERANDS)
+{
+    (void)in_c;
+    c_field_mul(&((const c_curve *)known)->field, out, in_a, in_b);
+}
+
+/* One lane, on the kernels of the scalar path. */
+static void c_batch_add_before_scalar(C_LANES_OPERANDS)
+{
+    c_path_here()->batch_add_before(known, out, in_a, in_b, in_c);
+}
+
+static void c_batch_add_after_scalar(C_LANES_OPERANDS)
+{
+    c_fe sum[2 * C_GENUS];
+
+    c_path_here()->batch_add_after(known, sum, in_a, in_b, in_c);
+    memcpy(out, sum, sizeof sum);
+}
+
+static const c_engine c_engine_scalar = {
+    .lanes = 1,
+    .limbs = C_LIMBS,
+    .gather = c_batch_gather_scalar,
+    .scatter = c_batch_scatter_scalar,
+    .mul = c_batch_mul_scalar,
+    .add = {c_batch_add_before_scalar, c_batch_add_after_scalar},
+};
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_IFMA 1
+#else
+#define C_HAS_IFMA 0
+#endif
+
+#if C_HAS_IFMA
+
+typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
+
+#define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_IFMA_ZERO ((c_ifma){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_IFMA
+#define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
+#define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
+
+C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c_ifma *y, int upper)
+{
+    const uint64_t mask = ((uint64_t)1 << 52) - 1;
+
+    for (int i = 0; i < 8; i++) {
+        c_word high, low = c_word_mul(&high, (*x)[i] & mask, (*y)[i] & mask);
+
+        (*r)[i] += upper ? high << 12 | low >> 52 : low & mask;
+    }
+}
+#else
+#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define C_IFMA_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) \
+    __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) \
+    __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#endif
+#define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
+
+static const c_ifma c_batch_literals_ifma[] = {
+    C_IFMA_ALL(0x7fffffffu), C_IFMA_ALL(0xfffffffeu), C_IFMA_ALL(0x7ffffffeu),
+    C_IFMA_ALL(0x3fffffffu), C_IFMA_ALL(0x1fffffffcu), C_IFMA_ALL(0xfffffffcu),
+    C_IFMA_ALL(0x27ffffffbu), C_IFMA_ALL(0x13ffffffbu), C_IFMA_ALL(0x3u), C_IFMA_ALL(0x0u),
+    C_IFMA_ALL(0x17ffffffdu), C_IFMA_ALL(0xbffffffdu), C_IFMA_ALL(0x3fffffff8u),
+    C_IFMA_ALL(0x1fffffff8u), C_IFMA_ALL(0x2fffffffau), C_IFMA_ALL(0x17ffffffau),
+    C_IFMA_ALL(0x1u), C_IFMA_ALL(0x0u), C_IFMA_ALL(0x4u), C_IFMA_ALL(0x0u),
+};
+
+C_ON_IFMA C_INLINE void c_batch_split_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1;
+
+    t0 = x0[0] & K[0]; t1 = x0[0] >> 31; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0;
+
+    t0 = (x0[0] & K[0]) + ((x0[1] + (x0[0] >> 31)) << 31); r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22);
+    t1 = t2 + (t1 << 21); t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1;
+    r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
+    t1 = t2 + (t1 << 21); t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1;
+    r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
+    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
+    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
+    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
+    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
+    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
+    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1]; r[0] = t0;
+    r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
+    t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
+    C_IFMA_MAC_HIGH(t1, t2, x0[1]); t0 = t0 + (t4 << 22); t1 = t3 + (t1 << 21);
+    t3 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
+    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
+    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x6[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x6[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
+    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
+    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
+    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
+    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
+    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x2[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x2[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
+    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
+    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1;
+
+    t0 = (x0[1] & K[3]) + (x0[0] >> 31); t1 = (x0[0] & K[0]) + (x0[1] >> 30); r[0] = t1; r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]); r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_10_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t1;
+    r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
+    t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
+    C_IFMA_MAC_HIGH(t1, t2, x0[1]); C_IFMA_MAC(t0, x2[0], x1[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x1[0]); C_IFMA_MAC(t3, x2[0], x1[1]);
+    C_IFMA_MAC_HIGH(t4, x2[0], x1[1]); C_IFMA_MAC(t3, x2[1], x1[0]);
+    C_IFMA_MAC_HIGH(t4, x2[1], x1[0]); t2 = x2[1] + x2[1]; C_IFMA_MAC(t0, t2, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t2, x1[1]); t0 = t0 + (t4 << 22); t1 = t3 + (t1 << 21);
+    t3 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_11_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_12_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = (x0[1] + x1[1]) + x2[1]; t1 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t1; r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_13_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_14_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[0] + x1[0]; r[0] = t1; r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
+    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
+    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
+    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
+    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
+    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
+    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
+    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
+    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x4[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
+    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
+    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
+    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_15_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1]; r[0] = t0;
+    r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_16_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1]; r[0] = t0;
+    r[1] = t1;
+}
+
+/* Of (a), in 2 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_batch_load_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_ifma(r + 0, K, a + 0);
+}
+
+/* Of (a), in 5 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_batch_store_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_join_1_ifma(r + 0, K, a + 0);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), in 372 instructions. Constant
+ * time.
+ */
+C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v13[2], v14[2], v15[2], v16[2], v17[2], v18[2], v19[2], v20[2], v21[2], v22[2], v23[2],
+    v25[2], v26[2], v27[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], *r =
+    out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_ifma(v13, K, K + 1, a + 0, b + 0);
+    c_batch_sum_1_ifma(v14, K, K + 1, a + 2, b + 2);
+    c_batch_sum_1_ifma(v15, K, K + 1, a + 4, b + 4);
+    c_batch_sum_1_ifma(v16, K, K + 1, b + 6, a + 6);
+    c_batch_sum_1_ifma(v17, K, K + 1, b + 8, a + 8);
+    c_batch_sum_1_ifma(v18, K, K + 1, b + 10, a + 10);
+    c_batch_mul_1_ifma(v19, K, b + 4, v15);
+    c_batch_sum_1_ifma(v20, K, K + 1, v14, v19);
+    c_batch_mul_1_ifma(v21, K, b + 2, v15);
+    c_batch_sum_1_ifma(v22, K, K + 1, v13, v21);
+    c_batch_mul_1_ifma(v23, K, b + 0, v15);
+    c_batch_sum_2_ifma(v25, K, K + 4, v15);
+    c_batch_mul_mul_1_ifma(v26, K, v14, v20, v25, v22);
+    c_batch_mul_mul_1_ifma(v27, K, v23, v15, v13, v20);
+    c_batch_mul_mul_1_ifma(r + 4, K, v13, v22, v23, v14);
+    c_batch_sum_2_ifma(v29, K, K + 1, b + 2);
+    c_batch_mul_mul_mul_1_ifma(v30, K, b + 0, v26, v29, v27, b + 4, r + 4);
+    c_batch_sum_2_ifma(v31, K, K + 1, b + 0);
+    c_batch_mul_mul_2_ifma(v32, K, v31, v27, b + 2, r + 4);
+    c_batch_mul_2_ifma(v33, K, b + 4, v30);
+    c_batch_sum_1_ifma(v34, K, K + 1, v32, v33);
+    c_batch_sum_2_ifma(v35, K, K + 1, r + 4);
+    c_batch_mul_mul_mul_2_ifma(v36, K, v35, v13, v30, v14, v15, v34);
+    c_batch_sum_2_ifma(r + 10, K, K + 1, v36);
+    c_batch_sum_2_ifma(r + 2, K, K + 1, v27);
+    c_batch_mul_mul_mul_3_ifma(r + 12, K, v26, v16, r + 2, v17, r + 4, v18);
+    c_batch_mul_1_ifma(r + 0, K, r + 12, r + 10);
+    c_batch_sum_2_ifma(r + 6, K, K + 1, v30);
+    c_batch_sum_1_ifma(r + 8, K, K + 1, v33, v32);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
+ * c_0, c_1, c_2, d_0, d_1, d_2), in 573 instructions. Constant time.
+ */
+C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v12[2], v13[2], v14[2], v15[2], v21[2], v24[2], v25[2], v26[2], v27[2], v28[2], v29[2],
+    v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v40[2], v41[2], v42[2],
+    v43[2], v45[2], v46[2], v47[2], v48[2], v49[2], v51[2], v52[2], v53[2], v54[2], v56[2], v57[2],
+    v58[2], v59[2], v60[2], v62[2], v63[2], v64[2], v67[2], v70[2], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_ifma(v12, K, K + 1, a + 4, c + 4);
+    c_batch_sum_1_ifma(v13, K, K + 1, c + 6, a + 6);
+    c_batch_sum_1_ifma(v14, K, K + 1, c + 8, a + 8);
+    c_batch_sum_1_ifma(v15, K, K + 1, c + 10, a + 10);
+    c_batch_mul_mul_mul_3_ifma(v21, K, b + 2, v13, b + 4, v14, b + 6, v15);
+    c_batch_mul_1_ifma(v24, K, b + 0, b + 10);
+    c_batch_mul_2_ifma(v25, K, b + 12, b + 0);
+    c_batch_mul_2_ifma(v26, K, v21, v24);
+    c_batch_mul_1_ifma(v27, K, v24, b + 10);
+    c_batch_sum_2_ifma(v28, K, K + 1, v21);
+    c_batch_mul_mul_mul_mul_1_ifma(v29, K, b + 4, v13, b + 6, v14, v15, b + 8, v28, v26);
+    c_batch_mul_2_ifma(v30, K, v25, v29);
+    c_batch_sum_3_ifma(v31, K, c + 4, v26);
+    c_batch_mul_1_ifma(v32, K, v26, v31);
+    c_batch_sum_3_ifma(v33, K, v32, c + 2);
+    c_batch_mul_1_ifma(v34, K, v26, v33);
+    c_batch_sum_3_ifma(v35, K, v34, c + 0);
+    c_batch_mul_2_ifma(v36, K, b + 12, v25);
+    c_batch_mul_1_ifma(v37, K, v36, v35);
+    c_batch_mul_1_ifma(v38, K, v30, v12);
+    c_batch_sum_4_ifma(v40, K, K + 6, v38, v15, v37);
+    c_batch_sum_3_ifma(v41, K, a + 4, c + 4);
+    c_batch_sqr_1_ifma(v42, K, v30);
+    c_batch_sum_5_ifma(v43, K, v42, v26, v41);
+    c_batch_sum_1_ifma(v45, K, K + 1, c + 4, v26);
+    c_batch_mul_1_ifma(v46, K, v26, v43);
+    c_batch_sum_6_ifma(v47, K, K + 1, a + 10, c + 10, v40, v37);
+    c_batch_sum_2_ifma(v48, K, K + 1, v30);
+    c_batch_mul_mul_mul_3_ifma(v49, K, a + 4, v41, v31, v45, v48, v47);
+    c_batch_sum_7_ifma(v51, K, K + 10, v49, K + 8, v46, a + 2, c + 2);
+    c_batch_sum_3_ifma(v52, K, v46, v51);
+    c_batch_sum_3_ifma(v53, K, v26, v43);
+    c_batch_sum_2_ifma(v54, K, K + 1, v26);
+    c_batch_mul_mul_1_ifma(r + 0, K, v54, v51, v37, v40);
+    c_batch_sum_1_ifma(v56, K, K + 1, r + 0, c + 0);
+    c_batch_sum_1_ifma(v57, K, K + 1, v52, c + 2);
+    c_batch_sum_3_ifma(v58, K, c + 4, v53);
+    c_batch_sum_2_ifma(v59, K, K + 10, v33);
+    c_batch_sum_2_ifma(v60, K, K + 1, c + 6);
+    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v30, v56, v27, v51, v59, v40, v60);
+    c_batch_sum_2_ifma(v62, K, K + 1, v27);
+    c_batch_sum_2_ifma(v63, K, K + 10, v31);
+    c_batch_sum_2_ifma(v64, K, K + 1, c + 8);
+    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v30, v57, v62, v43, v63, v40, v64);
+    c_batch_sum_4_ifma(v67, K, K + 12, v27, c + 10, v40);
+    c_batch_mul_add_1_ifma(r + 10, K, v48, v58, v67);
+    c_batch_sum_2_ifma(v70, K, K + 14, v53);
+    c_batch_reduce_1_ifma(r + 2, K, v52);
+    c_batch_reduce_1_ifma(r + 4, K, v70);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 473 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_before_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v6[2], v9[2], v10[2], v12[2], v14[2], v15[2], v17[2], v19[2], v21[2], v22[2], v23[2],
+    v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2],
+    v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_ifma(v6, K, a + 4);
+    c_batch_sum_8_ifma(v9, K, K + 10, v6, K + 8, a + 2);
+    c_batch_sum_9_ifma(v10, K, a + 0);
+    c_batch_sum_10_ifma(v12, K, K + 10, a + 2, v6, K + 8);
+    c_batch_sum_2_ifma(v14, K, K + 1, a + 4);
+    c_batch_sqr_mul_1_ifma(v15, K, a + 10, v14, v12);
+    c_batch_sum_11_ifma(v17, K, K + 4, K + 16, v15, v10);
+    c_batch_sum_12_ifma(v19, K, K + 1, a + 2, v6, K + 8);
+    c_batch_sum_1_ifma(v21, K, K + 6, v10, v17);
+    c_batch_sum_13_ifma(v22, K, K + 10, a + 10);
+    c_batch_mul_mul_mul_2_ifma(v23, K, a + 2, v19, a + 4, v21, v22, a + 8);
+    c_batch_sum_14_ifma(v24, K, v23, K + 18);
+    c_batch_mul_2_ifma(v25, K, a + 4, a + 10);
+    c_batch_sum_1_ifma(v26, K, K + 1, a + 8, v25);
+    c_batch_mul_2_ifma(v27, K, a + 2, a + 10);
+    c_batch_sum_1_ifma(v28, K, K + 1, a + 6, v27);
+    c_batch_mul_2_ifma(v29, K, a + 0, a + 10);
+    c_batch_sum_2_ifma(v30, K, K + 1, a + 10);
+    c_batch_mul_mul_1_ifma(v31, K, a + 8, v26, v30, v28);
+    c_batch_mul_mul_3_ifma(v32, K, a + 10, v29, a + 6, v26);
+    c_batch_mul_mul_4_ifma(v33, K, a + 6, v28, a + 8, v29);
+    c_batch_sum_2_ifma(v34, K, K + 1, a + 2);
+    c_batch_mul_mul_mul_1_ifma(v35, K, a + 0, v31, v34, v32, a + 4, v33);
+    c_batch_sum_2_ifma(v36, K, K + 1, a + 0);
+    c_batch_mul_mul_2_ifma(v37, K, v36, v32, a + 2, v33);
+    c_batch_mul_2_ifma(v38, K, a + 4, v35);
+    c_batch_sum_1_ifma(v39, K, K + 1, v37, v38);
+    c_batch_sum_2_ifma(v40, K, K + 1, a + 6);
+    c_batch_mul_mul_mul_4_ifma(v41, K, v40, v33, a + 8, v35, a + 10, v39);
+    c_batch_sum_13_ifma(r + 16, K, K + 10, v41);
+    c_batch_sum_2_ifma(r + 8, K, K + 1, v32);
+    c_batch_mul_mul_mul_3_ifma(r + 18, K, v31, v24, r + 8, v17, v33, v9);
+    c_batch_mul_1_ifma(r + 0, K, r + 18, r + 16);
+    c_batch_sum_2_ifma(r + 12, K, K + 1, v35);
+    c_batch_sum_1_ifma(r + 14, K, K + 1, v38, v37);
+    memmove(r + 2, v9, 2 * sizeof *r);
+    memmove(r + 4, v17, 2 * sizeof *r);
+    memmove(r + 6, v24, 2 * sizeof *r);
+    memmove(r + 10, v33, 2 * sizeof *r);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
+ * p4_59_, res_65_, m_4_80_), in 512 instructions. Constant time.
+ */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v14[2], v17[2], v18[2], v19[2], v20[2], v22[2], v23[2], v24[2], v25[2], v26[2], v27[2],
+    v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v39[2],
+    v40[2], v41[2], v42[2], v43[2], v44[2], v45[2], v46[2], v48[2], v49[2], v51[2], v53[2], v55[2],
+    *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_mul_mul_3_ifma(v14, K, b + 6, b + 8, b + 10, b + 4, b + 12, b + 2);
+    c_batch_mul_1_ifma(v17, K, b + 0, b + 16);
+    c_batch_mul_2_ifma(v18, K, b + 18, b + 0);
+    c_batch_mul_2_ifma(v19, K, v14, v17);
+    c_batch_mul_1_ifma(v20, K, v17, b + 16);
+    c_batch_sum_2_ifma(v22, K, K + 1, v14);
+    c_batch_mul_mul_mul_mul_2_ifma(v23, K, b + 10, b + 6, b + 12, b + 4, b + 14, b + 2, v22, v19);
+    c_batch_mul_2_ifma(v24, K, v18, v23);
+    c_batch_sum_3_ifma(v25, K, a + 4, v19);
+    c_batch_mul_1_ifma(v26, K, v19, v25);
+    c_batch_sum_3_ifma(v27, K, v26, a + 2);
+    c_batch_mul_1_ifma(v28, K, v19, v27);
+    c_batch_sum_3_ifma(v29, K, v28, a + 0);
+    c_batch_mul_2_ifma(v30, K, b + 18, v18);
+    c_batch_mul_1_ifma(v31, K, v30, v29);
+    c_batch_sqr_1_ifma(v32, K, v24);
+    c_batch_sum_15_ifma(v33, K, a + 4, v32, v19);
+    c_batch_mul_1_ifma(v34, K, v19, v33);
+    c_batch_sum_1_ifma(v35, K, K + 1, a + 10, v31);
+    c_batch_sum_9_ifma(v36, K, v24);
+    c_batch_sqr_mul_1_ifma(v37, K, v19, v36, v35);
+    c_batch_sum_16_ifma(v38, K, K + 1, b + 2, v34, v37);
+    c_batch_sum_3_ifma(v39, K, v34, v38);
+    c_batch_sum_3_ifma(v40, K, v19, v33);
+    c_batch_sqr_mul_1_ifma(v41, K, v31, v19, v38);
+    c_batch_sum_3_ifma(v42, K, a + 0, v41);
+    c_batch_sum_1_ifma(v43, K, K + 1, v39, a + 2);
+    c_batch_sum_3_ifma(v44, K, a + 4, v40);
+    c_batch_sum_2_ifma(v45, K, K + 1, v24);
+    c_batch_sum_2_ifma(v46, K, K + 1, a + 6);
+    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v45, v42, v20, v38, v31, v27, v46);
+    c_batch_sum_2_ifma(v48, K, K + 1, v20);
+    c_batch_sum_2_ifma(v49, K, K + 1, a + 8);
+    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v24, v43, v48, v33, v31, v25, v49);
+    c_batch_sum_16_ifma(v51, K, K + 1, v20, v31, a + 10);
+    c_batch_mul_add_1_ifma(r + 10, K, v45, v44, v51);
+    c_batch_sum_2_ifma(v53, K, K + 1, v41);
+    c_batch_sum_2_ifma(v55, K, K + 14, v40);
+    c_batch_reduce_1_ifma(r + 0, K, v53);
+    c_batch_reduce_1_ifma(r + 2, K, v39);
+    c_batch_reduce_1_ifma(r + 4, K, v55);
+}
+
+/* Of (a; b), in 19 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_2_ifma(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_IFMA static void c_batch_gather_ifma(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+    const c_word *from4 = from[4];
+    const c_word *from5 = from[5];
+    const c_word *from6 = from[6];
+    const c_word *from7 = from[7];
+
+    for (int i = 0; i < count; i++) {
+        c_ifma words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_ifma){from0[at], from1[at], from2[at], from3[at], from4[at], from5[at], from6[at], from7[at]};
+        c_batch_load_ifma(known, (c_ifma *)r + i * 2, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_IFMA static void c_batch_scatter_ifma(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_ifma p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_ifma){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j], C[4]->field.p.w[j], C[5]->field.p.w[j], C[6]->field.p.w[j], C[7]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_ifma words[C_LIMBS + 0], less[C_LIMBS], borrow = C_IFMA_ZERO, keep;
+
+        c_batch_store_ifma(known, words, (const c_ifma *)a + i * 2, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = -borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_ifma word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 8; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_ifma = {
+    .lanes = 8,
+    .limbs = 2,
+    .gather = c_batch_gather_ifma,
+    .scatter = c_batch_scatter_ifma,
+    .mul = c_batch_mul_ifma,
+    .add = {c_batch_add_before_ifma, c_batch_add_after_ifma},
+    .dbl = {c_batch_dbl_before_ifma, c_batch_dbl_after_ifma},
+};
+
+#endif /* C_HAS_IFMA */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX512F 1
+#else
+#define C_HAS_AVX512F 0
+#endif
+
+#if C_HAS_AVX512F
+
+typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
+
+#define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_AVX512F_ZERO ((c_avx512f){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX512F
+#define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
+#define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x, const c_avx512f *y)
+{
+    for (int i = 0; i < 8; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX512F __attribute__((target("avx512f")))
+#define C_AVX512F_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) \
+    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; \
+    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+v"(r), "=v"(spare) : C_AVX512F_FACTORS(x, y)); } while (0)
+#endif
+
+static const c_avx512f c_batch_literals_avx512f[] = {
+    C_AVX512F_ALL(0x1fffffu), C_AVX512F_ALL(0xfffffu), C_AVX512F_ALL(0x3ffffeu),
+    C_AVX512F_ALL(0x1ffffeu), C_AVX512F_ALL(0x1ffffeu), C_AVX512F_ALL(0x7ffffcu),
+    C_AVX512F_ALL(0x3ffffcu), C_AVX512F_ALL(0x3ffffcu), C_AVX512F_ALL(0x9ffffbu),
+    C_AVX512F_ALL(0x4ffffbu), C_AVX512F_ALL(0x4ffffbu), C_AVX512F_ALL(0x3u),
+    C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x5ffffdu),
+    C_AVX512F_ALL(0x2ffffdu), C_AVX512F_ALL(0x2ffffdu), C_AVX512F_ALL(0xfffff8u),
+    C_AVX512F_ALL(0x7ffff8u), C_AVX512F_ALL(0x7ffff8u), C_AVX512F_ALL(0xbffffau),
+    C_AVX512F_ALL(0x5ffffau), C_AVX512F_ALL(0x5ffffau), C_AVX512F_ALL(0x1u),
+    C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x4u), C_AVX512F_ALL(0x0u),
+    C_AVX512F_ALL(0x0u),
+};
+
+C_ON_AVX512F C_INLINE void c_batch_split_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 21) & K[1]; t2 = x0[0] >> 41; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_join_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0;
+
+    t0 = x0[1] + (x0[0] >> 21);
+    t0 = ((x0[0] & K[0]) + ((t0 & K[1]) << 21)) + ((x0[2] + (t0 >> 20)) << 41); r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
+    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
+    C_AVX512F_MAC(t0, x6[0], x7[0]); C_AVX512F_MAC(t1, x6[0], x7[1]); C_AVX512F_MAC(t2, x6[0], x7[2]);
+    C_AVX512F_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX512F_MAC(t2, t3, x7[1]);
+    C_AVX512F_MAC(t0, t3, x7[2]); C_AVX512F_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_AVX512F_MAC(t0, t3, x7[1]); C_AVX512F_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
+    C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
+    t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
+    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
+    t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
+    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1];
+    t2 = (((x0[2] + x1[2]) + x3[2]) - x4[2]) - x5[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    t0 = x6[0]; C_AVX512F_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_AVX512F_MAC(t1, x1[0], x0[1]);
+    t2 = x6[2]; C_AVX512F_MAC(t2, x1[0], x0[2]); C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_AVX512F_MAC(t2, t3, x0[1]); C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]);
+    C_AVX512F_MAC(t0, x3[0], x2[0]); C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]);
+    C_AVX512F_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]);
+    C_AVX512F_MAC(t0, t3, x2[2]); C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
+    C_AVX512F_MAC(t0, t3, x2[1]); C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]);
+    C_AVX512F_MAC(t1, x5[0], x4[1]); C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]);
+    t3 = x5[1] + x5[1]; C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]);
+    C_AVX512F_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]);
+    C_AVX512F_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    t0 = x2[0]; C_AVX512F_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX512F_MAC(t1, x1[0], x0[1]);
+    t2 = x2[2]; C_AVX512F_MAC(t2, x1[0], x0[2]); C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_AVX512F_MAC(t2, t3, x0[1]); C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_10_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = (x0[2] + (x1[2] << 2)) - x2[2];
+    t2 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
+    C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
+    C_AVX512F_MAC(t0, x2[0], x1[0]); C_AVX512F_MAC(t2, x2[0], x1[1]); C_AVX512F_MAC(t3, x2[0], x1[2]);
+    C_AVX512F_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_AVX512F_MAC(t3, t4, x1[1]);
+    C_AVX512F_MAC(t0, t4, x1[2]); C_AVX512F_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
+    C_AVX512F_MAC(t0, t4, x1[1]); C_AVX512F_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
+    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1];
+    t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + x1[1]) + x2[1]; t1 = (x0[2] + x1[2]) + x2[2];
+    t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_13_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_14_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
+    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
+    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
+    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
+    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
+    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
+    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
+    C_AVX512F_MAC(t0, x6[0], x7[0]); C_AVX512F_MAC(t1, x6[0], x7[1]); C_AVX512F_MAC(t2, x6[0], x7[2]);
+    C_AVX512F_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX512F_MAC(t2, t3, x7[1]);
+    C_AVX512F_MAC(t0, t3, x7[2]); C_AVX512F_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_AVX512F_MAC(t0, t3, x7[1]); C_AVX512F_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_15_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1];
+    t2 = ((x0[2] + x0[2]) + x1[2]) + x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_16_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+/* Of (a), in 4 instructions. Constant time. */
+C_ON_AVX512F C_INLINE void c_batch_load_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_avx512f(r + 0, K, a + 0);
+}
+
+/* Of (a), in 10 instructions. Constant time. */
+C_ON_AVX512F C_INLINE void c_batch_store_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_join_1_avx512f(r + 0, K, a + 0);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), in 629 instructions. Constant
+ * time.
+ */
+C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
+    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx512f(v13, K, K + 2, a + 0, b + 0);
+    c_batch_sum_1_avx512f(v14, K, K + 2, a + 3, b + 3);
+    c_batch_sum_1_avx512f(v15, K, K + 2, a + 6, b + 6);
+    c_batch_sum_1_avx512f(v16, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_avx512f(v17, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_avx512f(v18, K, K + 2, b + 15, a + 15);
+    c_batch_mul_1_avx512f(v19, K, b + 6, v15);
+    c_batch_sum_1_avx512f(v20, K, K + 2, v14, v19);
+    c_batch_mul_1_avx512f(v21, K, b + 3, v15);
+    c_batch_sum_1_avx512f(v22, K, K + 2, v13, v21);
+    c_batch_mul_1_avx512f(v23, K, b + 0, v15);
+    c_batch_sum_2_avx512f(v25, K, K + 5, v15);
+    c_batch_mul_mul_1_avx512f(v26, K, v14, v20, v25, v22);
+    c_batch_mul_mul_1_avx512f(v27, K, v23, v15, v13, v20);
+    c_batch_mul_mul_1_avx512f(r + 6, K, v13, v22, v23, v14);
+    c_batch_sum_2_avx512f(v29, K, K + 2, b + 3);
+    c_batch_mul_mul_mul_1_avx512f(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
+    c_batch_sum_2_avx512f(v31, K, K + 2, b + 0);
+    c_batch_mul_mul_2_avx512f(v32, K, v31, v27, b + 3, r + 6);
+    c_batch_mul_2_avx512f(v33, K, b + 6, v30);
+    c_batch_sum_1_avx512f(v34, K, K + 2, v32, v33);
+    c_batch_sum_2_avx512f(v35, K, K + 2, r + 6);
+    c_batch_mul_mul_mul_2_avx512f(v36, K, v35, v13, v30, v14, v15, v34);
+    c_batch_sum_2_avx512f(r + 15, K, K + 2, v36);
+    c_batch_sum_2_avx512f(r + 3, K, K + 2, v27);
+    c_batch_mul_mul_mul_3_avx512f(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_avx512f(r + 0, K, r + 18, r + 15);
+    c_batch_sum_2_avx512f(r + 9, K, K + 2, v30);
+    c_batch_sum_1_avx512f(r + 12, K, K + 2, v33, v32);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
+ * c_0, c_1, c_2, d_0, d_1, d_2), in 952 instructions. Constant time.
+ */
+C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
+    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
+    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
+    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx512f(v12, K, K + 2, a + 6, c + 6);
+    c_batch_sum_1_avx512f(v13, K, K + 2, c + 9, a + 9);
+    c_batch_sum_1_avx512f(v14, K, K + 2, c + 12, a + 12);
+    c_batch_sum_1_avx512f(v15, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_3_avx512f(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
+    c_batch_mul_1_avx512f(v24, K, b + 0, b + 15);
+    c_batch_mul_2_avx512f(v25, K, b + 18, b + 0);
+    c_batch_mul_2_avx512f(v26, K, v21, v24);
+    c_batch_mul_1_avx512f(v27, K, v24, b + 15);
+    c_batch_sum_2_avx512f(v28, K, K + 2, v21);
+    c_batch_mul_mul_mul_mul_1_avx512f(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
+    c_batch_mul_2_avx512f(v30, K, v25, v29);
+    c_batch_sum_3_avx512f(v31, K, c + 6, v26);
+    c_batch_mul_1_avx512f(v32, K, v26, v31);
+    c_batch_sum_3_avx512f(v33, K, v32, c + 3);
+    c_batch_mul_1_avx512f(v34, K, v26, v33);
+    c_batch_sum_3_avx512f(v35, K, v34, c + 0);
+    c_batch_mul_2_avx512f(v36, K, b + 18, v25);
+    c_batch_mul_1_avx512f(v37, K, v36, v35);
+    c_batch_mul_1_avx512f(v38, K, v30, v12);
+    c_batch_sum_4_avx512f(v40, K, K + 8, v38, v15, v37);
+    c_batch_sum_3_avx512f(v41, K, a + 6, c + 6);
+    c_batch_sqr_1_avx512f(v42, K, v30);
+    c_batch_sum_5_avx512f(v43, K, v42, v26, v41);
+    c_batch_sum_1_avx512f(v45, K, K + 2, c + 6, v26);
+    c_batch_mul_1_avx512f(v46, K, v26, v43);
+    c_batch_sum_6_avx512f(v47, K, K + 2, a + 15, c + 15, v40, v37);
+    c_batch_sum_2_avx512f(v48, K, K + 2, v30);
+    c_batch_mul_mul_mul_3_avx512f(v49, K, a + 6, v41, v31, v45, v48, v47);
+    c_batch_sum_7_avx512f(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
+    c_batch_sum_3_avx512f(v52, K, v46, v51);
+    c_batch_sum_3_avx512f(v53, K, v26, v43);
+    c_batch_sum_2_avx512f(v54, K, K + 2, v26);
+    c_batch_mul_mul_1_avx512f(r + 0, K, v54, v51, v37, v40);
+    c_batch_sum_1_avx512f(v56, K, K + 2, r + 0, c + 0);
+    c_batch_sum_1_avx512f(v57, K, K + 2, v52, c + 3);
+    c_batch_sum_3_avx512f(v58, K, c + 6, v53);
+    c_batch_sum_2_avx512f(v59, K, K + 14, v33);
+    c_batch_sum_2_avx512f(v60, K, K + 2, c + 9);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
+    c_batch_sum_2_avx512f(v62, K, K + 2, v27);
+    c_batch_sum_2_avx512f(v63, K, K + 14, v31);
+    c_batch_sum_2_avx512f(v64, K, K + 2, c + 12);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
+    c_batch_sum_4_avx512f(v67, K, K + 17, v27, c + 15, v40);
+    c_batch_mul_add_1_avx512f(r + 15, K, v48, v58, v67);
+    c_batch_sum_2_avx512f(v70, K, K + 20, v53);
+    c_batch_reduce_1_avx512f(r + 3, K, v52);
+    c_batch_reduce_1_avx512f(r + 6, K, v70);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_dbl_before_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
+    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx512f(v6, K, a + 6);
+    c_batch_sum_8_avx512f(v9, K, K + 14, v6, K + 11, a + 3);
+    c_batch_sum_9_avx512f(v10, K, a + 0);
+    c_batch_sum_10_avx512f(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sum_2_avx512f(v14, K, K + 2, a + 6);
+    c_batch_sqr_mul_1_avx512f(v15, K, a + 15, v14, v12);
+    c_batch_sum_11_avx512f(v17, K, K + 5, K + 23, v15, v10);
+    c_batch_sum_12_avx512f(v19, K, K + 2, a + 3, v6, K + 11);
+    c_batch_sum_1_avx512f(v21, K, K + 8, v10, v17);
+    c_batch_sum_13_avx512f(v22, K, K + 14, a + 15);
+    c_batch_mul_mul_mul_2_avx512f(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
+    c_batch_sum_14_avx512f(v24, K, v23, K + 26);
+    c_batch_mul_2_avx512f(v25, K, a + 6, a + 15);
+    c_batch_sum_1_avx512f(v26, K, K + 2, a + 12, v25);
+    c_batch_mul_2_avx512f(v27, K, a + 3, a + 15);
+    c_batch_sum_1_avx512f(v28, K, K + 2, a + 9, v27);
+    c_batch_mul_2_avx512f(v29, K, a + 0, a + 15);
+    c_batch_sum_2_avx512f(v30, K, K + 2, a + 15);
+    c_batch_mul_mul_1_avx512f(v31, K, a + 12, v26, v30, v28);
+    c_batch_mul_mul_3_avx512f(v32, K, a + 15, v29, a + 9, v26);
+    c_batch_mul_mul_4_avx512f(v33, K, a + 9, v28, a + 12, v29);
+    c_batch_sum_2_avx512f(v34, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_1_avx512f(v35, K, a + 0, v31, v34, v32, a + 6, v33);
+    c_batch_sum_2_avx512f(v36, K, K + 2, a + 0);
+    c_batch_mul_mul_2_avx512f(v37, K, v36, v32, a + 3, v33);
+    c_batch_mul_2_avx512f(v38, K, a + 6, v35);
+    c_batch_sum_1_avx512f(v39, K, K + 2, v37, v38);
+    c_batch_sum_2_avx512f(v40, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_4_avx512f(v41, K, v40, v33, a + 12, v35, a + 15, v39);
+    c_batch_sum_13_avx512f(r + 24, K, K + 14, v41);
+    c_batch_sum_2_avx512f(r + 12, K, K + 2, v32);
+    c_batch_mul_mul_mul_3_avx512f(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_avx512f(r + 0, K, r + 27, r + 24);
+    c_batch_sum_2_avx512f(r + 18, K, K + 2, v35);
+    c_batch_sum_1_avx512f(r + 21, K, K + 2, v38, v37);
+    memmove(r + 3, v9, 3 * sizeof *r);
+    memmove(r + 6, v17, 3 * sizeof *r);
+    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 15, v33, 3 * sizeof *r);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
+ * p4_59_, res_65_, m_4_80_), in 847 instructions. Constant time.
+ */
+C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
+    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
+    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_mul_mul_3_avx512f(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_avx512f(v17, K, b + 0, b + 24);
+    c_batch_mul_2_avx512f(v18, K, b + 27, b + 0);
+    c_batch_mul_2_avx512f(v19, K, v14, v17);
+    c_batch_mul_1_avx512f(v20, K, v17, b + 24);
+    c_batch_sum_2_avx512f(v22, K, K + 2, v14);
+    c_batch_mul_mul_mul_mul_2_avx512f(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
+    c_batch_mul_2_avx512f(v24, K, v18, v23);
+    c_batch_sum_3_avx512f(v25, K, a + 6, v19);
+    c_batch_mul_1_avx512f(v26, K, v19, v25);
+    c_batch_sum_3_avx512f(v27, K, v26, a + 3);
+    c_batch_mul_1_avx512f(v28, K, v19, v27);
+    c_batch_sum_3_avx512f(v29, K, v28, a + 0);
+    c_batch_mul_2_avx512f(v30, K, b + 27, v18);
+    c_batch_mul_1_avx512f(v31, K, v30, v29);
+    c_batch_sqr_1_avx512f(v32, K, v24);
+    c_batch_sum_15_avx512f(v33, K, a + 6, v32, v19);
+    c_batch_mul_1_avx512f(v34, K, v19, v33);
+    c_batch_sum_1_avx512f(v35, K, K + 2, a + 15, v31);
+    c_batch_sum_9_avx512f(v36, K, v24);
+    c_batch_sqr_mul_1_avx512f(v37, K, v19, v36, v35);
+    c_batch_sum_16_avx512f(v38, K, K + 2, b + 3, v34, v37);
+    c_batch_sum_3_avx512f(v39, K, v34, v38);
+    c_batch_sum_3_avx512f(v40, K, v19, v33);
+    c_batch_sqr_mul_1_avx512f(v41, K, v31, v19, v38);
+    c_batch_sum_3_avx512f(v42, K, a + 0, v41);
+    c_batch_sum_1_avx512f(v43, K, K + 2, v39, a + 3);
+    c_batch_sum_3_avx512f(v44, K, a + 6, v40);
+    c_batch_sum_2_avx512f(v45, K, K + 2, v24);
+    c_batch_sum_2_avx512f(v46, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
+    c_batch_sum_2_avx512f(v48, K, K + 2, v20);
+    c_batch_sum_2_avx512f(v49, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
+    c_batch_sum_16_avx512f(v51, K, K + 2, v20, v31, a + 15);
+    c_batch_mul_add_1_avx512f(r + 15, K, v45, v44, v51);
+    c_batch_sum_2_avx512f(v53, K, K + 2, v41);
+    c_batch_sum_2_avx512f(v55, K, K + 20, v40);
+    c_batch_reduce_1_avx512f(r + 0, K, v53);
+    c_batch_reduce_1_avx512f(r + 3, K, v39);
+    c_batch_reduce_1_avx512f(r + 6, K, v55);
+}
+
+/* Of (a; b), in 29 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_2_avx512f(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_AVX512F static void c_batch_gather_avx512f(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+    const c_word *from4 = from[4];
+    const c_word *from5 = from[5];
+    const c_word *from6 = from[6];
+    const c_word *from7 = from[7];
+
+    for (int i = 0; i < count; i++) {
+        c_avx512f words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_avx512f){from0[at], from1[at], from2[at], from3[at], from4[at], from5[at], from6[at], from7[at]};
+        c_batch_load_avx512f(known, (c_avx512f *)r + i * 3, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_AVX512F static void c_batch_scatter_avx512f(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_avx512f p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_avx512f){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j], C[4]->field.p.w[j], C[5]->field.p.w[j], C[6]->field.p.w[j], C[7]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_avx512f words[C_LIMBS + 0], less[C_LIMBS], borrow = C_AVX512F_ZERO, keep;
+
+        c_batch_store_avx512f(known, words, (const c_avx512f *)a + i * 3, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = -borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_avx512f word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 8; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_avx512f = {
+    .lanes = 8,
+    .limbs = 3,
+    .gather = c_batch_gather_avx512f,
+    .scatter = c_batch_scatter_avx512f,
+    .mul = c_batch_mul_avx512f,
+    .add = {c_batch_add_before_avx512f, c_batch_add_after_avx512f},
+    .dbl = {c_batch_dbl_before_avx512f, c_batch_dbl_after_avx512f},
+};
+
+#endif /* C_HAS_AVX512F */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX2 1
+#else
+#define C_HAS_AVX2 0
+#endif
+
+#if C_HAS_AVX2
+
+typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
+
+#define C_AVX2_ALL(x) {x, x, x, x}
+#define C_AVX2_ZERO ((c_avx2){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX2
+#define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
+#define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c_avx2 *y)
+{
+    for (int i = 0; i < 4; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX2 __attribute__((target("avx2")))
+#define C_AVX2_FACTORS(x, y) "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) \
+    __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; \
+    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+x"(r), "=x"(spare) : C_AVX2_FACTORS(x, y)); } while (0)
+#endif
+
+static const c_avx2 c_batch_literals_avx2[] = {
+    C_AVX2_ALL(0x1fffffu), C_AVX2_ALL(0xfffffu), C_AVX2_ALL(0x3ffffeu), C_AVX2_ALL(0x1ffffeu),
+    C_AVX2_ALL(0x1ffffeu), C_AVX2_ALL(0x7ffffcu), C_AVX2_ALL(0x3ffffcu), C_AVX2_ALL(0x3ffffcu),
+    C_AVX2_ALL(0x9ffffbu), C_AVX2_ALL(0x4ffffbu), C_AVX2_ALL(0x4ffffbu), C_AVX2_ALL(0x3u),
+    C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x5ffffdu), C_AVX2_ALL(0x2ffffdu),
+    C_AVX2_ALL(0x2ffffdu), C_AVX2_ALL(0xfffff8u), C_AVX2_ALL(0x7ffff8u), C_AVX2_ALL(0x7ffff8u),
+    C_AVX2_ALL(0xbffffau), C_AVX2_ALL(0x5ffffau), C_AVX2_ALL(0x5ffffau), C_AVX2_ALL(0x1u),
+    C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x4u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u),
+};
+
+C_ON_AVX2 C_INLINE void c_batch_split_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 21) & K[1]; t2 = x0[0] >> 41; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_join_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0;
+
+    t0 = x0[1] + (x0[0] >> 21);
+    t0 = ((x0[0] & K[0]) + ((t0 & K[1]) << 21)) + ((x0[2] + (t0 >> 20)) << 41); r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
+    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
+    C_AVX2_MAC(t0, x6[0], x7[0]); C_AVX2_MAC(t1, x6[0], x7[1]); C_AVX2_MAC(t2, x6[0], x7[2]);
+    C_AVX2_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX2_MAC(t2, t3, x7[1]);
+    C_AVX2_MAC(t0, t3, x7[2]); C_AVX2_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_AVX2_MAC(t0, t3, x7[1]); C_AVX2_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
+    C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
+    t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
+    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
+    t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
+    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1];
+    t2 = (((x0[2] + x1[2]) + x3[2]) - x4[2]) - x5[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    t0 = x6[0]; C_AVX2_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_AVX2_MAC(t1, x1[0], x0[1]);
+    t2 = x6[2]; C_AVX2_MAC(t2, x1[0], x0[2]); C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_AVX2_MAC(t2, t3, x0[1]); C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]);
+    C_AVX2_MAC(t0, x3[0], x2[0]); C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]);
+    C_AVX2_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]);
+    C_AVX2_MAC(t0, t3, x2[2]); C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
+    C_AVX2_MAC(t0, t3, x2[1]); C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]);
+    C_AVX2_MAC(t1, x5[0], x4[1]); C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]);
+    t3 = x5[1] + x5[1]; C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]);
+    C_AVX2_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]);
+    C_AVX2_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    t0 = x2[0]; C_AVX2_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX2_MAC(t1, x1[0], x0[1]);
+    t2 = x2[2]; C_AVX2_MAC(t2, x1[0], x0[2]); C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_AVX2_MAC(t2, t3, x0[1]); C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_10_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = (x0[2] + (x1[2] << 2)) - x2[2];
+    t2 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
+    C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
+    C_AVX2_MAC(t0, x2[0], x1[0]); C_AVX2_MAC(t2, x2[0], x1[1]); C_AVX2_MAC(t3, x2[0], x1[2]);
+    C_AVX2_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_AVX2_MAC(t3, t4, x1[1]);
+    C_AVX2_MAC(t0, t4, x1[2]); C_AVX2_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
+    C_AVX2_MAC(t0, t4, x1[1]); C_AVX2_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
+    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1];
+    t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + x1[1]) + x2[1]; t1 = (x0[2] + x1[2]) + x2[2];
+    t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_13_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_14_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
+    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
+    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
+    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
+    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
+    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
+    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
+    C_AVX2_MAC(t0, x6[0], x7[0]); C_AVX2_MAC(t1, x6[0], x7[1]); C_AVX2_MAC(t2, x6[0], x7[2]);
+    C_AVX2_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX2_MAC(t2, t3, x7[1]);
+    C_AVX2_MAC(t0, t3, x7[2]); C_AVX2_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_AVX2_MAC(t0, t3, x7[1]); C_AVX2_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_15_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1];
+    t2 = ((x0[2] + x0[2]) + x1[2]) + x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_16_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+/* Of (a), in 4 instructions. Constant time. */
+C_ON_AVX2 C_INLINE void c_batch_load_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_avx2(r + 0, K, a + 0);
+}
+
+/* Of (a), in 10 instructions. Constant time. */
+C_ON_AVX2 C_INLINE void c_batch_store_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_join_1_avx2(r + 0, K, a + 0);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), in 629 instructions. Constant
+ * time.
+ */
+C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
+    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx2(v13, K, K + 2, a + 0, b + 0);
+    c_batch_sum_1_avx2(v14, K, K + 2, a + 3, b + 3);
+    c_batch_sum_1_avx2(v15, K, K + 2, a + 6, b + 6);
+    c_batch_sum_1_avx2(v16, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_avx2(v17, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_avx2(v18, K, K + 2, b + 15, a + 15);
+    c_batch_mul_1_avx2(v19, K, b + 6, v15);
+    c_batch_sum_1_avx2(v20, K, K + 2, v14, v19);
+    c_batch_mul_1_avx2(v21, K, b + 3, v15);
+    c_batch_sum_1_avx2(v22, K, K + 2, v13, v21);
+    c_batch_mul_1_avx2(v23, K, b + 0, v15);
+    c_batch_sum_2_avx2(v25, K, K + 5, v15);
+    c_batch_mul_mul_1_avx2(v26, K, v14, v20, v25, v22);
+    c_batch_mul_mul_1_avx2(v27, K, v23, v15, v13, v20);
+    c_batch_mul_mul_1_avx2(r + 6, K, v13, v22, v23, v14);
+    c_batch_sum_2_avx2(v29, K, K + 2, b + 3);
+    c_batch_mul_mul_mul_1_avx2(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
+    c_batch_sum_2_avx2(v31, K, K + 2, b + 0);
+    c_batch_mul_mul_2_avx2(v32, K, v31, v27, b + 3, r + 6);
+    c_batch_mul_2_avx2(v33, K, b + 6, v30);
+    c_batch_sum_1_avx2(v34, K, K + 2, v32, v33);
+    c_batch_sum_2_avx2(v35, K, K + 2, r + 6);
+    c_batch_mul_mul_mul_2_avx2(v36, K, v35, v13, v30, v14, v15, v34);
+    c_batch_sum_2_avx2(r + 15, K, K + 2, v36);
+    c_batch_sum_2_avx2(r + 3, K, K + 2, v27);
+    c_batch_mul_mul_mul_3_avx2(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_avx2(r + 0, K, r + 18, r + 15);
+    c_batch_sum_2_avx2(r + 9, K, K + 2, v30);
+    c_batch_sum_1_avx2(r + 12, K, K + 2, v33, v32);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
+ * c_0, c_1, c_2, d_0, d_1, d_2), in 952 instructions. Constant time.
+ */
+C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
+    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
+    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
+    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_avx2(v12, K, K + 2, a + 6, c + 6);
+    c_batch_sum_1_avx2(v13, K, K + 2, c + 9, a + 9);
+    c_batch_sum_1_avx2(v14, K, K + 2, c + 12, a + 12);
+    c_batch_sum_1_avx2(v15, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_3_avx2(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
+    c_batch_mul_1_avx2(v24, K, b + 0, b + 15);
+    c_batch_mul_2_avx2(v25, K, b + 18, b + 0);
+    c_batch_mul_2_avx2(v26, K, v21, v24);
+    c_batch_mul_1_avx2(v27, K, v24, b + 15);
+    c_batch_sum_2_avx2(v28, K, K + 2, v21);
+    c_batch_mul_mul_mul_mul_1_avx2(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
+    c_batch_mul_2_avx2(v30, K, v25, v29);
+    c_batch_sum_3_avx2(v31, K, c + 6, v26);
+    c_batch_mul_1_avx2(v32, K, v26, v31);
+    c_batch_sum_3_avx2(v33, K, v32, c + 3);
+    c_batch_mul_1_avx2(v34, K, v26, v33);
+    c_batch_sum_3_avx2(v35, K, v34, c + 0);
+    c_batch_mul_2_avx2(v36, K, b + 18, v25);
+    c_batch_mul_1_avx2(v37, K, v36, v35);
+    c_batch_mul_1_avx2(v38, K, v30, v12);
+    c_batch_sum_4_avx2(v40, K, K + 8, v38, v15, v37);
+    c_batch_sum_3_avx2(v41, K, a + 6, c + 6);
+    c_batch_sqr_1_avx2(v42, K, v30);
+    c_batch_sum_5_avx2(v43, K, v42, v26, v41);
+    c_batch_sum_1_avx2(v45, K, K + 2, c + 6, v26);
+    c_batch_mul_1_avx2(v46, K, v26, v43);
+    c_batch_sum_6_avx2(v47, K, K + 2, a + 15, c + 15, v40, v37);
+    c_batch_sum_2_avx2(v48, K, K + 2, v30);
+    c_batch_mul_mul_mul_3_avx2(v49, K, a + 6, v41, v31, v45, v48, v47);
+    c_batch_sum_7_avx2(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
+    c_batch_sum_3_avx2(v52, K, v46, v51);
+    c_batch_sum_3_avx2(v53, K, v26, v43);
+    c_batch_sum_2_avx2(v54, K, K + 2, v26);
+    c_batch_mul_mul_1_avx2(r + 0, K, v54, v51, v37, v40);
+    c_batch_sum_1_avx2(v56, K, K + 2, r + 0, c + 0);
+    c_batch_sum_1_avx2(v57, K, K + 2, v52, c + 3);
+    c_batch_sum_3_avx2(v58, K, c + 6, v53);
+    c_batch_sum_2_avx2(v59, K, K + 14, v33);
+    c_batch_sum_2_avx2(v60, K, K + 2, c + 9);
+    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
+    c_batch_sum_2_avx2(v62, K, K + 2, v27);
+    c_batch_sum_2_avx2(v63, K, K + 14, v31);
+    c_batch_sum_2_avx2(v64, K, K + 2, c + 12);
+    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
+    c_batch_sum_4_avx2(v67, K, K + 17, v27, c + 15, v40);
+    c_batch_mul_add_1_avx2(r + 15, K, v48, v58, v67);
+    c_batch_sum_2_avx2(v70, K, K + 20, v53);
+    c_batch_reduce_1_avx2(r + 3, K, v52);
+    c_batch_reduce_1_avx2(r + 6, K, v70);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_dbl_before_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
+    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx2(v6, K, a + 6);
+    c_batch_sum_8_avx2(v9, K, K + 14, v6, K + 11, a + 3);
+    c_batch_sum_9_avx2(v10, K, a + 0);
+    c_batch_sum_10_avx2(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sum_2_avx2(v14, K, K + 2, a + 6);
+    c_batch_sqr_mul_1_avx2(v15, K, a + 15, v14, v12);
+    c_batch_sum_11_avx2(v17, K, K + 5, K + 23, v15, v10);
+    c_batch_sum_12_avx2(v19, K, K + 2, a + 3, v6, K + 11);
+    c_batch_sum_1_avx2(v21, K, K + 8, v10, v17);
+    c_batch_sum_13_avx2(v22, K, K + 14, a + 15);
+    c_batch_mul_mul_mul_2_avx2(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
+    c_batch_sum_14_avx2(v24, K, v23, K + 26);
+    c_batch_mul_2_avx2(v25, K, a + 6, a + 15);
+    c_batch_sum_1_avx2(v26, K, K + 2, a + 12, v25);
+    c_batch_mul_2_avx2(v27, K, a + 3, a + 15);
+    c_batch_sum_1_avx2(v28, K, K + 2, a + 9, v27);
+    c_batch_mul_2_avx2(v29, K, a + 0, a + 15);
+    c_batch_sum_2_avx2(v30, K, K + 2, a + 15);
+    c_batch_mul_mul_1_avx2(v31, K, a + 12, v26, v30, v28);
+    c_batch_mul_mul_3_avx2(v32, K, a + 15, v29, a + 9, v26);
+    c_batch_mul_mul_4_avx2(v33, K, a + 9, v28, a + 12, v29);
+    c_batch_sum_2_avx2(v34, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_1_avx2(v35, K, a + 0, v31, v34, v32, a + 6, v33);
+    c_batch_sum_2_avx2(v36, K, K + 2, a + 0);
+    c_batch_mul_mul_2_avx2(v37, K, v36, v32, a + 3, v33);
+    c_batch_mul_2_avx2(v38, K, a + 6, v35);
+    c_batch_sum_1_avx2(v39, K, K + 2, v37, v38);
+    c_batch_sum_2_avx2(v40, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_4_avx2(v41, K, v40, v33, a + 12, v35, a + 15, v39);
+    c_batch_sum_13_avx2(r + 24, K, K + 14, v41);
+    c_batch_sum_2_avx2(r + 12, K, K + 2, v32);
+    c_batch_mul_mul_mul_3_avx2(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_avx2(r + 0, K, r + 27, r + 24);
+    c_batch_sum_2_avx2(r + 18, K, K + 2, v35);
+    c_batch_sum_1_avx2(r + 21, K, K + 2, v38, v37);
+    memmove(r + 3, v9, 3 * sizeof *r);
+    memmove(r + 6, v17, 3 * sizeof *r);
+    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 15, v33, 3 * sizeof *r);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
+ * p4_59_, res_65_, m_4_80_), in 847 instructions. Constant time.
+ */
+C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
+    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
+    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_mul_mul_3_avx2(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_avx2(v17, K, b + 0, b + 24);
+    c_batch_mul_2_avx2(v18, K, b + 27, b + 0);
+    c_batch_mul_2_avx2(v19, K, v14, v17);
+    c_batch_mul_1_avx2(v20, K, v17, b + 24);
+    c_batch_sum_2_avx2(v22, K, K + 2, v14);
+    c_batch_mul_mul_mul_mul_2_avx2(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
+    c_batch_mul_2_avx2(v24, K, v18, v23);
+    c_batch_sum_3_avx2(v25, K, a + 6, v19);
+    c_batch_mul_1_avx2(v26, K, v19, v25);
+    c_batch_sum_3_avx2(v27, K, v26, a + 3);
+    c_batch_mul_1_avx2(v28, K, v19, v27);
+    c_batch_sum_3_avx2(v29, K, v28, a + 0);
+    c_batch_mul_2_avx2(v30, K, b + 27, v18);
+    c_batch_mul_1_avx2(v31, K, v30, v29);
+    c_batch_sqr_1_avx2(v32, K, v24);
+    c_batch_sum_15_avx2(v33, K, a + 6, v32, v19);
+    c_batch_mul_1_avx2(v34, K, v19, v33);
+    c_batch_sum_1_avx2(v35, K, K + 2, a + 15, v31);
+    c_batch_sum_9_avx2(v36, K, v24);
+    c_batch_sqr_mul_1_avx2(v37, K, v19, v36, v35);
+    c_batch_sum_16_avx2(v38, K, K + 2, b + 3, v34, v37);
+    c_batch_sum_3_avx2(v39, K, v34, v38);
+    c_batch_sum_3_avx2(v40, K, v19, v33);
+    c_batch_sqr_mul_1_avx2(v41, K, v31, v19, v38);
+    c_batch_sum_3_avx2(v42, K, a + 0, v41);
+    c_batch_sum_1_avx2(v43, K, K + 2, v39, a + 3);
+    c_batch_sum_3_avx2(v44, K, a + 6, v40);
+    c_batch_sum_2_avx2(v45, K, K + 2, v24);
+    c_batch_sum_2_avx2(v46, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
+    c_batch_sum_2_avx2(v48, K, K + 2, v20);
+    c_batch_sum_2_avx2(v49, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
+    c_batch_sum_16_avx2(v51, K, K + 2, v20, v31, a + 15);
+    c_batch_mul_add_1_avx2(r + 15, K, v45, v44, v51);
+    c_batch_sum_2_avx2(v53, K, K + 2, v41);
+    c_batch_sum_2_avx2(v55, K, K + 20, v40);
+    c_batch_reduce_1_avx2(r + 0, K, v53);
+    c_batch_reduce_1_avx2(r + 3, K, v39);
+    c_batch_reduce_1_avx2(r + 6, K, v55);
+}
+
+/* Of (a; b), in 29 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_2_avx2(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_AVX2 static void c_batch_gather_avx2(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+    const c_word *from2 = from[2];
+    const c_word *from3 = from[3];
+
+    for (int i = 0; i < count; i++) {
+        c_avx2 words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_avx2){from0[at], from1[at], from2[at], from3[at]};
+        c_batch_load_avx2(known, (c_avx2 *)r + i * 3, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_AVX2 static void c_batch_scatter_avx2(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_avx2 p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_avx2){C[0]->field.p.w[j], C[1]->field.p.w[j], C[2]->field.p.w[j], C[3]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_avx2 words[C_LIMBS + 0], less[C_LIMBS], borrow = C_AVX2_ZERO, keep;
+
+        c_batch_store_avx2(known, words, (const c_avx2 *)a + i * 3, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = -borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_avx2 word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 4; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_avx2 = {
+    .lanes = 4,
+    .limbs = 3,
+    .gather = c_batch_gather_avx2,
+    .scatter = c_batch_scatter_avx2,
+    .mul = c_batch_mul_avx2,
+    .add = {c_batch_add_before_avx2, c_batch_add_after_avx2},
+    .dbl = {c_batch_dbl_before_avx2, c_batch_dbl_after_avx2},
+};
+
+#endif /* C_HAS_AVX2 */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)))
+#define C_HAS_NEON 1
+#else
+#define C_HAS_NEON 0
+#endif
+
+#if C_HAS_NEON
+
+typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
+
+#define C_NEON_ALL(x) {x, x}
+#define C_NEON_ZERO ((c_neon){0})
+
+#if defined(C_LANES_MODEL)
+#define C_ON_NEON
+#define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
+#define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c_neon *y)
+{
+    for (int i = 0; i < 2; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_NEON
+typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
+#define C_NEON_FACTORS(x, y) \
+    "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
+#define C_NEON_MUL(r, x, y) \
+    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) \
+    __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#endif
+
+static const c_neon c_batch_literals_neon[] = {
+    C_NEON_ALL(0x1fffffu), C_NEON_ALL(0xfffffu), C_NEON_ALL(0x3ffffeu), C_NEON_ALL(0x1ffffeu),
+    C_NEON_ALL(0x1ffffeu), C_NEON_ALL(0x7ffffcu), C_NEON_ALL(0x3ffffcu), C_NEON_ALL(0x3ffffcu),
+    C_NEON_ALL(0x9ffffbu), C_NEON_ALL(0x4ffffbu), C_NEON_ALL(0x4ffffbu), C_NEON_ALL(0x3u),
+    C_NEON_ALL(0x0u), C_NEON_ALL(0x0u), C_NEON_ALL(0x5ffffdu), C_NEON_ALL(0x2ffffdu),
+    C_NEON_ALL(0x2ffffdu), C_NEON_ALL(0xfffff8u), C_NEON_ALL(0x7ffff8u), C_NEON_ALL(0x7ffff8u),
+    C_NEON_ALL(0xbffffau), C_NEON_ALL(0x5ffffau), C_NEON_ALL(0x5ffffau), C_NEON_ALL(0x1u),
+    C_NEON_ALL(0x0u), C_NEON_ALL(0x0u), C_NEON_ALL(0x4u), C_NEON_ALL(0x0u), C_NEON_ALL(0x0u),
+};
+
+C_ON_NEON C_INLINE void c_batch_split_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 21) & K[1]; t2 = x0[0] >> 41; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_join_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0;
+
+    t0 = x0[1] + (x0[0] >> 21);
+    t0 = ((x0[0] & K[0]) + ((t0 & K[1]) << 21)) + ((x0[2] + (t0 >> 20)) << 41); r[0] = t0;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
+    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6, const c_neon *x7)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
+    C_NEON_MAC(t0, x6[0], x7[0]); C_NEON_MAC(t1, x6[0], x7[1]); C_NEON_MAC(t2, x6[0], x7[2]);
+    C_NEON_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_NEON_MAC(t2, t3, x7[1]);
+    C_NEON_MAC(t0, t3, x7[2]); C_NEON_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_NEON_MAC(t0, t3, x7[1]); C_NEON_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    C_NEON_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_NEON_MUL(t2, t1, x0[1]);
+    C_NEON_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_NEON_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t4); C_NEON_MAC(t2, x0[2], x0[2]);
+    t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_6_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
+    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
+    t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_7_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
+    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1];
+    t2 = (((x0[2] + x1[2]) + x3[2]) - x4[2]) - x5[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6)
+{
+    c_neon t0, t1, t2, t3;
+
+    t0 = x6[0]; C_NEON_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_NEON_MAC(t1, x1[0], x0[1]);
+    t2 = x6[2]; C_NEON_MAC(t2, x1[0], x0[2]); C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_NEON_MAC(t2, t3, x0[1]); C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]);
+    C_NEON_MAC(t0, x3[0], x2[0]); C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]);
+    C_NEON_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]);
+    C_NEON_MAC(t0, t3, x2[2]); C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
+    C_NEON_MAC(t0, t3, x2[1]); C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]);
+    C_NEON_MAC(t1, x5[0], x4[1]); C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]);
+    t3 = x5[1] + x5[1]; C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]);
+    C_NEON_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]);
+    C_NEON_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3;
+
+    t0 = x2[0]; C_NEON_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_NEON_MAC(t1, x1[0], x0[1]);
+    t2 = x2[2]; C_NEON_MAC(t2, x1[0], x0[2]); C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
+    C_NEON_MAC(t2, t3, x0[1]); C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]);
+    t3 = x1[2] + x1[2]; C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
+    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
+    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_9_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_10_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = (x0[2] + (x1[2] << 2)) - x2[2];
+    t2 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sqr_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    C_NEON_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_NEON_MUL(t2, t1, x0[1]);
+    C_NEON_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_NEON_MAC(t3, t1, x0[1]);
+    t4 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t4); C_NEON_MAC(t2, x0[2], x0[2]);
+    C_NEON_MAC(t0, x2[0], x1[0]); C_NEON_MAC(t2, x2[0], x1[1]); C_NEON_MAC(t3, x2[0], x1[2]);
+    C_NEON_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_NEON_MAC(t3, t4, x1[1]);
+    C_NEON_MAC(t0, t4, x1[2]); C_NEON_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
+    C_NEON_MAC(t0, t4, x1[1]); C_NEON_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
+    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_11_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1];
+    t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_12_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[1] + x1[1]) + x2[1]; t1 = (x0[2] + x1[2]) + x2[2];
+    t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_13_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_14_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
+    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6, const c_neon *x7)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
+    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
+    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
+    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
+    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
+    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
+    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
+    C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
+    t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
+    C_NEON_MAC(t0, x6[0], x7[0]); C_NEON_MAC(t1, x6[0], x7[1]); C_NEON_MAC(t2, x6[0], x7[2]);
+    C_NEON_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_NEON_MAC(t2, t3, x7[1]);
+    C_NEON_MAC(t0, t3, x7[2]); C_NEON_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
+    C_NEON_MAC(t0, t3, x7[1]); C_NEON_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_15_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1];
+    t2 = ((x0[2] + x0[2]) + x1[2]) + x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_16_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+/* Of (a), in 4 instructions. Constant time. */
+C_ON_NEON C_INLINE void c_batch_load_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_split_1_neon(r + 0, K, a + 0);
+}
+
+/* Of (a), in 10 instructions. Constant time. */
+C_ON_NEON C_INLINE void c_batch_store_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_join_1_neon(r + 0, K, a + 0);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), in 629 instructions. Constant
+ * time.
+ */
+C_ON_NEON C_UNUSED static void c_batch_add_before_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
+    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_neon(v13, K, K + 2, a + 0, b + 0);
+    c_batch_sum_1_neon(v14, K, K + 2, a + 3, b + 3);
+    c_batch_sum_1_neon(v15, K, K + 2, a + 6, b + 6);
+    c_batch_sum_1_neon(v16, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_neon(v17, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_neon(v18, K, K + 2, b + 15, a + 15);
+    c_batch_mul_1_neon(v19, K, b + 6, v15);
+    c_batch_sum_1_neon(v20, K, K + 2, v14, v19);
+    c_batch_mul_1_neon(v21, K, b + 3, v15);
+    c_batch_sum_1_neon(v22, K, K + 2, v13, v21);
+    c_batch_mul_1_neon(v23, K, b + 0, v15);
+    c_batch_sum_2_neon(v25, K, K + 5, v15);
+    c_batch_mul_mul_1_neon(v26, K, v14, v20, v25, v22);
+    c_batch_mul_mul_1_neon(v27, K, v23, v15, v13, v20);
+    c_batch_mul_mul_1_neon(r + 6, K, v13, v22, v23, v14);
+    c_batch_sum_2_neon(v29, K, K + 2, b + 3);
+    c_batch_mul_mul_mul_1_neon(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
+    c_batch_sum_2_neon(v31, K, K + 2, b + 0);
+    c_batch_mul_mul_2_neon(v32, K, v31, v27, b + 3, r + 6);
+    c_batch_mul_2_neon(v33, K, b + 6, v30);
+    c_batch_sum_1_neon(v34, K, K + 2, v32, v33);
+    c_batch_sum_2_neon(v35, K, K + 2, r + 6);
+    c_batch_mul_mul_mul_2_neon(v36, K, v35, v13, v30, v14, v15, v34);
+    c_batch_sum_2_neon(r + 15, K, K + 2, v36);
+    c_batch_sum_2_neon(r + 3, K, K + 2, v27);
+    c_batch_mul_mul_mul_3_neon(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_neon(r + 0, K, r + 18, r + 15);
+    c_batch_sum_2_neon(r + 9, K, K + 2, v30);
+    c_batch_sum_1_neon(r + 12, K, K + 2, v33, v32);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
+ * c_0, c_1, c_2, d_0, d_1, d_2), in 952 instructions. Constant time.
+ */
+C_ON_NEON C_UNUSED static void c_batch_add_after_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
+    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
+    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
+    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sum_1_neon(v12, K, K + 2, a + 6, c + 6);
+    c_batch_sum_1_neon(v13, K, K + 2, c + 9, a + 9);
+    c_batch_sum_1_neon(v14, K, K + 2, c + 12, a + 12);
+    c_batch_sum_1_neon(v15, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_3_neon(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
+    c_batch_mul_1_neon(v24, K, b + 0, b + 15);
+    c_batch_mul_2_neon(v25, K, b + 18, b + 0);
+    c_batch_mul_2_neon(v26, K, v21, v24);
+    c_batch_mul_1_neon(v27, K, v24, b + 15);
+    c_batch_sum_2_neon(v28, K, K + 2, v21);
+    c_batch_mul_mul_mul_mul_1_neon(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
+    c_batch_mul_2_neon(v30, K, v25, v29);
+    c_batch_sum_3_neon(v31, K, c + 6, v26);
+    c_batch_mul_1_neon(v32, K, v26, v31);
+    c_batch_sum_3_neon(v33, K, v32, c + 3);
+    c_batch_mul_1_neon(v34, K, v26, v33);
+    c_batch_sum_3_neon(v35, K, v34, c + 0);
+    c_batch_mul_2_neon(v36, K, b + 18, v25);
+    c_batch_mul_1_neon(v37, K, v36, v35);
+    c_batch_mul_1_neon(v38, K, v30, v12);
+    c_batch_sum_4_neon(v40, K, K + 8, v38, v15, v37);
+    c_batch_sum_3_neon(v41, K, a + 6, c + 6);
+    c_batch_sqr_1_neon(v42, K, v30);
+    c_batch_sum_5_neon(v43, K, v42, v26, v41);
+    c_batch_sum_1_neon(v45, K, K + 2, c + 6, v26);
+    c_batch_mul_1_neon(v46, K, v26, v43);
+    c_batch_sum_6_neon(v47, K, K + 2, a + 15, c + 15, v40, v37);
+    c_batch_sum_2_neon(v48, K, K + 2, v30);
+    c_batch_mul_mul_mul_3_neon(v49, K, a + 6, v41, v31, v45, v48, v47);
+    c_batch_sum_7_neon(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
+    c_batch_sum_3_neon(v52, K, v46, v51);
+    c_batch_sum_3_neon(v53, K, v26, v43);
+    c_batch_sum_2_neon(v54, K, K + 2, v26);
+    c_batch_mul_mul_1_neon(r + 0, K, v54, v51, v37, v40);
+    c_batch_sum_1_neon(v56, K, K + 2, r + 0, c + 0);
+    c_batch_sum_1_neon(v57, K, K + 2, v52, c + 3);
+    c_batch_sum_3_neon(v58, K, c + 6, v53);
+    c_batch_sum_2_neon(v59, K, K + 14, v33);
+    c_batch_sum_2_neon(v60, K, K + 2, c + 9);
+    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
+    c_batch_sum_2_neon(v62, K, K + 2, v27);
+    c_batch_sum_2_neon(v63, K, K + 14, v31);
+    c_batch_sum_2_neon(v64, K, K + 2, c + 12);
+    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
+    c_batch_sum_4_neon(v67, K, K + 17, v27, c + 15, v40);
+    c_batch_mul_add_1_neon(r + 15, K, v48, v58, v67);
+    c_batch_sum_2_neon(v70, K, K + 20, v53);
+    c_batch_reduce_1_neon(r + 3, K, v52);
+    c_batch_reduce_1_neon(r + 6, K, v70);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_dbl_before_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
+    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_neon(v6, K, a + 6);
+    c_batch_sum_8_neon(v9, K, K + 14, v6, K + 11, a + 3);
+    c_batch_sum_9_neon(v10, K, a + 0);
+    c_batch_sum_10_neon(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sum_2_neon(v14, K, K + 2, a + 6);
+    c_batch_sqr_mul_1_neon(v15, K, a + 15, v14, v12);
+    c_batch_sum_11_neon(v17, K, K + 5, K + 23, v15, v10);
+    c_batch_sum_12_neon(v19, K, K + 2, a + 3, v6, K + 11);
+    c_batch_sum_1_neon(v21, K, K + 8, v10, v17);
+    c_batch_sum_13_neon(v22, K, K + 14, a + 15);
+    c_batch_mul_mul_mul_2_neon(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
+    c_batch_sum_14_neon(v24, K, v23, K + 26);
+    c_batch_mul_2_neon(v25, K, a + 6, a + 15);
+    c_batch_sum_1_neon(v26, K, K + 2, a + 12, v25);
+    c_batch_mul_2_neon(v27, K, a + 3, a + 15);
+    c_batch_sum_1_neon(v28, K, K + 2, a + 9, v27);
+    c_batch_mul_2_neon(v29, K, a + 0, a + 15);
+    c_batch_sum_2_neon(v30, K, K + 2, a + 15);
+    c_batch_mul_mul_1_neon(v31, K, a + 12, v26, v30, v28);
+    c_batch_mul_mul_3_neon(v32, K, a + 15, v29, a + 9, v26);
+    c_batch_mul_mul_4_neon(v33, K, a + 9, v28, a + 12, v29);
+    c_batch_sum_2_neon(v34, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_1_neon(v35, K, a + 0, v31, v34, v32, a + 6, v33);
+    c_batch_sum_2_neon(v36, K, K + 2, a + 0);
+    c_batch_mul_mul_2_neon(v37, K, v36, v32, a + 3, v33);
+    c_batch_mul_2_neon(v38, K, a + 6, v35);
+    c_batch_sum_1_neon(v39, K, K + 2, v37, v38);
+    c_batch_sum_2_neon(v40, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_4_neon(v41, K, v40, v33, a + 12, v35, a + 15, v39);
+    c_batch_sum_13_neon(r + 24, K, K + 14, v41);
+    c_batch_sum_2_neon(r + 12, K, K + 2, v32);
+    c_batch_mul_mul_mul_3_neon(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_neon(r + 0, K, r + 27, r + 24);
+    c_batch_sum_2_neon(r + 18, K, K + 2, v35);
+    c_batch_sum_1_neon(r + 21, K, K + 2, v38, v37);
+    memmove(r + 3, v9, 3 * sizeof *r);
+    memmove(r + 6, v17, 3 * sizeof *r);
+    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 15, v33, 3 * sizeof *r);
+}
+
+/* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
+ * p4_59_, res_65_, m_4_80_), in 847 instructions. Constant time.
+ */
+C_ON_NEON C_UNUSED static void c_batch_dbl_after_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
+    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
+    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_mul_mul_3_neon(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_neon(v17, K, b + 0, b + 24);
+    c_batch_mul_2_neon(v18, K, b + 27, b + 0);
+    c_batch_mul_2_neon(v19, K, v14, v17);
+    c_batch_mul_1_neon(v20, K, v17, b + 24);
+    c_batch_sum_2_neon(v22, K, K + 2, v14);
+    c_batch_mul_mul_mul_mul_2_neon(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
+    c_batch_mul_2_neon(v24, K, v18, v23);
+    c_batch_sum_3_neon(v25, K, a + 6, v19);
+    c_batch_mul_1_neon(v26, K, v19, v25);
+    c_batch_sum_3_neon(v27, K, v26, a + 3);
+    c_batch_mul_1_neon(v28, K, v19, v27);
+    c_batch_sum_3_neon(v29, K, v28, a + 0);
+    c_batch_mul_2_neon(v30, K, b + 27, v18);
+    c_batch_mul_1_neon(v31, K, v30, v29);
+    c_batch_sqr_1_neon(v32, K, v24);
+    c_batch_sum_15_neon(v33, K, a + 6, v32, v19);
+    c_batch_mul_1_neon(v34, K, v19, v33);
+    c_batch_sum_1_neon(v35, K, K + 2, a + 15, v31);
+    c_batch_sum_9_neon(v36, K, v24);
+    c_batch_sqr_mul_1_neon(v37, K, v19, v36, v35);
+    c_batch_sum_16_neon(v38, K, K + 2, b + 3, v34, v37);
+    c_batch_sum_3_neon(v39, K, v34, v38);
+    c_batch_sum_3_neon(v40, K, v19, v33);
+    c_batch_sqr_mul_1_neon(v41, K, v31, v19, v38);
+    c_batch_sum_3_neon(v42, K, a + 0, v41);
+    c_batch_sum_1_neon(v43, K, K + 2, v39, a + 3);
+    c_batch_sum_3_neon(v44, K, a + 6, v40);
+    c_batch_sum_2_neon(v45, K, K + 2, v24);
+    c_batch_sum_2_neon(v46, K, K + 2, a + 9);
+    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
+    c_batch_sum_2_neon(v48, K, K + 2, v20);
+    c_batch_sum_2_neon(v49, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
+    c_batch_sum_16_neon(v51, K, K + 2, v20, v31, a + 15);
+    c_batch_mul_add_1_neon(r + 15, K, v45, v44, v51);
+    c_batch_sum_2_neon(v53, K, K + 2, v41);
+    c_batch_sum_2_neon(v55, K, K + 20, v40);
+    c_batch_reduce_1_neon(r + 0, K, v53);
+    c_batch_reduce_1_neon(r + 3, K, v39);
+    c_batch_reduce_1_neon(r + 6, K, v55);
+}
+
+/* Of (a; b), in 29 instructions. Constant time. */
+C_ON_NEON C_UNUSED static void c_batch_mul_neon(C_LANES_OPERANDS)
+{
+    const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
+    const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
+    c_neon *r = out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_2_neon(r + 0, K, a + 0, b + 0);
+}
+
+/* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
+C_ON_NEON static void c_batch_gather_neon(const void *known, void *r, const c_word *const *from, int count)
+{
+    const c_word *from0 = from[0];
+    const c_word *from1 = from[1];
+
+    for (int i = 0; i < count; i++) {
+        c_neon words[C_LIMBS];
+
+        C_LIMBS_UNROLL
+        for (int j = 0, at = i * C_LIMBS; j < C_LIMBS; j++, at++)
+            words[j] = (c_neon){from0[at], from1[at]};
+        c_batch_load_neon(known, (c_neon *)r + i * 3, words, NULL, NULL);
+    }
+}
+
+/* The reverse, where lane l is modulo the prime of C[l]. Constant time. */
+C_ON_NEON static void c_batch_scatter_neon(const void *known, const c_curve *const *C, c_word *const *to, const void *a, int count)
+{
+    c_neon p[C_LIMBS];
+
+    for (int j = 0; j < C_LIMBS; j++)
+        p[j] = (c_neon){C[0]->field.p.w[j], C[1]->field.p.w[j]};
+    for (int i = 0; i < count; i++) {
+        c_neon words[C_LIMBS + 0], less[C_LIMBS], borrow = C_NEON_ZERO, keep;
+
+        c_batch_store_neon(known, words, (const c_neon *)a + i * 3, NULL, NULL);
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            less[j] = words[j] - p[j] - borrow;
+            borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
+        }
+        keep = -borrow; /* all ones if the number is below p */
+        C_LIMBS_UNROLL
+        for (int j = 0; j < C_LIMBS; j++) {
+            c_neon word = less[j] ^ ((less[j] ^ words[j]) & keep);
+
+            C_LIMBS_UNROLL
+            for (int l = 0; l < 2; l++)
+                to[l][i * C_LIMBS + j] = word[l];
+        }
+    }
+}
+
+static const c_engine c_engine_neon = {
+    .lanes = 2,
+    .limbs = 3,
+    .gather = c_batch_gather_neon,
+    .scatter = c_batch_scatter_neon,
+    .mul = c_batch_mul_neon,
+    .add = {c_batch_add_before_neon, c_batch_add_after_neon},
+    .dbl = {c_batch_dbl_before_neon, c_batch_dbl_after_neon},
+};
+
+#endif /* C_HAS_NEON */
+
+static const c_engine *c_engine_here(void)
+{
+#if C_HAS_IFMA
+    if (c_cpu_features() & C_CPU_IFMA)
+        return &c_engine_ifma;
+#endif
+#if C_HAS_AVX512F
+    if (c_cpu_features() & C_CPU_AVX512F)
+        return &c_engine_avx512f;
+#endif
+#if C_HAS_AVX2
+    if (c_cpu_features() & C_CPU_AVX2)
+        return &c_engine_avx2;
+#endif
+#if C_HAS_NEON
+    if (c_cpu_features() & C_CPU_NEON)
+        return &c_engine_neon;
+#endif
+    return &c_engine_scalar;
+}
+
+/* Up to C_BATCH running sums. They are held a vector at a time: one sum in each lane. */
+typedef struct {
+    const c_engine *E;
+    const c_curve *C[C_MOST_LANES];
+    const void *known;
+    int count, vectors;
+    size_t size;                                /* the words of one element in all lanes */
+    c_word *sums, *terms, *records, *products; /* for each vector */
+    unsigned char failed[C_BATCH];             /* whether a formula has failed on this sum */
+    c_word space[C_BATCH_CONSTANTS + 64 / sizeof(c_word)
+                  + (C_BATCH * (4 * C_GENUS + C_BATCH_RECORD + 1)) * C_BATCH_WORDS];
+} c_batch;
+
+/* Is to be followed by the sums themselves. A few are not worth the lanes' set-up. */
+static void c_batch_start(c_batch *B, const c_curve *C, size_t n)
+{
+    const c_engine *E = n < (C_RUNTIME_MODULUS ? 32 : 4) ? &c_engine_scalar : c_engine_here();
+    const size_t row = (size_t)C_BATCH * (size_t)E->limbs; /* an element for every sum */
+    c_word *known = c_engine_aligned(B->space);
+
+    B->E = E;
+    for (int l = 0; l < C_MOST_LANES; l++)
+        B->C[l] = C;
+#if C_RUNTIME_MODULUS
+    c_engine_prepare(E, known, C, 0);
+#endif
+    B->known = E->count ? (const void *)known : C;
+    B->size = (size_t)E->lanes * (size_t)E->limbs;
+    B->sums = known + (size_t)E->count * B->size;
+    B->terms = B->sums + 2 * C_GENUS * row;
+    B->records = B->terms + 2 * C_GENUS * row;
+    B->products = B->records + C_BATCH_RECORD * row;
+}
+
+static void c_batch_resize(c_batch *B, int count)
+{
+    B->count = count;
+    B->vectors = (count + B->E->lanes - 1) / B->E->lanes;
+    memset(B->failed, 0, sizeof B->failed);
+}
+
+/* How many of n elements to take next, so that no last few are left to pay for an inversion. */
+C_INLINE int c_batch_share(size_t n)
+{
+    return (int)(n <= C_BATCH ? n : n < 2 * C_BATCH ? (n + 15) / 16 * 8 : C_BATCH);
+}
+
+/* Puts B->count points into B->sums or B->terms. The last of them also fills any spare lanes. */
+static void c_batch_gather(c_batch *B, c_word *r, const c_point *const *points)
+{
+    const c_word *from[C_MOST_LANES];
+
+    for (int i = 0; i < B->count; r += 2 * C_GENUS * B->size) {
+        for (int l = 0; l < B->E->lanes; l++, i++)
+            from[l] = (const c_word *)points[i < B->count ? i : B->count - 1];
+        B->E->gather(B->known, r, from, 2 * C_GENUS);
+    }
+}
+
+/* Writes out the sums on which no formula has failed. */
+static void c_batch_scatter(c_batch *B, c_point *const *points)
+{
+    const c_word *a = B->sums;
+    c_word *to[C_MOST_LANES];
+    c_point nowhere;
+
+    for (int i = 0; i < B->count; a += 2 * C_GENUS * B->size) {
+        for (int l = 0; l < B->E->lanes; l++, i++) {
+            c_point *r = i < B->count && !B->failed[i] ? points[i] : &nowhere;
+
+            r->weight = C_GENUS;
+            to[l] = (c_word *)r;
+        }
+        B->E->scatter(B->known, B->C, to, a, 2 * C_GENUS);
+    }
+}
+
+/* x[l] = lane l of the element a. Returns whether one of them is 0. */
+static int c_batch_read(const c_batch *B, c_fe *x, const c_word *a)
+{
+    c_word *to[C_MOST_LANES];
+    int zero = 0;
+
+    for (int l = 0; l < C_MOST_LANES; l++)
+        to[l] = x[l].w;
+    B->E->scatter(B->known, B->C, to, a, 1);
+    for (int l = 0; l < B->E->lanes; l++)
+        zero |= c_field_is_zero(&B->C[0]->field, &x[l]);
+    return zero;
+}
+
+static void c_batch_write(const c_batch *B, c_word *r, const c_fe *x)
+{
+    const c_word *from[C_MOST_LANES];
+
+    for (int l = 0; l < C_MOST_LANES; l++)
+        from[l] = x[l].w;
+    B->E->gather(B->known, r, from, 1);
+}
+
+/* products[j] = the product of the values to invert, up to that of vector j. */
+C_INLINE void c_batch_accumulate(c_batch *B, int j)
+{
+    c_word *product = B->products + (size_t)j * B->size;
+    const c_word *value = B->records + (size_t)j * C_BATCH_RECORD * B->size;
+
+    if (j == 0)
+        memcpy(product, value, B->size * sizeof *product);
+    else
+        B->E->mul(B->known, product, product - B->size, value, NULL);
+}
+
+/* Marks each sum whose value to invert is 0, and puts 1 in its place. */
+C_NOINLINE static void c_batch_drop_zeros(c_batch *B)
+{
+    const c_field *F = &B->C[0]->field;
+    c_fe x[C_MOST_LANES];
+    int first = 0;
+
+    for (int end = B->vectors - 1; first < end;) { /* the products before the first 0 stand */
+        int middle = (first + end) / 2;
+
+        if (c_batch_read(B, x, B->products + (size_t)middle * B->size))
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    for (int j = first; j < B->vectors; j++) {
+        c_word *value = B->records + (size_t)j * C_BATCH_RECORD * B->size;
+
+        if (c_batch_read(B, x, value)) {
+            for (int l = 0; l < B->E->lanes; l++) {
+                if (c_field_is_zero(F, &x[l])) {
+                    B->failed[j * B->E->lanes + l] = 1;
+                    x[l] = F->one;
+                }
+            }
+            c_batch_write(B, value, x);
+        }
+        c_batch_accumulate(B, j);
+    }
+}
+
+/* Applies a formula to each sum and its term, with one inversion for all, by Montgomery's trick. */
+static void c_batch_step(c_batch *B, const c_engine_formula *formula)
+{
+    const c_engine *E = B->E;
+    const size_t size = B->size, point = 2 * C_GENUS * size, record = C_BATCH_RECORD * size;
+    c_word *inverse = B->products + (size_t)(B->vectors - 1) * size;
+    c_fe x[C_MOST_LANES];
+
+    for (size_t j = 0; j < (size_t)B->vectors; j++) {
+        formula->before(B->known, B->records + j * record, B->sums + j * point, B->terms + j * point, NULL);
+        c_batch_accumulate(B, (int)j);
+    }
+    if (c_batch_read(B, x, inverse)) {
+        c_batch_drop_zeros(B);
+        c_batch_read(B, x, inverse);
+    }
+    c_field_inv_batch_vartime(&B->C[0]->field, x, x, (size_t)E->lanes);
+    c_batch_write(B, inverse, x);
+    for (size_t j = (size_t)B->vectors - 1; j > 0; j--) {
+        c_word *value = B->records + j * record, *earlier = B->products + (j - 1) * size;
+
+        /* The inverse of the product up to j gives those of value j and of the product before it. */
+        E->mul(B->known, earlier, earlier, inverse, NULL);
+        E->mul(B->known, inverse, inverse, value, NULL);
+        for (size_t i = 0; i < size; i++)
+            value[i] = earlier[i];
+    }
+    memcpy(B->records, inverse, size * sizeof *inverse);
+    for (size_t j = 0; j < (size_t)B->vectors; j++) {
+        c_word *sum = B->sums + j * point;
+
+        formula->after(B->known, sum, sum, B->records + j * record, B->terms + j * point);
+    }
+}
+
+/* *r[i] = *a[i] + *b[i], or 2 * *a[i] if b is null, for i < n <= C_BATCH and for any points.
+ * The arrays of pointers are overwritten. */
+static void c_batch_sums(c_batch *B, c_point **r, const c_point **a, const c_point **b, int n)
+{
+    const c_point **terms = b ? b : a;
+    int count = 0;
+
+    for (int i = 0; i < n; i++) {
+        if (a[i]->weight == C_GENUS && terms[i]->weight == C_GENUS) {
+            r[count] = r[i], a[count] = a[i], terms[count] = terms[i];
+            count++;
+        } else {
+            c_group_add(B->C[0], r[i], a[i], terms[i]);
+        }
+    }
+    if (count == 0)
+        return;
+    c_batch_resize(B, count);
+    c_batch_gather(B, B->sums, a);
+    if (b)
+        c_batch_gather(B, B->terms, b);
+    c_batch_step(B, b ? &B->E->add : &B->E->dbl);
+    c_batch_scatter(B, r);
+    for (int i = 0; i < count; i++) {
+        if (B->failed[i])
+            c_group_add(B->C[0], r[i], a[i], terms[i]);
+    }
+}
+
+static void c_batch_add(const c_curve *C, c_point *r, const c_point *a, const c_point *b,
+                         size_t n)
+{
+    const c_point *firsts[C_BATCH], *seconds[C_BATCH];
+    c_point *results[C_BATCH];
+    c_batch B;
+
+    if (n < 2 || !c_group_has_formulas(C)) {
+        for (size_t i = 0; i < n; i++)
+            c_group_add(C, &r[i], &a[i], &b[i]);
+        return;
+    }
+    c_batch_start(&B, C, n);
+    for (int count; n > 0; n -= (size_t)count) {
+        count = c_batch_share(n);
+        for (int i = 0; i < count; i++)
+            results[i] = r++, firsts[i] = a++, seconds[i] = b++;
+        c_batch_sums(&B, results, firsts, seconds, count);
+    }
+}
+
+/* Lanes multiply in step, so every window of k | 1 gives a digit: an odd one, below 2^w in size. */
+#define C_BATCH_WINDOW 4
+
+/* The digit of 2^(w*place) in k | 1, whose last place is `top`. */
+C_INLINE int c_batch_digit(const uint8_t *k, size_t len, size_t place, size_t top, int w)
+{
+    return 2 * c_recode_bits(k, len, place * (size_t)w + 1, w) + 1 - (place < top ? 1 << w : 0);
+}
+
+/* The bits of the longest of n scalars, or 1. */
+static size_t c_batch_bits(const uint8_t *k, size_t len, int n)
+{
+    size_t most = 1;
+
+    for (int i = 0; i < n; i++, k += len) {
+        const uint8_t *start = k;
+        size_t left = len, bits = c_recode_trim(&start, &left);
+
+        most = bits > most ? bits : most;
+    }
+    return most;
+}
+
+typedef struct {
+    c_point odd[1 << (C_BATCH_WINDOW - 1)], spare;
+    const uint8_t *k;
+    c_point *r;
+} c_batch_lane;
+
+/* The digit times the lane's point. A negative multiple is made in its spare point. */
+C_INLINE const c_point *c_batch_term(const c_curve *C, c_batch_lane *lane, int digit)
+{
+    const c_point *multiple = &lane->odd[(digit < 0 ? -digit : digit) / 2];
+    const c_point *both[2] = {multiple, &lane->spare};
+
+    c_point_neg(C, &lane->spare, multiple); /* cheaper than a branch that is wrong half the time */
+    return both[digit < 0];
+}
+
+/* Fills each table from its first entry, and keeps the lanes in which all have full weight. */
+static int c_batch_tables(c_batch *B, c_batch_lane *lanes, int n, int entries, size_t len)
+{
+    const c_point *a[C_BATCH], *b[C_BATCH];
+    c_point *r[C_BATCH];
+    int kept = 0;
+
+    for (int j = 0; j < entries; j++) {
+        for (int i = 0; i < n; i++) {
+            r[i] = j ? &lanes[i].odd[j] : &lanes[i].spare;
+            a[i] = &lanes[i].odd[j ? j - 1 : 0];
+            b[i] = &lanes[i].spare;
+        }
+        c_batch_sums(B, r, a, j ? b : NULL, n);
+    }
+    for (int i = 0; i < n; i++) {
+        int full = 1;
+
+        for (int j = 0; j < entries; j++)
+            full &= lanes[i].odd[j].weight == C_GENUS;
+        if (!full)
+            c_batch_mul_alone(B->C[0], lanes[i].r, lanes[i].odd, lanes[i].k, len);
+        else if (kept++ < i)
+            lanes[kept - 1] = lanes[i];
+    }
+    return kept;
+}
+
+/* The last two additions are done for any points, since a multiple of the order ends in failure. */
+static void c_batch_finish(c_batch *B, c_batch_lane *lanes, int n, size_t len, int w)
+{
+    const c_point *a[C_BATCH], *b[C_BATCH];
+    unsigned char failed[C_BATCH];
+    c_point *r[C_BATCH];
+
+    memcpy(failed, B->failed, sizeof failed);
+    for (int i = 0; i < C_BATCH; i++)
+        r[i] = i < n ? lanes[i].r : NULL;
+    c_batch_scatter(B, r);
+    for (int pass = 0; pass < 2; pass++) {
+        int count = 0;
+
+        for (int i = 0; i < n; i++) {
+            int digit = pass ? -1 : c_batch_digit(lanes[i].k, len, 0, 1, w);
+
+            if (!failed[i] && (pass == 0 || lanes[i].k[len - 1] % 2 == 0)) {
+                a[count] = r[count] = lanes[i].r;
+                b[count++] = c_batch_term(B->C[0], &lanes[i], digit);
+            }
+        }
+        if (count > 0)
+            c_batch_sums(B, r, a, b, count);
+    }
+    for (int i = 0; i < n; i++) {
+        if (failed[i])
+            c_batch_mul_alone(B->C[0], lanes[i].r, lanes[i].odd, lanes[i].k, len);
+    }
+}
+
+static void c_batch_multiples(c_batch *B, c_point *r, const c_point *a, const uint8_t *k,
+                               size_t len, int n)
+{
+    const size_t bits = c_batch_bits(k, len, n);
+    const int w = bits < 16 ? 2 : bits < 64 ? 3 : C_BATCH_WINDOW;
+    const size_t top = bits > (size_t)w ? (bits - 1) / (size_t)w : 1;
+    const c_point *terms[C_BATCH];
+    c_batch_lane lanes[C_BATCH];
+
+    for (int i = 0; i < n; i++) {
+        lanes[i].odd[0] = a[i];
+        lanes[i].k = k + (size_t)i * len;
+        lanes[i].r = &r[i];
+    }
+    n = c_batch_tables(B, lanes, n, 1 << (w - 1), len);
+    if (n <= 0)
+        return;
+    c_batch_resize(B, n);
+    for (size_t place = top; place > 0; place--) {
+        for (int i = 0; i < n; i++)
+            terms[i] = c_batch_term(B->C[0], &lanes[i], c_batch_digit(lanes[i].k, len, place, top, w));
+        c_batch_gather(B, place < top ? B->terms : B->sums, terms);
+        if (place < top)
+            c_batch_step(B, &B->E->add);
+        for (int i = 0; i < w; i++)
+            c_batch_step(B, &B->E->dbl);
+    }
+    c_batch_finish(B, lanes, n, len, w);
+}
+
+C_NOINLINE static void c_batch_mul_together(const c_curve *C, c_point *r, const c_point *a,
+                                              const uint8_t *k, size_t len, size_t n)
+{
+    c_batch B;
+
+    c_batch_start(&B, C, SIZE_MAX);
+    for (size_t done = 0, count; done < n; done += count) {
+        count = (size_t)c_batch_share(n - done);
+        c_batch_multiples(&B, r + done, a + done, k + done * len, len, (int)count);
+    }
+}
+
+static void c_batch_mul(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
+                         size_t len, size_t n)
+{
+    if (n >= C_BATCH_LEAST && len > 0 && c_engine_here()->dbl.before && c_group_has_formulas(C)) {
+        c_batch_mul_together(C, r, a, k, len, n);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        c_batch_mul_alone(C, &r[i], &a[i], len ? k + i * len : k, len);
+}
+
 /* ---- The public functions ---- */
 
 int c_decode(c_point *r, const uint8_t *in)
@@ -7474,9 +11892,34 @@ void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len)
     c_comb_mul(&c_the_curve, r, k, len);
 }
 
+void c_compress(uint8_t *out, const c_point *a)
+{
+    c_compress_write(&c_the_curve, out, a);
+}
+
+int c_decompress(c_point *r, const uint8_t *in)
+{
+    return c_compress_read(&c_the_curve, r, in);
+}
+
+int c_in_subgroup(const c_point *a)
+{
+    return c_subgroup_holds(&c_the_curve, a);
+}
+
 void c_mul_regular(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
     c_secret_mul(&c_the_curve, r, a, k, len);
+}
+
+void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n)
+{
+    c_batch_add(&c_the_curve, r, a, b, n);
+}
+
+void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n)
+{
+    c_batch_mul(&c_the_curve, r, a, k, len, n);
 }
 
 int c_fe_decode(c_fe *r, const uint8_t *in)
