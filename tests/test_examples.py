@@ -16,13 +16,20 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.fixture
-def shell(tmp_path):
-    """Runs a command in a copy of the examples, with warnings as errors."""
+def shell(tmp_path, pytestconfig):
+    """Runs a command in a copy of the examples. Only --thorough spends time on assembly."""
     shutil.copytree(
         EXAMPLES, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", "target")
     )
     flags = "-O0 -Wall -Wextra -Werror"
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    command = tmp_path / "bin" / "mumford"
+    command.parent.mkdir()
+    paths = "" if pytestconfig.getoption("--thorough") else "--features portable"
+    command.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m mumford "$@" {paths}\n')
+    command.chmod(0o755)
+    path = os.pathsep.join(
+        map(str, [command.parent, Path(sys.executable).parent, os.environ["PATH"]])
+    )
     environment = os.environ | {"PATH": path, "CFLAGS": flags, "CGO_CFLAGS": "-O0"}
     environment.pop("MAKEFLAGS", None)
 

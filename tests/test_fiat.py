@@ -12,6 +12,7 @@ import pytest
 from mumford.benchmark.peers import FIAT_VERSION
 from mumford.curves import load_curve
 from mumford.native.compilers import find_compiler
+from mumford.native.leaks import compilers
 from mumford.native.library import load_shared
 from tiers import thorough
 
@@ -143,3 +144,31 @@ def test_its_divsteps_invert_modulo_a_prime_that_the_crate_lacks(generated, tmp_
         state = fiat("divstep", *state)
     (v,) = [state[3]] if state[1] == 1 else fiat("opp", state[3])
     assert fiat("from_montgomery", *fiat("mul", v, *fiat("divstep_precomp"))) == [pow(x, -1, p)]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("level", ["-O1", "-O2", "-Os"])
+def test_no_operand_steers_a_branch_or_an_address(generated, tmp_path, level):
+    if not shutil.which("valgrind"):
+        pytest.skip("valgrind is not installed")
+    (tmp_path / "f.c").write_text(generated(load_curve("P-256").p, prefix="f", fiat=True)["f.c"])
+    calls = []
+    for name, signature in SIGNATURES.items():
+        outs, ins = signature.split(":")
+        arguments = [f"(void *)out[{i}]" for i in range(len(outs))]
+        for i, kind in enumerate(ins):
+            arguments.append(
+                {"w": "in[{}][0]", "1": "in[{}][0] & 1"}.get(kind, "(void *)in[{}]").format(i)
+            )
+        calls.append(f"f_{name.format(64)}({', '.join(arguments)});")
+    (tmp_path / "main.c").write_text(
+        "#include <valgrind/memcheck.h>\n#define F_API __attribute__((noinline))\n"
+        '#include "f.c"\nuint64_t in[5][5], out[5][5];\n'
+        "int main(int argc, char **argv) { VALGRIND_MAKE_MEM_UNDEFINED(in, sizeof in);\n"
+        f"{' '.join(calls)} return argc > 1 ? argv[1][in[0][0]] : 0; }}\n"
+    )
+    for compiler in compilers():
+        compiler.run([level, "main.c"], tmp_path)
+        command = ["valgrind", "-q", "--error-exitcode=9", "./a.out"]
+        assert subprocess.run(command, cwd=tmp_path).returncode == 0
+        assert subprocess.run([*command, "leak"], cwd=tmp_path).returncode == 9

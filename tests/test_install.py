@@ -1,6 +1,7 @@
 """The wheel works by itself: outside the checkout, with no Sage and no system compiler."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -8,6 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import typer
+
+from mumford.cli import app
 
 ROOT = Path(__file__).parents[1]
 # The dependencies of this environment serve, but not its checkout, Sage or tools for development.
@@ -84,3 +88,12 @@ def test_without_sage_a_proof_says_what_to_install(installed):
 def test_the_shell_completes(installed, words, expected):
     place = {"COMP_WORDS": f"mumford {words}", "COMP_CWORD": str(len(words.split()))}
     assert installed(_MUMFORD_COMPLETE="complete_bash", **place).stdout.split() == [expected]
+
+
+def test_the_manual_names_every_command_and_flag():
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    commands = typer.main.get_command(app).commands
+    assert all(f"`{name}`" in (ROOT / "docs/commands.md").read_text() for name in commands)
+    spellings = [x.opts for each in commands.values() for x in each.params if x.opts[0][0] == "-"]
+    assert len(spellings) > 30
+    assert [x for x in spellings if not any(re.search(rf"{flag}\b", manual) for flag in x)] == []

@@ -7,9 +7,11 @@ import subprocess
 
 import pytest
 
+from mumford.cli import app
 from mumford.curves import load_curve
 from mumford.emit.items import split
 from mumford.emit.vendoring import keep_only
+from mumford.errors import BadInput
 from mumford.native.compilers import find_compiler
 from mumford.native.header import declarations
 from mumford.options import Family
@@ -83,12 +85,10 @@ def test_a_static_source_leaves_the_includers_warnings_on(generated, tmp_path):
     assert re.match(r"main.c:2:.*overlength-strings", result.stderr)
 
 
-def test_check_takes_a_static_output_and_names_what_a_trimmed_one_lacks(cli, generated, tmp_path):
-    write(tmp_path, generated(101, static=True, features=("portable",)))
-    assert cli("check", tmp_path).returncode == 0
-    write(tmp_path, generated(101, only=("fe_mul",)))
-    result = cli("check", tmp_path)
-    assert result.returncode == 2 and "without --only" in result.stderr
+def test_the_harness_takes_a_static_output_and_names_what_a_trimmed_one_lacks(built):
+    assert built(101, static=True, target="portable").dll.c_fe_mul
+    with pytest.raises(BadInput, match="without --only"):
+        built(101, only=("fe_mul",))
 
 
 def test_only_drops_the_kernels_that_nothing_calls(generated):
@@ -135,9 +135,9 @@ def test_features_keep_the_named_paths_and_the_command_names_every_flag(cli, tmp
         (["--fiat", "--arithmetic", "folding"], "--fiat is for Montgomery form"),
     ],
 )
-def test_a_wrong_name_is_refused_and_nothing_is_written(cli, tmp_path, flags, message):
-    result = cli("field", "101", "-o", tmp_path / "out", *flags)
-    assert result.returncode == 2 and message in result.stderr
+def test_a_wrong_name_is_refused_and_nothing_is_written(tmp_path, flags, message):
+    with pytest.raises(BadInput, match=message):
+        app(["field", "101", "-o", str(tmp_path / "out"), *flags])
     assert not (tmp_path / "out").exists()
 
 
