@@ -57,6 +57,7 @@ def signature(formula: Formula) -> list[Markup]:
 def plain(text: object) -> Markup:
     """Words or a polynomial, with the exponents, the indices and the signs in them typeset."""
     html = str(escape(visible(str(text)))).replace("*", "&middot;").replace(" - ", f" {_MINUS} ")
+    html = re.sub(r"\b([A-Za-z]{1,3})(\d+)_(\d+)\b", r"\1<sub>\2,\3</sub>", html)
     html = re.sub(r"\b([A-Za-z]{1,3})_?(\d+)\b", r"\1<sub>\2</sub>", html)
     return Markup(re.sub(r"\^(\d+)", r"<sup>\1</sup>", html))
 

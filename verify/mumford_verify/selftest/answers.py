@@ -31,7 +31,10 @@ class SageField:
 class SageGroup(SageField):
     def __init__(self, curve: Curve) -> None:
         super().__init__(curve.base)
-        self.genus, self.ring = curve.genus, self.field["x"]
+        from sage.rings.polynomial.polynomial_ring_constructor import PolynomialRing
+
+        kind = "generic" if self.binary else None  # NTL's are many times slower on binary fields
+        self.genus, self.ring = curve.genus, PolynomialRing(self.field, "x", implementation=kind)
         self.f, self.h = map(self._polynomial, (curve.f, curve.h))
 
     def combination(self, *terms: tuple[int, Divisor]) -> Divisor:
