@@ -196,7 +196,27 @@ static void group_step(int operation, int r, int a, int b)
     compare_point(r);
 }
 
-#ifdef HAS_BATCHES
+/* Any bytes, or an element's with one byte changed, are refused or are an element's only ones. */
+static void compression_step(int operation, int r, int a)
+{
+    uint8_t bytes[TUNED_COMPRESSED_BYTES], again[PLAIN_COMPRESSED_BYTES];
+    const uint8_t *given = take(operation % 2 ? sizeof bytes : 2);
+    tuned_point before = tuned.points[a];
+    int status;
+
+    if (operation % 2) {
+        memcpy(bytes, given, sizeof bytes);
+    } else {
+        tuned_compress(bytes, &before);
+        bytes[given[0] % sizeof bytes] ^= given[1];
+    }
+    AGREE(decompress, P(r), bytes);
+    compare_point(r);
+    plain_compress(again, &plain.points[r]);
+    CHECK(status != 0 || memcmp(again, bytes, sizeof bytes) == 0);
+    CHECK(operation % 2 || given[1] || (status == 0 && tuned_equal(&before, &tuned.points[r])));
+}
+
 /* A batch of the registers in turn, against one call for each. */
 static void batch_step(int operation, int a, int b)
 {
@@ -221,7 +241,6 @@ static void batch_step(int operation, int a, int b)
     for (int i = 0; i < BATCH; i++)
         compare_point(REGISTERS + i);
 }
-#endif
 
 #ifdef TUNED_KUMMER_BYTES
 static void kummer_step(void)
@@ -282,10 +301,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
         if (head[0] < 128)
             field_step(operation, r, a, b);
-#ifdef HAS_BATCHES
         else if (operation >= 124)
             batch_step(operation, a, b);
-#endif
+        else if (operation < 120 && operation >= 108)
+            compression_step(operation, r, a);
 #ifdef TUNED_KUMMER_BYTES
         else if (operation >= 120)
             kummer_step();

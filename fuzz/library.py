@@ -34,9 +34,8 @@ def build(files: Mapping[str, str], folder: Path, flags: Sequence[str] = SANITIS
     if not shutil.which("clang"):
         raise MissingTool("libFuzzer comes with clang", "apt install clang libclang-rt-dev")
     write_files(folder, files)
-    defines = ["-DHAS_BATCHES"] * ("tuned_add_batch(" in files["tuned.h"])
     driver = Path(__file__).with_suffix(".c")
-    command = ["clang", *flags, *defines, "-I.", str(driver), "tuned.c", "plain.c", "-o", "fuzzer"]
+    command = ["clang", *flags, "-I.", str(driver), "tuned.c", "plain.c", "-o", "fuzzer"]
     subprocess.run(command, cwd=folder, check=True)
     return folder / "fuzzer"
 

@@ -175,6 +175,7 @@ def test_a_librarys_report_has_its_chain_its_hashes_and_its_formulas(curve, form
     }
     assert {x["id"] for x in report["formulas"]} == set(re.findall(r"Proved: +(\S+)", files["p.h"]))
     assert formula in page.text and all(x[0] == "#" or x in files for x in page.links)
+    assert {x["status"] for x in library["chain"]} == {"proved", "tested", "trusted"}
     for link in library["chain"]:
         assert f"{link['name']}{link['status']}{link['detail']}" in page.text
 

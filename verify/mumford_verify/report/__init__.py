@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 __all__ = ["describe", "formula_report", "library_report"]
 
 FORMAT = 1
-_PACKAGES = ("python-flint", "z3-solver")
 
 
 def formula_report(described: Sequence[Described]) -> dict[str, str]:
@@ -58,7 +57,7 @@ def library_report(output: "Output", files: Mapping[str, str], command: str) -> 
         **{key: manifest.get(key) for key in ("prefix", "field", "modulus", "equation", "target")},
         "arithmetic": f"{output.field.family}: {output.field.reason}",
         "notes": list(output.notes),
-        "chain": [asdict(link) for link in getattr(output, "chain", ())],
+        "chain": [asdict(link) for link in output.chain],
         "files": {name: digest(x) for name, x in files.items()},
     }
     return _files(f"{manifest['prefix']}.", described, library)
@@ -96,15 +95,11 @@ def _files(
 def _versions() -> dict[str, str]:
     """Of what did the checking. Sage is named only if it ran."""
     found = {"Mumford": __version__, "Python": platform.python_version()}
+    found["python-flint"] = version("python-flint")
     if "sage.rings.rational_field" in sys.modules:
         from sage.version import version as sage
 
         found["Sage"] = sage
-    for package in _PACKAGES:
-        try:
-            found[package] = version(package)
-        except PackageNotFoundError:
-            continue
     return found
 
 
