@@ -16,6 +16,7 @@ from mumford.emit.provenance import claim
 from mumford.errors import BadInput, CheckFailed, Place
 from mumford.expand import check_cost, count, expand
 from mumford.extensions.base import Extension, Site
+from mumford.extensions.kummer_lanes import vector_ladders
 from mumford.kernels import Kernel, make_kernel
 from mumford.language import Formula, load_formula, shipped_formulas
 from mumford.language.builder import Builder
@@ -41,6 +42,9 @@ _API = Section(
         calling("surface_mul", "void", "kummer_mul", f"{_PAIR}, {SCALAR}",
                 "r = k*a, for any k and any a. Constant time in both, and their traces are wiped"
                 " from the stack; len is taken to be public."),
+        calling("surface_mul_batch", "void", "kummer_mul_batch", f"{_PAIR}, {SCALAR}, size_t n",
+                "The same for each of n elements, where k_i is the len bytes at k + i*len. r may"
+                " equal a, but overlaps it in no other way. Constant time; n is public too."),
         calling("surface_equal", "int", "kummer_equal", "const mf_kummer *a, const mf_kummer *b",
                 "1 or 0. Constant time."),
         calling("surface_encode", "void", "kummer_encode", "uint8_t *out, const mf_kummer *a",
@@ -92,6 +96,7 @@ def kummer(site: Site) -> Extension | None:
         "coordinates": " : ".join(shape.model.point),
         "neutral": [elements_initializer([*map(int, x)], curve.p, *site.layout) for x in members],
         "surface": shape.node is not None,
+        **vector_ladders(site, [x.program for x in choices(_STEP)], known),
     }
     return Extension(
         "kummer",

@@ -14,6 +14,7 @@ _INLINED = 120  # a routine of at most so many instructions is cheaper to repeat
 _LINE = 96
 _PRODUCTS = {Do.MAC: "MAC", Do.MAC_LOW: "MAC", Do.MAC_HIGH: "MAC_HIGH", Do.QUOTIENT: "MUL"}
 _SIGNS = {Do.ADD: "+", Do.SUB: "-", Do.SHL: "<<", Do.SHR: ">>", Do.LOW: "&", Do.FLIP: "^"}
+_EXCHANGES: dict[Lanes, str] = {(1, 0, 3, 2): "NEIGHBOURS", (2, 3, 0, 1): "HALVES"}
 _ONES = (1 << 64) - 1
 _ARRAYS = "abc"
 
@@ -25,6 +26,7 @@ class Unit:
     text: str
     literals: tuple[Lanes, ...]
     residues: tuple[Step, ...]  # a run-time curve's constants, in the order that kernels read them
+    registers: int  # the most that a kernel and a routine that it calls have as variables
 
     def on(self, target: Vectors) -> str:
         name = target.title
@@ -45,7 +47,7 @@ def print_unit(prefix: str, kernels: Iterable[LaneKernel], inlined: Iterable[str
     bodies = [printer.kernel(x, x.name in inlined) for x in kernels]
     table = f"static const mf_@path mf_{prefix}_literals_@path[] = {{\n@literals\n}};"
     text = "\n\n".join([table, *printer.functions, *bodies])
-    return Unit(text, tuple(printer.literals), tuple(printer.residues))
+    return Unit(text, tuple(printer.literals), tuple(printer.residues), sum(printer.deepest))
 
 
 class _Printer:
@@ -57,6 +59,7 @@ class _Printer:
         self._places: dict[tuple[Lanes, ...], int] = {}
         self._names: dict[Routine, str] = {}
         self._titles = Counter[str]()
+        self.deepest = [0, 0]  # the most variables of a kernel, and of a routine
 
     def _literal(self, *limbs: Lanes) -> int:
         if limbs not in self._places:
@@ -70,6 +73,8 @@ class _Printer:
             number = self._titles[routine.name]
             self._names[routine] = name = f"{self.prefix}_{routine.name}_{number}_@path"
             statements, variables, literals = _statements(routine)
+            spares = sum(op.do is Do.MAC for op in routine.ops)
+            self.deepest[1] = max(self.deepest[1], variables + spares)
             places = [f"K[{self._literal(x)}]" for x in literals]
             lines = [*_wrapped(x.format(*places) for x in statements)]
             arrays = ["K", *(f"x{i}" for i in range(operands))]
@@ -104,6 +109,7 @@ class _Printer:
             name = self._routine(step.routine, len(step.operands))
             arguments = ", ".join([pointers[index], "K", *(pointers[x] for x in step.operands)])
             lines.append(f"{name}({arguments});")
+        self.deepest[0] = max(self.deepest[0], size * len(arrays))
         lines += _copies({i: pointers[x] for i, x in enumerate(kernel.outputs)}, size)
         declarations = [
             "const mf_@path *M = known, *a = in_a, *b = in_b, *c = in_c;",
@@ -198,6 +204,8 @@ def _mask(op: Op) -> Lanes:
 def _expression(op: Op, x: list[str]) -> str:
     if op.do is Do.LOAD:
         return f"x{op.number}[{op.lanes[0]}]"
+    if op.do is Do.SHUFFLE and op.lanes in _EXCHANGES:
+        return f"MF_LANES_{_EXCHANGES[op.lanes]}({x[0]})"
     if op.do is Do.SHUFFLE:
         return f"MF_LANES_PICK({', '.join([*x, *map(str, op.lanes)])})"
     return f"{x[0]} {_SIGNS[op.do]} {x[1] if x[1:] else op.number}" if op.do in _SIGNS else ""

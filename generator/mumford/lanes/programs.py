@@ -1,5 +1,6 @@
 """Field programs rearranged for batches, which share inversions and cannot branch on a guard."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
 
@@ -20,19 +21,7 @@ def on_points(program: Program) -> Program:
         order = [*reversed(range(genus)), *reversed(range(genus, 2 * genus))]
         inputs = tuple(tuple(names[i] for i in order) for names in program.inputs)
         return Program(program.steps, inputs, tuple(program.outputs[i] for i in order))
-    steps: list[Step] = []
-    moved: list[int] = []
-    abscissas = {names[0]: f"minus_{names[0]}" for names in program.inputs}  # u is x - x1
-    for step in program.steps:
-        steps.append(replace(step, operands=tuple(moved[x] for x in step.operands)))
-        if step.op is Op.INPUT and step.name in abscissas:
-            steps[-1] = replace(step, name=abscissas[step.name])
-            steps.append(Step(Op.SCALE, (len(steps) - 1,), Fraction(-1), step.name))
-        moved.append(len(steps) - 1)
-    x, y = (moved[value] for value in program.outputs)
-    steps.append(Step(Op.SCALE, (x,), Fraction(-1)))
-    inputs = tuple((abscissas[first], second) for first, second in program.inputs)
-    return Program(tuple(steps), inputs, (len(steps) - 1, y))
+    return with_signs(program, [names[0] for names in program.inputs], [0])  # u is x - x1
 
 
 def around_inversion(program: Program) -> tuple[Program, Program] | None:
@@ -89,3 +78,31 @@ def with_witness(program: Program) -> Program:
         steps.append(Step(Op.MUL, (len(steps) - 1, *guard.operands)))
     inputs = ((*program.inputs[0], "witness_"), *program.inputs[1:])
     return drop_unused(Program(tuple(steps), inputs, (*program.outputs, len(steps) - 1)))
+
+
+def with_signs(program: Program, negated: Collection[str], results: Collection[int]) -> Program:
+    """The same formula, where some inputs and some results are held as their negatives."""
+    steps: list[Step] = []
+    moved: list[int] = []
+    for step in program.steps:
+        steps.append(replace(step, operands=tuple(moved[x] for x in step.operands)))
+        if step.op is Op.INPUT and step.name in negated:
+            steps[-1] = replace(step, name=f"minus_{step.name}")
+            steps.append(Step(Op.SCALE, (len(steps) - 1,), Fraction(-1), step.name))
+        moved.append(len(steps) - 1)
+    outputs = [moved[value] for value in program.outputs]
+    for place in sorted(results):
+        steps.append(Step(Op.SCALE, (outputs[place],), Fraction(-1)))
+        outputs[place] = len(steps) - 1
+    inputs = (tuple(f"minus_{x}" if x in negated else x for x in names) for names in program.inputs)
+    return Program(tuple(steps), tuple(inputs), tuple(outputs))
+
+
+def with_unit(program: Program, result: int) -> Program:
+    """Multiply a result by a further input, first in the last operand, which is to be 1.
+
+    That costs nothing in a spare lane, and the result comes out beside the others."""
+    size, outputs = len(program.steps), list(program.outputs)
+    steps = (*program.steps, Step(Op.INPUT, name="unit_"), Step(Op.MUL, (outputs[result], size)))
+    outputs[result] = size + 1
+    return Program(steps, (*program.inputs[:-1], ("unit_", *program.inputs[-1])), tuple(outputs))

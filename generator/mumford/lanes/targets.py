@@ -8,8 +8,8 @@ from mumford.targets import find_target
 
 @dataclass(frozen=True)
 class Vectors:
-    """`products` is assembly for r = x*y and for r += x*y, where %0 is r, %1 is free, and %2 and %3
-    are x and y. With a multiplier of 52 bits the two add the low and the high half to r instead."""
+    """`products` is assembly for r = x*y and for r += x*y, if that is one instruction, with r, x
+    and y in this order. With a multiplier of 52 bits they add the low and the high half to r."""
 
     name: str
     mask: int  # its bit in runtime/cpu.h
@@ -19,6 +19,7 @@ class Vectors:
     attribute: str  # what lets a compiler use its registers
     register: str  # their constraint in inline assembly
     products: tuple[str, ...] = ()
+    select: str = ""  # %0 = %2 where the mask %3 is all ones; elsewhere %1, or else it stays
     variant: str = ""
 
     @property
@@ -43,14 +44,15 @@ _CONDITIONS = {
     " && !defined(__CYGWIN__)",
     "aarch64": "defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)",
 }
-_MULUDQ = ("vpmuludq %3, %2, %0", r"vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0")
-_MADD52 = ("vpmadd52luq %3, %2, %0", "vpmadd52huq %3, %2, %0")
-_UMULL = ("umull %0.2d, %2.2s, %3.2s", "umlal %0.2d, %2.2s, %3.2s")
+_MULUDQ = ("vpmuludq %2, %1, %0", "")
+_MADD52 = ("vpmadd52luq %2, %1, %0", "vpmadd52huq %2, %1, %0")
+_UMULL = ("umull %0.2d, %1.2s, %2.2s", "umlal %0.2d, %1.2s, %2.2s")
+_TERNARY = "vpternlogq $0xd8, %3, %2, %0"
 
-IFMA = Vectors("ifma", 256, "x86-64", 8, 52, "avx512f,avx512ifma", "v", _MADD52)
-AVX512F = Vectors("avx512f", 128, "x86-64", 8, 32, "avx512f", "v", _MULUDQ)
-AVX2 = Vectors("avx2", 64, "x86-64", 4, 32, "avx2", "x", _MULUDQ)
-NEON = Vectors("neon", 1024, "aarch64", 2, 32, "", "w", _UMULL)
+IFMA = Vectors("ifma", 256, "x86-64", 8, 52, "avx512f,avx512ifma", "v", _MADD52, _TERNARY)
+AVX512F = Vectors("avx512f", 128, "x86-64", 8, 32, "avx512f", "v", _MULUDQ, _TERNARY)
+AVX2 = Vectors("avx2", 64, "x86-64", 4, 32, "avx2", "x", _MULUDQ, "vblendvpd %3, %2, %1, %0")
+NEON = Vectors("neon", 1024, "aarch64", 2, 32, "", "w", _UMULL, "bit %0.16b, %2.16b, %3.16b")
 VPCLMUL = Vectors("vpclmul", 512, "x86-64", 2, 0, "avx2", "x")
 
 VECTORS = (IFMA, AVX512F, AVX2, NEON, VPCLMUL)  # tried in this order at run time
