@@ -85,7 +85,7 @@ class _Lowering:
         return self.out.elements([x.weight if x and x.pack is None else 0 for x in vector])
 
     def _bias(self, form: _Form) -> tuple[list[int], list[int]]:
-        """What to add to each limb of a lane to keep it from being negative, and its bounds then."""
+        """What keeps each limb of a lane from being negative, and the bounds then."""
         layout = self.out.layout
         less, more = [0] * layout.limbs, [0] * layout.limbs
         for source, weight in form.items():
