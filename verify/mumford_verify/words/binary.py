@@ -1,6 +1,6 @@
 """The proof of word programs over a binary field: each step is an identity of bit matrices."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -56,12 +56,24 @@ class BinaryWiring(Wiring):
         return result if self._holds(step.act, step.number, operands, result) else None
 
     def _holds(self, act: Act | None, number: int, operands: list[Held], result: Held) -> bool:
-        names, result = Names(), self._resolved(result)
-        operands = [self._resolved(x) for x in operands]
+        operands, result = [self._resolved(x) for x in operands], self._resolved(result)
+        if self._follows(act, number, operands, result, ()):
+            return True
+        # Equal sums are written once, so a word of one operand may be the sum of two of another.
+        given = {word for x in operands for word in (*x.limbs, *x.odd)}
+        computed = (x for x in given if x in self.made and x not in self.loaded)
+        definitions = ((word, *self._definition(word)) for word in computed)
+        sums = [word for word, do, x, _ in definitions if do is Do.XOR and given.issuperset(x)]
+        return bool(sums) and self._follows(act, number, operands, result, sums)
+
+    def _follows(
+        self, act: Act | None, number: int, operands: list[Held], result: Held, sums: Sequence[Word]
+    ) -> bool:
+        names = Names()
         given = tuple(Held(names.of(x.limbs), x.high, names.of(x.odd)) for x in operands)
         lengths = tuple(self.lengths.get(word, self.bits) for word in names)
         words = (*result.limbs, *result.odd)
-        needed = self._needed(words, names)
+        needed = self._needed((*words, *sums), names.keys() - sums)
         if needed is None:
             return False
         definitions = tuple(
