@@ -7,7 +7,7 @@ SHOWCASE := brainpoolP256r1 generic1271 g3-sutherland61
 FUZZ_SECONDS ?= 30
 FUZZ_CURVES ?= small-prime small-binary P-256 gaudry-schost g3-sutherland61 c2tnb191v1
 
-.PHONY: all proofs generated bench test lint test-database papers fuzz clean
+.PHONY: all proofs generated bench test lint test-database papers fuzz mutants clean
 .NOTPARALLEL:
 
 all: proofs generated bench
@@ -48,6 +48,10 @@ fuzz: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check atheris
 	for reader in formula system equation curve database; do $(BIN)/python fuzz/parsers.py $$reader -max_total_time=$(FUZZ_SECONDS) || exit; done
 	for curve in $(FUZZ_CURVES); do $(BIN)/python fuzz/library.py $$curve -max_total_time=$(FUZZ_SECONDS) || exit; done
+
+# Plants faults at every stage, and counts what the checkers reject.
+mutants: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m mutation
 
 clean:
 	rm -rf build .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache

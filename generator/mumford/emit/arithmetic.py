@@ -107,6 +107,7 @@ class Arithmetic:
                 kernel.schedule,
                 kernel.hot and self.inlines and self.field.limbs <= 2 and not self.field.modulus,
             )
+        routines.ledger.check_kernel(kernel.schedule, body, self.field.limbs, self.field.word_bits)
         split = body.index("") + 1
         unused = "(void)F; (void)a; (void)b; (void)c;"
         body = ["const mf_field *F = &C->field;", *body[:split], unused, *body[split:]]

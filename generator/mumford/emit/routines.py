@@ -99,6 +99,7 @@ class Routines:
         if program not in self.programs:
             acts = (schedule.steps[index].act for index in run)
             self._define(program, arrays, title or _title(list(acts)), inline or bool(title))
+        self.ledger.note_call(self.programs[program], arrays)
         if in_place:
             self.ledger.check_in_place(program)
         pointers = {FIELD_ARRAY: "(const mf_word *)F", **arguments}
