@@ -13,7 +13,7 @@
 
 #define REGISTERS 4
 #define STEPS 48
-#define BATCH 9
+#define BATCH 33 /* long enough to share inversions, with one left over from any vector */
 
 #define CHECK(holds)                                             \
     do {                                                         \

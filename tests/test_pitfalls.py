@@ -173,6 +173,23 @@ def test_a_projective_addition_sees_equal_points_at_different_scales(built):
     assert result.raw == bytes(128)
 
 
+@pytest.mark.parametrize(
+    "options", [{}, *thorough(({"features": None},))], ids=["scalar", "vectors"]
+)
+def test_a_neutral_or_opposite_pair_spoils_no_other_slot_of_a_batch(built, options):
+    dll, size = built(E, **options).dll, 3 * 8  # x, y and the weight
+    usual = (known.P, (0, 39), (55, 77))
+    for slot, row in product((0, 17, 39), known.SUMS[E][:5]):
+        rows = [row if i == slot else usual for i in range(40)]
+        a, b, sums = arrays = [ctypes.create_string_buffer(40 * size) for _ in range(3)]
+        for i, given in enumerate(rows):
+            for array, point in zip(arrays, given, strict=True):
+                data = cantor.encode(E, element(E, point))
+                assert dll.c_decode(ctypes.byref(array, i * size), data) == 0
+        dll.c_add_batch(a, a, b, ctypes.c_size_t(40))
+        assert a.raw == sums.raw
+
+
 @pytest.mark.parametrize("modulus, factor", [("t^5 + t^2", "t"), ("t^5 + t + 1", "t^2 + t + 1")])
 def test_a_reducible_modulus_is_refused_with_its_factor(modulus, factor):
     with pytest.raises(BadInput, match=f"factor {re.escape(factor)}$"):

@@ -104,7 +104,7 @@ def test_users_text_stays_a_comment_in_c(tmp_path):
     text = with_odd_text(load_formula("g1/jacobian/dbl-a3").path.read_text())
     (tmp_path / "*").mkdir()
     (path := tmp_path / "*" / "??*.fml").write_text(text)
-    options = Options(formulas=(str(path),), target="portable")
+    options = Options(formulas=(str(path),), target="portable", features=("portable",))
     files = generate(load_curve("y^2 = x^3 - 3x + 6", "101"), options).files
     for name, content in files.items():
         (tmp_path / name).write_text(content)
@@ -118,6 +118,13 @@ def test_a_report_overwrites_only_its_own_files(tmp_path):
     with pytest.raises(BadInput, match="Mumford did not write this file"):
         verify.run(["g1/affine/add"], report=tmp_path)
     assert [(x.name, x.read_text()) for x in tmp_path.iterdir()] == [("report.md", "my notes")]
+
+
+def test_a_report_shows_the_text_that_was_judged(tmp_path):
+    (tmp_path / "my.fml").write_text(AVANZI)
+    formula = load_formula(str(tmp_path / "my.fml"))
+    (tmp_path / "my.fml").write_text("edited during the proof")
+    assert describe(formula, None, Outcome(Verdict.UNKNOWN)).facts["text"] == AVANZI
 
 
 def test_each_example_is_valid_and_is_the_exception_that_it_claims():
@@ -165,7 +172,10 @@ def test_a_picture_has_every_product_and_reduction_and_no_boxes_overlap(name):
     ],
 )
 def test_a_librarys_report_has_its_chain_its_hashes_and_its_formulas(curve, formula):
-    subject, options = load_curve(*curve), Options(prefix="p")
+    subject, options = (
+        load_curve(*curve),
+        Options(prefix="p", target="portable", features=("portable",)),
+    )
     output = generate(subject, options)
     files = with_evidence(output, subject, options, "", True, False).files
     report = json.loads(files["p.report.json"])

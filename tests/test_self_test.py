@@ -31,7 +31,7 @@ def run(folder, files, *sources):
 
 @pytest.fixture(scope="module")
 def files():
-    return with_self_test(G, target="portable")
+    return with_self_test(G, target="portable", features=("portable",))
 
 
 def test_sages_answers_are_the_known_ones():

@@ -69,6 +69,7 @@ class Formula:
     cost: Cost | None = field(compare=False)  # as declared, for the default expansion
     cost_place: Place | None = field(compare=False, repr=False)
     lines: tuple[Line, ...] = field(compare=False, repr=False)  # of the statements
+    text: str = field(compare=False, repr=False)  # as it was read; the file may have changed since
 
     @cached_property
     def statements(self) -> tuple[Node, ...]:
@@ -147,6 +148,7 @@ def parse_formula(text: str, path: Path) -> Formula:
         cost=_cost(cost) if cost else None,
         cost_place=cost.place if cost else None,
         lines=lines[first:],
+        text=text,
     )
 
 

@@ -9,7 +9,6 @@ from mumford import pipeline
 from mumford.errors import BadInput
 from mumford.expand import Variant, Variants, choices, count, expand
 from mumford.fields import Field, binary_field, families
-from mumford.files import read_text
 from mumford.kernels import Kernel, make_kernel
 from mumford.language import Formula
 from mumford.language.surfaces import KUMMER
@@ -59,7 +58,7 @@ def describe(
         "cost": asdict(count(program)),
         "file": formula.path.name,
         "source": formula.source or None,
-        "text": read_text(formula.path),
+        "text": formula.text,
         "theorem": theorem(formula, outcome.excluded if judged else None),
         "holds_in": characteristics(formula, outcome.excluded) if proved else None,
         "coordinates": {x.name: x.meaning for x in operands},

@@ -22,7 +22,7 @@ from mumford.options import Family
 from mumford_verify import cantor
 from mumford_verify.selftest.answers import SageField, SageGroup
 
-_BATCH = 9  # fills vectors of 4 and of 8 lanes, with one left over
+_BATCH = 33  # long enough to share inversions, with one left over from any vector
 
 
 class Row(NamedTuple):
