@@ -1,0 +1,59 @@
+"""Mutants of the C that joins a kernel's routines. No two of its variables hold the same value."""
+
+import re
+from functools import cache
+from types import SimpleNamespace
+
+from mumford.emit import calls
+from mumford.emit.routines import Routines
+from mumford.targets import CARRYLESS, PORTABLE
+from mumford_verify.calls import check_calls
+from mutation import changed, pick, subjects
+
+SUBJECTS = [
+    (field, job)
+    for field in ("2^61-1", "P-256", "any 128", "GF(2^163)")
+    for job in ("madd", "genus 2")
+]
+
+_POINTER = r"(?<=[(, &])[\w>-]+(?:\[\d+\])?(?:\.w)?(?=[,)])"
+
+
+@cache
+def subject(name):
+    made = subjects.scheduled(*name)
+    routines = Routines(made.field, CARRYLESS if made.field.modulus else PORTABLE, [])
+    body = [re.sub(r"\s*/\*.*", "", x) for x in calls.stepwise(routines, made.schedule, False)]
+    return SimpleNamespace(
+        **vars(made), original=tuple(body), calls=routines.ledger.calls[id(made.schedule)]
+    )
+
+
+def argument(subject, random):
+    index, line = pick(random, subject.original, lambda x: x.startswith("mf_op_"))
+    old = random.choice(list(re.finditer(_POINTER, line)))
+    earlier = (x for x in subject.original[:index] if x.startswith("mf_op_"))
+    new = random.choice(re.findall(_POINTER, " ".join(earlier))[-9:])
+    return changed(subject.original, index, line[: old.start()] + new + line[old.end() :])
+
+
+def dropped_line(subject, random):
+    return changed(subject.original, pick(random, subject.original, bool)[0])
+
+
+def short_array(subject, random):
+    index, line = pick(random, subject.original, lambda x: x.startswith("mf_word "))
+    shorter = re.sub(r"\d+(?=\])", lambda match: str(int(match[0]) - 1), line)
+    return changed(subject.original, index, shorter)
+
+
+KINDS = {"an argument": argument, "a dropped line": dropped_line, "a short array": short_array}
+
+
+def check(subject, mutant):
+    field = subject.field
+    check_calls(subject.schedule, mutant, subject.calls, field.limbs, field.word_bits)
+
+
+def agrees(*_):
+    return False
