@@ -23,7 +23,9 @@ def links(
     proved: Sequence[str], arithmetic: Arithmetic, extensions: Sequence[Extension]
 ) -> Iterator[Link]:
     """`proved` has one claim for each formula in use."""
-    field, ledgers = arithmetic.field, [each.ledger for each in arithmetic.paths]
+    widened = [x for each in extensions for x in each.context.get("lane_routines", ())]
+    paths = [*arithmetic.paths, *widened]
+    field, ledgers = arithmetic.field, [each.ledger for each in paths]
     if proved:
         detail = (
             f"Formulas with a proof in Sage, matched by the hash of their content: {len(proved)}."
@@ -49,7 +51,7 @@ def links(
         detail = f"The C of {bodies} kernels hands each routine the values that it was proved for."
         yield Link("calls", Status.PROVED, detail)
 
-    for each in (each for each in arithmetic.paths if each.programs):
+    for each in (each for each in paths if each.programs):
         name, code = each.path.name, each.ledger.code
         if code.keys() == each.programs.keys():
             kind, unit = (
@@ -66,7 +68,8 @@ def links(
         calls = sum(map(check_kernel, kernels))
         detail = f"{len(kernels)} kernels of {calls:,} calls compute their polynomials{every}."
         yield Link("vector kernels", Status.PROVED, f"{detail} No lane overflows.")
-        detail = "Their printer, and the C that fills and joins the lanes, are run against Cantor."
+    if kernels or widened:
+        detail = "Their last printing, and the C that fills the lanes, are run against Cantor."
         yield Link("vector kernels in C", Status.TESTED, detail)
 
     checks_code = any(ledger.code for ledger in ledgers)

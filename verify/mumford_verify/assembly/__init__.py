@@ -23,6 +23,7 @@ READERS: dict[str, Callable[[Terms, Sequence[str]], Code]] = {
     "armv7": arm.Armv7,
     "pclmul": Pairs,
     "pmull": Pairs,
+    "vpclmul": Pairs,  # before its vectors are widened
 }
 
 
