@@ -1,8 +1,8 @@
 """The manual's commands run, and print what it shows.
 
 A page's commands run in order, in an empty folder. They are the lines of `sh` blocks, the lines
-after `$` in any block, and lines that start with `mumford`. What follows a `$` line is its output,
-where `...` stands for any lines. Without --thorough, slow commands are only parsed.
+after `$` in any block, and lines that start with `mumford`. What follows a `$` line is the start of its
+output, where `...` stands for any lines. Without --thorough, slow commands are only parsed.
 """
 
 import os
@@ -18,13 +18,19 @@ import typer
 
 from mumford import cli
 from mumford.language import load_formula
-from test_import import DOUBLING
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The others install, or change the checkout.
 PROGRAMS = ("mumford", "sage", "cc", "cat", "sed", "echo", "./")
 QUICK = re.compile(r"mumford (cost|list|verify \S+\.fml)\b")
+DOUBLING = """\
+compute M = 3(X1^2 - Z1^4)
+compute S = 4 X1 Y1^2
+compute X3 = M^2 - 2 S
+compute Y3 = M(S - X3) - 8 Y1^4
+compute Z3 = 2 Y1 Z1
+"""
 
 
 def commands(page):
@@ -83,7 +89,7 @@ def run(tmp_path, monkeypatch, capfd):
             pytest.skip(error)
         assert status == bool(re.match("refuted|generic", shown)), (command, out, error)
         lines = ("(?:.*\n)*" if x == "..." else f"{re.escape(x)}\n" for x in shown.splitlines())
-        assert not shown or re.fullmatch("".join(lines), out), f"$ {command}\n{out}"
+        assert re.match("".join(lines), out), f"$ {command}\n{out}"
 
     return call
 

@@ -99,6 +99,7 @@ def test_a_wrong_formula_fails_at_once_and_symbolically(name, old, new):
         ("g2/affine/add-avanzi", "guard r != 0", "", None, "a divisor may be zero"),
         ("g1/jacobian/add", "guard Z3 != 0", "", None, "a denominator may be zero"),
         ("g1/jacobian/add", "guard Z3 != 0", "guard Z3 - Z3", None, "a guard fires"),
+        ("g1/xz/ladder-binary-hx", "guard Z4 != 0", "guard Z4\nguard 2", None, "a guard fires"),
         ("g1/jacobian/dbl-half", "", "", (), "a divisor may be zero"),
         ("g1/affine/add", "- x1\n", "- x1/3*3\n", None, "a divisor may be zero"),
     ],

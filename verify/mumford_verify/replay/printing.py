@@ -109,6 +109,8 @@ def _expression(step: Step, operands: Sequence[tuple[str, int]]) -> tuple[str, i
             return f"{operand(0, _ATOM)}**2", _POWER
         case Op.INV:
             return f"1/{operand(0, _POWER)}", _PRODUCT
+        case Op.GUARD if operands[0][0].isdigit():  # in the field, where it may be zero
+            return f"guard({number(Fraction(operands[0][0]))})", _ATOM
         case Op.GUARD:
             return f"guard({operand(0, _SUM)})", _ATOM
     return operands[0]  # a mark for a reduction
