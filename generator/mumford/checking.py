@@ -14,14 +14,18 @@ from mumford.curves import Curve
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import BadInput, CheckFailed, Place
 from mumford.files import read_text
-from mumford.native import leaks
+from mumford.native import batch_cases, leaks
 from mumford.native.cases import Case, GroupCases, field_cases, verify
 from mumford.native.compilers import Compiler, feature_flag, optional_functions
 from mumford.native.executable import Executable
 from mumford.native.machines import MACHINES, Machine, host_features, path_name
 from mumford.native.manifest import Manifest, looks_like_manifest, read_manifest
 from mumford.native.protocol import Op, Reply, Request, Runner, Status
+from mumford.native.vectors import VectorBuild, vector_builds
 from mumford_verify import cantor
+
+_ON_VECTORS = (Op.CURVE_INIT, Op.KUMMER_MUL, *(op for op in Op if op >= Op.ADD_BATCH))
+_VALGRIND_LACKS = 128 | 256  # AVX-512
 
 
 @dataclass(frozen=True)
@@ -116,14 +120,18 @@ def all_cases(files: Mapping[str, str], manifest: Manifest) -> list[Case]:
     if manifest.base:
         cases: list[Case] = list(field_cases(manifest.base, size, random))
         if manifest.curve:
-            cases += GroupCases(manifest.curve, size).everything(random, optional)
+            group = GroupCases(manifest.curve, size)
+            cases += group.everything(random, optional)
+            cases += batch_cases.on_one_curve(group, Random(0), optional)
         return cases
     cases = list(setup_errors(manifest.bits, manifest.genus))
-    for curve in _run_time_curves(manifest.bits, manifest.genus, random):
+    curves = _run_time_curves(manifest.bits, manifest.genus, random)
+    for curve in curves:
         group = GroupCases(curve, size)
         cases += [group.setup(), *field_cases(curve.p, size, random, 6)]
         cases += group.everything(random, optional)
-    return cases
+        cases += batch_cases.on_one_curve(group, Random(0), optional)
+    return cases + list(batch_cases.on_many_curves(curves, size, Random(0), optional))
 
 
 def verify_generator(runner: Runner, files: Mapping[str, str], manifest: Manifest) -> int:
@@ -156,6 +164,25 @@ def check_output(
     masks = sorted({0, *manifest.features}, reverse=True)
     best = next(mask for mask in masks if mask & ~available == 0)
     cases, results = all_cases(files, manifest), []
+
+    def test(name: str, mask: int, flags: list[str], cases: list[Case]) -> PathResult:
+        announce(f"testing {name}")
+        try:
+            with Executable(files, flags, machine=machine) as program:
+                count = verify(program, cases) + verify_generator(program, files, manifest)
+            return PathResult(name, mask, "passed", count)
+        except CheckFailed as failure:
+            return PathResult(name, mask, "failed", reason=str(failure))
+
+    # The best path is left to the output's own detection, as in a user's build. An emulator runs
+    # only its own vector paths; here the model runs the others.
+    vectors = [x for x in vector_builds(files, manifest, available) if not (machine and x.modelled)]
+    best = next((x.mask for x in vectors if not x.modelled), best)
+    undetected = machine.undetected if machine else 0
+    on_vectors = [case for case in cases if case[0].op in _ON_VECTORS]
+    for build in vectors:
+        flags = [] if build.mask == best and not best & undetected else build.flags(manifest)
+        results.append(test(build.name, build.mask, flags, on_vectors))
     for mask in masks:
         name = path_name(mask)
         if mask & ~available:
@@ -163,16 +190,8 @@ def check_output(
             hint = f"; try --target {other}" if other and not mask & available else ""
             results.append(PathResult(name, mask, "skipped", reason=f"not this CPU{hint}"))
             continue
-        announce(f"testing {name}")
-        # The best path is left to the output's own detection, as in a user's build.
-        is_detected = mask == best and not (machine and mask & machine.undetected)
-        flags = [] if is_detected else [feature_flag(manifest, mask)]
-        try:
-            with Executable(files, flags, machine=machine) as program:
-                count = verify(program, cases) + verify_generator(program, files, manifest)
-            results.append(PathResult(name, mask, "passed", count))
-        except CheckFailed as failure:
-            results.append(PathResult(name, mask, "failed", reason=str(failure)))
+        flags = [] if mask == best and not mask & undetected else [feature_flag(manifest, mask)]
+        results.append(test(name, mask, flags, cases))
     return results
 
 
@@ -182,12 +201,15 @@ def check_constant_time(
     """Look for leaks in each path that runs here, from each compiler at each level."""
     manifest = output.manifest
     masks = [m for m in sorted({0, *manifest.features}, reverse=True) if not m & ~host_features()]
+    paths = [VectorBuild(mask, False) for mask in masks]
+    if Op.KUMMER_MUL in optional_functions(output.files, manifest):  # no other secret meets vectors
+        paths[:0] = vector_builds(output.files, manifest, host_features() & ~_VALGRIND_LACKS)
 
-    def check(compiler: Compiler, level: str, mask: int) -> BuildResult:
-        result = partial(BuildResult, str(compiler), level, path_name(mask), mask)
-        announce(f"{path_name(mask)} from {compiler} {level} under valgrind")
+    def check(compiler: Compiler, level: str, path: VectorBuild) -> BuildResult:
+        result = partial(BuildResult, str(compiler), level, path.name, path.mask)
+        announce(f"{path.name} from {compiler} {level} under valgrind")
         try:
-            found = leaks.find_leaks(output.files, manifest, compiler, level, mask)
+            found = leaks.find_leaks(output.files, manifest, compiler, level, *path)
         except CheckFailed as failure:
             return result("failed", reason=str(failure))
         if not found.leaking:
@@ -196,5 +218,5 @@ def check_constant_time(
         return result("failed", found.functions, found.leaking, reason)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        builds = product(leaks.compilers(), leaks.LEVELS, masks)
+        builds = product(leaks.compilers(), leaks.LEVELS, paths)
         return list(pool.map(lambda build: check(*build), builds))

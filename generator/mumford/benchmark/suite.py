@@ -9,7 +9,7 @@ from functools import partial
 from random import Random
 
 from mumford import timing
-from mumford.benchmark import peers
+from mumford.benchmark import batches, peers
 from mumford.curves import Curve, load_curve, named_curves
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import MissingTool
@@ -17,8 +17,10 @@ from mumford.library import Family, Options, generate
 from mumford.native import Library, build, check_library
 from mumford.native.cases import GroupCases, field_cases, verify
 from mumford.native.executable import Executable
-from mumford.native.machines import Machine
+from mumford.native.machines import Machine, host_features
+from mumford.native.manifest import manifest_of
 from mumford.native.protocol import Op, Request
+from mumford.native.vectors import vector_builds
 from mumford.timing import Sampler
 from mumford_verify import cantor
 
@@ -98,7 +100,10 @@ class Suite:
             for index, subject in enumerate(subjects, 1):
                 self.announce(f"generating and compiling {index} of {len(subjects)}")
                 if subject not in self._builds:
-                    self._builds[subject] = pool.submit(build, generate(subject).files)
+                    files = generate(subject).files
+                    vectors = vector_builds(files, manifest_of(files), host_features())
+                    self.masks.update(x.mask for x in vectors)
+                    self._builds[subject] = pool.submit(build, files)
 
     def _library(self, subject: Subject, curve: Curve | None = None) -> Library:
         """The compiled output, after a quick test: wrong code is never timed."""
@@ -129,6 +134,7 @@ class Suite:
                 if op is Op.MUL_VARTIME or (op in library.optional and usable):
                     ours = timing.multiplication_sampler(library, bits, op)
                     self._contests.append(_Contest(op.name.lower(), curve.name, bits, ours, *unit))
+            self._contests += _batch_contests(library, curve.name, bits, unit)
             for name, (pattern, find) in _RIVALS.items():
                 if re.fullmatch(pattern, curve.name) and curve == named_curves().get(curve.name):
                     _, theirs = self._peer(name, partial(find, curve))
@@ -136,6 +142,11 @@ class Suite:
                         self._contests.append(
                             _Contest("mul", curve.name, bits, theirs, *unit, name)
                         )
+        if curves and (os.cpu_count() or 1) > 1:
+            bits, library = timing.scalar_bits(curves[0]), self._builds[curves[0]].result()
+            ours, one = (batches.thread_sampler(library, bits, n) for n in (2, 1))
+            name = "mul_batch_vartime, 2 threads"
+            self._contests.append(_Contest(name, curves[0].name, bits, ours, "one thread", one))
 
     def add_fields(self) -> None:
         generic = [random_prime(bits, Random(bits)) for bits in _GMP_BITS]
@@ -179,6 +190,14 @@ class Suite:
         return [_row(contest, times, times[cycle]) for contest in self._contests]
 
 
+def _batch_contests(
+    library: Library, name: str, bits: int, peer: tuple[str | None, Sampler | None]
+) -> Iterator[_Contest]:
+    batches.check_batches(library)
+    for op in (op for op in batches.SIZES if op in library.optional):
+        yield _Contest(op.name.lower(), name, bits, batches.batch_sampler(library, op, bits), *peer)
+
+
 def _run_time_contests(general: Library, fixed: Library) -> Iterator[_Contest]:
     assert fixed.curve
     p, genus = fixed.curve.p, fixed.curve.genus
@@ -187,6 +206,9 @@ def _run_time_contests(general: Library, fixed: Library) -> Iterator[_Contest]:
     yield _Contest("fe_mul", name, bits, ours, "fixed", theirs)
     ours, theirs = (timing.multiplication_sampler(each, genus * bits) for each in (general, fixed))
     yield _Contest("mul_vartime", name, genus * bits, ours, "fixed", theirs)
+    for contest in _batch_contests(general, name, genus * bits, ("mul_vartime", ours)):
+        if contest.operation != "add_batch":
+            yield contest
     if bits <= 64:
         curves = [random_curve(random_prime(bits, random), genus, random) for _ in range(100)]
         ours, theirs = timing.setup_sampler(general, curves), timing.addition_sampler(general)
@@ -204,7 +226,7 @@ def _row(contest: _Contest, times: dict[Sampler, float], cycle: float) -> Row:
         cycles=round(ns / cycle),
         peer=contest.peer,
         peer_ns=peer_ns and round(peer_ns, 2),
-        ratio=peer_ns and round(ns / peer_ns, 3),
+        ratio=peer_ns and round(ns / peer_ns, 3 if 10 * ns > peer_ns else 6),
     )
 
 

@@ -23,7 +23,7 @@ def _comparison(row: Row) -> str:
     if row.ratio is None:
         return ""
     if row.peer == "X":
-        return f"{row.ratio:.2f} X"
+        return f"{row.ratio:.2f} X" if row.ratio >= 0.1 else f"{row.ratio:#.2g} X"
     if row.peer == "fixed":
         return f"{row.ratio - 1:+.0%} on the fixed curve"
     if row.peer == "add":

@@ -103,7 +103,7 @@ def _print_report(report: dict[str, Any]) -> None:
     if not report["edited"]:
         print("  the files match the manifest")
     for path in report["paths"]:
-        line(f"{path['path']:12}", path, f"{path['cases']:,} cases")
+        line(f"{path['path']:17}", path, f"{path['cases']:,} cases")
     for build in report["constant_time"]:
-        label = f"{build['path']:12}{build['compiler'] + ' ' + build['level']:11}"
+        label = f"{build['path']:17}{build['compiler'] + ' ' + build['level']:11}"
         line(label, build, f"no secret branch or address in {len(build['functions'])} functions")

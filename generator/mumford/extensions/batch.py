@@ -11,6 +11,7 @@ from mumford.fields import PrimeField
 from mumford.kernels import Kernel
 from mumford.lanes import programs
 from mumford.lanes.builder import Overflow
+from mumford.lanes.carryless import padded_limbs, print_carryless
 from mumford.lanes.form import INVERSE, MODULUS, LaneKernel, Step
 from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import loading, lower, storing
@@ -18,6 +19,7 @@ from mumford.lanes.printing import print_unit
 from mumford.lanes.routines import choose_layout
 from mumford.lanes.targets import Vectors, wanted
 from mumford.options import Family
+from mumford.pipeline import Style
 from mumford.program import Program
 from mumford.schedule.bounds import Interface
 from mumford.schedule.network import Network
@@ -58,18 +60,19 @@ def batch(site: Site) -> Extension:
     context: dict[str, Any] = {"formulas": all(halves.values()), "paths": [], "lane_kernels": ()}
     if not context["formulas"]:
         return Extension("batch", "batch.c.j2", api, context)
-    # In odd characteristic one lane multiplies no faster by affine formulas than by its ladder.
-    context["scalar_jobs"] = ("add", "dbl") if field.modulus else ("add",)
+    # One lane only adds: it multiplies no faster by affine formulas than by its ladder.
     kernels = {
         f"batch_{name}": _scalar(site, f"batch_{name}", *parts)
         for name, parts in placed.items()
-        if name.startswith(context["scalar_jobs"])
+        if name.startswith("add")
     }
     system = site.group.system
     context["curves"] = runtime and system is not None and system.name != AFFINE
     context["record"] = max(len(placed[f"{job}_before"][0].outputs) for job in halves)
     if isinstance(field, PrimeField):
         context |= _vector_paths(site, field, placed, context["curves"])
+    else:
+        context["paths"] = [_carryless_path(site, x, placed) for x in vector_targets(site)]
     context |= _sizes(site, context)
     names = ", ".join(path["target"].name for path in context["paths"])
     summary = f"up to {context['capacity']} elements share an inversion"
@@ -100,7 +103,7 @@ def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -
     targets, known = vector_targets(site), site.selector.known
     if not targets:
         return {}
-    others = {"mul": (programs.PRODUCT, pipeline.Style())}
+    others = {"mul": (programs.PRODUCT, Style())}
     for step, choice in site.group.ladder.items() if curves else ():
         others[f"ladder_{step}"] = programs.with_witness(choice.program), choice.style
     placed = {**placed, **{x: (y, pipeline.place(y, known, z)) for x, (y, z) in others.items()}}
@@ -115,6 +118,20 @@ def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -
                 made += kernels
     paths = [{"target": x, **units[x.multiplier]} for x in targets if x.multiplier in units]
     return {"paths": paths, "lane_kernels": tuple(made)}
+
+
+def _carryless_path(site: Site, target: Vectors, placed: Placed) -> dict[str, Any]:
+    """Between its kernels a value is reduced only until it fits its words."""
+    field, known, planner = site.field, site.selector.known, site.selector.planner
+    others = {"mul": programs.PRODUCT, "store": programs.IDENTITY}
+    placed = {**placed, **{x: (y, pipeline.place(y, known, Style())) for x, y in others.items()}}
+    schedules = {}
+    for name, (program, network) in placed.items():
+        result = field.canonical if name == "store" else field.capacity
+        interface = Interface((field.capacity,) * len(program.inputs), result, name != "store")
+        schedules[name] = pipeline.schedule(program, known, network, planner, interface, False)
+    text = print_carryless(field, schedules)
+    return {"target": target, "text": text, "limbs": padded_limbs(field), "residues": ()}
 
 
 def _lowered(site: Site, placed: Placed, layout: Layout) -> Iterator[LaneKernel]:
@@ -164,9 +181,9 @@ def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, int]:
     """As many elements share an inversion as the stack allows, but not so many that they would
     crowd the first-level cache for little gain."""
     genus, field = site.subject.genus, site.field
-    words = max([field.limbs + field.limbs % 2, *(path["limbs"] for path in context["paths"])])
+    words = max([field.limbs, *(path["limbs"] for path in context["paths"])])
     elements = 4 * genus + context["record"] + 1
-    table = (_TABLE + 1) * (2 * genus * field.limbs + 1) if context["paths"] or field.modulus else 0
+    table = (_TABLE + 1) * (2 * genus * field.limbs + 1) if context["paths"] else 0
     fitting = _STACK // ((elements * words + table + 4) * field.word_bits // 8)
     capacity = max(8, min(128 if genus == 1 else 64, fitting) // 8 * 8)
     constants = (len(x["residues"]) * x["limbs"] * x["target"].lanes for x in context["paths"])

@@ -15,16 +15,15 @@ from mumford.lanes import routines
 from mumford.lanes.builder import Overflow
 from mumford.lanes.form import LaneKernel, Step, digits_of
 from mumford.lanes.layouts import Layout
+from mumford.lanes.programs import IDENTITY
 from mumford.lanes.routines import Highs
 from mumford.lanes.steps import Steps
-from mumford.program import Op, Program
-from mumford.program import Step as ProgramStep
+from mumford.program import Program
 from mumford.schedule.network import ONE, Kind, Network
 from mumford.schedule.specialise import Known
 
 _Sum = dict[tuple[int, ...], Fraction]  # the weight of each value, and of each product of two
 _LINEAR = (Kind.SUM, Kind.REDC, Kind.MARK)
-_IDENTITY = Program((ProgramStep(Op.INPUT, name="a"),), (("a",),), (0,))
 
 
 def lower(
@@ -121,7 +120,7 @@ def loading(field: PrimeField, layout: Layout) -> LaneKernel:
     value = _regrouped(out, value, False, field.limbs)
     if field.radix != layout.radix or not layout.is_tight(out.highs(value)):
         value = out.dot([(value, out.element(Fraction(layout.radix, field.radix)))])
-    return finish(out, "load", _IDENTITY, known, [value], (field.radix, layout.radix))
+    return finish(out, "load", IDENTITY, known, [value], (field.radix, layout.radix))
 
 
 def storing(field: PrimeField, layout: Layout) -> LaneKernel:
@@ -132,7 +131,7 @@ def storing(field: PrimeField, layout: Layout) -> LaneKernel:
         value = out.dot([(value, out.element(Fraction(field.radix, layout.radix)))])
     high = sum(x << at for x, at in zip(out.highs(value), layout.positions, strict=True))
     value = _regrouped(out, value, True, max(field.limbs, -(-high.bit_length() // 64)))
-    return finish(out, "store", _IDENTITY, known, [value], (layout.radix, field.radix))
+    return finish(out, "store", IDENTITY, known, [value], (layout.radix, field.radix))
 
 
 def _regrouped(out: Steps, value: int, to_words: bool, words: int) -> int:

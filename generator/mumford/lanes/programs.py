@@ -7,6 +7,7 @@ from fractions import Fraction
 from mumford.program import Op, Program, Step, drop_unused
 
 _PRODUCTS = (Op.MUL, Op.SQR)
+IDENTITY = Program((Step(Op.INPUT, name="a"),), (("a",),), (0,))
 PRODUCT = Program(
     (Step(Op.INPUT, name="a"), Step(Op.INPUT, name="b"), Step(Op.MUL, (0, 1))),
     (("a",), ("b",)),

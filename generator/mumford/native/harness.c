@@ -244,6 +244,10 @@ static void serve_group(exchange *x)
 }
 #endif
 
+#ifdef HAS_ADD_BATCH
+#include "batches.c"
+#endif
+
 /* Answer one request, and return the length of the reply, which is at most
  * length + POINT_BYTES + FIELD_BYTES. */
 size_t mumford_serve(uint8_t *reply, const uint8_t *request, size_t length);
@@ -255,6 +259,10 @@ size_t mumford_serve(uint8_t *reply, const uint8_t *request, size_t length)
         invert_batch(&x);
     else if (x.op == OP_FE_WIDE)
         accumulate(&x);
+#ifdef HAS_ADD_BATCH
+    else if (x.op >= OP_ADD_BATCH)
+        serve_batch(&x);
+#endif
 #if GENUS
     else if (x.op >= OP_CURVE_INIT)
         serve_group(&x);

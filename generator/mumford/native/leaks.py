@@ -13,10 +13,11 @@ from tempfile import TemporaryDirectory
 
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import CheckFailed, MissingTool
-from mumford.native.compilers import SOURCES, Compiler, feature_flag, find_compiler, stage
+from mumford.native.compilers import SOURCES, Compiler, find_compiler, stage
 from mumford.native.header import Function, Parameter, declarations
 from mumford.native.library import curve_request
 from mumford.native.manifest import Manifest
+from mumford.native.vectors import VectorBuild
 
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 
@@ -45,7 +46,7 @@ def compilers() -> list[Compiler]:
 def _argument(function: Function, parameter: Parameter, slot: int, length: int) -> str:
     """Every input is secret; but beside a scalar `k`, a point is public, and so are lengths."""
     if not parameter.pointer:
-        return str(length) if "len" in parameter.name else "2" if parameter.name == "n" else "1"
+        return str(length) if "len" in parameter.name else "9" if parameter.name == "n" else "1"
     if parameter.type == "curve":
         return "&curve"
     if not parameter.const:
@@ -105,7 +106,12 @@ def _with_long_moves(
 
 
 def find_leaks(
-    files: Mapping[str, str], manifest: Manifest, compiler: Compiler, level: str, mask: int
+    files: Mapping[str, str],
+    manifest: Manifest,
+    compiler: Compiler,
+    level: str,
+    mask: int,
+    modelled: bool = False,
 ) -> Leaks:
     """Run every function that the header calls constant time, in one build of one path."""
     functions = [each for each in declarations(files, manifest.prefix) if each.constant_time]
@@ -116,7 +122,7 @@ def find_leaks(
         arguments = [*stage(files, manifest, folder, SOURCES / "secrets.c"), level, "-o", "program"]
         (folder / "mumford-calls.h").write_text(_calls(functions, manifest))
         # valgrind hides ADX from CPUID, so the path is forced. It reads DWARF 4 best.
-        arguments += [feature_flag(manifest, mask), "-gdwarf-4", "-g1"]
+        arguments += [*VectorBuild(mask, modelled).flags(manifest), "-gdwarf-4", "-g1"]
         arguments += ["-include", "valgrind/memcheck.h"]
         arguments.append(f"-D{manifest.prefix.upper()}_DECLASSIFY=VALGRIND_MAKE_MEM_DEFINED")
         run = _watch(compiler, arguments, folder)

@@ -46,6 +46,11 @@ class Op(IntEnum):
     EQUAL = auto()
     MUL2_VARTIME = auto()
     KUMMER_MUL = auto()  # whether k times the image of a is the image of b
+    # batches
+    ADD_BATCH = auto()
+    MUL_BATCH_VARTIME = auto()
+    MUL_BATCH_CURVES_VARTIME = auto()
+    KUMMER_MUL_BATCH = auto()
 
 
 # The functions that not every output has.
@@ -59,6 +64,10 @@ OPTIONAL = (
     Op.MUL_SUBGROUP_VARTIME,
     Op.MUL2_VARTIME,
     Op.KUMMER_MUL,
+    Op.ADD_BATCH,
+    Op.MUL_BATCH_VARTIME,
+    Op.MUL_BATCH_CURVES_VARTIME,
+    Op.KUMMER_MUL_BATCH,
 )
 
 

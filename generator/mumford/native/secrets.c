@@ -7,7 +7,7 @@
 #include "mumford-config.h"
 
 #define SLOTS 8
-#define SLOT_BYTES 16384
+#define SLOT_BYTES 32768
 
 /* Room for any argument. */
 static union {
@@ -50,9 +50,12 @@ static void *public_point(int slot)
 static void *public_kummer(int slot)
 {
     API(point) a = *(API(point) *)public_point(slot);
+    API(kummer) *images = result(slot);
 
-    CALL(to_kummer, result(slot), &a);
-    return &slots[slot];
+    CALL(to_kummer, images, &a);
+    for (size_t i = 1; i < SLOT_BYTES / sizeof *images; i++) /* for a batch */
+        images[i] = images[0];
+    return images;
 }
 #endif
 

@@ -1,0 +1,35 @@
+"""The vector paths of an output, and the builds that run them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mumford.lanes.targets import VECTORS
+from mumford.native.compilers import feature_flag
+from mumford.native.machines import path_name
+from mumford.native.manifest import Manifest
+
+
+class VectorBuild(NamedTuple):
+    mask: int  # the vector path's bit, with that of the best scalar path
+    modelled: bool  # whether plain C stands in for instructions that the CPU lacks
+
+    @property
+    def name(self) -> str:
+        return path_name(self.mask) + " (model)" * self.modelled
+
+    def flags(self, manifest: Manifest) -> list[str]:
+        model = [f"-D{manifest.prefix.upper()}_LANES_MODEL"] * self.modelled
+        return [feature_flag(manifest, self.mask), *model]
+
+
+def vector_builds(
+    files: Mapping[str, str], manifest: Manifest, available: int
+) -> list[VectorBuild]:
+    """One for each vector path, the output's first choice first."""
+    source, prefix = files[f"{manifest.prefix}.c"], manifest.prefix.upper()
+    scalar = max(mask for mask in (0, *manifest.features) if not mask & ~available)
+    return [
+        VectorBuild(scalar | x.mask, not x.mask & available)
+        for x in VECTORS
+        if f"#define {prefix}_HAS_{x.name.upper()} 1" in source
+    ]
