@@ -48,7 +48,7 @@ def installed(tmp_path_factory):
 
 def test_the_wheel_generates_the_checkouts_bytes(installed, generated):
     assert installed("field", "101", "-o", "out").returncode == 0
-    assert (installed.folder / "out/c.c").read_text() == generated(101)["c.c"]
+    assert (installed.folder / "out/c.c").read_text() == generated(101, features=None)["c.c"]
     result = installed("generate", "y^2 = x^3 + 7", "--field", "43", "-o", "curve")
     assert result.returncode == 0, result.stderr
 

@@ -91,6 +91,12 @@ def test_the_harness_takes_a_static_output_and_names_what_a_trimmed_one_lacks(bu
         built(101, only=("fe_mul",))
 
 
+def test_a_public_function_that_a_named_one_calls_is_not_exported(generated, tmp_path):
+    write(tmp_path, generated(E, prefix="e", only=("mul_batch_vartime",), target="portable"))
+    assert "e_mul_vartime(" in (tmp_path / "e.c").read_text()
+    assert exported(tmp_path, "e.c") == {"e_mul_batch_vartime"}
+
+
 def test_only_drops_the_kernels_that_nothing_calls(generated):
     whole, part = generated(E, prefix="e"), generated(E, prefix="e", only=("e_add",))
     for name in ("e_kernel_jacobian_dbl_portable", "e_ladder_mul", "e_field_sqrt_vartime"):
@@ -107,12 +113,15 @@ def test_only_drops_the_kernels_that_nothing_calls(generated):
     ],
 )
 def test_each_function_compiles_alone(generated, tmp_path, subject, step):
-    files = generated(subject, prefix="mf")
+    files = generated(subject, prefix="mf", **({"features": None} if step == 1 else {}))
     names = [function.name for function in declarations(files, "mf")][::step]
     assert len(names) > 3
+    unheaded = [f"@head@\n{files[name].partition('*/')[2].lstrip()}" for name in ("mf.h", "mf.c")]
     for name in names:
-        header, source = keep_only(files["mf.h"], files["mf.c"], [name], "mf")
-        write(tmp_path, {"mf.h": header, "mf.c": source})
+        header, source = keep_only(*unheaded, [name], "mf")
+        write(
+            tmp_path, {"mf.h": header.removeprefix("@head@"), "mf.c": source.removeprefix("@head@")}
+        )
         assert exported(tmp_path, "mf.c") - {"mf_curve_init"} == {f"mf_{name}"} - {"mf_curve_init"}
 
 

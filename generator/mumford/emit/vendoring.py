@@ -45,12 +45,17 @@ def keep_only(header: str, source: str, names: Iterable[str], prefix: str) -> tu
     """The files with the named public functions, and what those need."""
     declared, defined = list(split(header)), list(split(source))
     public = [item.name for item in defined if item.is_public]
-    roots = {*_ALWAYS, *(_find(name, public, prefix) for name in names)}
-    roots |= {name for item in declared if not item.is_public for name in _mentions(item.bare)}
-    live = _reachable(defined, roots)
-    head, *rest = _tidy([x for x in declared if not x.is_public or x.name in live])
+    named = {*_ALWAYS, *(_find(name, public, prefix) for name in names)}
+    needed = {name for item in declared if not item.is_public for name in _mentions(item.bare)}
+    live = _reachable(defined, {*named, *needed, "MF_UNUSED"})
+    head, *rest = _tidy([x for x in declared if not x.is_public or x.name in named])
+    # A public function that a named one calls becomes static, and its prototype leaves the header.
+    hidden = (live & {*public}) - named
+    defined[2:2] = [Item("", f"static {x.code}", "\n") for x in declared if x.name in hidden]
     kept = [
-        replace(item, code=_KERNEL_ENTRY.sub(lambda m: _entry(m, live), item.code))
+        replace(item, code=f"MF_UNUSED static {item.code}")
+        if item.is_public and item.name in hidden
+        else replace(item, code=_KERNEL_ENTRY.sub(lambda m: _entry(m, live), item.code))
         for item in defined
         if item.kind is not Kind.DEFINITION or item.name in live
     ]
