@@ -120,7 +120,7 @@ def _group_claims(
     affine = [times[2, "affine", "wNAF", n] / times[1, "affine", "wNAF", n] for n in sizes]
     claims = [
         (
-            "Lazy reduction saves 3% to 10%.",
+            "Lazy reduction saves at least 3% (he saw up to 10%).",
             f"it saves {span(gains, '.0%')}, and {median(gains):.0%} in the median",
             verdict(gain >= 0.03 for gain in gains),
         ),

@@ -1,5 +1,7 @@
 """Gonda et al., IEICE Transactions on Fundamentals E88-A, no. 1 (2005): three variants of a law."""
 
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -83,7 +85,10 @@ def _arm_counts(lab: Lab, report: Report) -> list[tuple[str, str, str]]:
         lab.announce(f"counting instructions with {reduction} reduction")
         options = (_options(variant, reduction, machine.name, 2) for variant in TIMES)
         try:
-            counts = [count_instructions(curve, machine, x, _COUNTED_BITS) for x in options]
+            machine.launcher()
+            with ProcessPoolExecutor() as pool:
+                counter = partial(count_instructions, curve, machine, bits=_COUNTED_BITS)
+                counts = list(pool.map(counter, options))
         except MissingTool as missing:
             return [(claim, f"skipped: {missing}", "not measured")]
         rows.append((reduction, *(each.instructions for each in counts)))

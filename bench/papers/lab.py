@@ -18,6 +18,7 @@ from mumford.files import write_files
 from mumford.library import Options, generate
 from mumford.native import find_compiler
 from mumford.native.machines import host_features
+from mumford.targets import find_target
 from mumford.timing import LANES, Sampler, minima, random_scalar, timer
 from mumford_verify import cantor
 from mumford_verify.finite import finite_field, integer
@@ -38,9 +39,18 @@ class Job:
     bits: int = 0  # of a scalar
 
 
+def _path_here(job: Job) -> str:
+    """The one path that runs on this CPU. Leaving out the others saves time."""
+    base = job.subject.base if isinstance(job.subject, Curve) else job.subject
+    target = find_target(job.options.target)
+    paths = (target.binary() if isinstance(base, Binary) else target).paths
+    return next(path.name for path in paths if not path.mask & ~host_features())
+
+
 def _build(job: Job, folder: Path) -> Path:
     only = _GROUP_FUNCTIONS if isinstance(job.subject, Curve) else _FIELD_FUNCTIONS
-    write_files(folder, generate(job.subject, replace(job.options, only=only, static=True)).files)
+    options = replace(job.options, only=only, static=True, features=(_path_here(job),))
+    write_files(folder, generate(job.subject, options).files)
     flags = ["-O2", "-I.", "-shared", "-fPIC", f"-DC_CPU_FEATURES={host_features()}"]
     find_compiler().run([*flags, _DRIVER, "-o", "library.so"], folder)
     if isinstance(job.subject, Curve):
