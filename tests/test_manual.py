@@ -1,8 +1,8 @@
 """The manual's commands run, and print what it shows.
 
 A page's commands run in order, in an empty folder. They are the lines of `sh` blocks, the lines
-after `$` in any block, and lines that start with `mumford`. What follows a `$` line is the start of its
-output, where `...` stands for any lines. Without --thorough, slow commands are only parsed.
+after `$` in any block, and lines that start with `mumford`. What follows a `$` line is the start of
+its output, where `...` stands for any lines. Without --thorough, slow commands are only parsed.
 """
 
 import os

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mumford.curves import Binary, Curve, Divisor
+from mumford.errors import MissingTool
 from mumford_verify.prover.algebra import load_sage
 
 
@@ -11,7 +12,10 @@ class SageField:
     """An element of a binary field is written as the integer of its bits."""
 
     def __init__(self, base: int | Binary) -> None:
-        load_sage()
+        try:
+            load_sage()
+        except MissingTool:
+            raise MissingTool("--self-test needs SageMath", "pip install 'mumford[sage]'") from None
         from sage.rings.finite_rings.finite_field_constructor import GF
 
         self.binary = isinstance(base, Binary)
