@@ -23,9 +23,7 @@ def links(
     proved: Sequence[str], arithmetic: Arithmetic, extensions: Sequence[Extension]
 ) -> Iterator[Link]:
     """`proved` has one claim for each formula in use."""
-    widened = [x for each in extensions for x in each.context.get("lane_routines", ())]
-    paths = [*arithmetic.paths, *widened]
-    field, ledgers = arithmetic.field, [each.ledger for each in paths]
+    field, ledgers = arithmetic.field, [each.ledger for each in arithmetic.paths]
     if proved:
         detail = (
             f"Formulas with a proof in Sage, matched by the hash of their content: {len(proved)}."
@@ -51,7 +49,7 @@ def links(
         detail = f"The C of {bodies} kernels hands each routine the values that it was proved for."
         yield Link("calls", Status.PROVED, detail)
 
-    for each in (each for each in paths if each.programs):
+    for each in (each for each in arithmetic.paths if each.programs):
         name, code = each.path.name, each.ledger.code
         if code.keys() == each.programs.keys():
             kind, unit = (
@@ -68,7 +66,7 @@ def links(
         calls = sum(map(check_kernel, kernels))
         detail = f"{len(kernels)} kernels of {calls:,} calls compute their polynomials{every}."
         yield Link("vector kernels", Status.PROVED, f"{detail} No lane overflows.")
-    if kernels or widened:
+    if kernels or any(each.context.get("paths") for each in extensions):
         detail = "Their last printing, and the C that fills the lanes, are run against Cantor."
         yield Link("vector kernels in C", Status.TESTED, detail)
 
