@@ -17,6 +17,7 @@ def test_the_three_totals_of_the_paper_follow_from_its_parameters(cli):
     assert rows["genus 3, affine, h = 1"]["aops"] == 619_402
 
 
+@pytest.mark.thorough
 def test_a_curve_is_counted_by_its_own_ladder_with_the_given_parameters(cli):
     *_, affine = (rows := rows_of(cli, "--word-bits", 64, "--mi-ratio", 3)).values()
     product = 3 + 2 * 15 + (11 + 63 / 4) + 8  # one word

@@ -124,13 +124,8 @@ def test_lifting_divides_by_no_two(built):
     verify(built(C), map(GroupCases(C, 1).lifting, range(33)))
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "sect163k1",
-        *thorough(*(x for x, c in named_curves().items() if c.modulus and x != "sect163k1")),
-    ],
-)
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", [name for name, x in named_curves().items() if x.modulus])
 def test_a_shipped_curve_passes_the_check(generated, built, name):
     files, library = generated(name), built(name)
     verify(library, all_cases(files, library.manifest))

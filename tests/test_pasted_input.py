@@ -13,6 +13,7 @@ from mumford.curves import Binary, load_curve, named_curves, parse_field
 from mumford.curves.names import find_name
 from mumford.errors import BadInput
 from mumford.files import write_files
+from tiers import thorough
 
 G1 = load_curve("y^2 = x^3 - 3x + 6", "101")
 G2 = load_curve("y^2 + x*y = x^5 + 3x + 1", "101")
@@ -172,7 +173,7 @@ def contents(folder):
     return {path.name: path.read_text() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("has_old_output", [False, True])
+@pytest.mark.parametrize("has_old_output", [True, *thorough(False)])
 def test_a_full_disk_leaves_the_folder_as_it_was(cli, tmp_path, has_old_output):
     def limit():  # the header fits, and the source does not
         resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000))
