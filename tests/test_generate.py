@@ -96,6 +96,7 @@ def test_field_prints_its_family_and_the_reason(cli, tmp_path):
         ([*SMALL, "--prefix", "2x"], "prefix '2x'"),
         ([*SMALL, "--target", "z80"], "unknown target 'z80'"),
         ([*SMALL, "--coords", "polar"], "no dbl or madd or norm formula serves in 'polar'"),
+        (["sect163r2", "--coords", "lambda"], "cannot stand for every element"),
         ([*SMALL, "--window", "9"], "from 2 to 8"),
         ([*SMALL, "--method", "naf", "--window", "4"], "has no window"),
         ([*SMALL, "--reduction", "late"], "unknown reduction 'late'"),

@@ -119,6 +119,9 @@ def test_batches_behave_as_arrays():
     assert list(np.where(np.arange(6) < 1, -batch, batch)) == [-elements[0], *elements[1:]]
     assert len(np.unique(np.tile(batch, 2))) == len(set(elements))
     assert (batch[:0] * 5 + elements[0]).encode().shape == (0, 5)
+    assert list(np.append(batch, elements[0])) == [*elements, elements[0]]
+    assert np.sum(batch) == sum(elements) and batch[:0].sum() == 0
+    assert list(batch.reshape(2, 3).sum(1)) == [sum(elements[:3]), sum(elements[3:])]
     batch[0] = group.zero()
     batch[1:] += batch[:-1]
     assert list(batch[:3]) == [group.zero(), elements[1], elements[1] + elements[2]]
@@ -186,7 +189,9 @@ def test_a_file_states_the_generator_and_its_group_mixes_with_the_equations(tmp_
         (lambda e, g: e.zero() * 0.5, TypeError, "unsupported"),
         (lambda e, g: e.random_batch(1) * np.array([0.5]), TypeError, "float"),
         (lambda e, g: mumford.compile("P-265"), mumford.BadInput, "did you mean"),
-        (lambda e, g: mumford.compile(None), mumford.BadInput, "no curve"),
+        (lambda e, g: mumford.compile(None), mumford.BadInput, "not NoneType"),
+        (lambda e, g: mumford.compile(b"P-256"), mumford.BadInput, "not bytes"),
+        (lambda e, g: mumford.compile("y^2 = x^3 + 1", 10**5000), mumford.BadInput, "limit"),
     ],
 )
 def test_mistakes_are_named(action, error, message):

@@ -13,6 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mumford.commands import verify
+from mumford.commands.outputs import deliver
 from mumford.curves import load_curve
 from mumford.errors import BadInput
 from mumford.evidence import with_evidence
@@ -241,3 +242,14 @@ def test_every_shipped_formula_has_a_picture_and_its_first_guard_an_example():
     assert all(x.drawings and x.facts["variants"] for x in every)
     assert all(guard["examples"] for x in every for guard in x.facts["guards"][:1])
     assert Page(formula_report(every)["report.html"]).tags <= TAGS
+
+
+def test_a_new_library_takes_the_old_ones_evidence_away(tmp_path):
+    def write(p, evidence):
+        deliver(p, Options(target="portable"), "", tmp_path, None, True, evidence, evidence)
+        return {path.name for path in tmp_path.iterdir()}
+
+    (tmp_path / "c.replay-mine.py").write_text("# a user's own file")
+    first = write(101, True)
+    assert {"c.report.html", "c.selftest.c"} < first == write(101, False)
+    assert write(103, False) == {"c.c", "c.h", "c.json", "c.replay-mine.py"}

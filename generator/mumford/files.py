@@ -3,7 +3,7 @@
 import codecs
 import os
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -51,7 +51,7 @@ def _undisturbed() -> Iterator[None]:
 
 
 @_undisturbed()
-def write_files(folder: Path, files: Mapping[str, str]) -> None:
+def write_files(folder: Path, files: Mapping[str, str], outdated: Sequence[Path] = ()) -> None:
     """Write every file beside its place first, so that a failure leaves the folder as it was."""
     staged = {folder / f".{name}.{os.getpid()}.tmp": folder / name for name in files}
     created: list[Path] = []
@@ -65,6 +65,8 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
         for temporary, final in staged.items():
             temporary.replace(final)
         created = []
+        for path in outdated:
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise BadInput(f"cannot write there: {error.strerror}", Place(str(folder))) from None
     finally:

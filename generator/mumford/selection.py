@@ -210,6 +210,12 @@ class Selector:
         systems, asked = self.systems(), self.options.coords
         if asked is not None and asked not in systems:
             offered = f"choose {', '.join(systems)}" if systems else "no formula serves this curve"
+            if any(x.output.name == asked and not x.output.general for x in self._shipped()):
+                raise BadInput(
+                    f"'{asked}' coordinates cannot stand for every element, so no scalar"
+                    f" multiplication runs in them; {offered}. --formula offers their formulas"
+                    " as bare kernels"
+                )
             lacking = " or ".join(self.lacks(asked))
             raise BadInput(f"no {lacking} formula serves in '{asked}' coordinates; {offered}")
         own = [name for name, job in map(role, self.own) if job and name in systems]

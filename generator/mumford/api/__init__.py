@@ -1,5 +1,6 @@
 """The Python interface: a curve's compiled library as a group."""
 
+from os import PathLike
 from typing import Any
 
 from mumford.api import beside_sage, sage  # noqa: F401
@@ -19,12 +20,22 @@ def compile(curve: Any, field: int | str | None = None, modulus: int | str | Non
     curves, hyperelliptic curves or Jacobians. `modulus` defines a binary `field`.
     """
     if not sage.owns(curve):
-        texts = (None if x is None else str(x) for x in (field, modulus))
-        return group_of(load_curve(curve, *texts))
+        if not isinstance(curve, str | PathLike | list | tuple):
+            raise BadInput(
+                f"a curve is a text, a path or one of Sage's, not {type(curve).__name__}"
+            )
+        return group_of(load_curve(str(curve), _text(field), _text(modulus)))
     if field is not None or modulus is not None:
         raise BadInput("a Sage curve brings its own field; leave out `field` and `modulus`")
     model = sage.curve_of(curve)
     return Group(sage.read_curve(model), sage.group_of(model))
+
+
+def _text(value: object) -> str | None:
+    """Python refuses to write a long integer in decimal."""
+    if isinstance(value, bytes | bytearray):
+        raise BadInput("a field or a modulus is a number or a text, not bytes")
+    return None if value is None else hex(value) if isinstance(value, int) else str(value)
 
 
 def _restore(facts: dict[str, Any]) -> Group:

@@ -29,6 +29,8 @@ class Batch(np.ndarray[Any, Any]):
         self._source = getattr(source, "_source", None)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if function is np.append:  # or NumPy would mix objects with the library's words
+            args = (*(_as_batch(self.group, x) for x in args[:2]), *args[2:])
         result = super().__array_function__(function, types, args, kwargs)
         ours = type(result) is np.ndarray and result.dtype == self.dtype
         return _wrap(self.group, result) if ours else result
@@ -53,6 +55,19 @@ class Batch(np.ndarray[Any, Any]):
 
     def tolist(self) -> Any:
         return [x.tolist() if isinstance(x, Batch) else x for x in self] if self.ndim else self[()]
+
+    def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:  # type: ignore[override]
+        """The sum of all entries, or along one axis."""
+        if dtype is not None or out is not None:
+            raise TypeError("the sum of a batch takes no `dtype` and no `out`")
+        rest: Any = _wrap(
+            self.group, self.ravel() if axis is None else np.moveaxis(_plain(self), axis, 0)
+        )
+        if len(rest) == 0:
+            rest = _wrap(self.group, np.zeros((1, *rest.shape[1:]), self.dtype))
+        while (half := len(rest) // 2) > 0:
+            rest = np.concatenate([rest[:half] + rest[half : 2 * half], rest[2 * half :]])
+        return rest.copy()[0]
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Batch | Element) and not is_zero(other):
@@ -129,6 +144,10 @@ def of_elements(group: "Group", elements: Any) -> Batch:
         return _wrap(group, _entries(group, elements).copy())
     data = b"".join(bytes(group(each)._point) for each in elements)
     return _wrap(group, np.frombuffer(data, _dtype(group)).copy())
+
+
+def _as_batch(group: "Group", value: Any) -> Batch:
+    return of_elements(group, [value] if isinstance(value, Element) else value)
 
 
 def of_seeds(group: "Group", first: int, count: int) -> Batch:

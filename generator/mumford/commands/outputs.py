@@ -1,7 +1,9 @@
 """What `generate` and `field` share: their options, and how they write and report an output."""
 
 import sys
-from dataclasses import asdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -94,7 +96,11 @@ def deliver(
     if folder is not None:
         for name in written.files:
             refuse_foreign(folder / name)
-        write_files(folder, written.files)
+        stale = _stale_evidence(folder, options.prefix, written.files)
+        write_files(folder, written.files, stale)
+        if stale:
+            note = f"removed {len(stale)} files of the earlier library's report or self-test"
+            written = replace(written, notes=(*written.notes, note))
     weak = weaknesses(subject) if isinstance(subject, Curve) else []
     if weak and folder is not None:
         warning = f"this curve is weak for cryptography: {'; '.join(weak)}"
@@ -104,6 +110,22 @@ def deliver(
     elif folder is not None:
         report = _report(written, folder) | {"weaknesses": weak}
         print_json(report) if as_json else _print(report)
+
+
+def _stale_evidence(folder: Path, prefix: str, files: Mapping[str, str]) -> list[Path]:
+    """Mumford's own files that would go on speaking for the library that `files` replace."""
+    with suppress(OSError):
+        if all(
+            (folder / x).read_bytes() == files[x].encode() for x in (f"{prefix}.c", f"{prefix}.h")
+        ):
+            return []
+    stale = []
+    for pattern in ("report.html", "report.md", "report.json", "replay-*.py", "selftest.c"):
+        for path in folder.glob(f"{prefix}.{pattern}"):
+            with suppress(BadInput):
+                refuse_foreign(path)
+                stale += [path] if path.name not in files and path.is_file() else []
+    return stale
 
 
 def refuse_foreign(path: Path) -> None:
