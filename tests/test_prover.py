@@ -16,7 +16,7 @@ from mumford.program import Op, evaluate
 from mumford.proofs import RECORDS, fresh_records, judge, require_proof
 from mumford_verify import cantor
 from mumford_verify.outcome import Verdict
-from mumford_verify.prover import prove
+from mumford_verify.prover import prove, search
 from mumford_verify.prover.algebra import load_sage
 from mumford_verify.prover.identity import unproved_outputs
 from mumford_verify.prover.law import Curve
@@ -113,7 +113,8 @@ def test_the_symbolic_half_alone_names_the_wrong_outputs(name, edit, wrong):
     assert unproved_outputs(formula, expand(formula)) == wrong
 
 
-def test_a_formula_that_is_right_only_modulo_the_sampling_prime_is_refuted():
+def test_a_formula_that_is_right_only_modulo_the_sampling_prime_is_refuted(monkeypatch):
+    monkeypatch.setattr(search, "large_field", lambda *_: search.Field(2**61 - 1))
     outcome = outcome_of(edited("g1/affine/add", ("- y1\n", "- y1 + (2^61 - 1)*x1\n")))
     assert (outcome.verdict, outcome.counterexample.wrong) == (Verdict.REFUTED, ("y3",))
 
@@ -175,12 +176,14 @@ def test_a_guard_on_a_factor_of_the_denominator_is_enough():
 
 def test_a_guard_that_always_fires_proves_nothing():
     formula = edited("g1/affine/dbl", ("guard y1", "guard y1^2 - x1^3 - f1*x1 - f0"))
-    assert outcome_of(formula).verdict is Verdict.REFUTED
+    outcome, line = outcome_of(formula), formula.text[: formula.text.index("guard y1")].count("\n")
+    assert outcome.verdict is Verdict.REFUTED and f"guard of line {line + 1} " in outcome.reason
 
 
 @pytest.mark.parametrize(
     ("edit", "excluded"),
     [
+        (("guard d", "guard (2^61 - 1)*d"), (2, 2**61 - 1)),
         (("(y2 - y1)/d", "7*(y2 - y1)/(7*d)"), (2, 7)),
         (("(y2 - y1)/d", "(y2 - y1)/(4*d + d)*5"), (2, 5)),
         (("- x1 - x2", "- x1/13*13 - x2"), (2, 13)),

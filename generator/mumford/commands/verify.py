@@ -60,6 +60,8 @@ def run(
     else:
         for formula, outcome, _ in results:
             print(report_text(formula, variant, outcome, brief=not names))
+            if sum(other.id == formula.id for other in formulas) > 1:
+                print(f"    file: {formula.path}")
         if len(results) > 1:
             print(f"{proved} of {len(results)} proved")
         if report:

@@ -40,14 +40,17 @@ def prove(formula: Formula, program: Program) -> Outcome:
         cause = "a formula for characteristic 2 cannot divide by 2, or assume h = 0"
         raise BadInput(cause, Place(str(formula.path)))
 
-    trial = search.first_trial(formula, program, search.large_field(formula, avoided))
+    large = search.large_field(formula, avoided)
+    trial = search.first_trial(formula, program, large)
     small = search.small_fields(formula, avoided)
     if isinstance(trial, Counterexample):
         smaller = search.smallest_failure(formula, program, small, wrong_value=bool(trial.wrong))
         example = smaller or trial
         return Outcome(Verdict.REFUTED, example.failure, counterexample=example)
     if trial is search.Trial.GUARDED:
-        return Outcome(Verdict.REFUTED, "a guard fires on a random input over a large field")
+        place = search.firing_guard(formula, program, large)
+        guard = f"the guard of line {place.line}" if place else "a guard"
+        return Outcome(Verdict.REFUTED, f"{guard} fires on a random input over a large field")
     if unproved := unproved_outputs(formula, program):
         if found := search.smallest_failure(formula, program, small, wrong_value=True):
             return Outcome(Verdict.REFUTED, found.failure, counterexample=found)
@@ -67,6 +70,11 @@ def prove(formula: Formula, program: Program) -> Outcome:
         reason = "a guard is missing"
         return Outcome(Verdict.GENERIC, reason, excluded, covered.exceptions, covered.gaps, failure)
     return Outcome(Verdict.PROVED, "", excluded, covered.exceptions)
+
+
+def meaningless_in(formula: Formula, program: Program) -> tuple[int, ...]:
+    """The characteristics that any proof of the formula would exclude."""
+    return () if formula.characteristic else excluded_primes(_units(formula, program))
 
 
 def _units(formula: Formula, program: Program) -> Iterator[Fraction]:

@@ -4,6 +4,7 @@ Passing proves nothing. It shows only that the formula runs on some input, and i
 symbolic proof a wrong formula, whose values need not cancel and can grow without bound.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,7 +19,7 @@ from flint import fmpz, fq_default_ctx, fq_default_poly_ctx
 from mumford.errors import BadInput, Place
 from mumford.language import Formula
 from mumford.language.models import WEIERSTRASS
-from mumford.program import Program, evaluate
+from mumford.program import Op, Program, evaluate
 from mumford_verify.outcome import Counterexample
 from mumford_verify.prover.law import Curve, Divisor, Polynomial, trim
 from mumford_verify.prover.setting import Setting, independent_inputs
@@ -43,9 +44,11 @@ class Field:
 
 
 def large_field(formula: Formula, avoided: Collection[int]) -> Field:
+    """Its prime follows from the formula's hash, so that no number in the formula is special."""
     if formula.characteristic == 2:
         return Field(2, 61)
-    return Field(next(p for p in count(2**61 - 1, -2) if fmpz(p).is_prime() and p not in avoided))
+    start = 2**61 - 1 - 2 * Random(formula.digest).getrandbits(48)
+    return Field(next(p for p in count(start, -2) if fmpz(p).is_prime() and p not in avoided))
 
 
 def small_fields(formula: Formula, avoided: Collection[int]) -> list[Field]:
@@ -60,6 +63,18 @@ def first_trial(formula: Formula, program: Program, field: Field) -> Trial | Cou
         if result is not Trial.INVALID:
             return result
     raise BadInput("no smooth curve meets the assumptions", Place(str(formula.path)))
+
+
+def firing_guard(formula: Formula, program: Program, field: Field) -> Place | None:
+    """Where the first guard stands that fires on the input of `first_trial`."""
+    sample = next(filter(None, samples(formula, field)))
+
+    def fires(end: int) -> bool:
+        start = Program(program.steps[: end + 1], program.inputs, ())
+        return evaluate(start, sample.values, sample.setting.number) is None
+
+    guards = [index for index, step in enumerate(program.steps) if step.op is Op.GUARD]
+    return program.steps[guards[bisect_left(guards, True, key=fires)]].place
 
 
 def smallest_failure(

@@ -18,6 +18,7 @@ from mumford.schedule.plans import Planner
 from mumford.schedule.specialise import Known
 from mumford.schedule.steps import Schedule
 from mumford_verify.outcome import Outcome, Verdict
+from mumford_verify.prover import meaningless_in
 from mumford_verify.replay import replay_script
 from mumford_verify.report.exceptional import guards, handling
 from mumford_verify.summary import summary
@@ -79,7 +80,8 @@ def describe(
     ]
     if not kernels and outcome.verdict is not Verdict.UNKNOWN:
         drawings += _on_one_word(formula, variant, names)
-    return Described(formula, facts, replay_script(formula, program, outcome.excluded), drawings)
+    excluded = outcome.excluded if judged else meaningless_in(formula, program)
+    return Described(formula, facts, replay_script(formula, program, excluded), drawings)
 
 
 def _setting(formula: Formula) -> tuple[Field, Known, str]:
