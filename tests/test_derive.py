@@ -107,3 +107,10 @@ def test_nothing_is_written_from_a_wrong_formula(cli, tmp_path):
     result = cli("derive", "wrong.fml", "--coords", "jacobian", "-o", "out/add.fml", cwd=tmp_path)
     assert result.returncode == 1 and "wrong.fml: g1/affine/add has no proof" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_derive_replaces_its_own_result_and_no_other_file(cli, tmp_path):
+    command = ("derive", "g1/affine/dbl", "--coords", "jacobian", "-o", tmp_path / "dbl.fml")
+    assert cli(*command).returncode == cli(*command).returncode == 0
+    (tmp_path / "dbl.fml").write_text("notes")
+    assert cli(*command).returncode == 2 and (tmp_path / "dbl.fml").read_text() == "notes"

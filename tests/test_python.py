@@ -120,6 +120,8 @@ def test_batches_behave_as_arrays():
     assert len(np.unique(np.tile(batch, 2))) == len(set(elements))
     assert (batch[:0] * 5 + elements[0]).encode().shape == (0, 5)
     assert list(np.append(batch, elements[0])) == [*elements, elements[0]]
+    assert list(np.hstack([batch, elements[0]])) == [*elements, elements[0]]
+    assert list(np.where(np.arange(6) < 1, batch, elements[1])) == [elements[0], *[elements[1]] * 5]
     assert np.sum(batch) == sum(elements) and batch[:0].sum() == 0
     assert list(batch.reshape(2, 3).sum(1)) == [sum(elements[:3]), sum(elements[3:])]
     batch[0] = group.zero()

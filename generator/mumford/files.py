@@ -76,3 +76,16 @@ def write_files(folder: Path, files: Mapping[str, str], outdated: Sequence[Path]
         for path in created:
             with suppress(OSError):
                 path.rmdir()
+
+
+def refuse_other_formula(path: Path, text: str) -> None:
+    """A formula file may replace only an empty file, or one with the same `source` line."""
+
+    def source(content: str) -> list[str]:
+        return [line for line in content.splitlines() if line.startswith("source ")]
+
+    if os.path.isfile(path):
+        with suppress(BadInput):
+            if not (old := read_text(path)) or source(old) == source(text) != []:
+                return
+        raise BadInput("this file holds something else; move it, or name another", Place(str(path)))

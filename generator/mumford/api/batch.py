@@ -29,8 +29,7 @@ class Batch(np.ndarray[Any, Any]):
         self._source = getattr(source, "_source", None)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        if function is np.append:  # or NumPy would mix objects with the library's words
-            args = (*(_as_batch(self.group, x) for x in args[:2]), *args[2:])
+        args = _with_batches(self.group, args)
         result = super().__array_function__(function, types, args, kwargs)
         ours = type(result) is np.ndarray and result.dtype == self.dtype
         return _wrap(self.group, result) if ours else result
@@ -146,8 +145,11 @@ def of_elements(group: "Group", elements: Any) -> Batch:
     return _wrap(group, np.frombuffer(data, _dtype(group)).copy())
 
 
-def _as_batch(group: "Group", value: Any) -> Batch:
-    return of_elements(group, [value] if isinstance(value, Element) else value)
+def _with_batches(group: "Group", value: Any) -> Any:
+    """Each element becomes a batch, or NumPy would mix objects with the library's words."""
+    if type(value) in (list, tuple):
+        return type(value)(_with_batches(group, each) for each in value)
+    return _wrap(group, _entries(group, value)) if isinstance(value, Element) else value
 
 
 def of_seeds(group: "Group", first: int, count: int) -> Batch:

@@ -8,7 +8,7 @@ import typer
 
 from mumford.commands import AsJson, print_json
 from mumford.errors import BadInput, Place
-from mumford.files import read_text, write_files
+from mumford.files import read_text, refuse_other_formula, write_files
 from mumford.language import Coordinates, Formula, Variant
 from mumford.resources import FORMULAS
 
@@ -38,6 +38,7 @@ def run(
     if output.resolve() in (formula.path.resolve(), system.path.resolve()):
         raise BadInput("the output would overwrite an input", Place(str(output)))
     text = derive(formula, system, mixed, variant)
+    refuse_other_formula(output, text)
     files = {output.name: text} | _companion(system, output.parent)
     require_proof(formula)
     derived = parse_formula(text, system.path.with_name(output.name or "derived.fml"))

@@ -8,7 +8,7 @@ import typer
 from mumford.commands import AsJson, print_json
 from mumford.commands.verify import Timeout, check_timeout, report_text
 from mumford.errors import BadInput, Place
-from mumford.files import write_files
+from mumford.files import refuse_other_formula, write_files
 from mumford.proofs import DEFAULT_TIMEOUT
 from mumford_verify.outcome import Verdict
 from mumford_verify.summary import summary
@@ -36,6 +36,7 @@ def run(
     if output.resolve() == file.resolve():
         raise BadInput("the output would overwrite the input", Place(str(output)))
     imported = import_formula(file, system, operation, timeout)
+    refuse_other_formula(output, imported.text)
     write_files(output.parent, {output.name: imported.text})
     if as_json:
         print_json({"file": str(output), **summary(imported.formula, None, imported.outcome)})
