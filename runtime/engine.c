@@ -29,7 +29,7 @@ typedef struct {
     void (*scatter)(const void *known, const mf_curve *const *C, mf_word *const *to, const void *a,
                     int count);
     mf_engine_kernel *mul;
-    mf_engine_formula add, dbl; /* one lane has no doubling: its ladder is as fast */
+    mf_engine_formula add, dbl; /* no doubling where single multiplications are as fast */
     int width, count; /* of a limb in bits, and of the constants */
     const mf_batch_constant *constants;
     mf_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */

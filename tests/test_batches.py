@@ -13,6 +13,7 @@ import pytest
 from mumford.checking import Output, check_output
 from mumford.curves import load_curve
 from mumford.curves.samples import random_curve, random_prime
+from mumford.files import write_files
 from mumford.lanes.targets import AVX2, AVX512F, IFMA, VECTORS
 from mumford.library import Family
 from mumford.native import Compiler, batch_cases, build, find_compiler, leaks
@@ -130,6 +131,66 @@ def test_only_curves_that_gain_get_vectors_unasked(generated):
     assert "C_HAS_AVX2" not in generated(TINY, features=None)["c.c"]
     source = generated(TINY, features=("ifma", "avx2"))["c.c"]
     assert "C_HAS_AVX2" in source and "C_HAS_NEON" not in source
+
+
+@pytest.mark.thorough
+def test_lanes_leave_a_curve_to_its_endomorphism_where_that_is_faster(generated):
+    def multiplies(name):
+        return ".dbl = " in generated(name, features=("avx2",))["c.c"]
+
+    assert multiplies("generic1271") and not multiplies("bk127m")
+
+
+_RESIDUE = """
+#include "c.h"
+enum { DEPTH = 1 << 18, N = 13 };
+unsigned chosen_path;
+static unsigned char seen[2][DEPTH];
+static uint8_t k[2 * N];
+static c_kummer a[N], r[N];
+__attribute__((noinline)) static void look(unsigned char *copy) {
+    volatile unsigned char stack[DEPTH];
+    for (int i = 0; i < DEPTH; i++) { copy[i] = stack[i]; stack[i] = 0; }
+}
+__attribute__((noinline)) static void multiply(int batch) {
+    volatile unsigned char gap[512];
+    gap[0] = 0;
+    if (batch) c_kummer_mul_batch(r, a, k, 2, N); else c_kummer_mul(r, a, k, 2);
+    gap[1] = gap[0];
+}
+int main(void) {
+    static const unsigned paths[] = {PATHS};
+    static unsigned way, run, differences;
+    c_point point;
+    c_generator(&point);
+    for (int i = 0; i < N; i++) c_to_kummer(&a[i], &point);
+    for (way = 0; way < 2 * sizeof paths / sizeof *paths; way++) {
+        chosen_path = paths[way / 2];
+        for (run = 0; run < 4; run++) {
+            for (int i = 0; i < 2 * N; i++) k[i] = (uint8_t)(91 * run + 37 * i * (run + 1));
+            multiply(way % 2);
+            look(seen[run % 2]);
+        }
+        differences = 0;
+        for (int i = 0; i < DEPTH; i++) differences += seen[0][i] != seen[1][i];
+        if (differences > 16) return 1 + way; /* the caller's own saved registers differ a little */
+    }
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("level", "model"), [("-O0", True), *thorough(("-O0", False), ("-O2", True), ("-O2", False))]
+)
+def test_vector_ladders_leave_no_trace_on_the_stack(generated, tmp_path, level, model):
+    masks = [0, *(MASKS[x] for x in PRIME if model or MASKS[x] & host_features())]
+    files = {**generated("gaudry-schost", features=PRIME), "main.c": _RESIDUE}
+    write_files(tmp_path, {**files, "switch.h": "extern unsigned chosen_path;\n"})
+    flags = [level, "-w", "-include", "switch.h", "-DC_CPU_FEATURES=chosen_path"]
+    flags += [f"-DPATHS={','.join(map(str, masks))}", *["-DC_LANES_MODEL"] * model]
+    find_compiler().run([*flags, "main.c", "c.c", "-o", "main"], tmp_path)
+    assert subprocess.run([tmp_path / "main"]).returncode == 0
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")

@@ -12,6 +12,7 @@ from mumford.kernels import Kernel
 from mumford.lanes import programs
 from mumford.lanes.builder import Overflow
 from mumford.lanes.carryless import padded_limbs, print_carryless
+from mumford.lanes.estimates import most_pieces
 from mumford.lanes.form import INVERSE, MODULUS, LaneKernel, Step
 from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import loading, lower, storing
@@ -107,16 +108,20 @@ def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -
     for step, choice in site.group.ladder.items() if curves else ():
         others[f"ladder_{step}"] = programs.with_witness(choice.program), choice.style
     placed = {**placed, **{x: (y, pipeline.place(y, known, z)) for x, (y, z) in others.items()}}
-    units: dict[int, dict[str, Any]] = {}
+    paths: list[dict[str, Any]] = []
     made: list[LaneKernel] = []
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if layout := choose_layout(field, multiplier):
             with suppress(Overflow):  # a user's formula may have sums too long for these limbs
                 kernels = [loading(field, layout), storing(field, layout)]
                 kernels += _lowered(site, placed, layout)
-                units[multiplier] = unit_context("batch", kernels, layout, field)
+                unit = unit_context("batch", kernels, layout, field)
+                paths += [
+                    {"target": x, "pieces": most_pieces(field, site.group, x, kernels), **unit}
+                    for x in targets
+                    if x.multiplier == multiplier
+                ]
                 made += kernels
-    paths = [{"target": x, **units[x.multiplier]} for x in targets if x.multiplier in units]
     return {"paths": paths, "lane_kernels": tuple(made)}
 
 

@@ -25,8 +25,8 @@ from mumford.schedule.specialise import Known
 _PACKED_SHARE = {32: 0.4, 52: 0.55}
 
 
-def vector_ladders(site: Site, steps: Sequence[Program], known: Known) -> dict[str, Any]:
-    """Each way takes the step that is shortest in its own instructions."""
+def vector_ladders(site: Site, step: Program, known: Known) -> dict[str, Any]:
+    """What `kummer_lanes.c.j2` is told."""
     field, across, packed, made = site.field, [], [], list[LaneKernel]()
     assert isinstance(field, PrimeField)
     targets = vector_targets(site)
@@ -36,13 +36,12 @@ def vector_ladders(site: Site, steps: Sequence[Program], known: Known) -> dict[s
     def placed(program: Program) -> Network:
         return pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
 
-    size = len(steps[0].inputs[0])
-    negates = _negates(placed(steps[0]), size)
+    size = len(step.inputs[0])
+    negates = _negates(placed(step), size)
     negated = [i for i in range(size) if negates[i] != negates[0]]
-    steps = [_conjugate(x, negated, negates) for x in steps]
-    networks = [*map(placed, steps)]
-    padded = [with_unit(x, size) for x in steps]
-    packings = [pack(placed(x), field.p, _lanes(x.inputs)) for x in padded]
+    step = _conjugate(step, negated, negates)
+    network, padded = placed(step), with_unit(step, size)
+    packing = pack(placed(padded), field.p, _lanes(padded.inputs))
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if not (layout := choose_layout(field, multiplier)):
             continue
@@ -50,19 +49,15 @@ def vector_ladders(site: Site, steps: Sequence[Program], known: Known) -> dict[s
         narrow = [x for x in (target.packed() for target in own) if x]
         with suppress(Overflow):
             edges = [loading(field, layout), storing(field, layout)]
-            pairs = zip(steps, networks, strict=True)
-            step = min((lower("step", x, known, y, layout) for x, y in pairs), key=_size)
-            unit = unit_context("surface", [*edges, step], layout, field)
+            whole = lower("step", step, known, network, layout)
+            unit = unit_context("surface", [*edges, whole], layout, field)
             across += [{"target": target, **unit} for target in own]
-            made += [*edges, step]
-            if narrow:
-                both = zip(padded, packings, strict=True)
-                most = _PACKED_SHARE[multiplier] * step.size
-                step = min((lower_packed("step", x, known, y, layout) for x, y in both), key=_size)
-            if narrow and step.size <= most:
-                unit = unit_context("packed", [*edges, step], layout, field, "step")
+            made += [*edges, whole]
+            spread = lower_packed("step", padded, known, packing, layout)
+            if narrow and spread.size <= _PACKED_SHARE[multiplier] * whole.size:
+                unit = unit_context("packed", [*edges, spread], layout, field, "step")
                 packed += [{"target": target, **unit} for target in narrow]
-                made.append(step)
+                made.append(spread)
     ways = {"across": across, "packed": packed}
     stack = {way: max(map(_stack, paths), default=0) for way, paths in ways.items()}
     return {**ways, "stack": stack, "negated": negated, "lane_kernels": tuple(made)}
@@ -87,10 +82,6 @@ def _conjugate(step: Program, negated: Sequence[int], negates: Sequence[bool]) -
 def _stack(path: dict[str, Any]) -> int:
     """Bytes for the ladder's own elements, and for the step's with no register at all."""
     return int(8 * path["target"].lanes * (20 * path["limbs"] + path["unit"].registers))
-
-
-def _size(kernel: LaneKernel) -> int:
-    return kernel.size
 
 
 def _lanes(inputs: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:

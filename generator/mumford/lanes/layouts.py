@@ -98,7 +98,8 @@ class Folding(Layout):
     def dot(self, out: Builder, pairs: Sequence[Pair], addend: Limbs, known: Constants) -> Limbs:
         columns, n = self._columns(out, addend), self.limbs
         for a, b in pairs:
-            a, b = sorted((a, b), key=lambda x: max(limb.high for limb in x), reverse=True)
+            # The smaller factor takes c if there is one, and else the doublings.
+            a, b = sorted((a, b), key=lambda x: max(limb.high for limb in x), reverse=self.c > 1)
             for i in range(n):
                 for j in range(i if a is b else 0, n):
                     shift = self.position(i) + self.position(j) - self.position(i + j)

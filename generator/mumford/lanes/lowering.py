@@ -15,6 +15,7 @@ from mumford.lanes import routines
 from mumford.lanes.builder import Overflow
 from mumford.lanes.form import LaneKernel, Step, digits_of
 from mumford.lanes.layouts import Layout
+from mumford.lanes.order import order_steps
 from mumford.lanes.programs import IDENTITY
 from mumford.lanes.routines import Highs
 from mumford.lanes.steps import Steps
@@ -81,7 +82,7 @@ def finish(
     layout = out.layout
     radixes = radixes or (layout.radix, layout.radix)
     shape = (layout.p, radixes, layout.multiplier, out.width)
-    return LaneKernel(name, program, known, *shape, tuple(out.steps), tuple(outputs))
+    return LaneKernel(name, program, known, *shape, *order_steps(out.steps, outputs))
 
 
 def _write(out: Steps, total: _Sum, closing: bool) -> int:

@@ -193,6 +193,8 @@ def _statements(routine: Routine) -> tuple[list[str], int, list[Lanes]]:
         free += dying
         texts.append(name)
         statements += _product(op, name, x) if op.do in _PRODUCTS else [f"{name} = {text};"]
+    if any(op.do in _PRODUCTS for op in ops):
+        statements += [f"MF_@PATH_PIN({texts[x]});" for x in routine.outputs]
     statements += [f"r[{i}] = {texts[x]};" for i, x in enumerate(routine.outputs)]
     return statements, count, literals
 
