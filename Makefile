@@ -32,7 +32,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The tests start the command hundreds of times, which is slow where Python writes no bytecode.
 test: lint
+	$(BIN)/python -m compileall -q generator verify
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 # Imports and judges the whole Explicit-Formulas Database; needs MUMFORD_TEST_DATA.

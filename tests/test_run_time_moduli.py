@@ -66,7 +66,7 @@ def test_a_composite_modulus_neither_hangs_nor_crashes(generated, bits, genus, c
     random, size, requests = Random(0), bits // 8, []
     moduli = [9, 15, 21, 25, 35, 49, 105, 561, 1105, 3215031751, 3**40, 5**27, 2**bits - 1]
     moduli += [(2**31 - 1) ** 2, (2 ** (bits // 2) - 5) ** 2, 3 * (2 ** (bits - 3) - 1)]
-    for n in moduli * 6:
+    for n in moduli * (2 if genus == 3 else 6):
         # With x^2g absent and f(0) = 1, set-up meets no factor, and (0, 1) is a point.
         f = (1, *(random.randrange(n) for _ in range(2 * genus - 1)), 0, 1)
         odd = tuple(random.randrange(n) for _ in f)

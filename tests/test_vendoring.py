@@ -92,9 +92,11 @@ def test_the_harness_takes_a_static_output_and_names_what_a_trimmed_one_lacks(bu
 
 
 def test_a_public_function_that_a_named_one_calls_is_not_exported(generated, tmp_path):
-    write(tmp_path, generated(E, prefix="e", only=("mul_batch_vartime",), target="portable"))
-    assert "e_mul_vartime(" in (tmp_path / "e.c").read_text()
-    assert exported(tmp_path, "e.c") == {"e_mul_batch_vartime"}
+    files = generated(101, prefix="mf", target="portable")
+    source = files["mf.c"].replace("mf_field_sqr(&mf_the_field, r, a);", "mf_fe_mul(r, a, a);")
+    header, source = keep_only(files["mf.h"], source, ["fe_sqr"], "mf")
+    write(tmp_path, {"mf.h": header, "mf.c": source})
+    assert "mf_fe_mul(" in source and exported(tmp_path, "mf.c") == {"mf_fe_sqr"}
 
 
 def test_only_drops_the_kernels_that_nothing_calls(generated):
