@@ -96,7 +96,7 @@ def kummer(site: Site) -> Extension | None:
         "coordinates": " : ".join(shape.model.point),
         "neutral": [elements_initializer([*map(int, x)], curve.p, *site.layout) for x in members],
         "surface": shape.node is not None,
-        **vector_ladders(site, step.program, known),
+        **vector_ladders(site, step.program, [x.program for x in choices(_STEP)], known),
     }
     return Extension(
         "kummer",

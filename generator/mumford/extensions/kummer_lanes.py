@@ -9,7 +9,7 @@ from mumford.extensions.base import Site
 from mumford.extensions.batch import unit_context, vector_targets
 from mumford.fields import PrimeField
 from mumford.lanes.builder import Overflow
-from mumford.lanes.form import LaneKernel
+from mumford.lanes.form import Do, LaneKernel
 from mumford.lanes.lowering import loading, lower, storing
 from mumford.lanes.packed import lower_packed
 from mumford.lanes.packing import WIDTH, pack
@@ -25,8 +25,10 @@ from mumford.schedule.specialise import Known
 _PACKED_SHARE = {32: 0.4, 52: 0.55}
 
 
-def vector_ladders(site: Site, step: Program, known: Known) -> dict[str, Any]:
-    """What `kummer_lanes.c.j2` is told."""
+def vector_ladders(
+    site: Site, step: Program, steps: Sequence[Program], known: Known
+) -> dict[str, Any]:
+    """The scalar ladder's step is packed. A batch takes the lightest of them all."""
     field, across, packed, made = site.field, [], [], list[LaneKernel]()
     assert isinstance(field, PrimeField)
     targets = vector_targets(site)
@@ -39,8 +41,8 @@ def vector_ladders(site: Site, step: Program, known: Known) -> dict[str, Any]:
     size = len(step.inputs[0])
     negates = _negates(placed(step), size)
     negated = [i for i in range(size) if negates[i] != negates[0]]
-    step = _conjugate(step, negated, negates)
-    network, padded = placed(step), with_unit(step, size)
+    networks = {y: placed(y) for y in (_conjugate(x, negated, negates) for x in steps)}
+    padded = with_unit(_conjugate(step, negated, negates), size)
     packing = pack(placed(padded), field.p, _lanes(padded.inputs))
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if not (layout := choose_layout(field, multiplier)):
@@ -49,7 +51,8 @@ def vector_ladders(site: Site, step: Program, known: Known) -> dict[str, Any]:
         narrow = [x for x in (target.packed() for target in own) if x]
         with suppress(Overflow):
             edges = [loading(field, layout), storing(field, layout)]
-            whole = lower("step", step, known, network, layout)
+            wholes = (lower("step", x, known, y, layout) for x, y in networks.items())
+            whole = min(wholes, key=_weight)
             unit = unit_context("surface", [*edges, whole], layout, field)
             across += [{"target": target, **unit} for target in own]
             made += [*edges, whole]
@@ -77,6 +80,12 @@ def _conjugate(step: Program, negated: Sequence[int], negates: Sequence[bool]) -
     names = [name for i in negated for name in (first[i], second[i], ratios[i - 1])]
     double = [i for i, negative in enumerate(negates) if negative]
     return with_signs(step, names, [*double, *(len(first) + i for i in negated)])
+
+
+def _weight(kernel: LaneKernel) -> int:
+    """Products count twice, since fewer of a CPU's units take them."""
+    ops = (op for step in kernel.steps if step.routine for op in step.routine.ops)
+    return kernel.size + sum(op.do in (Do.MAC, Do.MAC_LOW, Do.MAC_HIGH) for op in ops)
 
 
 def _stack(path: dict[str, Any]) -> int:
