@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +16,7 @@ from mumford.curves import load_curve
 from mumford.files import write_files
 from mumford.library import generate
 from mumford.native import find_compiler
+from mumford.native.leaks import with_long_moves
 from mumford.native.machines import cpu_name, host_features
 from mumford.timing import scalar_bits
 
@@ -64,42 +66,48 @@ def executed(folder: Path) -> tuple[Counter[str], Counter[str]]:
     own = re.sub(r"^calls=.*\n.*\n", "", (folder / "counts").read_text(), flags=re.M)
     for address, count in re.findall(r"^0x([0-9a-f]+) (\d+)$", own, re.M):
         mnemonic, function = listing.get(int(address, 16), ("", ""))
+        if mnemonic == "rep":  # Callgrind counts each byte that it clears or copies
+            continue
         mnemonics["vpclmul" if mnemonic.startswith("vpclmul") else mnemonic] += int(count)
         functions[function] += int(count)
     return mnemonics, functions
 
 
-def report(name: str, folder: Path) -> None:
-    curve, built = load_curve(name), set()
+def build(name: str, folder: Path) -> Iterator[Path]:
+    """A folder with the program `main` for each row of the curve."""
+    curve, compiler, objects = load_curve(name), find_compiler(), {}
     write_files(folder, generate(curve).files)
     for work in ROWS[name]:
-        statement, count, features = WORK[work]
-        mask = features & host_features()
-        if mask not in built:
-            built.add(mask)
-            find_compiler().run(
-                ["-O2", f"-DC_CPU_FEATURES={mask}", "-c", "c.c", "-o", f"{mask}.o"], folder
+        statement, _, features = WORK[work]
+        if (mask := features & host_features()) not in objects:
+            *_, assembly = with_long_moves(
+                compiler, ["-O2", f"-DC_CPU_FEATURES={mask}", "c.c"], folder
             )
+            objects[mask] = Path(assembly).rename(folder / f"{mask}.s")
         macros = [f"-DBITS={scalar_bits(curve)}", f"-DOPERATION={statement}"]
-        source = Path(__file__).resolve().with_suffix(".c")
-        find_compiler().run(
-            ["-O2", "-I.", "-static", *macros, source, f"{mask}.o", "-o", "main"], folder
-        )
-        cycles = float(run(folder, "./main", "60" if "mul_batch" in work else "1500")) / count
-        mnemonics, functions = executed(folder)
-        total = mnemonics.total()
-        limit = sum(mnemonics[x] * spacing for x, spacing in SPACING.items()) / count
-        hottest = ", ".join(f"{x} {n / total:.0%}" for x, n in functions.most_common(3))
-        figures = f"{cycles:9,.0f}{limit:9,.0f}{cycles / limit:7.1f}{total / count / cycles:6.1f}"
-        print(f"{name:17}{work:19}{figures}  {hottest}", flush=True)
+        sources = [Path(__file__).resolve().with_suffix(".c"), objects[mask]]
+        (folder / work).mkdir()
+        compiler.run(["-O2", "-I..", "-static", *macros, *sources, "-o", "main"], folder / work)
+        yield folder / work
+
+
+def report(folder: Path, cycles: float) -> None:
+    mnemonics, functions = executed(folder)
+    total, count = mnemonics.total(), WORK[folder.name][1]
+    limit = sum(mnemonics[x] * spacing for x, spacing in SPACING.items())
+    hottest = ", ".join(f"{x} {n / total:.0%}" for x, n in functions.most_common(3))
+    figures = f"{cycles / count:9,.0f}{limit / count:9,.0f}{cycles / limit:7.1f}"
+    print(f"{folder.parent.name:17}{folder.name:19}{figures}{total / cycles:6.1f}  {hottest}")
 
 
 def main(names: list[str]) -> None:
     print(f"{cpu_name()}, {find_compiler().version()}")
-    print(f"{'':36}{'cycles':>9}{'limit':>9}{'ratio':>7}{'IPC':>6}  most instructions")
-    for name in names or ROWS:
-        with TemporaryDirectory() as folder:
-            report(name, Path(folder))
+    with TemporaryDirectory() as scratch:
+        rows = [row for name in names or ROWS for row in build(name, Path(scratch) / name)]
+        rounds = [[float(run(row, "./main", "20")) for row in rows] for _ in range(40)]
+        print(f"{'':36}{'cycles':>9}{'limit':>9}{'ratio':>7}{'IPC':>6}  most instructions")
+        for row, samples in zip(rows, zip(*rounds, strict=True), strict=True):
+            report(row, sorted(samples)[1])  # the least may come from a slow chain of additions
 
 
 if __name__ == "__main__":

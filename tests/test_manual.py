@@ -123,7 +123,6 @@ def test_every_command_runs(page, run):
             run(command, shown)
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     def headings(path):

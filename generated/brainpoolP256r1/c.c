@@ -7225,8 +7225,7 @@ static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a, const u
 static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
                                size_t len)
 {
-    (void)C;
-    c_mul_vartime(r, a, k, len);
+    c_ladder_mul(C, r, a, k, len);
 }
 
 #define C_BATCH 80 /* so many elements share an inversion */
@@ -7242,11 +7241,18 @@ static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, co
 #define C_LANES_OPERANDS \
     const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
 
+#if defined(__GNUC__)
+typedef uint64_t c_lanes_four __attribute__((vector_size(32)));
+#endif
+
 #if defined(__clang__)
 #define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
+#define C_LANES_EITHER ""
 #define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
 #else
-#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shuffle(x, y, (__typeof__((x) + 0)){a, b, c, d})
+#define C_LANES_PICK(x, y, a, b, c, d) \
+    __builtin_shuffle((c_lanes_four)(x), (c_lanes_four)(y), (c_lanes_four){a, b, c, d})
+#define C_LANES_EITHER "%"
 #define C_LANES_OR_MEMORY "m"
 #endif
 
@@ -7290,7 +7296,7 @@ typedef struct {
     void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
                     int count);
     c_engine_kernel *mul;
-    c_engine_formula add, dbl;
+    c_engine_formula add, dbl; /* no doubling where single multiplications are as fast */
     int width, count; /* of a limb in bits, and of the constants */
     const c_batch_constant *constants;
     c_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */
@@ -7402,8 +7408,16 @@ typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
 #define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_IFMA_ZERO ((c_ifma){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_IFMA_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_IFMA_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_IFMA
+#define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
 #define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
 
@@ -7419,18 +7433,18 @@ C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c
 }
 #else
 #define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
-#define C_IFMA_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_IFMA_MAC(r, x, y) \
-    __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
-#define C_IFMA_MAC_HIGH(r, x, y) \
-    __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
 #endif
 #define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
 
 static const c_ifma c_batch_literals_ifma[] = {
-    C_IFMA_ALL(0xfffffffffffffu), C_IFMA_ALL(0xffffffffffu), C_IFMA_ALL(0xfffffffu),
-    C_IFMA_ALL(0xffffu), C_IFMA_ALL(0x8c33bb147a09u), C_IFMA_ALL(0x1c71a9a3a7c30u),
-    C_IFMA_ALL(0xd2846e837d2d4u), C_IFMA_ALL(0xbbe6288a1c831u), C_IFMA_ALL(0x5d00deb17812u),
+    C_IFMA_ALL(0x8c33bb147a09u), C_IFMA_ALL(0x1c71a9a3a7c30u), C_IFMA_ALL(0xd2846e837d2d4u),
+    C_IFMA_ALL(0xbbe6288a1c831u), C_IFMA_ALL(0x5d00deb17812u), C_IFMA_ALL(0xfffffffffffffu),
+    C_IFMA_ALL(0xffffffffffu), C_IFMA_ALL(0xfffffffu), C_IFMA_ALL(0xffffu),
     C_IFMA_ALL(0x75590cefd89b9u), C_IFMA_ALL(0x3481d1f6e5377u), C_IFMA_ALL(0x23d5262028201u),
     C_IFMA_ALL(0xd838d726e3bf6u), C_IFMA_ALL(0xa9bc3e660a909u), C_IFMA_ALL(0xa9fb57dba1eeu),
     C_IFMA_ALL(0xcb7e2e091ac89u), C_IFMA_ALL(0xdc2ad9dfd7dfeu), C_IFMA_ALL(0x27c728d91c409u),
@@ -7451,8 +7465,8 @@ C_ON_IFMA C_INLINE void c_batch_split_1_ifma(c_ifma *r, const c_ifma *K, const c
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x0[0] & K[0]; t1 = (x0[0] >> 52) + ((x0[1] & K[1]) << 12);
-    t2 = (x0[1] >> 40) + ((x0[2] & K[2]) << 24); t3 = (x0[2] >> 28) + ((x0[3] & K[3]) << 36);
+    t0 = x0[0] & K[5]; t1 = (x0[0] >> 52) + ((x0[1] & K[6]) << 12);
+    t2 = (x0[1] >> 40) + ((x0[2] & K[7]) << 24); t3 = (x0[2] >> 28) + ((x0[3] & K[8]) << 36);
     t4 = x0[3] >> 16; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
@@ -7465,7 +7479,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t2, x0[0], x1[2]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[2]);
     C_IFMA_MAC(t3, x0[0], x1[3]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], x1[3]);
     C_IFMA_MAC(t4, x0[0], x1[4]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
     C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
     C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
@@ -7474,7 +7488,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t3, x0[1], x1[2]); C_IFMA_MAC_HIGH(t4, x0[1], x1[2]);
     C_IFMA_MAC(t4, x0[1], x1[3]); C_IFMA_MAC_HIGH(t5, x0[1], x1[3]);
     C_IFMA_MAC(t5, x0[1], x1[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x1[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
     C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
     C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
@@ -7483,7 +7497,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t4, x0[2], x1[2]); C_IFMA_MAC_HIGH(t5, x0[2], x1[2]);
     C_IFMA_MAC(t5, x0[2], x1[3]); C_IFMA_MAC_HIGH(t1, x0[2], x1[3]);
     C_IFMA_MAC(t1, x0[2], x1[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x1[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
     C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
     C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
@@ -7492,7 +7506,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t5, x0[3], x1[2]); C_IFMA_MAC_HIGH(t1, x0[3], x1[2]);
     C_IFMA_MAC(t1, x0[3], x1[3]); C_IFMA_MAC_HIGH(t2, x0[3], x1[3]);
     C_IFMA_MAC(t2, x0[3], x1[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x1[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
     C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
     C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
@@ -7501,13 +7515,14 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t1, x0[4], x1[2]); C_IFMA_MAC_HIGH(t2, x0[4], x1[2]);
     C_IFMA_MAC(t2, x0[4], x1[3]); C_IFMA_MAC_HIGH(t3, x0[4], x1[3]);
     C_IFMA_MAC(t3, x0[4], x1[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x1[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
     C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
     C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
-    t5 = t5 + (t0 >> 52); t0 = t5 & K[0]; t5 = t1 + (t5 >> 52); t1 = t5 & K[0];
-    t5 = t2 + (t5 >> 52); t2 = t5 & K[0]; t5 = t3 + (t5 >> 52); t3 = t5 & K[0];
-    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+    t5 = t5 + (t0 >> 52); t0 = t5 & K[5]; t5 = t1 + (t5 >> 52); t1 = t5 & K[5];
+    t5 = t2 + (t5 >> 52); t2 = t5 & K[5]; t5 = t3 + (t5 >> 52); t3 = t5 & K[5];
+    t5 = t4 + (t5 >> 52); C_IFMA_PIN(t0); C_IFMA_PIN(t1); C_IFMA_PIN(t2); C_IFMA_PIN(t3);
+    C_IFMA_PIN(t5); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
 }
 
 C_ON_IFMA C_INLINE void c_batch_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -7538,22 +7553,32 @@ C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const 
     C_IFMA_MAC(t2, x0[4], K[31]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[4], K[31]);
     C_IFMA_MAC(t3, x0[4], K[32]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], K[32]);
     C_IFMA_MAC(t4, x0[4], K[33]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[4], K[33]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
     C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
     C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
-    t1 = (t1 + (t0 >> 52)) + x0[0]; t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 52); t2 = t1 & K[0];
-    t1 = (t3 + x0[2]) + (t1 >> 52); t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 52); t4 = t1 & K[0];
-    t1 = t5 + (t1 >> 52); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t1;
+    t1 = (t1 + (t0 >> 52)) + x0[0]; t0 = t1 & K[5]; t1 = (t2 + x0[1]) + (t1 >> 52); t2 = t1 & K[5];
+    t1 = (t3 + x0[2]) + (t1 >> 52); t3 = t1 & K[5]; t1 = (t4 + x0[3]) + (t1 >> 52); t4 = t1 & K[5];
+    t1 = t5 + (t1 >> 52); C_IFMA_PIN(t0); C_IFMA_PIN(t2); C_IFMA_PIN(t3); C_IFMA_PIN(t4);
+    C_IFMA_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t1;
 }
 
 C_ON_IFMA C_INLINE void c_batch_carry_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x0[0] & K[0]; t1 = x0[1] + (x0[0] >> 52); t2 = t1 & K[0]; t1 = x0[2] + (t1 >> 52);
-    t3 = t1 & K[0]; t1 = x0[3] + (t1 >> 52); t4 = t1 & K[0]; t1 = x0[4] + (t1 >> 52); r[0] = t0;
+    t0 = x0[0] & K[5]; t1 = x0[1] + (x0[0] >> 52); t2 = t1 & K[5]; t1 = x0[2] + (t1 >> 52);
+    t3 = t1 & K[5]; t1 = x0[3] + (t1 >> 52); t4 = t1 & K[5]; t1 = x0[4] + (t1 >> 52); r[0] = t0;
     r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -7565,7 +7590,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t2, x0[0], x0[2]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x0[2]);
     C_IFMA_MAC(t3, x0[0], x0[3]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], x0[3]);
     C_IFMA_MAC(t4, x0[0], x0[4]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x0[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t1, t6, K[10]); C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]);
     C_IFMA_MAC(t2, t6, K[12]); C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]);
     C_IFMA_MAC_HIGH(t4, t6, K[13]); C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]);
@@ -7574,7 +7599,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t3, x0[1], x0[2]); C_IFMA_MAC_HIGH(t4, x0[1], x0[2]);
     C_IFMA_MAC(t4, x0[1], x0[3]); C_IFMA_MAC_HIGH(t5, x0[1], x0[3]);
     C_IFMA_MAC(t5, x0[1], x0[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x0[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
     C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
     C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
@@ -7583,7 +7608,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t4, x0[2], x0[2]); C_IFMA_MAC_HIGH(t5, x0[2], x0[2]);
     C_IFMA_MAC(t5, x0[2], x0[3]); C_IFMA_MAC_HIGH(t1, x0[2], x0[3]);
     C_IFMA_MAC(t1, x0[2], x0[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x0[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
     C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
     C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
@@ -7592,7 +7617,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t5, x0[3], x0[2]); C_IFMA_MAC_HIGH(t1, x0[3], x0[2]);
     C_IFMA_MAC(t1, x0[3], x0[3]); C_IFMA_MAC_HIGH(t2, x0[3], x0[3]);
     C_IFMA_MAC(t2, x0[3], x0[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x0[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
     C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
     C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
@@ -7601,16 +7626,17 @@ C_ON_IFMA C_NOINLINE static void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, 
     C_IFMA_MAC(t1, x0[4], x0[2]); C_IFMA_MAC_HIGH(t2, x0[4], x0[2]);
     C_IFMA_MAC(t2, x0[4], x0[3]); C_IFMA_MAC_HIGH(t3, x0[4], x0[3]);
     C_IFMA_MAC(t3, x0[4], x0[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x0[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
     C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
     C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
-    t5 = t5 + (t0 >> 52); t0 = t5 & K[0]; t5 = t1 + (t5 >> 52); t1 = t5 & K[0];
-    t5 = t2 + (t5 >> 52); t2 = t5 & K[0]; t5 = t3 + (t5 >> 52); t3 = t5 & K[0];
-    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+    t5 = t5 + (t0 >> 52); t0 = t5 & K[5]; t5 = t1 + (t5 >> 52); t1 = t5 & K[5];
+    t5 = t2 + (t5 >> 52); t2 = t5 & K[5]; t5 = t3 + (t5 >> 52); t3 = t5 & K[5];
+    t5 = t4 + (t5 >> 52); C_IFMA_PIN(t0); C_IFMA_PIN(t1); C_IFMA_PIN(t2); C_IFMA_PIN(t3);
+    C_IFMA_PIN(t5); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
     c_ifma t0, t1, t2, t3, t4;
 
@@ -7620,22 +7646,13 @@ C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_i
     r[3] = t3; r[4] = t4;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1, t2, t3, t4;
 
     (void)K;
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
     t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
@@ -7652,7 +7669,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma 
     C_IFMA_MAC(t2, x0[0], x1[2]); C_IFMA_MAC_HIGH(t3, x0[0], x1[2]);
     C_IFMA_MAC(t3, x0[0], x1[3]); C_IFMA_MAC_HIGH(t4, x0[0], x1[3]);
     C_IFMA_MAC(t4, x0[0], x1[4]); C_IFMA_MAC_HIGH(t5, x0[0], x1[4]); C_IFMA_MUL(t6, t0, K[9]);
-    t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]); C_IFMA_MAC_HIGH(t1, t6, K[10]);
+    t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]); C_IFMA_MAC_HIGH(t1, t6, K[10]);
     C_IFMA_MAC(t1, t6, K[11]); C_IFMA_MAC_HIGH(t2, t6, K[11]); C_IFMA_MAC(t2, t6, K[12]);
     C_IFMA_MAC_HIGH(t3, t6, K[12]); C_IFMA_MAC(t3, t6, K[13]); C_IFMA_MAC_HIGH(t4, t6, K[13]);
     C_IFMA_MAC(t4, t6, K[14]); C_IFMA_MAC_HIGH(t5, t6, K[14]); t6 = t1 + (t0 >> 52);
@@ -7661,7 +7678,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma 
     C_IFMA_MAC(t3, x0[1], x1[2]); C_IFMA_MAC_HIGH(t4, x0[1], x1[2]);
     C_IFMA_MAC(t4, x0[1], x1[3]); C_IFMA_MAC_HIGH(t5, x0[1], x1[3]);
     C_IFMA_MAC(t5, x0[1], x1[4]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[1], x1[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
     C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
     C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t1, t0, K[14]);
@@ -7670,7 +7687,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma 
     C_IFMA_MAC(t4, x0[2], x1[2]); C_IFMA_MAC_HIGH(t5, x0[2], x1[2]);
     C_IFMA_MAC(t5, x0[2], x1[3]); C_IFMA_MAC_HIGH(t1, x0[2], x1[3]);
     C_IFMA_MAC(t1, x0[2], x1[4]); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, x0[2], x1[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t3, t6, K[10]); C_IFMA_MAC(t3, t6, K[11]); C_IFMA_MAC_HIGH(t4, t6, K[11]);
     C_IFMA_MAC(t4, t6, K[12]); C_IFMA_MAC_HIGH(t5, t6, K[12]); C_IFMA_MAC(t5, t6, K[13]);
     C_IFMA_MAC_HIGH(t1, t6, K[13]); C_IFMA_MAC(t1, t6, K[14]); C_IFMA_MAC_HIGH(t2, t6, K[14]);
@@ -7679,7 +7696,7 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma 
     C_IFMA_MAC(t5, x0[3], x1[2]); C_IFMA_MAC_HIGH(t1, x0[3], x1[2]);
     C_IFMA_MAC(t1, x0[3], x1[3]); C_IFMA_MAC_HIGH(t2, x0[3], x1[3]);
     C_IFMA_MAC(t2, x0[3], x1[4]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[3], x1[4]);
-    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[0]; C_IFMA_MAC(t6, t0, K[10]);
+    C_IFMA_MUL(t0, t6, K[9]); t0 &= K[5]; C_IFMA_MAC(t6, t0, K[10]);
     C_IFMA_MAC_HIGH(t4, t0, K[10]); C_IFMA_MAC(t4, t0, K[11]); C_IFMA_MAC_HIGH(t5, t0, K[11]);
     C_IFMA_MAC(t5, t0, K[12]); C_IFMA_MAC_HIGH(t1, t0, K[12]); C_IFMA_MAC(t1, t0, K[13]);
     C_IFMA_MAC_HIGH(t2, t0, K[13]); C_IFMA_MAC(t2, t0, K[14]); C_IFMA_MAC_HIGH(t3, t0, K[14]);
@@ -7688,13 +7705,14 @@ C_ON_IFMA C_NOINLINE static void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma 
     C_IFMA_MAC(t1, x0[4], x1[2]); C_IFMA_MAC_HIGH(t2, x0[4], x1[2]);
     C_IFMA_MAC(t2, x0[4], x1[3]); C_IFMA_MAC_HIGH(t3, x0[4], x1[3]);
     C_IFMA_MAC(t3, x0[4], x1[4]); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[4], x1[4]);
-    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[0]; C_IFMA_MAC(t0, t6, K[10]);
+    C_IFMA_MUL(t6, t0, K[9]); t6 &= K[5]; C_IFMA_MAC(t0, t6, K[10]);
     C_IFMA_MAC_HIGH(t5, t6, K[10]); C_IFMA_MAC(t5, t6, K[11]); C_IFMA_MAC_HIGH(t1, t6, K[11]);
     C_IFMA_MAC(t1, t6, K[12]); C_IFMA_MAC_HIGH(t2, t6, K[12]); C_IFMA_MAC(t2, t6, K[13]);
     C_IFMA_MAC_HIGH(t3, t6, K[13]); C_IFMA_MAC(t3, t6, K[14]); C_IFMA_MAC_HIGH(t4, t6, K[14]);
-    t5 = (t5 + (t0 >> 52)) + x2[0]; t0 = t5 & K[0]; t5 = (t1 + x2[1]) + (t5 >> 52); t1 = t5 & K[0];
-    t5 = (t2 + x2[2]) + (t5 >> 52); t2 = t5 & K[0]; t5 = (t3 + x2[3]) + (t5 >> 52); t3 = t5 & K[0];
-    t5 = t4 + (t5 >> 52); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
+    t5 = (t5 + (t0 >> 52)) + x2[0]; t0 = t5 & K[5]; t5 = (t1 + x2[1]) + (t5 >> 52); t1 = t5 & K[5];
+    t5 = (t2 + x2[2]) + (t5 >> 52); t2 = t5 & K[5]; t5 = (t3 + x2[3]) + (t5 >> 52); t3 = t5 & K[5];
+    t5 = t4 + (t5 >> 52); C_IFMA_PIN(t0); C_IFMA_PIN(t1); C_IFMA_PIN(t2); C_IFMA_PIN(t3);
+    C_IFMA_PIN(t5); r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t5;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -7734,11 +7752,11 @@ C_ON_IFMA C_INLINE void c_batch_load_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v1[5], *r = out;
+    c_ifma v2[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_split_1_ifma(v1, K, a + 0);
-    c_batch_mul_1_ifma(r + 0, K, v1, K + 4);
+    c_batch_split_1_ifma(v2, K, a + 0);
+    c_batch_mul_1_ifma(r + 0, K, v2, K + 0);
 }
 
 /* Of (a), in 148 instructions. Constant time. */
@@ -7770,23 +7788,23 @@ C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v5[5], v7[5], v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v16[5], v17[5], *r
+    c_ifma v7[5], v8[5], v9[5], v10[5], v11[5], v12[5], v13[5], v14[5], v15[5], v16[5], v18[5], *r
     = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v5, K, K + 24, c + 5, a + 5);
-    c_batch_carry_1_ifma(v7, K, v5);
-    c_batch_mul_1_ifma(v8, K, b + 0, v7);
-    c_batch_sqr_1_ifma(v9, K, v8);
-    c_batch_sum_2_ifma(v10, K, v9, a + 0, c + 0);
-    c_batch_sum_3_ifma(v11, K, a + 0, v10);
-    c_batch_sum_4_ifma(v13, K, K + 34, v10);
-    c_batch_sum_4_ifma(v14, K, K + 24, v8);
-    c_batch_sum_4_ifma(v15, K, K + 24, a + 5);
-    c_batch_carry_1_ifma(v16, K, v11);
-    c_batch_carry_1_ifma(v17, K, v14);
-    c_batch_mul_add_1_ifma(r + 5, K, v17, v16, v15);
-    c_batch_reduce_1_ifma(r + 0, K, v13);
+    c_batch_sum_1_ifma(v7, K, K + 24, c + 5, a + 5);
+    c_batch_carry_1_ifma(v8, K, v7);
+    c_batch_mul_1_ifma(v9, K, b + 0, v8);
+    c_batch_sum_2_ifma(v10, K, K + 24, a + 5);
+    c_batch_sqr_1_ifma(v11, K, v9);
+    c_batch_sum_2_ifma(v12, K, K + 24, v9);
+    c_batch_carry_1_ifma(v13, K, v12);
+    c_batch_sum_3_ifma(v14, K, v11, a + 0, c + 0);
+    c_batch_sum_4_ifma(v15, K, a + 0, v14);
+    c_batch_sum_2_ifma(v16, K, K + 34, v14);
+    c_batch_reduce_1_ifma(r + 0, K, v16);
+    c_batch_carry_1_ifma(v18, K, v15);
+    c_batch_mul_add_1_ifma(r + 5, K, v13, v18, v10);
 }
 
 /* Of (minus_x1, y1), in 45 instructions. Constant time. */
@@ -7806,24 +7824,24 @@ C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v3[5], v5[5], v7[5], v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v16[5],
-    v17[5], *r = out;
+    c_ifma v6[5], v7[5], v8[5], v9[5], v10[5], v11[5], v12[5], v13[5], v14[5], v15[5], v16[5],
+    v18[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_ifma(v3, K, a + 0);
-    c_batch_sum_6_ifma(v5, K, K + 24, v3, K + 44);
-    c_batch_carry_1_ifma(v7, K, v5);
-    c_batch_mul_1_ifma(v8, K, b + 0, v7);
-    c_batch_sqr_1_ifma(v9, K, v8);
-    c_batch_sum_7_ifma(v10, K, a + 0, v9);
-    c_batch_sum_3_ifma(v11, K, a + 0, v10);
-    c_batch_sum_4_ifma(v13, K, K + 34, v10);
-    c_batch_sum_4_ifma(v14, K, K + 24, v8);
-    c_batch_sum_4_ifma(v15, K, K + 24, a + 5);
-    c_batch_carry_1_ifma(v16, K, v11);
-    c_batch_carry_1_ifma(v17, K, v14);
-    c_batch_mul_add_1_ifma(r + 5, K, v17, v16, v15);
-    c_batch_reduce_1_ifma(r + 0, K, v13);
+    c_batch_sqr_1_ifma(v6, K, a + 0);
+    c_batch_sum_2_ifma(v7, K, K + 24, a + 5);
+    c_batch_sum_6_ifma(v8, K, K + 24, v6, K + 44);
+    c_batch_carry_1_ifma(v9, K, v8);
+    c_batch_mul_1_ifma(v10, K, b + 0, v9);
+    c_batch_sqr_1_ifma(v11, K, v10);
+    c_batch_sum_2_ifma(v12, K, K + 24, v10);
+    c_batch_carry_1_ifma(v13, K, v12);
+    c_batch_sum_7_ifma(v14, K, a + 0, v11);
+    c_batch_sum_4_ifma(v15, K, a + 0, v14);
+    c_batch_sum_2_ifma(v16, K, K + 34, v14);
+    c_batch_reduce_1_ifma(r + 0, K, v16);
+    c_batch_carry_1_ifma(v18, K, v15);
+    c_batch_mul_add_1_ifma(r + 5, K, v13, v18, v7);
 }
 
 /* Of (a; b), in 132 instructions. Constant time. */
@@ -7913,8 +7931,16 @@ typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
 #define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_AVX512F_ZERO ((c_avx512f){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX512F_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_AVX512F_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX512F
+#define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
 #define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
 
@@ -7925,19 +7951,20 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
 }
 #else
 #define C_ON_AVX512F __attribute__((target("avx512f")))
-#define C_AVX512F_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_AVX512F_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
-#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+v"(r), "=v"(spare) : C_AVX512F_FACTORS(x, y)); } while (0)
+#define C_AVX512F_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
+    C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
 #endif
 
 static const c_avx512f c_batch_literals_avx512f[] = {
+    C_AVX512F_ALL(0xd754136u), C_AVX512F_ALL(0x1edd04a5u), C_AVX512F_ALL(0x169393b2u),
+    C_AVX512F_ALL(0x6c85438u), C_AVX512F_ALL(0xbc02du), C_AVX512F_ALL(0xe759ccdu),
+    C_AVX512F_ALL(0x10809571u), C_AVX512F_ALL(0x1d38db3u), C_AVX512F_ALL(0x200ccbu),
     C_AVX512F_ALL(0x1fffffffu), C_AVX512F_ALL(0x7fffffu), C_AVX512F_ALL(0x1ffffu),
-    C_AVX512F_ALL(0x7ffu), C_AVX512F_ALL(0xd754136u), C_AVX512F_ALL(0x1edd04a5u),
-    C_AVX512F_ALL(0x169393b2u), C_AVX512F_ALL(0x6c85438u), C_AVX512F_ALL(0xbc02du),
-    C_AVX512F_ALL(0xe759ccdu), C_AVX512F_ALL(0x10809571u), C_AVX512F_ALL(0x1d38db3u),
-    C_AVX512F_ALL(0x200ccbu), C_AVX512F_ALL(0xefd89b9u), C_AVX512F_ALL(0x1f6e5377u),
+    C_AVX512F_ALL(0x7ffu), C_AVX512F_ALL(0xefd89b9u), C_AVX512F_ALL(0x1f6e5377u),
     C_AVX512F_ALL(0x9a40e8u), C_AVX512F_ALL(0x9880a08u), C_AVX512F_ALL(0x17ec47aau),
     C_AVX512F_ALL(0x18d726e3u), C_AVX512F_ALL(0x5484ec1u), C_AVX512F_ALL(0x6f0f998u),
     C_AVX512F_ALL(0x1b743dd5u), C_AVX512F_ALL(0xa9fb57u), C_AVX512F_ALL(0x91ac89u),
@@ -7966,10 +7993,10 @@ C_ON_AVX512F C_INLINE void c_batch_split_1_avx512f(c_avx512f *r, const c_avx512f
 {
     c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
-    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
-    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
-    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
-    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    t0 = x0[0] & K[9]; t1 = (x0[0] >> 29) & K[9]; t2 = (x0[0] >> 58) + ((x0[1] & K[10]) << 6);
+    t3 = (x0[1] >> 23) & K[9]; t4 = (x0[1] >> 52) + ((x0[2] & K[11]) << 12);
+    t5 = (x0[2] >> 17) & K[9]; t6 = (x0[2] >> 46) + ((x0[3] & K[12]) << 18);
+    t7 = (x0[3] >> 11) & K[9]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
 }
 
@@ -7980,71 +8007,73 @@ C_ON_AVX512F C_NOINLINE static void c_batch_mul_1_avx512f(c_avx512f *r, const c_
     C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
     C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MUL(t5, x0[0], x1[5]);
     C_AVX512F_MUL(t6, x0[0], x1[6]); C_AVX512F_MUL(t7, x0[0], x1[7]); C_AVX512F_MUL(t8, x0[0], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
     C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
     C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[1], x1[0]); C_AVX512F_MAC(t2, x0[1], x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
     C_AVX512F_MAC(t4, x0[1], x1[3]); C_AVX512F_MAC(t5, x0[1], x1[4]); C_AVX512F_MAC(t6, x0[1], x1[5]);
     C_AVX512F_MAC(t7, x0[1], x1[6]); C_AVX512F_MAC(t8, x0[1], x1[7]); C_AVX512F_MUL(t1, x0[1], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t2, t0, K[15]); C_AVX512F_MAC(t3, t0, K[16]); C_AVX512F_MAC(t4, t0, K[17]);
     C_AVX512F_MAC(t5, t0, K[18]); C_AVX512F_MAC(t6, t0, K[19]); C_AVX512F_MAC(t7, t0, K[20]);
     C_AVX512F_MAC(t8, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[2], x1[0]); C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]);
     C_AVX512F_MAC(t5, x0[2], x1[3]); C_AVX512F_MAC(t6, x0[2], x1[4]); C_AVX512F_MAC(t7, x0[2], x1[5]);
     C_AVX512F_MAC(t8, x0[2], x1[6]); C_AVX512F_MAC(t1, x0[2], x1[7]); C_AVX512F_MUL(t2, x0[2], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t3, t9, K[15]); C_AVX512F_MAC(t4, t9, K[16]); C_AVX512F_MAC(t5, t9, K[17]);
     C_AVX512F_MAC(t6, t9, K[18]); C_AVX512F_MAC(t7, t9, K[19]); C_AVX512F_MAC(t8, t9, K[20]);
     C_AVX512F_MAC(t1, t9, K[21]); C_AVX512F_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[3], x1[0]); C_AVX512F_MAC(t4, x0[3], x1[1]); C_AVX512F_MAC(t5, x0[3], x1[2]);
     C_AVX512F_MAC(t6, x0[3], x1[3]); C_AVX512F_MAC(t7, x0[3], x1[4]); C_AVX512F_MAC(t8, x0[3], x1[5]);
     C_AVX512F_MAC(t1, x0[3], x1[6]); C_AVX512F_MAC(t2, x0[3], x1[7]); C_AVX512F_MUL(t3, x0[3], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t4, t0, K[15]); C_AVX512F_MAC(t5, t0, K[16]); C_AVX512F_MAC(t6, t0, K[17]);
     C_AVX512F_MAC(t7, t0, K[18]); C_AVX512F_MAC(t8, t0, K[19]); C_AVX512F_MAC(t1, t0, K[20]);
     C_AVX512F_MAC(t2, t0, K[21]); C_AVX512F_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[4], x1[0]); C_AVX512F_MAC(t5, x0[4], x1[1]); C_AVX512F_MAC(t6, x0[4], x1[2]);
     C_AVX512F_MAC(t7, x0[4], x1[3]); C_AVX512F_MAC(t8, x0[4], x1[4]); C_AVX512F_MAC(t1, x0[4], x1[5]);
     C_AVX512F_MAC(t2, x0[4], x1[6]); C_AVX512F_MAC(t3, x0[4], x1[7]); C_AVX512F_MUL(t4, x0[4], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t5, t9, K[15]); C_AVX512F_MAC(t6, t9, K[16]); C_AVX512F_MAC(t7, t9, K[17]);
     C_AVX512F_MAC(t8, t9, K[18]); C_AVX512F_MAC(t1, t9, K[19]); C_AVX512F_MAC(t2, t9, K[20]);
     C_AVX512F_MAC(t3, t9, K[21]); C_AVX512F_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[5], x1[0]); C_AVX512F_MAC(t6, x0[5], x1[1]); C_AVX512F_MAC(t7, x0[5], x1[2]);
     C_AVX512F_MAC(t8, x0[5], x1[3]); C_AVX512F_MAC(t1, x0[5], x1[4]); C_AVX512F_MAC(t2, x0[5], x1[5]);
     C_AVX512F_MAC(t3, x0[5], x1[6]); C_AVX512F_MAC(t4, x0[5], x1[7]); C_AVX512F_MUL(t5, x0[5], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t6, t0, K[15]); C_AVX512F_MAC(t7, t0, K[16]); C_AVX512F_MAC(t8, t0, K[17]);
     C_AVX512F_MAC(t1, t0, K[18]); C_AVX512F_MAC(t2, t0, K[19]); C_AVX512F_MAC(t3, t0, K[20]);
     C_AVX512F_MAC(t4, t0, K[21]); C_AVX512F_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[6], x1[0]); C_AVX512F_MAC(t7, x0[6], x1[1]); C_AVX512F_MAC(t8, x0[6], x1[2]);
     C_AVX512F_MAC(t1, x0[6], x1[3]); C_AVX512F_MAC(t2, x0[6], x1[4]); C_AVX512F_MAC(t3, x0[6], x1[5]);
     C_AVX512F_MAC(t4, x0[6], x1[6]); C_AVX512F_MAC(t5, x0[6], x1[7]); C_AVX512F_MUL(t6, x0[6], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t7, t9, K[15]); C_AVX512F_MAC(t8, t9, K[16]); C_AVX512F_MAC(t1, t9, K[17]);
     C_AVX512F_MAC(t2, t9, K[18]); C_AVX512F_MAC(t3, t9, K[19]); C_AVX512F_MAC(t4, t9, K[20]);
     C_AVX512F_MAC(t5, t9, K[21]); C_AVX512F_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[7], x1[0]); C_AVX512F_MAC(t8, x0[7], x1[1]); C_AVX512F_MAC(t1, x0[7], x1[2]);
     C_AVX512F_MAC(t2, x0[7], x1[3]); C_AVX512F_MAC(t3, x0[7], x1[4]); C_AVX512F_MAC(t4, x0[7], x1[5]);
     C_AVX512F_MAC(t5, x0[7], x1[6]); C_AVX512F_MAC(t6, x0[7], x1[7]); C_AVX512F_MUL(t7, x0[7], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t8, t0, K[15]); C_AVX512F_MAC(t1, t0, K[16]); C_AVX512F_MAC(t2, t0, K[17]);
     C_AVX512F_MAC(t3, t0, K[18]); C_AVX512F_MAC(t4, t0, K[19]); C_AVX512F_MAC(t5, t0, K[20]);
     C_AVX512F_MAC(t6, t0, K[21]); C_AVX512F_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[8], x1[0]); C_AVX512F_MAC(t1, x0[8], x1[1]); C_AVX512F_MAC(t2, x0[8], x1[2]);
     C_AVX512F_MAC(t3, x0[8], x1[3]); C_AVX512F_MAC(t4, x0[8], x1[4]); C_AVX512F_MAC(t5, x0[8], x1[5]);
     C_AVX512F_MAC(t6, x0[8], x1[6]); C_AVX512F_MAC(t7, x0[8], x1[7]); C_AVX512F_MUL(t8, x0[8], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
     C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
-    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
-    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
-    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t7 + (t1 >> 29); t7 = t1 & K[9];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); C_AVX512F_PIN(t6); C_AVX512F_PIN(t7);
+    C_AVX512F_PIN(t8); C_AVX512F_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5;
+    r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_join_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -8077,15 +8106,28 @@ C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512
     C_AVX512F_MUL(t0, x0[8], K[45]); C_AVX512F_MUL(t1, x0[8], K[46]); C_AVX512F_MUL(t2, x0[8], K[47]);
     C_AVX512F_MUL(t3, x0[8], K[48]); C_AVX512F_MUL(t4, x0[8], K[49]); C_AVX512F_MUL(t5, x0[8], K[50]);
     C_AVX512F_MUL(t6, x0[8], K[51]); C_AVX512F_MUL(t7, x0[8], K[52]); C_AVX512F_MUL(t8, x0[8], K[53]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
     C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
     C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
-    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); C_AVX512F_PIN(t6);
+    C_AVX512F_PIN(t7); C_AVX512F_PIN(t8); C_AVX512F_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
 }
 
 C_ON_AVX512F C_NOINLINE static void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -8095,65 +8137,66 @@ C_ON_AVX512F C_NOINLINE static void c_batch_sqr_1_avx512f(c_avx512f *r, const c_
     C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
     C_AVX512F_MUL(t3, t1, x0[2]); C_AVX512F_MUL(t4, t1, x0[3]); C_AVX512F_MUL(t5, t1, x0[4]);
     C_AVX512F_MUL(t6, t1, x0[5]); C_AVX512F_MUL(t7, t1, x0[6]); C_AVX512F_MUL(t8, t1, x0[7]);
-    C_AVX512F_MUL(t9, t1, x0[8]); C_AVX512F_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_AVX512F_MUL(t9, t1, x0[8]); C_AVX512F_MUL(t1, t0, K[13]); t1 &= K[9];
     C_AVX512F_MAC(t0, t1, K[14]); C_AVX512F_MAC(t2, t1, K[15]); C_AVX512F_MAC(t3, t1, K[16]);
     C_AVX512F_MAC(t4, t1, K[17]); C_AVX512F_MAC(t5, t1, K[18]); C_AVX512F_MAC(t6, t1, K[19]);
     C_AVX512F_MAC(t7, t1, K[20]); C_AVX512F_MAC(t8, t1, K[21]); C_AVX512F_MAC(t9, t1, K[22]);
     t2 = t2 + (t0 >> 29); C_AVX512F_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
     C_AVX512F_MAC(t4, t0, x0[2]); C_AVX512F_MAC(t5, t0, x0[3]); C_AVX512F_MAC(t6, t0, x0[4]);
     C_AVX512F_MAC(t7, t0, x0[5]); C_AVX512F_MAC(t8, t0, x0[6]); C_AVX512F_MAC(t9, t0, x0[7]);
-    C_AVX512F_MUL(t1, t0, x0[8]); C_AVX512F_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_AVX512F_MUL(t1, t0, x0[8]); C_AVX512F_MUL(t0, t2, K[13]); t0 &= K[9];
     C_AVX512F_MAC(t2, t0, K[14]); C_AVX512F_MAC(t3, t0, K[15]); C_AVX512F_MAC(t4, t0, K[16]);
     C_AVX512F_MAC(t5, t0, K[17]); C_AVX512F_MAC(t6, t0, K[18]); C_AVX512F_MAC(t7, t0, K[19]);
     C_AVX512F_MAC(t8, t0, K[20]); C_AVX512F_MAC(t9, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]);
     t3 = t3 + (t2 >> 29); C_AVX512F_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
     C_AVX512F_MAC(t6, t2, x0[3]); C_AVX512F_MAC(t7, t2, x0[4]); C_AVX512F_MAC(t8, t2, x0[5]);
     C_AVX512F_MAC(t9, t2, x0[6]); C_AVX512F_MAC(t1, t2, x0[7]); C_AVX512F_MUL(t0, t2, x0[8]);
-    C_AVX512F_MUL(t2, t3, K[13]); t2 &= K[0]; C_AVX512F_MAC(t3, t2, K[14]);
+    C_AVX512F_MUL(t2, t3, K[13]); t2 &= K[9]; C_AVX512F_MAC(t3, t2, K[14]);
     C_AVX512F_MAC(t4, t2, K[15]); C_AVX512F_MAC(t5, t2, K[16]); C_AVX512F_MAC(t6, t2, K[17]);
     C_AVX512F_MAC(t7, t2, K[18]); C_AVX512F_MAC(t8, t2, K[19]); C_AVX512F_MAC(t9, t2, K[20]);
     C_AVX512F_MAC(t1, t2, K[21]); C_AVX512F_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
     C_AVX512F_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_AVX512F_MAC(t8, t3, x0[4]);
     C_AVX512F_MAC(t9, t3, x0[5]); C_AVX512F_MAC(t1, t3, x0[6]); C_AVX512F_MAC(t0, t3, x0[7]);
-    C_AVX512F_MUL(t2, t3, x0[8]); C_AVX512F_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_AVX512F_MUL(t2, t3, x0[8]); C_AVX512F_MUL(t3, t4, K[13]); t3 &= K[9];
     C_AVX512F_MAC(t4, t3, K[14]); C_AVX512F_MAC(t5, t3, K[15]); C_AVX512F_MAC(t6, t3, K[16]);
     C_AVX512F_MAC(t7, t3, K[17]); C_AVX512F_MAC(t8, t3, K[18]); C_AVX512F_MAC(t9, t3, K[19]);
     C_AVX512F_MAC(t1, t3, K[20]); C_AVX512F_MAC(t0, t3, K[21]); C_AVX512F_MAC(t2, t3, K[22]);
     t5 = t5 + (t4 >> 29); C_AVX512F_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
     C_AVX512F_MAC(t1, t4, x0[5]); C_AVX512F_MAC(t0, t4, x0[6]); C_AVX512F_MAC(t2, t4, x0[7]);
-    C_AVX512F_MUL(t3, t4, x0[8]); C_AVX512F_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_AVX512F_MUL(t3, t4, x0[8]); C_AVX512F_MUL(t4, t5, K[13]); t4 &= K[9];
     C_AVX512F_MAC(t5, t4, K[14]); C_AVX512F_MAC(t6, t4, K[15]); C_AVX512F_MAC(t7, t4, K[16]);
     C_AVX512F_MAC(t8, t4, K[17]); C_AVX512F_MAC(t9, t4, K[18]); C_AVX512F_MAC(t1, t4, K[19]);
     C_AVX512F_MAC(t0, t4, K[20]); C_AVX512F_MAC(t2, t4, K[21]); C_AVX512F_MAC(t3, t4, K[22]);
     t6 = t6 + (t5 >> 29); C_AVX512F_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
     C_AVX512F_MAC(t2, t5, x0[6]); C_AVX512F_MAC(t3, t5, x0[7]); C_AVX512F_MUL(t4, t5, x0[8]);
-    C_AVX512F_MUL(t5, t6, K[13]); t5 &= K[0]; C_AVX512F_MAC(t6, t5, K[14]);
+    C_AVX512F_MUL(t5, t6, K[13]); t5 &= K[9]; C_AVX512F_MAC(t6, t5, K[14]);
     C_AVX512F_MAC(t7, t5, K[15]); C_AVX512F_MAC(t8, t5, K[16]); C_AVX512F_MAC(t9, t5, K[17]);
     C_AVX512F_MAC(t1, t5, K[18]); C_AVX512F_MAC(t0, t5, K[19]); C_AVX512F_MAC(t2, t5, K[20]);
     C_AVX512F_MAC(t3, t5, K[21]); C_AVX512F_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
     C_AVX512F_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_AVX512F_MAC(t4, t6, x0[7]);
-    C_AVX512F_MUL(t5, t6, x0[8]); C_AVX512F_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_AVX512F_MUL(t5, t6, x0[8]); C_AVX512F_MUL(t6, t7, K[13]); t6 &= K[9];
     C_AVX512F_MAC(t7, t6, K[14]); C_AVX512F_MAC(t8, t6, K[15]); C_AVX512F_MAC(t9, t6, K[16]);
     C_AVX512F_MAC(t1, t6, K[17]); C_AVX512F_MAC(t0, t6, K[18]); C_AVX512F_MAC(t2, t6, K[19]);
     C_AVX512F_MAC(t3, t6, K[20]); C_AVX512F_MAC(t4, t6, K[21]); C_AVX512F_MAC(t5, t6, K[22]);
     t8 = t8 + (t7 >> 29); C_AVX512F_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
-    C_AVX512F_MUL(t6, t7, x0[8]); C_AVX512F_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_AVX512F_MUL(t6, t7, x0[8]); C_AVX512F_MUL(t7, t8, K[13]); t7 &= K[9];
     C_AVX512F_MAC(t8, t7, K[14]); C_AVX512F_MAC(t9, t7, K[15]); C_AVX512F_MAC(t1, t7, K[16]);
     C_AVX512F_MAC(t0, t7, K[17]); C_AVX512F_MAC(t2, t7, K[18]); C_AVX512F_MAC(t3, t7, K[19]);
     C_AVX512F_MAC(t4, t7, K[20]); C_AVX512F_MAC(t5, t7, K[21]); C_AVX512F_MAC(t6, t7, K[22]);
-    t9 = t9 + (t8 >> 29); C_AVX512F_MUL(t8, x0[8], x0[8]); C_AVX512F_MUL(t7, t9, K[13]); t7 &= K[0];
+    t9 = t9 + (t8 >> 29); C_AVX512F_MUL(t8, x0[8], x0[8]); C_AVX512F_MUL(t7, t9, K[13]); t7 &= K[9];
     C_AVX512F_MAC(t9, t7, K[14]); C_AVX512F_MAC(t1, t7, K[15]); C_AVX512F_MAC(t0, t7, K[16]);
     C_AVX512F_MAC(t2, t7, K[17]); C_AVX512F_MAC(t3, t7, K[18]); C_AVX512F_MAC(t4, t7, K[19]);
     C_AVX512F_MAC(t5, t7, K[20]); C_AVX512F_MAC(t6, t7, K[21]); C_AVX512F_MAC(t8, t7, K[22]);
-    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
-    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
-    r[8] = t1;
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[9]; t1 = t0 + (t1 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29;
+    C_AVX512F_PIN(t9); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4);
+    C_AVX512F_PIN(t5); C_AVX512F_PIN(t6); C_AVX512F_PIN(t8); C_AVX512F_PIN(t1); r[0] = t9; r[1] = t0;
+    r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8; r[8] = t1;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
 {
     c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -8165,7 +8208,7 @@ C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *
     r[8] = t8;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
     c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -8173,17 +8216,6 @@ C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
     t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
     t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
-    r[7] = t7; r[8] = t8;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7, t8;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
-    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
     r[7] = t7; r[8] = t8;
 }
 
@@ -8197,71 +8229,73 @@ C_ON_AVX512F C_NOINLINE static void c_batch_mul_add_1_avx512f(c_avx512f *r, cons
     C_AVX512F_MAC(t0, x0[0], x1[0]); C_AVX512F_MAC(t1, x0[0], x1[1]); C_AVX512F_MAC(t2, x0[0], x1[2]);
     C_AVX512F_MAC(t3, x0[0], x1[3]); C_AVX512F_MAC(t4, x0[0], x1[4]); C_AVX512F_MAC(t5, x0[0], x1[5]);
     C_AVX512F_MAC(t6, x0[0], x1[6]); C_AVX512F_MAC(t7, x0[0], x1[7]); C_AVX512F_MAC(t8, x0[0], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
     C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
     C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[1], x1[0]); C_AVX512F_MAC(t2, x0[1], x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
     C_AVX512F_MAC(t4, x0[1], x1[3]); C_AVX512F_MAC(t5, x0[1], x1[4]); C_AVX512F_MAC(t6, x0[1], x1[5]);
     C_AVX512F_MAC(t7, x0[1], x1[6]); C_AVX512F_MAC(t8, x0[1], x1[7]); C_AVX512F_MUL(t1, x0[1], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t2, t0, K[15]); C_AVX512F_MAC(t3, t0, K[16]); C_AVX512F_MAC(t4, t0, K[17]);
     C_AVX512F_MAC(t5, t0, K[18]); C_AVX512F_MAC(t6, t0, K[19]); C_AVX512F_MAC(t7, t0, K[20]);
     C_AVX512F_MAC(t8, t0, K[21]); C_AVX512F_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[2], x1[0]); C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]);
     C_AVX512F_MAC(t5, x0[2], x1[3]); C_AVX512F_MAC(t6, x0[2], x1[4]); C_AVX512F_MAC(t7, x0[2], x1[5]);
     C_AVX512F_MAC(t8, x0[2], x1[6]); C_AVX512F_MAC(t1, x0[2], x1[7]); C_AVX512F_MUL(t2, x0[2], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t3, t9, K[15]); C_AVX512F_MAC(t4, t9, K[16]); C_AVX512F_MAC(t5, t9, K[17]);
     C_AVX512F_MAC(t6, t9, K[18]); C_AVX512F_MAC(t7, t9, K[19]); C_AVX512F_MAC(t8, t9, K[20]);
     C_AVX512F_MAC(t1, t9, K[21]); C_AVX512F_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[3], x1[0]); C_AVX512F_MAC(t4, x0[3], x1[1]); C_AVX512F_MAC(t5, x0[3], x1[2]);
     C_AVX512F_MAC(t6, x0[3], x1[3]); C_AVX512F_MAC(t7, x0[3], x1[4]); C_AVX512F_MAC(t8, x0[3], x1[5]);
     C_AVX512F_MAC(t1, x0[3], x1[6]); C_AVX512F_MAC(t2, x0[3], x1[7]); C_AVX512F_MUL(t3, x0[3], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t4, t0, K[15]); C_AVX512F_MAC(t5, t0, K[16]); C_AVX512F_MAC(t6, t0, K[17]);
     C_AVX512F_MAC(t7, t0, K[18]); C_AVX512F_MAC(t8, t0, K[19]); C_AVX512F_MAC(t1, t0, K[20]);
     C_AVX512F_MAC(t2, t0, K[21]); C_AVX512F_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[4], x1[0]); C_AVX512F_MAC(t5, x0[4], x1[1]); C_AVX512F_MAC(t6, x0[4], x1[2]);
     C_AVX512F_MAC(t7, x0[4], x1[3]); C_AVX512F_MAC(t8, x0[4], x1[4]); C_AVX512F_MAC(t1, x0[4], x1[5]);
     C_AVX512F_MAC(t2, x0[4], x1[6]); C_AVX512F_MAC(t3, x0[4], x1[7]); C_AVX512F_MUL(t4, x0[4], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t5, t9, K[15]); C_AVX512F_MAC(t6, t9, K[16]); C_AVX512F_MAC(t7, t9, K[17]);
     C_AVX512F_MAC(t8, t9, K[18]); C_AVX512F_MAC(t1, t9, K[19]); C_AVX512F_MAC(t2, t9, K[20]);
     C_AVX512F_MAC(t3, t9, K[21]); C_AVX512F_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[5], x1[0]); C_AVX512F_MAC(t6, x0[5], x1[1]); C_AVX512F_MAC(t7, x0[5], x1[2]);
     C_AVX512F_MAC(t8, x0[5], x1[3]); C_AVX512F_MAC(t1, x0[5], x1[4]); C_AVX512F_MAC(t2, x0[5], x1[5]);
     C_AVX512F_MAC(t3, x0[5], x1[6]); C_AVX512F_MAC(t4, x0[5], x1[7]); C_AVX512F_MUL(t5, x0[5], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t6, t0, K[15]); C_AVX512F_MAC(t7, t0, K[16]); C_AVX512F_MAC(t8, t0, K[17]);
     C_AVX512F_MAC(t1, t0, K[18]); C_AVX512F_MAC(t2, t0, K[19]); C_AVX512F_MAC(t3, t0, K[20]);
     C_AVX512F_MAC(t4, t0, K[21]); C_AVX512F_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[6], x1[0]); C_AVX512F_MAC(t7, x0[6], x1[1]); C_AVX512F_MAC(t8, x0[6], x1[2]);
     C_AVX512F_MAC(t1, x0[6], x1[3]); C_AVX512F_MAC(t2, x0[6], x1[4]); C_AVX512F_MAC(t3, x0[6], x1[5]);
     C_AVX512F_MAC(t4, x0[6], x1[6]); C_AVX512F_MAC(t5, x0[6], x1[7]); C_AVX512F_MUL(t6, x0[6], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t7, t9, K[15]); C_AVX512F_MAC(t8, t9, K[16]); C_AVX512F_MAC(t1, t9, K[17]);
     C_AVX512F_MAC(t2, t9, K[18]); C_AVX512F_MAC(t3, t9, K[19]); C_AVX512F_MAC(t4, t9, K[20]);
     C_AVX512F_MAC(t5, t9, K[21]); C_AVX512F_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_AVX512F_MAC(t9, x0[7], x1[0]); C_AVX512F_MAC(t8, x0[7], x1[1]); C_AVX512F_MAC(t1, x0[7], x1[2]);
     C_AVX512F_MAC(t2, x0[7], x1[3]); C_AVX512F_MAC(t3, x0[7], x1[4]); C_AVX512F_MAC(t4, x0[7], x1[5]);
     C_AVX512F_MAC(t5, x0[7], x1[6]); C_AVX512F_MAC(t6, x0[7], x1[7]); C_AVX512F_MUL(t7, x0[7], x1[8]);
-    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX512F_MAC(t9, t0, K[14]);
+    C_AVX512F_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX512F_MAC(t9, t0, K[14]);
     C_AVX512F_MAC(t8, t0, K[15]); C_AVX512F_MAC(t1, t0, K[16]); C_AVX512F_MAC(t2, t0, K[17]);
     C_AVX512F_MAC(t3, t0, K[18]); C_AVX512F_MAC(t4, t0, K[19]); C_AVX512F_MAC(t5, t0, K[20]);
     C_AVX512F_MAC(t6, t0, K[21]); C_AVX512F_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_AVX512F_MAC(t0, x0[8], x1[0]); C_AVX512F_MAC(t1, x0[8], x1[1]); C_AVX512F_MAC(t2, x0[8], x1[2]);
     C_AVX512F_MAC(t3, x0[8], x1[3]); C_AVX512F_MAC(t4, x0[8], x1[4]); C_AVX512F_MAC(t5, x0[8], x1[5]);
     C_AVX512F_MAC(t6, x0[8], x1[6]); C_AVX512F_MAC(t7, x0[8], x1[7]); C_AVX512F_MUL(t8, x0[8], x1[8]);
-    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX512F_MAC(t0, t9, K[14]);
+    C_AVX512F_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX512F_MAC(t0, t9, K[14]);
     C_AVX512F_MAC(t1, t9, K[15]); C_AVX512F_MAC(t2, t9, K[16]); C_AVX512F_MAC(t3, t9, K[17]);
     C_AVX512F_MAC(t4, t9, K[18]); C_AVX512F_MAC(t5, t9, K[19]); C_AVX512F_MAC(t6, t9, K[20]);
     C_AVX512F_MAC(t7, t9, K[21]); C_AVX512F_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
-    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); C_AVX512F_PIN(t6);
+    C_AVX512F_PIN(t7); C_AVX512F_PIN(t8); C_AVX512F_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -8309,11 +8343,11 @@ C_ON_AVX512F C_INLINE void c_batch_load_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v1[9], *r = out;
+    c_avx512f v2[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_split_1_avx512f(v1, K, a + 0);
-    c_batch_mul_1_avx512f(r + 0, K, v1, K + 4);
+    c_batch_split_1_avx512f(v2, K, a + 0);
+    c_batch_mul_1_avx512f(r + 0, K, v2, K + 0);
 }
 
 /* Of (a), in 390 instructions. Constant time. */
@@ -8345,19 +8379,19 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_avx512f v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v5, K, K + 36, c + 9, a + 9);
-    c_batch_mul_1_avx512f(v7, K, b + 0, v5);
-    c_batch_sqr_1_avx512f(v8, K, v7);
-    c_batch_sum_2_avx512f(v9, K, v8, a + 0, c + 0);
-    c_batch_sum_3_avx512f(v10, K, a + 0, v9);
-    c_batch_sum_4_avx512f(v12, K, K + 54, v9);
-    c_batch_sum_4_avx512f(v13, K, K + 36, v7);
-    c_batch_sum_4_avx512f(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_avx512f(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_avx512f(r + 0, K, v12);
+    c_batch_sum_1_avx512f(v7, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_avx512f(v8, K, b + 0, v7);
+    c_batch_sum_2_avx512f(v9, K, K + 36, a + 9);
+    c_batch_sqr_1_avx512f(v10, K, v8);
+    c_batch_sum_2_avx512f(v11, K, K + 36, v8);
+    c_batch_sum_3_avx512f(v12, K, v10, a + 0, c + 0);
+    c_batch_sum_4_avx512f(v13, K, a + 0, v12);
+    c_batch_sum_2_avx512f(v14, K, K + 54, v12);
+    c_batch_reduce_1_avx512f(r + 0, K, v14);
+    c_batch_mul_add_1_avx512f(r + 9, K, v11, v13, v9);
 }
 
 /* Of (minus_x1, y1), in 71 instructions. Constant time. */
@@ -8377,20 +8411,20 @@ C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_avx512f v6[9], v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx512f(v3, K, a + 0);
-    c_batch_sum_6_avx512f(v5, K, K + 36, v3, K + 72);
-    c_batch_mul_1_avx512f(v7, K, b + 0, v5);
-    c_batch_sqr_1_avx512f(v8, K, v7);
-    c_batch_sum_7_avx512f(v9, K, a + 0, v8);
-    c_batch_sum_3_avx512f(v10, K, a + 0, v9);
-    c_batch_sum_4_avx512f(v12, K, K + 54, v9);
-    c_batch_sum_4_avx512f(v13, K, K + 36, v7);
-    c_batch_sum_4_avx512f(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_avx512f(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_avx512f(r + 0, K, v12);
+    c_batch_sqr_1_avx512f(v6, K, a + 0);
+    c_batch_sum_2_avx512f(v7, K, K + 36, a + 9);
+    c_batch_sum_6_avx512f(v8, K, K + 36, v6, K + 72);
+    c_batch_mul_1_avx512f(v9, K, b + 0, v8);
+    c_batch_sqr_1_avx512f(v10, K, v9);
+    c_batch_sum_2_avx512f(v11, K, K + 36, v9);
+    c_batch_sum_7_avx512f(v12, K, a + 0, v10);
+    c_batch_sum_4_avx512f(v13, K, a + 0, v12);
+    c_batch_sum_2_avx512f(v14, K, K + 54, v12);
+    c_batch_reduce_1_avx512f(r + 0, K, v14);
+    c_batch_mul_add_1_avx512f(r + 9, K, v11, v13, v7);
 }
 
 /* Of (a; b), in 366 instructions. Constant time. */
@@ -8480,8 +8514,16 @@ typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
 #define C_AVX2_ALL(x) {x, x, x, x}
 #define C_AVX2_ZERO ((c_avx2){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX2_PIN(x) __asm__ volatile("" : "+x"(x))
+#else
+#define C_AVX2_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX2
+#define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
 #define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
 
@@ -8492,18 +8534,19 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
 }
 #else
 #define C_ON_AVX2 __attribute__((target("avx2")))
-#define C_AVX2_FACTORS(x, y) "x"(x), "x" C_LANES_OR_MEMORY(y)
-#define C_AVX2_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
-#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+x"(r), "=x"(spare) : C_AVX2_FACTORS(x, y)); } while (0)
+#define C_AVX2_SELECT(r, x, y, mask) \
+    __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
+#define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
+    C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
 #endif
 
 static const c_avx2 c_batch_literals_avx2[] = {
-    C_AVX2_ALL(0x1fffffffu), C_AVX2_ALL(0x7fffffu), C_AVX2_ALL(0x1ffffu), C_AVX2_ALL(0x7ffu),
     C_AVX2_ALL(0xd754136u), C_AVX2_ALL(0x1edd04a5u), C_AVX2_ALL(0x169393b2u),
     C_AVX2_ALL(0x6c85438u), C_AVX2_ALL(0xbc02du), C_AVX2_ALL(0xe759ccdu),
     C_AVX2_ALL(0x10809571u), C_AVX2_ALL(0x1d38db3u), C_AVX2_ALL(0x200ccbu),
+    C_AVX2_ALL(0x1fffffffu), C_AVX2_ALL(0x7fffffu), C_AVX2_ALL(0x1ffffu), C_AVX2_ALL(0x7ffu),
     C_AVX2_ALL(0xefd89b9u), C_AVX2_ALL(0x1f6e5377u), C_AVX2_ALL(0x9a40e8u),
     C_AVX2_ALL(0x9880a08u), C_AVX2_ALL(0x17ec47aau), C_AVX2_ALL(0x18d726e3u),
     C_AVX2_ALL(0x5484ec1u), C_AVX2_ALL(0x6f0f998u), C_AVX2_ALL(0x1b743dd5u),
@@ -8533,10 +8576,10 @@ C_ON_AVX2 C_INLINE void c_batch_split_1_avx2(c_avx2 *r, const c_avx2 *K, const c
 {
     c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
-    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
-    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
-    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
-    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    t0 = x0[0] & K[9]; t1 = (x0[0] >> 29) & K[9]; t2 = (x0[0] >> 58) + ((x0[1] & K[10]) << 6);
+    t3 = (x0[1] >> 23) & K[9]; t4 = (x0[1] >> 52) + ((x0[2] & K[11]) << 12);
+    t5 = (x0[2] >> 17) & K[9]; t6 = (x0[2] >> 46) + ((x0[3] & K[12]) << 18);
+    t7 = (x0[3] >> 11) & K[9]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
 }
 
@@ -8547,71 +8590,73 @@ C_ON_AVX2 C_NOINLINE static void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, 
     C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
     C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MUL(t5, x0[0], x1[5]);
     C_AVX2_MUL(t6, x0[0], x1[6]); C_AVX2_MUL(t7, x0[0], x1[7]); C_AVX2_MUL(t8, x0[0], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
     C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
     C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[1], x1[0]); C_AVX2_MAC(t2, x0[1], x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
     C_AVX2_MAC(t4, x0[1], x1[3]); C_AVX2_MAC(t5, x0[1], x1[4]); C_AVX2_MAC(t6, x0[1], x1[5]);
     C_AVX2_MAC(t7, x0[1], x1[6]); C_AVX2_MAC(t8, x0[1], x1[7]); C_AVX2_MUL(t1, x0[1], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t2, t0, K[15]); C_AVX2_MAC(t3, t0, K[16]); C_AVX2_MAC(t4, t0, K[17]);
     C_AVX2_MAC(t5, t0, K[18]); C_AVX2_MAC(t6, t0, K[19]); C_AVX2_MAC(t7, t0, K[20]);
     C_AVX2_MAC(t8, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[2], x1[0]); C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]);
     C_AVX2_MAC(t5, x0[2], x1[3]); C_AVX2_MAC(t6, x0[2], x1[4]); C_AVX2_MAC(t7, x0[2], x1[5]);
     C_AVX2_MAC(t8, x0[2], x1[6]); C_AVX2_MAC(t1, x0[2], x1[7]); C_AVX2_MUL(t2, x0[2], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t3, t9, K[15]); C_AVX2_MAC(t4, t9, K[16]); C_AVX2_MAC(t5, t9, K[17]);
     C_AVX2_MAC(t6, t9, K[18]); C_AVX2_MAC(t7, t9, K[19]); C_AVX2_MAC(t8, t9, K[20]);
     C_AVX2_MAC(t1, t9, K[21]); C_AVX2_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[3], x1[0]); C_AVX2_MAC(t4, x0[3], x1[1]); C_AVX2_MAC(t5, x0[3], x1[2]);
     C_AVX2_MAC(t6, x0[3], x1[3]); C_AVX2_MAC(t7, x0[3], x1[4]); C_AVX2_MAC(t8, x0[3], x1[5]);
     C_AVX2_MAC(t1, x0[3], x1[6]); C_AVX2_MAC(t2, x0[3], x1[7]); C_AVX2_MUL(t3, x0[3], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t4, t0, K[15]); C_AVX2_MAC(t5, t0, K[16]); C_AVX2_MAC(t6, t0, K[17]);
     C_AVX2_MAC(t7, t0, K[18]); C_AVX2_MAC(t8, t0, K[19]); C_AVX2_MAC(t1, t0, K[20]);
     C_AVX2_MAC(t2, t0, K[21]); C_AVX2_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[4], x1[0]); C_AVX2_MAC(t5, x0[4], x1[1]); C_AVX2_MAC(t6, x0[4], x1[2]);
     C_AVX2_MAC(t7, x0[4], x1[3]); C_AVX2_MAC(t8, x0[4], x1[4]); C_AVX2_MAC(t1, x0[4], x1[5]);
     C_AVX2_MAC(t2, x0[4], x1[6]); C_AVX2_MAC(t3, x0[4], x1[7]); C_AVX2_MUL(t4, x0[4], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t5, t9, K[15]); C_AVX2_MAC(t6, t9, K[16]); C_AVX2_MAC(t7, t9, K[17]);
     C_AVX2_MAC(t8, t9, K[18]); C_AVX2_MAC(t1, t9, K[19]); C_AVX2_MAC(t2, t9, K[20]);
     C_AVX2_MAC(t3, t9, K[21]); C_AVX2_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[5], x1[0]); C_AVX2_MAC(t6, x0[5], x1[1]); C_AVX2_MAC(t7, x0[5], x1[2]);
     C_AVX2_MAC(t8, x0[5], x1[3]); C_AVX2_MAC(t1, x0[5], x1[4]); C_AVX2_MAC(t2, x0[5], x1[5]);
     C_AVX2_MAC(t3, x0[5], x1[6]); C_AVX2_MAC(t4, x0[5], x1[7]); C_AVX2_MUL(t5, x0[5], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t6, t0, K[15]); C_AVX2_MAC(t7, t0, K[16]); C_AVX2_MAC(t8, t0, K[17]);
     C_AVX2_MAC(t1, t0, K[18]); C_AVX2_MAC(t2, t0, K[19]); C_AVX2_MAC(t3, t0, K[20]);
     C_AVX2_MAC(t4, t0, K[21]); C_AVX2_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[6], x1[0]); C_AVX2_MAC(t7, x0[6], x1[1]); C_AVX2_MAC(t8, x0[6], x1[2]);
     C_AVX2_MAC(t1, x0[6], x1[3]); C_AVX2_MAC(t2, x0[6], x1[4]); C_AVX2_MAC(t3, x0[6], x1[5]);
     C_AVX2_MAC(t4, x0[6], x1[6]); C_AVX2_MAC(t5, x0[6], x1[7]); C_AVX2_MUL(t6, x0[6], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t7, t9, K[15]); C_AVX2_MAC(t8, t9, K[16]); C_AVX2_MAC(t1, t9, K[17]);
     C_AVX2_MAC(t2, t9, K[18]); C_AVX2_MAC(t3, t9, K[19]); C_AVX2_MAC(t4, t9, K[20]);
     C_AVX2_MAC(t5, t9, K[21]); C_AVX2_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[7], x1[0]); C_AVX2_MAC(t8, x0[7], x1[1]); C_AVX2_MAC(t1, x0[7], x1[2]);
     C_AVX2_MAC(t2, x0[7], x1[3]); C_AVX2_MAC(t3, x0[7], x1[4]); C_AVX2_MAC(t4, x0[7], x1[5]);
     C_AVX2_MAC(t5, x0[7], x1[6]); C_AVX2_MAC(t6, x0[7], x1[7]); C_AVX2_MUL(t7, x0[7], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t8, t0, K[15]); C_AVX2_MAC(t1, t0, K[16]); C_AVX2_MAC(t2, t0, K[17]);
     C_AVX2_MAC(t3, t0, K[18]); C_AVX2_MAC(t4, t0, K[19]); C_AVX2_MAC(t5, t0, K[20]);
     C_AVX2_MAC(t6, t0, K[21]); C_AVX2_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[8], x1[0]); C_AVX2_MAC(t1, x0[8], x1[1]); C_AVX2_MAC(t2, x0[8], x1[2]);
     C_AVX2_MAC(t3, x0[8], x1[3]); C_AVX2_MAC(t4, x0[8], x1[4]); C_AVX2_MAC(t5, x0[8], x1[5]);
     C_AVX2_MAC(t6, x0[8], x1[6]); C_AVX2_MAC(t7, x0[8], x1[7]); C_AVX2_MUL(t8, x0[8], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
     C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
-    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
-    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
-    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t7 + (t1 >> 29); t7 = t1 & K[9];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); C_AVX2_PIN(t4); C_AVX2_PIN(t5); C_AVX2_PIN(t6); C_AVX2_PIN(t7);
+    C_AVX2_PIN(t8); C_AVX2_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5;
+    r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_join_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -8644,15 +8689,28 @@ C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const 
     C_AVX2_MUL(t0, x0[8], K[45]); C_AVX2_MUL(t1, x0[8], K[46]); C_AVX2_MUL(t2, x0[8], K[47]);
     C_AVX2_MUL(t3, x0[8], K[48]); C_AVX2_MUL(t4, x0[8], K[49]); C_AVX2_MUL(t5, x0[8], K[50]);
     C_AVX2_MUL(t6, x0[8], K[51]); C_AVX2_MUL(t7, x0[8], K[52]); C_AVX2_MUL(t8, x0[8], K[53]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
     C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
     C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
-    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t3); C_AVX2_PIN(t4); C_AVX2_PIN(t5); C_AVX2_PIN(t6);
+    C_AVX2_PIN(t7); C_AVX2_PIN(t8); C_AVX2_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
 }
 
 C_ON_AVX2 C_NOINLINE static void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -8662,65 +8720,66 @@ C_ON_AVX2 C_NOINLINE static void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, 
     C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
     C_AVX2_MUL(t3, t1, x0[2]); C_AVX2_MUL(t4, t1, x0[3]); C_AVX2_MUL(t5, t1, x0[4]);
     C_AVX2_MUL(t6, t1, x0[5]); C_AVX2_MUL(t7, t1, x0[6]); C_AVX2_MUL(t8, t1, x0[7]);
-    C_AVX2_MUL(t9, t1, x0[8]); C_AVX2_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_AVX2_MUL(t9, t1, x0[8]); C_AVX2_MUL(t1, t0, K[13]); t1 &= K[9];
     C_AVX2_MAC(t0, t1, K[14]); C_AVX2_MAC(t2, t1, K[15]); C_AVX2_MAC(t3, t1, K[16]);
     C_AVX2_MAC(t4, t1, K[17]); C_AVX2_MAC(t5, t1, K[18]); C_AVX2_MAC(t6, t1, K[19]);
     C_AVX2_MAC(t7, t1, K[20]); C_AVX2_MAC(t8, t1, K[21]); C_AVX2_MAC(t9, t1, K[22]);
     t2 = t2 + (t0 >> 29); C_AVX2_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
     C_AVX2_MAC(t4, t0, x0[2]); C_AVX2_MAC(t5, t0, x0[3]); C_AVX2_MAC(t6, t0, x0[4]);
     C_AVX2_MAC(t7, t0, x0[5]); C_AVX2_MAC(t8, t0, x0[6]); C_AVX2_MAC(t9, t0, x0[7]);
-    C_AVX2_MUL(t1, t0, x0[8]); C_AVX2_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_AVX2_MUL(t1, t0, x0[8]); C_AVX2_MUL(t0, t2, K[13]); t0 &= K[9];
     C_AVX2_MAC(t2, t0, K[14]); C_AVX2_MAC(t3, t0, K[15]); C_AVX2_MAC(t4, t0, K[16]);
     C_AVX2_MAC(t5, t0, K[17]); C_AVX2_MAC(t6, t0, K[18]); C_AVX2_MAC(t7, t0, K[19]);
     C_AVX2_MAC(t8, t0, K[20]); C_AVX2_MAC(t9, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]);
     t3 = t3 + (t2 >> 29); C_AVX2_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
     C_AVX2_MAC(t6, t2, x0[3]); C_AVX2_MAC(t7, t2, x0[4]); C_AVX2_MAC(t8, t2, x0[5]);
     C_AVX2_MAC(t9, t2, x0[6]); C_AVX2_MAC(t1, t2, x0[7]); C_AVX2_MUL(t0, t2, x0[8]);
-    C_AVX2_MUL(t2, t3, K[13]); t2 &= K[0]; C_AVX2_MAC(t3, t2, K[14]);
+    C_AVX2_MUL(t2, t3, K[13]); t2 &= K[9]; C_AVX2_MAC(t3, t2, K[14]);
     C_AVX2_MAC(t4, t2, K[15]); C_AVX2_MAC(t5, t2, K[16]); C_AVX2_MAC(t6, t2, K[17]);
     C_AVX2_MAC(t7, t2, K[18]); C_AVX2_MAC(t8, t2, K[19]); C_AVX2_MAC(t9, t2, K[20]);
     C_AVX2_MAC(t1, t2, K[21]); C_AVX2_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
     C_AVX2_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_AVX2_MAC(t8, t3, x0[4]);
     C_AVX2_MAC(t9, t3, x0[5]); C_AVX2_MAC(t1, t3, x0[6]); C_AVX2_MAC(t0, t3, x0[7]);
-    C_AVX2_MUL(t2, t3, x0[8]); C_AVX2_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_AVX2_MUL(t2, t3, x0[8]); C_AVX2_MUL(t3, t4, K[13]); t3 &= K[9];
     C_AVX2_MAC(t4, t3, K[14]); C_AVX2_MAC(t5, t3, K[15]); C_AVX2_MAC(t6, t3, K[16]);
     C_AVX2_MAC(t7, t3, K[17]); C_AVX2_MAC(t8, t3, K[18]); C_AVX2_MAC(t9, t3, K[19]);
     C_AVX2_MAC(t1, t3, K[20]); C_AVX2_MAC(t0, t3, K[21]); C_AVX2_MAC(t2, t3, K[22]);
     t5 = t5 + (t4 >> 29); C_AVX2_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
     C_AVX2_MAC(t1, t4, x0[5]); C_AVX2_MAC(t0, t4, x0[6]); C_AVX2_MAC(t2, t4, x0[7]);
-    C_AVX2_MUL(t3, t4, x0[8]); C_AVX2_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_AVX2_MUL(t3, t4, x0[8]); C_AVX2_MUL(t4, t5, K[13]); t4 &= K[9];
     C_AVX2_MAC(t5, t4, K[14]); C_AVX2_MAC(t6, t4, K[15]); C_AVX2_MAC(t7, t4, K[16]);
     C_AVX2_MAC(t8, t4, K[17]); C_AVX2_MAC(t9, t4, K[18]); C_AVX2_MAC(t1, t4, K[19]);
     C_AVX2_MAC(t0, t4, K[20]); C_AVX2_MAC(t2, t4, K[21]); C_AVX2_MAC(t3, t4, K[22]);
     t6 = t6 + (t5 >> 29); C_AVX2_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
     C_AVX2_MAC(t2, t5, x0[6]); C_AVX2_MAC(t3, t5, x0[7]); C_AVX2_MUL(t4, t5, x0[8]);
-    C_AVX2_MUL(t5, t6, K[13]); t5 &= K[0]; C_AVX2_MAC(t6, t5, K[14]);
+    C_AVX2_MUL(t5, t6, K[13]); t5 &= K[9]; C_AVX2_MAC(t6, t5, K[14]);
     C_AVX2_MAC(t7, t5, K[15]); C_AVX2_MAC(t8, t5, K[16]); C_AVX2_MAC(t9, t5, K[17]);
     C_AVX2_MAC(t1, t5, K[18]); C_AVX2_MAC(t0, t5, K[19]); C_AVX2_MAC(t2, t5, K[20]);
     C_AVX2_MAC(t3, t5, K[21]); C_AVX2_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
     C_AVX2_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_AVX2_MAC(t4, t6, x0[7]);
-    C_AVX2_MUL(t5, t6, x0[8]); C_AVX2_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_AVX2_MUL(t5, t6, x0[8]); C_AVX2_MUL(t6, t7, K[13]); t6 &= K[9];
     C_AVX2_MAC(t7, t6, K[14]); C_AVX2_MAC(t8, t6, K[15]); C_AVX2_MAC(t9, t6, K[16]);
     C_AVX2_MAC(t1, t6, K[17]); C_AVX2_MAC(t0, t6, K[18]); C_AVX2_MAC(t2, t6, K[19]);
     C_AVX2_MAC(t3, t6, K[20]); C_AVX2_MAC(t4, t6, K[21]); C_AVX2_MAC(t5, t6, K[22]);
     t8 = t8 + (t7 >> 29); C_AVX2_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
-    C_AVX2_MUL(t6, t7, x0[8]); C_AVX2_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_AVX2_MUL(t6, t7, x0[8]); C_AVX2_MUL(t7, t8, K[13]); t7 &= K[9];
     C_AVX2_MAC(t8, t7, K[14]); C_AVX2_MAC(t9, t7, K[15]); C_AVX2_MAC(t1, t7, K[16]);
     C_AVX2_MAC(t0, t7, K[17]); C_AVX2_MAC(t2, t7, K[18]); C_AVX2_MAC(t3, t7, K[19]);
     C_AVX2_MAC(t4, t7, K[20]); C_AVX2_MAC(t5, t7, K[21]); C_AVX2_MAC(t6, t7, K[22]);
-    t9 = t9 + (t8 >> 29); C_AVX2_MUL(t8, x0[8], x0[8]); C_AVX2_MUL(t7, t9, K[13]); t7 &= K[0];
+    t9 = t9 + (t8 >> 29); C_AVX2_MUL(t8, x0[8], x0[8]); C_AVX2_MUL(t7, t9, K[13]); t7 &= K[9];
     C_AVX2_MAC(t9, t7, K[14]); C_AVX2_MAC(t1, t7, K[15]); C_AVX2_MAC(t0, t7, K[16]);
     C_AVX2_MAC(t2, t7, K[17]); C_AVX2_MAC(t3, t7, K[18]); C_AVX2_MAC(t4, t7, K[19]);
     C_AVX2_MAC(t5, t7, K[20]); C_AVX2_MAC(t6, t7, K[21]); C_AVX2_MAC(t8, t7, K[22]);
-    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
-    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
-    r[8] = t1;
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[9]; t1 = t0 + (t1 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29;
+    C_AVX2_PIN(t9); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t3); C_AVX2_PIN(t4);
+    C_AVX2_PIN(t5); C_AVX2_PIN(t6); C_AVX2_PIN(t8); C_AVX2_PIN(t1); r[0] = t9; r[1] = t0;
+    r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8; r[8] = t1;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
 {
     c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -8732,7 +8791,7 @@ C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     r[8] = t8;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
     c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -8740,17 +8799,6 @@ C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
     t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
     t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
-    r[7] = t7; r[8] = t8;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7, t8;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
-    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
     r[7] = t7; r[8] = t8;
 }
 
@@ -8764,71 +8812,73 @@ C_ON_AVX2 C_NOINLINE static void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 
     C_AVX2_MAC(t0, x0[0], x1[0]); C_AVX2_MAC(t1, x0[0], x1[1]); C_AVX2_MAC(t2, x0[0], x1[2]);
     C_AVX2_MAC(t3, x0[0], x1[3]); C_AVX2_MAC(t4, x0[0], x1[4]); C_AVX2_MAC(t5, x0[0], x1[5]);
     C_AVX2_MAC(t6, x0[0], x1[6]); C_AVX2_MAC(t7, x0[0], x1[7]); C_AVX2_MAC(t8, x0[0], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
     C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
     C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[1], x1[0]); C_AVX2_MAC(t2, x0[1], x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
     C_AVX2_MAC(t4, x0[1], x1[3]); C_AVX2_MAC(t5, x0[1], x1[4]); C_AVX2_MAC(t6, x0[1], x1[5]);
     C_AVX2_MAC(t7, x0[1], x1[6]); C_AVX2_MAC(t8, x0[1], x1[7]); C_AVX2_MUL(t1, x0[1], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t2, t0, K[15]); C_AVX2_MAC(t3, t0, K[16]); C_AVX2_MAC(t4, t0, K[17]);
     C_AVX2_MAC(t5, t0, K[18]); C_AVX2_MAC(t6, t0, K[19]); C_AVX2_MAC(t7, t0, K[20]);
     C_AVX2_MAC(t8, t0, K[21]); C_AVX2_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[2], x1[0]); C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]);
     C_AVX2_MAC(t5, x0[2], x1[3]); C_AVX2_MAC(t6, x0[2], x1[4]); C_AVX2_MAC(t7, x0[2], x1[5]);
     C_AVX2_MAC(t8, x0[2], x1[6]); C_AVX2_MAC(t1, x0[2], x1[7]); C_AVX2_MUL(t2, x0[2], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t3, t9, K[15]); C_AVX2_MAC(t4, t9, K[16]); C_AVX2_MAC(t5, t9, K[17]);
     C_AVX2_MAC(t6, t9, K[18]); C_AVX2_MAC(t7, t9, K[19]); C_AVX2_MAC(t8, t9, K[20]);
     C_AVX2_MAC(t1, t9, K[21]); C_AVX2_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[3], x1[0]); C_AVX2_MAC(t4, x0[3], x1[1]); C_AVX2_MAC(t5, x0[3], x1[2]);
     C_AVX2_MAC(t6, x0[3], x1[3]); C_AVX2_MAC(t7, x0[3], x1[4]); C_AVX2_MAC(t8, x0[3], x1[5]);
     C_AVX2_MAC(t1, x0[3], x1[6]); C_AVX2_MAC(t2, x0[3], x1[7]); C_AVX2_MUL(t3, x0[3], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t4, t0, K[15]); C_AVX2_MAC(t5, t0, K[16]); C_AVX2_MAC(t6, t0, K[17]);
     C_AVX2_MAC(t7, t0, K[18]); C_AVX2_MAC(t8, t0, K[19]); C_AVX2_MAC(t1, t0, K[20]);
     C_AVX2_MAC(t2, t0, K[21]); C_AVX2_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[4], x1[0]); C_AVX2_MAC(t5, x0[4], x1[1]); C_AVX2_MAC(t6, x0[4], x1[2]);
     C_AVX2_MAC(t7, x0[4], x1[3]); C_AVX2_MAC(t8, x0[4], x1[4]); C_AVX2_MAC(t1, x0[4], x1[5]);
     C_AVX2_MAC(t2, x0[4], x1[6]); C_AVX2_MAC(t3, x0[4], x1[7]); C_AVX2_MUL(t4, x0[4], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t5, t9, K[15]); C_AVX2_MAC(t6, t9, K[16]); C_AVX2_MAC(t7, t9, K[17]);
     C_AVX2_MAC(t8, t9, K[18]); C_AVX2_MAC(t1, t9, K[19]); C_AVX2_MAC(t2, t9, K[20]);
     C_AVX2_MAC(t3, t9, K[21]); C_AVX2_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[5], x1[0]); C_AVX2_MAC(t6, x0[5], x1[1]); C_AVX2_MAC(t7, x0[5], x1[2]);
     C_AVX2_MAC(t8, x0[5], x1[3]); C_AVX2_MAC(t1, x0[5], x1[4]); C_AVX2_MAC(t2, x0[5], x1[5]);
     C_AVX2_MAC(t3, x0[5], x1[6]); C_AVX2_MAC(t4, x0[5], x1[7]); C_AVX2_MUL(t5, x0[5], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t6, t0, K[15]); C_AVX2_MAC(t7, t0, K[16]); C_AVX2_MAC(t8, t0, K[17]);
     C_AVX2_MAC(t1, t0, K[18]); C_AVX2_MAC(t2, t0, K[19]); C_AVX2_MAC(t3, t0, K[20]);
     C_AVX2_MAC(t4, t0, K[21]); C_AVX2_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[6], x1[0]); C_AVX2_MAC(t7, x0[6], x1[1]); C_AVX2_MAC(t8, x0[6], x1[2]);
     C_AVX2_MAC(t1, x0[6], x1[3]); C_AVX2_MAC(t2, x0[6], x1[4]); C_AVX2_MAC(t3, x0[6], x1[5]);
     C_AVX2_MAC(t4, x0[6], x1[6]); C_AVX2_MAC(t5, x0[6], x1[7]); C_AVX2_MUL(t6, x0[6], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t7, t9, K[15]); C_AVX2_MAC(t8, t9, K[16]); C_AVX2_MAC(t1, t9, K[17]);
     C_AVX2_MAC(t2, t9, K[18]); C_AVX2_MAC(t3, t9, K[19]); C_AVX2_MAC(t4, t9, K[20]);
     C_AVX2_MAC(t5, t9, K[21]); C_AVX2_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_AVX2_MAC(t9, x0[7], x1[0]); C_AVX2_MAC(t8, x0[7], x1[1]); C_AVX2_MAC(t1, x0[7], x1[2]);
     C_AVX2_MAC(t2, x0[7], x1[3]); C_AVX2_MAC(t3, x0[7], x1[4]); C_AVX2_MAC(t4, x0[7], x1[5]);
     C_AVX2_MAC(t5, x0[7], x1[6]); C_AVX2_MAC(t6, x0[7], x1[7]); C_AVX2_MUL(t7, x0[7], x1[8]);
-    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[0]; C_AVX2_MAC(t9, t0, K[14]);
+    C_AVX2_MUL(t0, t9, K[13]); t0 &= K[9]; C_AVX2_MAC(t9, t0, K[14]);
     C_AVX2_MAC(t8, t0, K[15]); C_AVX2_MAC(t1, t0, K[16]); C_AVX2_MAC(t2, t0, K[17]);
     C_AVX2_MAC(t3, t0, K[18]); C_AVX2_MAC(t4, t0, K[19]); C_AVX2_MAC(t5, t0, K[20]);
     C_AVX2_MAC(t6, t0, K[21]); C_AVX2_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_AVX2_MAC(t0, x0[8], x1[0]); C_AVX2_MAC(t1, x0[8], x1[1]); C_AVX2_MAC(t2, x0[8], x1[2]);
     C_AVX2_MAC(t3, x0[8], x1[3]); C_AVX2_MAC(t4, x0[8], x1[4]); C_AVX2_MAC(t5, x0[8], x1[5]);
     C_AVX2_MAC(t6, x0[8], x1[6]); C_AVX2_MAC(t7, x0[8], x1[7]); C_AVX2_MUL(t8, x0[8], x1[8]);
-    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[0]; C_AVX2_MAC(t0, t9, K[14]);
+    C_AVX2_MUL(t9, t0, K[13]); t9 &= K[9]; C_AVX2_MAC(t0, t9, K[14]);
     C_AVX2_MAC(t1, t9, K[15]); C_AVX2_MAC(t2, t9, K[16]); C_AVX2_MAC(t3, t9, K[17]);
     C_AVX2_MAC(t4, t9, K[18]); C_AVX2_MAC(t5, t9, K[19]); C_AVX2_MAC(t6, t9, K[20]);
     C_AVX2_MAC(t7, t9, K[21]); C_AVX2_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
-    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t3); C_AVX2_PIN(t4); C_AVX2_PIN(t5); C_AVX2_PIN(t6);
+    C_AVX2_PIN(t7); C_AVX2_PIN(t8); C_AVX2_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -8876,11 +8926,11 @@ C_ON_AVX2 C_INLINE void c_batch_load_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v1[9], *r = out;
+    c_avx2 v2[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_split_1_avx2(v1, K, a + 0);
-    c_batch_mul_1_avx2(r + 0, K, v1, K + 4);
+    c_batch_split_1_avx2(v2, K, a + 0);
+    c_batch_mul_1_avx2(r + 0, K, v2, K + 0);
 }
 
 /* Of (a), in 390 instructions. Constant time. */
@@ -8912,19 +8962,19 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_avx2 v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v5, K, K + 36, c + 9, a + 9);
-    c_batch_mul_1_avx2(v7, K, b + 0, v5);
-    c_batch_sqr_1_avx2(v8, K, v7);
-    c_batch_sum_2_avx2(v9, K, v8, a + 0, c + 0);
-    c_batch_sum_3_avx2(v10, K, a + 0, v9);
-    c_batch_sum_4_avx2(v12, K, K + 54, v9);
-    c_batch_sum_4_avx2(v13, K, K + 36, v7);
-    c_batch_sum_4_avx2(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_avx2(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_avx2(r + 0, K, v12);
+    c_batch_sum_1_avx2(v7, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_avx2(v8, K, b + 0, v7);
+    c_batch_sum_2_avx2(v9, K, K + 36, a + 9);
+    c_batch_sqr_1_avx2(v10, K, v8);
+    c_batch_sum_2_avx2(v11, K, K + 36, v8);
+    c_batch_sum_3_avx2(v12, K, v10, a + 0, c + 0);
+    c_batch_sum_4_avx2(v13, K, a + 0, v12);
+    c_batch_sum_2_avx2(v14, K, K + 54, v12);
+    c_batch_reduce_1_avx2(r + 0, K, v14);
+    c_batch_mul_add_1_avx2(r + 9, K, v11, v13, v9);
 }
 
 /* Of (minus_x1, y1), in 71 instructions. Constant time. */
@@ -8944,20 +8994,20 @@ C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_avx2 v6[9], v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx2(v3, K, a + 0);
-    c_batch_sum_6_avx2(v5, K, K + 36, v3, K + 72);
-    c_batch_mul_1_avx2(v7, K, b + 0, v5);
-    c_batch_sqr_1_avx2(v8, K, v7);
-    c_batch_sum_7_avx2(v9, K, a + 0, v8);
-    c_batch_sum_3_avx2(v10, K, a + 0, v9);
-    c_batch_sum_4_avx2(v12, K, K + 54, v9);
-    c_batch_sum_4_avx2(v13, K, K + 36, v7);
-    c_batch_sum_4_avx2(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_avx2(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_avx2(r + 0, K, v12);
+    c_batch_sqr_1_avx2(v6, K, a + 0);
+    c_batch_sum_2_avx2(v7, K, K + 36, a + 9);
+    c_batch_sum_6_avx2(v8, K, K + 36, v6, K + 72);
+    c_batch_mul_1_avx2(v9, K, b + 0, v8);
+    c_batch_sqr_1_avx2(v10, K, v9);
+    c_batch_sum_2_avx2(v11, K, K + 36, v9);
+    c_batch_sum_7_avx2(v12, K, a + 0, v10);
+    c_batch_sum_4_avx2(v13, K, a + 0, v12);
+    c_batch_sum_2_avx2(v14, K, K + 54, v12);
+    c_batch_reduce_1_avx2(r + 0, K, v14);
+    c_batch_mul_add_1_avx2(r + 9, K, v11, v13, v7);
 }
 
 /* Of (a; b), in 366 instructions. Constant time. */
@@ -9043,8 +9093,16 @@ typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
 #define C_NEON_ALL(x) {x, x}
 #define C_NEON_ZERO ((c_neon){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_NEON_PIN(x) __asm__ volatile("" : "+w"(x))
+#else
+#define C_NEON_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
 #define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
 
@@ -9055,20 +9113,20 @@ C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c
 }
 #else
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) \
+    __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
 typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
 #define C_NEON_FACTORS(x, y) \
     "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
-#define C_NEON_MUL(r, x, y) \
-    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
-#define C_NEON_MAC(r, x, y) \
-    __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MUL(r, x, y) __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
 #endif
 
 static const c_neon c_batch_literals_neon[] = {
-    C_NEON_ALL(0x1fffffffu), C_NEON_ALL(0x7fffffu), C_NEON_ALL(0x1ffffu), C_NEON_ALL(0x7ffu),
     C_NEON_ALL(0xd754136u), C_NEON_ALL(0x1edd04a5u), C_NEON_ALL(0x169393b2u),
     C_NEON_ALL(0x6c85438u), C_NEON_ALL(0xbc02du), C_NEON_ALL(0xe759ccdu),
     C_NEON_ALL(0x10809571u), C_NEON_ALL(0x1d38db3u), C_NEON_ALL(0x200ccbu),
+    C_NEON_ALL(0x1fffffffu), C_NEON_ALL(0x7fffffu), C_NEON_ALL(0x1ffffu), C_NEON_ALL(0x7ffu),
     C_NEON_ALL(0xefd89b9u), C_NEON_ALL(0x1f6e5377u), C_NEON_ALL(0x9a40e8u),
     C_NEON_ALL(0x9880a08u), C_NEON_ALL(0x17ec47aau), C_NEON_ALL(0x18d726e3u),
     C_NEON_ALL(0x5484ec1u), C_NEON_ALL(0x6f0f998u), C_NEON_ALL(0x1b743dd5u),
@@ -9098,10 +9156,10 @@ C_ON_NEON C_INLINE void c_batch_split_1_neon(c_neon *r, const c_neon *K, const c
 {
     c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
-    t0 = x0[0] & K[0]; t1 = (x0[0] >> 29) & K[0]; t2 = (x0[0] >> 58) + ((x0[1] & K[1]) << 6);
-    t3 = (x0[1] >> 23) & K[0]; t4 = (x0[1] >> 52) + ((x0[2] & K[2]) << 12);
-    t5 = (x0[2] >> 17) & K[0]; t6 = (x0[2] >> 46) + ((x0[3] & K[3]) << 18);
-    t7 = (x0[3] >> 11) & K[0]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
+    t0 = x0[0] & K[9]; t1 = (x0[0] >> 29) & K[9]; t2 = (x0[0] >> 58) + ((x0[1] & K[10]) << 6);
+    t3 = (x0[1] >> 23) & K[9]; t4 = (x0[1] >> 52) + ((x0[2] & K[11]) << 12);
+    t5 = (x0[2] >> 17) & K[9]; t6 = (x0[2] >> 46) + ((x0[3] & K[12]) << 18);
+    t7 = (x0[3] >> 11) & K[9]; t8 = x0[3] >> 40; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t7; r[8] = t8;
 }
 
@@ -9112,71 +9170,73 @@ C_ON_NEON C_NOINLINE static void c_batch_mul_1_neon(c_neon *r, const c_neon *K, 
     C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
     C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MUL(t5, x0[0], x1[5]);
     C_NEON_MUL(t6, x0[0], x1[6]); C_NEON_MUL(t7, x0[0], x1[7]); C_NEON_MUL(t8, x0[0], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
     C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
     C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_NEON_MAC(t9, x0[1], x1[0]); C_NEON_MAC(t2, x0[1], x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
     C_NEON_MAC(t4, x0[1], x1[3]); C_NEON_MAC(t5, x0[1], x1[4]); C_NEON_MAC(t6, x0[1], x1[5]);
     C_NEON_MAC(t7, x0[1], x1[6]); C_NEON_MAC(t8, x0[1], x1[7]); C_NEON_MUL(t1, x0[1], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t2, t0, K[15]); C_NEON_MAC(t3, t0, K[16]); C_NEON_MAC(t4, t0, K[17]);
     C_NEON_MAC(t5, t0, K[18]); C_NEON_MAC(t6, t0, K[19]); C_NEON_MAC(t7, t0, K[20]);
     C_NEON_MAC(t8, t0, K[21]); C_NEON_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_NEON_MAC(t0, x0[2], x1[0]); C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]);
     C_NEON_MAC(t5, x0[2], x1[3]); C_NEON_MAC(t6, x0[2], x1[4]); C_NEON_MAC(t7, x0[2], x1[5]);
     C_NEON_MAC(t8, x0[2], x1[6]); C_NEON_MAC(t1, x0[2], x1[7]); C_NEON_MUL(t2, x0[2], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t3, t9, K[15]); C_NEON_MAC(t4, t9, K[16]); C_NEON_MAC(t5, t9, K[17]);
     C_NEON_MAC(t6, t9, K[18]); C_NEON_MAC(t7, t9, K[19]); C_NEON_MAC(t8, t9, K[20]);
     C_NEON_MAC(t1, t9, K[21]); C_NEON_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_NEON_MAC(t9, x0[3], x1[0]); C_NEON_MAC(t4, x0[3], x1[1]); C_NEON_MAC(t5, x0[3], x1[2]);
     C_NEON_MAC(t6, x0[3], x1[3]); C_NEON_MAC(t7, x0[3], x1[4]); C_NEON_MAC(t8, x0[3], x1[5]);
     C_NEON_MAC(t1, x0[3], x1[6]); C_NEON_MAC(t2, x0[3], x1[7]); C_NEON_MUL(t3, x0[3], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t4, t0, K[15]); C_NEON_MAC(t5, t0, K[16]); C_NEON_MAC(t6, t0, K[17]);
     C_NEON_MAC(t7, t0, K[18]); C_NEON_MAC(t8, t0, K[19]); C_NEON_MAC(t1, t0, K[20]);
     C_NEON_MAC(t2, t0, K[21]); C_NEON_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_NEON_MAC(t0, x0[4], x1[0]); C_NEON_MAC(t5, x0[4], x1[1]); C_NEON_MAC(t6, x0[4], x1[2]);
     C_NEON_MAC(t7, x0[4], x1[3]); C_NEON_MAC(t8, x0[4], x1[4]); C_NEON_MAC(t1, x0[4], x1[5]);
     C_NEON_MAC(t2, x0[4], x1[6]); C_NEON_MAC(t3, x0[4], x1[7]); C_NEON_MUL(t4, x0[4], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t5, t9, K[15]); C_NEON_MAC(t6, t9, K[16]); C_NEON_MAC(t7, t9, K[17]);
     C_NEON_MAC(t8, t9, K[18]); C_NEON_MAC(t1, t9, K[19]); C_NEON_MAC(t2, t9, K[20]);
     C_NEON_MAC(t3, t9, K[21]); C_NEON_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_NEON_MAC(t9, x0[5], x1[0]); C_NEON_MAC(t6, x0[5], x1[1]); C_NEON_MAC(t7, x0[5], x1[2]);
     C_NEON_MAC(t8, x0[5], x1[3]); C_NEON_MAC(t1, x0[5], x1[4]); C_NEON_MAC(t2, x0[5], x1[5]);
     C_NEON_MAC(t3, x0[5], x1[6]); C_NEON_MAC(t4, x0[5], x1[7]); C_NEON_MUL(t5, x0[5], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t6, t0, K[15]); C_NEON_MAC(t7, t0, K[16]); C_NEON_MAC(t8, t0, K[17]);
     C_NEON_MAC(t1, t0, K[18]); C_NEON_MAC(t2, t0, K[19]); C_NEON_MAC(t3, t0, K[20]);
     C_NEON_MAC(t4, t0, K[21]); C_NEON_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_NEON_MAC(t0, x0[6], x1[0]); C_NEON_MAC(t7, x0[6], x1[1]); C_NEON_MAC(t8, x0[6], x1[2]);
     C_NEON_MAC(t1, x0[6], x1[3]); C_NEON_MAC(t2, x0[6], x1[4]); C_NEON_MAC(t3, x0[6], x1[5]);
     C_NEON_MAC(t4, x0[6], x1[6]); C_NEON_MAC(t5, x0[6], x1[7]); C_NEON_MUL(t6, x0[6], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t7, t9, K[15]); C_NEON_MAC(t8, t9, K[16]); C_NEON_MAC(t1, t9, K[17]);
     C_NEON_MAC(t2, t9, K[18]); C_NEON_MAC(t3, t9, K[19]); C_NEON_MAC(t4, t9, K[20]);
     C_NEON_MAC(t5, t9, K[21]); C_NEON_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_NEON_MAC(t9, x0[7], x1[0]); C_NEON_MAC(t8, x0[7], x1[1]); C_NEON_MAC(t1, x0[7], x1[2]);
     C_NEON_MAC(t2, x0[7], x1[3]); C_NEON_MAC(t3, x0[7], x1[4]); C_NEON_MAC(t4, x0[7], x1[5]);
     C_NEON_MAC(t5, x0[7], x1[6]); C_NEON_MAC(t6, x0[7], x1[7]); C_NEON_MUL(t7, x0[7], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t8, t0, K[15]); C_NEON_MAC(t1, t0, K[16]); C_NEON_MAC(t2, t0, K[17]);
     C_NEON_MAC(t3, t0, K[18]); C_NEON_MAC(t4, t0, K[19]); C_NEON_MAC(t5, t0, K[20]);
     C_NEON_MAC(t6, t0, K[21]); C_NEON_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_NEON_MAC(t0, x0[8], x1[0]); C_NEON_MAC(t1, x0[8], x1[1]); C_NEON_MAC(t2, x0[8], x1[2]);
     C_NEON_MAC(t3, x0[8], x1[3]); C_NEON_MAC(t4, x0[8], x1[4]); C_NEON_MAC(t5, x0[8], x1[5]);
     C_NEON_MAC(t6, x0[8], x1[6]); C_NEON_MAC(t7, x0[8], x1[7]); C_NEON_MUL(t8, x0[8], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
     C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
-    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t7 + (t1 >> 29); t7 = t1 & K[0];
-    t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4;
-    r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = t1 + (t0 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t7 + (t1 >> 29); t7 = t1 & K[9];
+    t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); C_NEON_PIN(t4); C_NEON_PIN(t5); C_NEON_PIN(t6); C_NEON_PIN(t7);
+    C_NEON_PIN(t8); C_NEON_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5;
+    r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_NEON C_INLINE void c_batch_join_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -9209,15 +9269,28 @@ C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const 
     C_NEON_MUL(t0, x0[8], K[45]); C_NEON_MUL(t1, x0[8], K[46]); C_NEON_MUL(t2, x0[8], K[47]);
     C_NEON_MUL(t3, x0[8], K[48]); C_NEON_MUL(t4, x0[8], K[49]); C_NEON_MUL(t5, x0[8], K[50]);
     C_NEON_MUL(t6, x0[8], K[51]); C_NEON_MUL(t7, x0[8], K[52]); C_NEON_MUL(t8, x0[8], K[53]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
     C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
     C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x0[0];
-    t0 = t1 & K[0]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x0[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x0[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x0[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x0[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x0[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x0[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x0[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x0[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x0[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x0[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t3); C_NEON_PIN(t4); C_NEON_PIN(t5); C_NEON_PIN(t6);
+    C_NEON_PIN(t7); C_NEON_PIN(t8); C_NEON_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
+    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
+    r[7] = t7; r[8] = t8;
 }
 
 C_ON_NEON C_NOINLINE static void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -9227,65 +9300,66 @@ C_ON_NEON C_NOINLINE static void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, 
     C_NEON_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_NEON_MUL(t2, t1, x0[1]);
     C_NEON_MUL(t3, t1, x0[2]); C_NEON_MUL(t4, t1, x0[3]); C_NEON_MUL(t5, t1, x0[4]);
     C_NEON_MUL(t6, t1, x0[5]); C_NEON_MUL(t7, t1, x0[6]); C_NEON_MUL(t8, t1, x0[7]);
-    C_NEON_MUL(t9, t1, x0[8]); C_NEON_MUL(t1, t0, K[13]); t1 &= K[0];
+    C_NEON_MUL(t9, t1, x0[8]); C_NEON_MUL(t1, t0, K[13]); t1 &= K[9];
     C_NEON_MAC(t0, t1, K[14]); C_NEON_MAC(t2, t1, K[15]); C_NEON_MAC(t3, t1, K[16]);
     C_NEON_MAC(t4, t1, K[17]); C_NEON_MAC(t5, t1, K[18]); C_NEON_MAC(t6, t1, K[19]);
     C_NEON_MAC(t7, t1, K[20]); C_NEON_MAC(t8, t1, K[21]); C_NEON_MAC(t9, t1, K[22]);
     t2 = t2 + (t0 >> 29); C_NEON_MAC(t3, x0[1], x0[1]); t0 = x0[1] + x0[1];
     C_NEON_MAC(t4, t0, x0[2]); C_NEON_MAC(t5, t0, x0[3]); C_NEON_MAC(t6, t0, x0[4]);
     C_NEON_MAC(t7, t0, x0[5]); C_NEON_MAC(t8, t0, x0[6]); C_NEON_MAC(t9, t0, x0[7]);
-    C_NEON_MUL(t1, t0, x0[8]); C_NEON_MUL(t0, t2, K[13]); t0 &= K[0];
+    C_NEON_MUL(t1, t0, x0[8]); C_NEON_MUL(t0, t2, K[13]); t0 &= K[9];
     C_NEON_MAC(t2, t0, K[14]); C_NEON_MAC(t3, t0, K[15]); C_NEON_MAC(t4, t0, K[16]);
     C_NEON_MAC(t5, t0, K[17]); C_NEON_MAC(t6, t0, K[18]); C_NEON_MAC(t7, t0, K[19]);
     C_NEON_MAC(t8, t0, K[20]); C_NEON_MAC(t9, t0, K[21]); C_NEON_MAC(t1, t0, K[22]);
     t3 = t3 + (t2 >> 29); C_NEON_MAC(t5, x0[2], x0[2]); t2 = x0[2] + x0[2];
     C_NEON_MAC(t6, t2, x0[3]); C_NEON_MAC(t7, t2, x0[4]); C_NEON_MAC(t8, t2, x0[5]);
     C_NEON_MAC(t9, t2, x0[6]); C_NEON_MAC(t1, t2, x0[7]); C_NEON_MUL(t0, t2, x0[8]);
-    C_NEON_MUL(t2, t3, K[13]); t2 &= K[0]; C_NEON_MAC(t3, t2, K[14]);
+    C_NEON_MUL(t2, t3, K[13]); t2 &= K[9]; C_NEON_MAC(t3, t2, K[14]);
     C_NEON_MAC(t4, t2, K[15]); C_NEON_MAC(t5, t2, K[16]); C_NEON_MAC(t6, t2, K[17]);
     C_NEON_MAC(t7, t2, K[18]); C_NEON_MAC(t8, t2, K[19]); C_NEON_MAC(t9, t2, K[20]);
     C_NEON_MAC(t1, t2, K[21]); C_NEON_MAC(t0, t2, K[22]); t4 = t4 + (t3 >> 29);
     C_NEON_MAC(t7, x0[3], x0[3]); t3 = x0[3] + x0[3]; C_NEON_MAC(t8, t3, x0[4]);
     C_NEON_MAC(t9, t3, x0[5]); C_NEON_MAC(t1, t3, x0[6]); C_NEON_MAC(t0, t3, x0[7]);
-    C_NEON_MUL(t2, t3, x0[8]); C_NEON_MUL(t3, t4, K[13]); t3 &= K[0];
+    C_NEON_MUL(t2, t3, x0[8]); C_NEON_MUL(t3, t4, K[13]); t3 &= K[9];
     C_NEON_MAC(t4, t3, K[14]); C_NEON_MAC(t5, t3, K[15]); C_NEON_MAC(t6, t3, K[16]);
     C_NEON_MAC(t7, t3, K[17]); C_NEON_MAC(t8, t3, K[18]); C_NEON_MAC(t9, t3, K[19]);
     C_NEON_MAC(t1, t3, K[20]); C_NEON_MAC(t0, t3, K[21]); C_NEON_MAC(t2, t3, K[22]);
     t5 = t5 + (t4 >> 29); C_NEON_MAC(t9, x0[4], x0[4]); t4 = x0[4] + x0[4];
     C_NEON_MAC(t1, t4, x0[5]); C_NEON_MAC(t0, t4, x0[6]); C_NEON_MAC(t2, t4, x0[7]);
-    C_NEON_MUL(t3, t4, x0[8]); C_NEON_MUL(t4, t5, K[13]); t4 &= K[0];
+    C_NEON_MUL(t3, t4, x0[8]); C_NEON_MUL(t4, t5, K[13]); t4 &= K[9];
     C_NEON_MAC(t5, t4, K[14]); C_NEON_MAC(t6, t4, K[15]); C_NEON_MAC(t7, t4, K[16]);
     C_NEON_MAC(t8, t4, K[17]); C_NEON_MAC(t9, t4, K[18]); C_NEON_MAC(t1, t4, K[19]);
     C_NEON_MAC(t0, t4, K[20]); C_NEON_MAC(t2, t4, K[21]); C_NEON_MAC(t3, t4, K[22]);
     t6 = t6 + (t5 >> 29); C_NEON_MAC(t0, x0[5], x0[5]); t5 = x0[5] + x0[5];
     C_NEON_MAC(t2, t5, x0[6]); C_NEON_MAC(t3, t5, x0[7]); C_NEON_MUL(t4, t5, x0[8]);
-    C_NEON_MUL(t5, t6, K[13]); t5 &= K[0]; C_NEON_MAC(t6, t5, K[14]);
+    C_NEON_MUL(t5, t6, K[13]); t5 &= K[9]; C_NEON_MAC(t6, t5, K[14]);
     C_NEON_MAC(t7, t5, K[15]); C_NEON_MAC(t8, t5, K[16]); C_NEON_MAC(t9, t5, K[17]);
     C_NEON_MAC(t1, t5, K[18]); C_NEON_MAC(t0, t5, K[19]); C_NEON_MAC(t2, t5, K[20]);
     C_NEON_MAC(t3, t5, K[21]); C_NEON_MAC(t4, t5, K[22]); t7 = t7 + (t6 >> 29);
     C_NEON_MAC(t3, x0[6], x0[6]); t6 = x0[6] + x0[6]; C_NEON_MAC(t4, t6, x0[7]);
-    C_NEON_MUL(t5, t6, x0[8]); C_NEON_MUL(t6, t7, K[13]); t6 &= K[0];
+    C_NEON_MUL(t5, t6, x0[8]); C_NEON_MUL(t6, t7, K[13]); t6 &= K[9];
     C_NEON_MAC(t7, t6, K[14]); C_NEON_MAC(t8, t6, K[15]); C_NEON_MAC(t9, t6, K[16]);
     C_NEON_MAC(t1, t6, K[17]); C_NEON_MAC(t0, t6, K[18]); C_NEON_MAC(t2, t6, K[19]);
     C_NEON_MAC(t3, t6, K[20]); C_NEON_MAC(t4, t6, K[21]); C_NEON_MAC(t5, t6, K[22]);
     t8 = t8 + (t7 >> 29); C_NEON_MAC(t5, x0[7], x0[7]); t7 = x0[7] + x0[7];
-    C_NEON_MUL(t6, t7, x0[8]); C_NEON_MUL(t7, t8, K[13]); t7 &= K[0];
+    C_NEON_MUL(t6, t7, x0[8]); C_NEON_MUL(t7, t8, K[13]); t7 &= K[9];
     C_NEON_MAC(t8, t7, K[14]); C_NEON_MAC(t9, t7, K[15]); C_NEON_MAC(t1, t7, K[16]);
     C_NEON_MAC(t0, t7, K[17]); C_NEON_MAC(t2, t7, K[18]); C_NEON_MAC(t3, t7, K[19]);
     C_NEON_MAC(t4, t7, K[20]); C_NEON_MAC(t5, t7, K[21]); C_NEON_MAC(t6, t7, K[22]);
-    t9 = t9 + (t8 >> 29); C_NEON_MUL(t8, x0[8], x0[8]); C_NEON_MUL(t7, t9, K[13]); t7 &= K[0];
+    t9 = t9 + (t8 >> 29); C_NEON_MUL(t8, x0[8], x0[8]); C_NEON_MUL(t7, t9, K[13]); t7 &= K[9];
     C_NEON_MAC(t9, t7, K[14]); C_NEON_MAC(t1, t7, K[15]); C_NEON_MAC(t0, t7, K[16]);
     C_NEON_MAC(t2, t7, K[17]); C_NEON_MAC(t3, t7, K[18]); C_NEON_MAC(t4, t7, K[19]);
     C_NEON_MAC(t5, t7, K[20]); C_NEON_MAC(t6, t7, K[21]); C_NEON_MAC(t8, t7, K[22]);
-    t1 = t1 + (t9 >> 29); t9 = t1 & K[0]; t1 = t0 + (t1 >> 29); t0 = t1 & K[0];
-    t1 = t2 + (t1 >> 29); t2 = t1 & K[0]; t1 = t3 + (t1 >> 29); t3 = t1 & K[0];
-    t1 = t4 + (t1 >> 29); t4 = t1 & K[0]; t1 = t5 + (t1 >> 29); t5 = t1 & K[0];
-    t1 = t6 + (t1 >> 29); t6 = t1 & K[0]; t1 = t8 + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29;
-    r[0] = t9; r[1] = t0; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8;
-    r[8] = t1;
+    t1 = t1 + (t9 >> 29); t9 = t1 & K[9]; t1 = t0 + (t1 >> 29); t0 = t1 & K[9];
+    t1 = t2 + (t1 >> 29); t2 = t1 & K[9]; t1 = t3 + (t1 >> 29); t3 = t1 & K[9];
+    t1 = t4 + (t1 >> 29); t4 = t1 & K[9]; t1 = t5 + (t1 >> 29); t5 = t1 & K[9];
+    t1 = t6 + (t1 >> 29); t6 = t1 & K[9]; t1 = t8 + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29;
+    C_NEON_PIN(t9); C_NEON_PIN(t0); C_NEON_PIN(t2); C_NEON_PIN(t3); C_NEON_PIN(t4);
+    C_NEON_PIN(t5); C_NEON_PIN(t6); C_NEON_PIN(t8); C_NEON_PIN(t1); r[0] = t9; r[1] = t0;
+    r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6; r[7] = t8; r[8] = t1;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
 {
     c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -9297,7 +9371,7 @@ C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_n
     r[8] = t8;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
 {
     c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
 
@@ -9305,17 +9379,6 @@ C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_n
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
     t4 = x0[4] + x1[4]; t5 = x0[5] + x1[5]; t6 = x0[6] + x1[6]; t7 = x0[7] + x1[7];
     t8 = x0[8] + x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
-    r[7] = t7; r[8] = t8;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2, t3, t4, t5, t6, t7, t8;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; t5 = x0[5] - x1[5]; t6 = x0[6] - x1[6]; t7 = x0[7] - x1[7];
-    t8 = x0[8] - x1[8]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5; r[6] = t6;
     r[7] = t7; r[8] = t8;
 }
 
@@ -9329,71 +9392,73 @@ C_ON_NEON C_NOINLINE static void c_batch_mul_add_1_neon(c_neon *r, const c_neon 
     C_NEON_MAC(t0, x0[0], x1[0]); C_NEON_MAC(t1, x0[0], x1[1]); C_NEON_MAC(t2, x0[0], x1[2]);
     C_NEON_MAC(t3, x0[0], x1[3]); C_NEON_MAC(t4, x0[0], x1[4]); C_NEON_MAC(t5, x0[0], x1[5]);
     C_NEON_MAC(t6, x0[0], x1[6]); C_NEON_MAC(t7, x0[0], x1[7]); C_NEON_MAC(t8, x0[0], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
     C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
     C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t9 = t1 + (t0 >> 29);
     C_NEON_MAC(t9, x0[1], x1[0]); C_NEON_MAC(t2, x0[1], x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
     C_NEON_MAC(t4, x0[1], x1[3]); C_NEON_MAC(t5, x0[1], x1[4]); C_NEON_MAC(t6, x0[1], x1[5]);
     C_NEON_MAC(t7, x0[1], x1[6]); C_NEON_MAC(t8, x0[1], x1[7]); C_NEON_MUL(t1, x0[1], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t2, t0, K[15]); C_NEON_MAC(t3, t0, K[16]); C_NEON_MAC(t4, t0, K[17]);
     C_NEON_MAC(t5, t0, K[18]); C_NEON_MAC(t6, t0, K[19]); C_NEON_MAC(t7, t0, K[20]);
     C_NEON_MAC(t8, t0, K[21]); C_NEON_MAC(t1, t0, K[22]); t0 = t2 + (t9 >> 29);
     C_NEON_MAC(t0, x0[2], x1[0]); C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]);
     C_NEON_MAC(t5, x0[2], x1[3]); C_NEON_MAC(t6, x0[2], x1[4]); C_NEON_MAC(t7, x0[2], x1[5]);
     C_NEON_MAC(t8, x0[2], x1[6]); C_NEON_MAC(t1, x0[2], x1[7]); C_NEON_MUL(t2, x0[2], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t3, t9, K[15]); C_NEON_MAC(t4, t9, K[16]); C_NEON_MAC(t5, t9, K[17]);
     C_NEON_MAC(t6, t9, K[18]); C_NEON_MAC(t7, t9, K[19]); C_NEON_MAC(t8, t9, K[20]);
     C_NEON_MAC(t1, t9, K[21]); C_NEON_MAC(t2, t9, K[22]); t9 = t3 + (t0 >> 29);
     C_NEON_MAC(t9, x0[3], x1[0]); C_NEON_MAC(t4, x0[3], x1[1]); C_NEON_MAC(t5, x0[3], x1[2]);
     C_NEON_MAC(t6, x0[3], x1[3]); C_NEON_MAC(t7, x0[3], x1[4]); C_NEON_MAC(t8, x0[3], x1[5]);
     C_NEON_MAC(t1, x0[3], x1[6]); C_NEON_MAC(t2, x0[3], x1[7]); C_NEON_MUL(t3, x0[3], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t4, t0, K[15]); C_NEON_MAC(t5, t0, K[16]); C_NEON_MAC(t6, t0, K[17]);
     C_NEON_MAC(t7, t0, K[18]); C_NEON_MAC(t8, t0, K[19]); C_NEON_MAC(t1, t0, K[20]);
     C_NEON_MAC(t2, t0, K[21]); C_NEON_MAC(t3, t0, K[22]); t0 = t4 + (t9 >> 29);
     C_NEON_MAC(t0, x0[4], x1[0]); C_NEON_MAC(t5, x0[4], x1[1]); C_NEON_MAC(t6, x0[4], x1[2]);
     C_NEON_MAC(t7, x0[4], x1[3]); C_NEON_MAC(t8, x0[4], x1[4]); C_NEON_MAC(t1, x0[4], x1[5]);
     C_NEON_MAC(t2, x0[4], x1[6]); C_NEON_MAC(t3, x0[4], x1[7]); C_NEON_MUL(t4, x0[4], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t5, t9, K[15]); C_NEON_MAC(t6, t9, K[16]); C_NEON_MAC(t7, t9, K[17]);
     C_NEON_MAC(t8, t9, K[18]); C_NEON_MAC(t1, t9, K[19]); C_NEON_MAC(t2, t9, K[20]);
     C_NEON_MAC(t3, t9, K[21]); C_NEON_MAC(t4, t9, K[22]); t9 = t5 + (t0 >> 29);
     C_NEON_MAC(t9, x0[5], x1[0]); C_NEON_MAC(t6, x0[5], x1[1]); C_NEON_MAC(t7, x0[5], x1[2]);
     C_NEON_MAC(t8, x0[5], x1[3]); C_NEON_MAC(t1, x0[5], x1[4]); C_NEON_MAC(t2, x0[5], x1[5]);
     C_NEON_MAC(t3, x0[5], x1[6]); C_NEON_MAC(t4, x0[5], x1[7]); C_NEON_MUL(t5, x0[5], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t6, t0, K[15]); C_NEON_MAC(t7, t0, K[16]); C_NEON_MAC(t8, t0, K[17]);
     C_NEON_MAC(t1, t0, K[18]); C_NEON_MAC(t2, t0, K[19]); C_NEON_MAC(t3, t0, K[20]);
     C_NEON_MAC(t4, t0, K[21]); C_NEON_MAC(t5, t0, K[22]); t0 = t6 + (t9 >> 29);
     C_NEON_MAC(t0, x0[6], x1[0]); C_NEON_MAC(t7, x0[6], x1[1]); C_NEON_MAC(t8, x0[6], x1[2]);
     C_NEON_MAC(t1, x0[6], x1[3]); C_NEON_MAC(t2, x0[6], x1[4]); C_NEON_MAC(t3, x0[6], x1[5]);
     C_NEON_MAC(t4, x0[6], x1[6]); C_NEON_MAC(t5, x0[6], x1[7]); C_NEON_MUL(t6, x0[6], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t7, t9, K[15]); C_NEON_MAC(t8, t9, K[16]); C_NEON_MAC(t1, t9, K[17]);
     C_NEON_MAC(t2, t9, K[18]); C_NEON_MAC(t3, t9, K[19]); C_NEON_MAC(t4, t9, K[20]);
     C_NEON_MAC(t5, t9, K[21]); C_NEON_MAC(t6, t9, K[22]); t9 = t7 + (t0 >> 29);
     C_NEON_MAC(t9, x0[7], x1[0]); C_NEON_MAC(t8, x0[7], x1[1]); C_NEON_MAC(t1, x0[7], x1[2]);
     C_NEON_MAC(t2, x0[7], x1[3]); C_NEON_MAC(t3, x0[7], x1[4]); C_NEON_MAC(t4, x0[7], x1[5]);
     C_NEON_MAC(t5, x0[7], x1[6]); C_NEON_MAC(t6, x0[7], x1[7]); C_NEON_MUL(t7, x0[7], x1[8]);
-    C_NEON_MUL(t0, t9, K[13]); t0 &= K[0]; C_NEON_MAC(t9, t0, K[14]);
+    C_NEON_MUL(t0, t9, K[13]); t0 &= K[9]; C_NEON_MAC(t9, t0, K[14]);
     C_NEON_MAC(t8, t0, K[15]); C_NEON_MAC(t1, t0, K[16]); C_NEON_MAC(t2, t0, K[17]);
     C_NEON_MAC(t3, t0, K[18]); C_NEON_MAC(t4, t0, K[19]); C_NEON_MAC(t5, t0, K[20]);
     C_NEON_MAC(t6, t0, K[21]); C_NEON_MAC(t7, t0, K[22]); t0 = t8 + (t9 >> 29);
     C_NEON_MAC(t0, x0[8], x1[0]); C_NEON_MAC(t1, x0[8], x1[1]); C_NEON_MAC(t2, x0[8], x1[2]);
     C_NEON_MAC(t3, x0[8], x1[3]); C_NEON_MAC(t4, x0[8], x1[4]); C_NEON_MAC(t5, x0[8], x1[5]);
     C_NEON_MAC(t6, x0[8], x1[6]); C_NEON_MAC(t7, x0[8], x1[7]); C_NEON_MUL(t8, x0[8], x1[8]);
-    C_NEON_MUL(t9, t0, K[13]); t9 &= K[0]; C_NEON_MAC(t0, t9, K[14]);
+    C_NEON_MUL(t9, t0, K[13]); t9 &= K[9]; C_NEON_MAC(t0, t9, K[14]);
     C_NEON_MAC(t1, t9, K[15]); C_NEON_MAC(t2, t9, K[16]); C_NEON_MAC(t3, t9, K[17]);
     C_NEON_MAC(t4, t9, K[18]); C_NEON_MAC(t5, t9, K[19]); C_NEON_MAC(t6, t9, K[20]);
     C_NEON_MAC(t7, t9, K[21]); C_NEON_MAC(t8, t9, K[22]); t1 = (t1 + (t0 >> 29)) + x2[0];
-    t0 = t1 & K[0]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[0]; t1 = (t3 + x2[2]) + (t1 >> 29);
-    t3 = t1 & K[0]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[0]; t1 = (t5 + x2[4]) + (t1 >> 29);
-    t5 = t1 & K[0]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[0]; t1 = (t7 + x2[6]) + (t1 >> 29);
-    t7 = t1 & K[0]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[0]; t1 = t1 >> 29; r[0] = t0;
-    r[1] = t2; r[2] = t3; r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
+    t0 = t1 & K[9]; t1 = (t2 + x2[1]) + (t1 >> 29); t2 = t1 & K[9]; t1 = (t3 + x2[2]) + (t1 >> 29);
+    t3 = t1 & K[9]; t1 = (t4 + x2[3]) + (t1 >> 29); t4 = t1 & K[9]; t1 = (t5 + x2[4]) + (t1 >> 29);
+    t5 = t1 & K[9]; t1 = (t6 + x2[5]) + (t1 >> 29); t6 = t1 & K[9]; t1 = (t7 + x2[6]) + (t1 >> 29);
+    t7 = t1 & K[9]; t1 = (t8 + x2[7]) + (t1 >> 29); t8 = t1 & K[9]; t1 = t1 >> 29; C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t3); C_NEON_PIN(t4); C_NEON_PIN(t5); C_NEON_PIN(t6);
+    C_NEON_PIN(t7); C_NEON_PIN(t8); C_NEON_PIN(t1); r[0] = t0; r[1] = t2; r[2] = t3;
+    r[3] = t4; r[4] = t5; r[5] = t6; r[6] = t7; r[7] = t8; r[8] = t1;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -9441,11 +9506,11 @@ C_ON_NEON C_INLINE void c_batch_load_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v1[9], *r = out;
+    c_neon v2[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_split_1_neon(v1, K, a + 0);
-    c_batch_mul_1_neon(r + 0, K, v1, K + 4);
+    c_batch_split_1_neon(v2, K, a + 0);
+    c_batch_mul_1_neon(r + 0, K, v2, K + 0);
 }
 
 /* Of (a), in 390 instructions. Constant time. */
@@ -9477,19 +9542,19 @@ C_ON_NEON C_UNUSED static void c_batch_add_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_neon v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_neon(v5, K, K + 36, c + 9, a + 9);
-    c_batch_mul_1_neon(v7, K, b + 0, v5);
-    c_batch_sqr_1_neon(v8, K, v7);
-    c_batch_sum_2_neon(v9, K, v8, a + 0, c + 0);
-    c_batch_sum_3_neon(v10, K, a + 0, v9);
-    c_batch_sum_4_neon(v12, K, K + 54, v9);
-    c_batch_sum_4_neon(v13, K, K + 36, v7);
-    c_batch_sum_4_neon(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_neon(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_neon(r + 0, K, v12);
+    c_batch_sum_1_neon(v7, K, K + 36, c + 9, a + 9);
+    c_batch_mul_1_neon(v8, K, b + 0, v7);
+    c_batch_sum_2_neon(v9, K, K + 36, a + 9);
+    c_batch_sqr_1_neon(v10, K, v8);
+    c_batch_sum_2_neon(v11, K, K + 36, v8);
+    c_batch_sum_3_neon(v12, K, v10, a + 0, c + 0);
+    c_batch_sum_4_neon(v13, K, a + 0, v12);
+    c_batch_sum_2_neon(v14, K, K + 54, v12);
+    c_batch_reduce_1_neon(r + 0, K, v14);
+    c_batch_mul_add_1_neon(r + 9, K, v11, v13, v9);
 }
 
 /* Of (minus_x1, y1), in 71 instructions. Constant time. */
@@ -9509,20 +9574,20 @@ C_ON_NEON C_UNUSED static void c_batch_dbl_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v3[9], v5[9], v7[9], v8[9], v9[9], v10[9], v12[9], v13[9], v14[9], *r = out;
+    c_neon v6[9], v7[9], v8[9], v9[9], v10[9], v11[9], v12[9], v13[9], v14[9], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_neon(v3, K, a + 0);
-    c_batch_sum_6_neon(v5, K, K + 36, v3, K + 72);
-    c_batch_mul_1_neon(v7, K, b + 0, v5);
-    c_batch_sqr_1_neon(v8, K, v7);
-    c_batch_sum_7_neon(v9, K, a + 0, v8);
-    c_batch_sum_3_neon(v10, K, a + 0, v9);
-    c_batch_sum_4_neon(v12, K, K + 54, v9);
-    c_batch_sum_4_neon(v13, K, K + 36, v7);
-    c_batch_sum_4_neon(v14, K, K + 36, a + 9);
-    c_batch_mul_add_1_neon(r + 9, K, v13, v10, v14);
-    c_batch_reduce_1_neon(r + 0, K, v12);
+    c_batch_sqr_1_neon(v6, K, a + 0);
+    c_batch_sum_2_neon(v7, K, K + 36, a + 9);
+    c_batch_sum_6_neon(v8, K, K + 36, v6, K + 72);
+    c_batch_mul_1_neon(v9, K, b + 0, v8);
+    c_batch_sqr_1_neon(v10, K, v9);
+    c_batch_sum_2_neon(v11, K, K + 36, v9);
+    c_batch_sum_7_neon(v12, K, a + 0, v10);
+    c_batch_sum_4_neon(v13, K, a + 0, v12);
+    c_batch_sum_2_neon(v14, K, K + 54, v12);
+    c_batch_reduce_1_neon(r + 0, K, v14);
+    c_batch_mul_add_1_neon(r + 9, K, v11, v13, v7);
 }
 
 /* Of (a; b), in 366 instructions. Constant time. */

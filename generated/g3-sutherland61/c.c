@@ -8127,8 +8127,7 @@ static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a, const u
 static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
                                size_t len)
 {
-    (void)C;
-    c_mul_vartime(r, a, k, len);
+    c_ladder_mul(C, r, a, k, len);
 }
 
 #define C_BATCH 64 /* so many elements share an inversion */
@@ -8144,11 +8143,18 @@ static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, co
 #define C_LANES_OPERANDS \
     const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
 
+#if defined(__GNUC__)
+typedef uint64_t c_lanes_four __attribute__((vector_size(32)));
+#endif
+
 #if defined(__clang__)
 #define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
+#define C_LANES_EITHER ""
 #define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
 #else
-#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shuffle(x, y, (__typeof__((x) + 0)){a, b, c, d})
+#define C_LANES_PICK(x, y, a, b, c, d) \
+    __builtin_shuffle((c_lanes_four)(x), (c_lanes_four)(y), (c_lanes_four){a, b, c, d})
+#define C_LANES_EITHER "%"
 #define C_LANES_OR_MEMORY "m"
 #endif
 
@@ -8192,7 +8198,7 @@ typedef struct {
     void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
                     int count);
     c_engine_kernel *mul;
-    c_engine_formula add, dbl;
+    c_engine_formula add, dbl; /* no doubling where single multiplications are as fast */
     int width, count; /* of a limb in bits, and of the constants */
     const c_batch_constant *constants;
     c_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */
@@ -8304,8 +8310,16 @@ typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
 #define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_IFMA_ZERO ((c_ifma){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_IFMA_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_IFMA_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_IFMA
+#define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
 #define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
 
@@ -8321,17 +8335,17 @@ C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c
 }
 #else
 #define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
-#define C_IFMA_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_IFMA_MAC(r, x, y) \
-    __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
-#define C_IFMA_MAC_HIGH(r, x, y) \
-    __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
 #endif
 #define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
 
 static const c_ifma c_batch_literals_ifma[] = {
     C_IFMA_ALL(0x7fffffffu), C_IFMA_ALL(0xfffffffeu), C_IFMA_ALL(0x7ffffffeu),
-    C_IFMA_ALL(0x3fffffffu), C_IFMA_ALL(0x1fffffffcu), C_IFMA_ALL(0xfffffffcu),
+    C_IFMA_ALL(0x1fffffffcu), C_IFMA_ALL(0xfffffffcu), C_IFMA_ALL(0x3fffffffu),
     C_IFMA_ALL(0x27ffffffbu), C_IFMA_ALL(0x13ffffffbu), C_IFMA_ALL(0x3u), C_IFMA_ALL(0x0u),
     C_IFMA_ALL(0x17ffffffdu), C_IFMA_ALL(0xbffffffdu), C_IFMA_ALL(0x3fffffff8u),
     C_IFMA_ALL(0x1fffffff8u), C_IFMA_ALL(0x2fffffffau), C_IFMA_ALL(0x17ffffffau),
@@ -8360,18 +8374,6 @@ C_ON_IFMA C_INLINE void c_batch_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_i
     t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; r[0] = t0; r[1] = t1;
 }
 
-C_ON_IFMA C_INLINE void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22);
-    t1 = t2 + (t1 << 21); t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1;
-    r[1] = t2;
-}
-
 C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1;
@@ -8380,22 +8382,71 @@ C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_i
     t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; r[0] = t0; r[1] = t1;
 }
 
+C_ON_IFMA C_INLINE void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
+    t1 = t2 + (t1 << 21); t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30);
+    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+}
+
 C_ON_IFMA C_INLINE void c_batch_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
+    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
+    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1, t2, t3, t4;
 
     C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
     C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
     C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
 {
     c_ifma t0, t1, t2, t3, t4;
 
@@ -8411,95 +8462,8 @@ C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, c
     C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
     C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
     C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = t2 + (t1 << 21); t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1;
-    r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
-    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
-    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
-    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
@@ -8510,13 +8474,28 @@ C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_i
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; r[0] = t0; r[1] = t1;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
 {
-    c_ifma t0, t1;
+    c_ifma t0, t1, t2, t3, t4;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1]; r[0] = t0;
-    r[1] = t1;
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
+    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); C_IFMA_MAC(t0, x7[0], x6[0]);
+    C_IFMA_MAC_HIGH(t1, x7[0], x6[0]); C_IFMA_MAC(t2, x7[0], x6[1]);
+    C_IFMA_MAC_HIGH(t3, x7[0], x6[1]); C_IFMA_MAC(t2, x7[1], x6[0]);
+    C_IFMA_MAC_HIGH(t3, x7[1], x6[0]); t4 = x7[1] + x7[1]; C_IFMA_MAC(t0, t4, x6[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x6[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -8527,15 +8506,32 @@ C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_i
     t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
     C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
     C_IFMA_MAC_HIGH(t1, t2, x0[1]); t0 = t0 + (t4 << 22); t1 = t3 + (t1 << 21);
-    t3 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t3;
+    t3 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t3); r[0] = t1; r[1] = t3;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
     c_ifma t0, t1;
 
     (void)K;
     t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1;
+
+    t0 = (x0[1] & K[5]) + (x0[0] >> 31); t1 = (x0[0] & K[0]) + (x0[1] >> 30); r[0] = t1; r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1]; r[0] = t0;
+    r[1] = t1;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
@@ -8545,6 +8541,19 @@ C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_i
     (void)K;
     t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
     t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1]; r[0] = t0; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x2[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x2[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
+    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
+    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
@@ -8560,56 +8569,38 @@ C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_add_1_ifma(c_ifma *r, const c_ifma *
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x6[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x6[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+    t0 = x6[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x6[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
+    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
+    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
-C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x2[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x2[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1;
 
-    t0 = (x0[1] & K[3]) + (x0[0] >> 31); t1 = (x0[0] & K[0]) + (x0[1] >> 30); r[0] = t1; r[1] = t0;
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); r[0] = t0; r[1] = t1;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+C_ON_IFMA C_INLINE void c_batch_sum_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1;
 
     (void)K;
     t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
     t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]); r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; r[0] = t0; r[1] = t1;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_10_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
@@ -8628,20 +8619,21 @@ C_ON_IFMA C_INLINE void c_batch_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const
     C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
     t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
     C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x0[1]); C_IFMA_MAC(t0, x2[0], x1[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x1[0]); C_IFMA_MAC(t3, x2[0], x1[1]);
-    C_IFMA_MAC_HIGH(t4, x2[0], x1[1]); C_IFMA_MAC(t3, x2[1], x1[0]);
-    C_IFMA_MAC_HIGH(t4, x2[1], x1[0]); t2 = x2[1] + x2[1]; C_IFMA_MAC(t0, t2, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x1[1]); t0 = t0 + (t4 << 22); t1 = t3 + (t1 << 21);
-    t3 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t3;
+    C_IFMA_MAC_HIGH(t1, t2, x0[1]); C_IFMA_MAC(t0, x1[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x1[0], x2[0]); C_IFMA_MAC(t3, x1[0], x2[1]);
+    C_IFMA_MAC_HIGH(t4, x1[0], x2[1]); C_IFMA_MAC(t3, x1[1], x2[0]);
+    C_IFMA_MAC_HIGH(t4, x1[1], x2[0]); t2 = x1[1] + x1[1]; C_IFMA_MAC(t0, t2, x2[1]);
+    C_IFMA_MAC_HIGH(t1, t2, x2[1]); t0 = t0 + (t4 << 22); t1 = t3 + (t1 << 21);
+    t3 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t3); r[0] = t1; r[1] = t3;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_11_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+C_ON_IFMA C_INLINE void c_batch_sum_11_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
     c_ifma t0, t1;
 
     (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1]; r[0] = t0; r[1] = t1;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; r[0] = t0; r[1] = t1;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_12_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
@@ -8652,53 +8644,15 @@ C_ON_IFMA C_INLINE void c_batch_sum_12_ifma(c_ifma *r, const c_ifma *K, const c_
     t0 = (x0[1] + x1[1]) + x2[1]; t1 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t1; r[1] = t0;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_13_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+C_ON_IFMA C_INLINE void c_batch_sum_13_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1;
 
     (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); r[0] = t0; r[1] = t1;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1]; r[0] = t0; r[1] = t1;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_14_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[1]; t1 = x0[0] + x1[0]; r[0] = t1; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
 {
     c_ifma t0, t1, t2, t3, t4;
 
@@ -8714,30 +8668,36 @@ C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, c
     C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
     C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
     C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
+C_ON_IFMA C_INLINE void c_batch_sum_14_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[0] + x1[0]; r[0] = t1; r[1] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
 {
     c_ifma t0, t1, t2, t3, t4;
 
     C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
     C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
     C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
-    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
-    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
-    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[3]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); r[0] = t1; r[1] = t2;
+    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
+    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
+    t2 = (t1 & K[5]) + (t0 >> 31); t1 = (t0 & K[0]) + (t1 >> 30); C_IFMA_PIN(t1);
+    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_15_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
@@ -8787,40 +8747,40 @@ C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v13[2], v14[2], v15[2], v16[2], v17[2], v18[2], v19[2], v20[2], v21[2], v22[2], v23[2],
-    v25[2], v26[2], v27[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], *r =
+    c_ifma v14[2], v15[2], v16[2], v17[2], v18[2], v19[2], v20[2], v21[2], v22[2], v23[2], v24[2],
+    v25[2], v26[2], v27[2], v28[2], v30[2], v32[2], v33[2], v34[2], v36[2], v38[2], v40[2], *r =
     out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v13, K, K + 1, a + 0, b + 0);
-    c_batch_sum_1_ifma(v14, K, K + 1, a + 2, b + 2);
-    c_batch_sum_1_ifma(v15, K, K + 1, a + 4, b + 4);
-    c_batch_sum_1_ifma(v16, K, K + 1, b + 6, a + 6);
-    c_batch_sum_1_ifma(v17, K, K + 1, b + 8, a + 8);
-    c_batch_sum_1_ifma(v18, K, K + 1, b + 10, a + 10);
-    c_batch_mul_1_ifma(v19, K, b + 4, v15);
-    c_batch_sum_1_ifma(v20, K, K + 1, v14, v19);
-    c_batch_mul_1_ifma(v21, K, b + 2, v15);
-    c_batch_sum_1_ifma(v22, K, K + 1, v13, v21);
-    c_batch_mul_1_ifma(v23, K, b + 0, v15);
-    c_batch_sum_2_ifma(v25, K, K + 4, v15);
-    c_batch_mul_mul_1_ifma(v26, K, v14, v20, v25, v22);
-    c_batch_mul_mul_1_ifma(v27, K, v23, v15, v13, v20);
-    c_batch_mul_mul_1_ifma(r + 4, K, v13, v22, v23, v14);
-    c_batch_sum_2_ifma(v29, K, K + 1, b + 2);
-    c_batch_mul_mul_mul_1_ifma(v30, K, b + 0, v26, v29, v27, b + 4, r + 4);
-    c_batch_sum_2_ifma(v31, K, K + 1, b + 0);
-    c_batch_mul_mul_2_ifma(v32, K, v31, v27, b + 2, r + 4);
-    c_batch_mul_2_ifma(v33, K, b + 4, v30);
-    c_batch_sum_1_ifma(v34, K, K + 1, v32, v33);
-    c_batch_sum_2_ifma(v35, K, K + 1, r + 4);
-    c_batch_mul_mul_mul_2_ifma(v36, K, v35, v13, v30, v14, v15, v34);
-    c_batch_sum_2_ifma(r + 10, K, K + 1, v36);
-    c_batch_sum_2_ifma(r + 2, K, K + 1, v27);
-    c_batch_mul_mul_mul_3_ifma(r + 12, K, v26, v16, r + 2, v17, r + 4, v18);
+    c_batch_sum_1_ifma(v14, K, K + 1, a + 0, b + 0);
+    c_batch_sum_2_ifma(v15, K, K + 1, b + 0);
+    c_batch_sum_1_ifma(v16, K, K + 1, a + 2, b + 2);
+    c_batch_sum_2_ifma(v17, K, K + 1, b + 2);
+    c_batch_sum_1_ifma(v18, K, K + 1, a + 4, b + 4);
+    c_batch_mul_1_ifma(v19, K, b + 4, v18);
+    c_batch_mul_1_ifma(v20, K, b + 2, v18);
+    c_batch_mul_1_ifma(v21, K, b + 0, v18);
+    c_batch_sum_2_ifma(v22, K, K + 3, v18);
+    c_batch_sum_1_ifma(v23, K, K + 1, v16, v19);
+    c_batch_sum_1_ifma(v24, K, K + 1, b + 6, a + 6);
+    c_batch_sum_1_ifma(v25, K, K + 1, b + 8, a + 8);
+    c_batch_sum_1_ifma(v26, K, K + 1, v14, v20);
+    c_batch_mul_mul_1_ifma(v27, K, v16, v23, v22, v26);
+    c_batch_mul_mul_1_ifma(v28, K, v21, v18, v14, v23);
+    c_batch_mul_mul_1_ifma(r + 4, K, v14, v26, v21, v16);
+    c_batch_sum_1_ifma(v30, K, K + 1, b + 10, a + 10);
+    c_batch_sum_2_ifma(r + 2, K, K + 1, v28);
+    c_batch_mul_mul_mul_1_ifma(v32, K, b + 0, v27, v17, v28, b + 4, r + 4);
+    c_batch_mul_mul_2_ifma(v33, K, v15, v28, b + 2, r + 4);
+    c_batch_sum_2_ifma(v34, K, K + 1, r + 4);
+    c_batch_mul_mul_mul_2_ifma(r + 12, K, v27, v24, r + 2, v25, r + 4, v30);
+    c_batch_mul_1_ifma(v36, K, b + 4, v32);
+    c_batch_sum_2_ifma(r + 6, K, K + 1, v32);
+    c_batch_sum_1_ifma(v38, K, K + 1, v33, v36);
+    c_batch_sum_1_ifma(r + 8, K, K + 1, v36, v33);
+    c_batch_mul_mul_mul_2_ifma(v40, K, v34, v14, v32, v16, v18, v38);
+    c_batch_sum_2_ifma(r + 10, K, K + 1, v40);
     c_batch_mul_1_ifma(r + 0, K, r + 12, r + 10);
-    c_batch_sum_2_ifma(r + 6, K, K + 1, v30);
-    c_batch_sum_1_ifma(r + 8, K, K + 1, v33, v32);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
@@ -8830,61 +8790,62 @@ C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v12[2], v13[2], v14[2], v15[2], v21[2], v24[2], v25[2], v26[2], v27[2], v28[2], v29[2],
-    v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v40[2], v41[2], v42[2],
-    v43[2], v45[2], v46[2], v47[2], v48[2], v49[2], v51[2], v52[2], v53[2], v54[2], v56[2], v57[2],
-    v58[2], v59[2], v60[2], v62[2], v63[2], v64[2], v67[2], v70[2], *r = out;
+    c_ifma v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2],
+    v35[2], v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], v42[2], v43[2], v44[2], v45[2], v46[2],
+    v47[2], v48[2], v49[2], v50[2], v51[2], v52[2], v53[2], v54[2], v55[2], v56[2], v57[2], v58[2],
+    v59[2], v60[2], v61[2], v62[2], v63[2], v65[2], v66[2], v68[2], v71[2], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v12, K, K + 1, a + 4, c + 4);
-    c_batch_sum_1_ifma(v13, K, K + 1, c + 6, a + 6);
-    c_batch_sum_1_ifma(v14, K, K + 1, c + 8, a + 8);
-    c_batch_sum_1_ifma(v15, K, K + 1, c + 10, a + 10);
-    c_batch_mul_mul_mul_3_ifma(v21, K, b + 2, v13, b + 4, v14, b + 6, v15);
-    c_batch_mul_1_ifma(v24, K, b + 0, b + 10);
-    c_batch_mul_2_ifma(v25, K, b + 12, b + 0);
-    c_batch_mul_2_ifma(v26, K, v21, v24);
-    c_batch_mul_1_ifma(v27, K, v24, b + 10);
-    c_batch_sum_2_ifma(v28, K, K + 1, v21);
-    c_batch_mul_mul_mul_mul_1_ifma(v29, K, b + 4, v13, b + 6, v14, v15, b + 8, v28, v26);
-    c_batch_mul_2_ifma(v30, K, v25, v29);
-    c_batch_sum_3_ifma(v31, K, c + 4, v26);
-    c_batch_mul_1_ifma(v32, K, v26, v31);
-    c_batch_sum_3_ifma(v33, K, v32, c + 2);
-    c_batch_mul_1_ifma(v34, K, v26, v33);
-    c_batch_sum_3_ifma(v35, K, v34, c + 0);
-    c_batch_mul_2_ifma(v36, K, b + 12, v25);
-    c_batch_mul_1_ifma(v37, K, v36, v35);
-    c_batch_mul_1_ifma(v38, K, v30, v12);
-    c_batch_sum_4_ifma(v40, K, K + 6, v38, v15, v37);
-    c_batch_sum_3_ifma(v41, K, a + 4, c + 4);
-    c_batch_sqr_1_ifma(v42, K, v30);
-    c_batch_sum_5_ifma(v43, K, v42, v26, v41);
-    c_batch_sum_1_ifma(v45, K, K + 1, c + 4, v26);
-    c_batch_mul_1_ifma(v46, K, v26, v43);
-    c_batch_sum_6_ifma(v47, K, K + 1, a + 10, c + 10, v40, v37);
-    c_batch_sum_2_ifma(v48, K, K + 1, v30);
-    c_batch_mul_mul_mul_3_ifma(v49, K, a + 4, v41, v31, v45, v48, v47);
-    c_batch_sum_7_ifma(v51, K, K + 10, v49, K + 8, v46, a + 2, c + 2);
-    c_batch_sum_3_ifma(v52, K, v46, v51);
-    c_batch_sum_3_ifma(v53, K, v26, v43);
-    c_batch_sum_2_ifma(v54, K, K + 1, v26);
-    c_batch_mul_mul_1_ifma(r + 0, K, v54, v51, v37, v40);
-    c_batch_sum_1_ifma(v56, K, K + 1, r + 0, c + 0);
-    c_batch_sum_1_ifma(v57, K, K + 1, v52, c + 2);
-    c_batch_sum_3_ifma(v58, K, c + 4, v53);
-    c_batch_sum_2_ifma(v59, K, K + 10, v33);
-    c_batch_sum_2_ifma(v60, K, K + 1, c + 6);
-    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v30, v56, v27, v51, v59, v40, v60);
-    c_batch_sum_2_ifma(v62, K, K + 1, v27);
-    c_batch_sum_2_ifma(v63, K, K + 10, v31);
-    c_batch_sum_2_ifma(v64, K, K + 1, c + 8);
-    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v30, v57, v62, v43, v63, v40, v64);
-    c_batch_sum_4_ifma(v67, K, K + 12, v27, c + 10, v40);
-    c_batch_mul_add_1_ifma(r + 10, K, v48, v58, v67);
-    c_batch_sum_2_ifma(v70, K, K + 14, v53);
-    c_batch_reduce_1_ifma(r + 2, K, v52);
-    c_batch_reduce_1_ifma(r + 4, K, v70);
+    c_batch_sum_1_ifma(v24, K, K + 1, a + 4, c + 4);
+    c_batch_sum_3_ifma(v25, K, a + 4, c + 4);
+    c_batch_sum_1_ifma(v26, K, K + 1, c + 6, a + 6);
+    c_batch_sum_2_ifma(v27, K, K + 1, c + 6);
+    c_batch_sum_1_ifma(v28, K, K + 1, c + 8, a + 8);
+    c_batch_sum_2_ifma(v29, K, K + 1, c + 8);
+    c_batch_sum_1_ifma(v30, K, K + 1, c + 10, a + 10);
+    c_batch_mul_mul_mul_2_ifma(v31, K, b + 2, v26, b + 4, v28, b + 6, v30);
+    c_batch_mul_1_ifma(v32, K, b + 0, b + 10);
+    c_batch_mul_1_ifma(v33, K, b + 12, b + 0);
+    c_batch_sum_2_ifma(v34, K, K + 1, v31);
+    c_batch_mul_1_ifma(v35, K, v31, v32);
+    c_batch_mul_1_ifma(v36, K, v32, b + 10);
+    c_batch_mul_1_ifma(v37, K, b + 12, v33);
+    c_batch_mul_mul_mul_mul_1_ifma(v38, K, b + 4, v26, b + 6, v28, v30, b + 8, v34, v35);
+    c_batch_sum_3_ifma(v39, K, c + 4, v35);
+    c_batch_mul_1_ifma(v40, K, v35, v39);
+    c_batch_sum_1_ifma(v41, K, K + 1, c + 4, v35);
+    c_batch_sum_2_ifma(v42, K, K + 1, v35);
+    c_batch_sum_2_ifma(v43, K, K + 10, v39);
+    c_batch_sum_2_ifma(v44, K, K + 1, v36);
+    c_batch_mul_1_ifma(v45, K, v33, v38);
+    c_batch_sum_3_ifma(v46, K, v40, c + 2);
+    c_batch_mul_1_ifma(v47, K, v35, v46);
+    c_batch_sum_2_ifma(v48, K, K + 10, v46);
+    c_batch_mul_1_ifma(v49, K, v45, v24);
+    c_batch_sqr_1_ifma(v50, K, v45);
+    c_batch_sum_2_ifma(v51, K, K + 1, v45);
+    c_batch_sum_3_ifma(v52, K, v47, c + 0);
+    c_batch_mul_1_ifma(v53, K, v37, v52);
+    c_batch_sum_4_ifma(v54, K, v50, v35, v25);
+    c_batch_mul_1_ifma(v55, K, v35, v54);
+    c_batch_sum_3_ifma(v56, K, v35, v54);
+    c_batch_sum_3_ifma(v57, K, c + 4, v56);
+    c_batch_sum_2_ifma(v58, K, K + 14, v56);
+    c_batch_reduce_1_ifma(v59, K, v58);
+    c_batch_sum_5_ifma(v60, K, K + 6, v49, v30, v53);
+    c_batch_sum_6_ifma(v61, K, K + 1, a + 10, c + 10, v60, v53);
+    c_batch_mul_mul_mul_2_ifma(v62, K, a + 4, v25, v39, v41, v51, v61);
+    c_batch_sum_5_ifma(v63, K, K + 12, v36, c + 10, v60);
+    c_batch_mul_add_1_ifma(r + 10, K, v51, v57, v63);
+    c_batch_sum_7_ifma(v65, K, K + 10, v62, K + 8, v55, a + 2, c + 2);
+    c_batch_sum_3_ifma(v66, K, v55, v65);
+    c_batch_mul_mul_1_ifma(r + 0, K, v42, v65, v53, v60);
+    c_batch_sum_1_ifma(v68, K, K + 1, v66, c + 2);
+    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v45, v68, v44, v54, v43, v60, v29);
+    c_batch_reduce_1_ifma(r + 2, K, v66);
+    c_batch_sum_1_ifma(v71, K, K + 1, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v45, v71, v36, v65, v48, v60, v27);
+    memmove(r + 4, v59, 2 * sizeof *r);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 473 instructions. Constant time. */
@@ -8892,50 +8853,50 @@ C_ON_IFMA C_UNUSED static void c_batch_dbl_before_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v6[2], v9[2], v10[2], v12[2], v14[2], v15[2], v17[2], v19[2], v21[2], v22[2], v23[2],
+    c_ifma v13[2], v14[2], v15[2], v16[2], v17[2], v18[2], v19[2], v20[2], v21[2], v22[2], v23[2],
     v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2],
-    v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], *r = out;
+    v36[2], v39[2], v40[2], v41[2], v43[2], v45[2], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_ifma(v6, K, a + 4);
-    c_batch_sum_8_ifma(v9, K, K + 10, v6, K + 8, a + 2);
-    c_batch_sum_9_ifma(v10, K, a + 0);
-    c_batch_sum_10_ifma(v12, K, K + 10, a + 2, v6, K + 8);
+    c_batch_sqr_1_ifma(v13, K, a + 4);
     c_batch_sum_2_ifma(v14, K, K + 1, a + 4);
-    c_batch_sqr_mul_1_ifma(v15, K, a + 10, v14, v12);
-    c_batch_sum_11_ifma(v17, K, K + 4, K + 16, v15, v10);
-    c_batch_sum_12_ifma(v19, K, K + 1, a + 2, v6, K + 8);
-    c_batch_sum_1_ifma(v21, K, K + 6, v10, v17);
-    c_batch_sum_13_ifma(v22, K, K + 10, a + 10);
-    c_batch_mul_mul_mul_2_ifma(v23, K, a + 2, v19, a + 4, v21, v22, a + 8);
-    c_batch_sum_14_ifma(v24, K, v23, K + 18);
-    c_batch_mul_2_ifma(v25, K, a + 4, a + 10);
-    c_batch_sum_1_ifma(v26, K, K + 1, a + 8, v25);
-    c_batch_mul_2_ifma(v27, K, a + 2, a + 10);
-    c_batch_sum_1_ifma(v28, K, K + 1, a + 6, v27);
-    c_batch_mul_2_ifma(v29, K, a + 0, a + 10);
-    c_batch_sum_2_ifma(v30, K, K + 1, a + 10);
-    c_batch_mul_mul_1_ifma(v31, K, a + 8, v26, v30, v28);
-    c_batch_mul_mul_3_ifma(v32, K, a + 10, v29, a + 6, v26);
-    c_batch_mul_mul_4_ifma(v33, K, a + 6, v28, a + 8, v29);
-    c_batch_sum_2_ifma(v34, K, K + 1, a + 2);
-    c_batch_mul_mul_mul_1_ifma(v35, K, a + 0, v31, v34, v32, a + 4, v33);
-    c_batch_sum_2_ifma(v36, K, K + 1, a + 0);
-    c_batch_mul_mul_2_ifma(v37, K, v36, v32, a + 2, v33);
-    c_batch_mul_2_ifma(v38, K, a + 4, v35);
-    c_batch_sum_1_ifma(v39, K, K + 1, v37, v38);
-    c_batch_sum_2_ifma(v40, K, K + 1, a + 6);
-    c_batch_mul_mul_mul_4_ifma(v41, K, v40, v33, a + 8, v35, a + 10, v39);
-    c_batch_sum_13_ifma(r + 16, K, K + 10, v41);
-    c_batch_sum_2_ifma(r + 8, K, K + 1, v32);
-    c_batch_mul_mul_mul_3_ifma(r + 18, K, v31, v24, r + 8, v17, v33, v9);
+    c_batch_mul_1_ifma(v15, K, a + 4, a + 10);
+    c_batch_sum_8_ifma(v16, K, K + 10, a + 10);
+    c_batch_mul_1_ifma(v17, K, a + 2, a + 10);
+    c_batch_sum_9_ifma(v18, K, K + 10, v13, K + 8, a + 2);
+    c_batch_sum_10_ifma(v19, K, K + 10, a + 2, v13, K + 8);
+    c_batch_sqr_mul_1_ifma(v20, K, a + 10, v14, v19);
+    c_batch_mul_1_ifma(v21, K, a + 0, a + 10);
+    c_batch_sum_11_ifma(v22, K, a + 0);
+    c_batch_sum_2_ifma(v23, K, K + 1, a + 0);
+    c_batch_sum_2_ifma(v24, K, K + 1, a + 10);
+    c_batch_sum_12_ifma(v25, K, K + 1, a + 2, v13, K + 8);
+    c_batch_sum_2_ifma(v26, K, K + 1, a + 2);
+    c_batch_sum_13_ifma(v27, K, K + 3, K + 16, v20, v22);
+    c_batch_sum_1_ifma(v28, K, K + 6, v22, v27);
+    c_batch_mul_mul_mul_3_ifma(v29, K, a + 2, v25, a + 4, v28, v16, a + 8);
+    c_batch_sum_1_ifma(v30, K, K + 1, a + 8, v15);
+    c_batch_mul_mul_1_ifma(v31, K, a + 10, v21, a + 6, v30);
+    c_batch_sum_1_ifma(v32, K, K + 1, a + 6, v17);
+    c_batch_mul_mul_1_ifma(v33, K, a + 8, v30, v24, v32);
+    c_batch_mul_mul_1_ifma(v34, K, a + 6, v32, a + 8, v21);
+    c_batch_sum_2_ifma(v35, K, K + 1, a + 6);
+    c_batch_sum_2_ifma(v36, K, K + 1, v31);
+    c_batch_sum_14_ifma(r + 6, K, v29, K + 18);
+    c_batch_mul_mul_mul_2_ifma(r + 18, K, v33, r + 6, v36, v27, v34, v18);
+    c_batch_mul_mul_mul_1_ifma(v39, K, a + 0, v33, v26, v31, a + 4, v34);
+    c_batch_mul_mul_2_ifma(v40, K, v23, v31, a + 2, v34);
+    c_batch_mul_1_ifma(v41, K, a + 4, v39);
+    c_batch_sum_2_ifma(r + 12, K, K + 1, v39);
+    c_batch_sum_1_ifma(v43, K, K + 1, v40, v41);
+    c_batch_sum_1_ifma(r + 14, K, K + 1, v41, v40);
+    c_batch_mul_mul_mul_4_ifma(v45, K, v35, v34, a + 8, v39, a + 10, v43);
+    c_batch_sum_8_ifma(r + 16, K, K + 10, v45);
     c_batch_mul_1_ifma(r + 0, K, r + 18, r + 16);
-    c_batch_sum_2_ifma(r + 12, K, K + 1, v35);
-    c_batch_sum_1_ifma(r + 14, K, K + 1, v38, v37);
-    memmove(r + 2, v9, 2 * sizeof *r);
-    memmove(r + 4, v17, 2 * sizeof *r);
-    memmove(r + 6, v24, 2 * sizeof *r);
-    memmove(r + 10, v33, 2 * sizeof *r);
+    memmove(r + 2, v18, 2 * sizeof *r);
+    memmove(r + 4, v27, 2 * sizeof *r);
+    memmove(r + 8, v36, 2 * sizeof *r);
+    memmove(r + 10, v34, 2 * sizeof *r);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
@@ -8945,53 +8906,53 @@ C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v14[2], v17[2], v18[2], v19[2], v20[2], v22[2], v23[2], v24[2], v25[2], v26[2], v27[2],
-    v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v39[2],
-    v40[2], v41[2], v42[2], v43[2], v44[2], v45[2], v46[2], v48[2], v49[2], v51[2], v53[2], v55[2],
+    c_ifma v18[2], v19[2], v20[2], v21[2], v22[2], v23[2], v24[2], v25[2], v26[2], v27[2], v28[2],
+    v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v39[2], v40[2],
+    v41[2], v42[2], v43[2], v45[2], v46[2], v47[2], v49[2], v50[2], v51[2], v52[2], v55[2], v57[2],
     *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_3_ifma(v14, K, b + 6, b + 8, b + 10, b + 4, b + 12, b + 2);
-    c_batch_mul_1_ifma(v17, K, b + 0, b + 16);
-    c_batch_mul_2_ifma(v18, K, b + 18, b + 0);
-    c_batch_mul_2_ifma(v19, K, v14, v17);
-    c_batch_mul_1_ifma(v20, K, v17, b + 16);
-    c_batch_sum_2_ifma(v22, K, K + 1, v14);
-    c_batch_mul_mul_mul_mul_2_ifma(v23, K, b + 10, b + 6, b + 12, b + 4, b + 14, b + 2, v22, v19);
-    c_batch_mul_2_ifma(v24, K, v18, v23);
-    c_batch_sum_3_ifma(v25, K, a + 4, v19);
-    c_batch_mul_1_ifma(v26, K, v19, v25);
-    c_batch_sum_3_ifma(v27, K, v26, a + 2);
-    c_batch_mul_1_ifma(v28, K, v19, v27);
-    c_batch_sum_3_ifma(v29, K, v28, a + 0);
-    c_batch_mul_2_ifma(v30, K, b + 18, v18);
-    c_batch_mul_1_ifma(v31, K, v30, v29);
-    c_batch_sqr_1_ifma(v32, K, v24);
-    c_batch_sum_15_ifma(v33, K, a + 4, v32, v19);
-    c_batch_mul_1_ifma(v34, K, v19, v33);
-    c_batch_sum_1_ifma(v35, K, K + 1, a + 10, v31);
-    c_batch_sum_9_ifma(v36, K, v24);
-    c_batch_sqr_mul_1_ifma(v37, K, v19, v36, v35);
-    c_batch_sum_16_ifma(v38, K, K + 1, b + 2, v34, v37);
-    c_batch_sum_3_ifma(v39, K, v34, v38);
-    c_batch_sum_3_ifma(v40, K, v19, v33);
-    c_batch_sqr_mul_1_ifma(v41, K, v31, v19, v38);
-    c_batch_sum_3_ifma(v42, K, a + 0, v41);
-    c_batch_sum_1_ifma(v43, K, K + 1, v39, a + 2);
-    c_batch_sum_3_ifma(v44, K, a + 4, v40);
-    c_batch_sum_2_ifma(v45, K, K + 1, v24);
-    c_batch_sum_2_ifma(v46, K, K + 1, a + 6);
-    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v45, v42, v20, v38, v31, v27, v46);
-    c_batch_sum_2_ifma(v48, K, K + 1, v20);
-    c_batch_sum_2_ifma(v49, K, K + 1, a + 8);
-    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v24, v43, v48, v33, v31, v25, v49);
-    c_batch_sum_16_ifma(v51, K, K + 1, v20, v31, a + 10);
-    c_batch_mul_add_1_ifma(r + 10, K, v45, v44, v51);
-    c_batch_sum_2_ifma(v53, K, K + 1, v41);
-    c_batch_sum_2_ifma(v55, K, K + 14, v40);
-    c_batch_reduce_1_ifma(r + 0, K, v53);
-    c_batch_reduce_1_ifma(r + 2, K, v39);
-    c_batch_reduce_1_ifma(r + 4, K, v55);
+    c_batch_mul_mul_mul_2_ifma(v18, K, b + 6, b + 8, b + 10, b + 4, b + 12, b + 2);
+    c_batch_mul_1_ifma(v19, K, b + 0, b + 16);
+    c_batch_mul_1_ifma(v20, K, b + 18, b + 0);
+    c_batch_sum_2_ifma(v21, K, K + 1, v18);
+    c_batch_sum_2_ifma(v22, K, K + 1, a + 6);
+    c_batch_sum_2_ifma(v23, K, K + 1, a + 8);
+    c_batch_mul_1_ifma(v24, K, v18, v19);
+    c_batch_mul_1_ifma(v25, K, v19, b + 16);
+    c_batch_mul_1_ifma(v26, K, b + 18, v20);
+    c_batch_mul_mul_mul_mul_1_ifma(v27, K, b + 10, b + 6, b + 12, b + 4, b + 14, b + 2, v21, v24);
+    c_batch_sum_3_ifma(v28, K, a + 4, v24);
+    c_batch_mul_1_ifma(v29, K, v24, v28);
+    c_batch_sum_2_ifma(v30, K, K + 1, v25);
+    c_batch_mul_1_ifma(v31, K, v20, v27);
+    c_batch_sum_3_ifma(v32, K, v29, a + 2);
+    c_batch_mul_1_ifma(v33, K, v24, v32);
+    c_batch_sqr_1_ifma(v34, K, v31);
+    c_batch_sum_11_ifma(v35, K, v31);
+    c_batch_sum_2_ifma(v36, K, K + 1, v31);
+    c_batch_sum_3_ifma(v37, K, v33, a + 0);
+    c_batch_mul_1_ifma(v38, K, v26, v37);
+    c_batch_sum_15_ifma(v39, K, a + 4, v34, v24);
+    c_batch_mul_1_ifma(v40, K, v24, v39);
+    c_batch_sum_3_ifma(v41, K, v24, v39);
+    c_batch_sum_3_ifma(v42, K, a + 4, v41);
+    c_batch_sum_2_ifma(v43, K, K + 14, v41);
+    c_batch_reduce_1_ifma(r + 4, K, v43);
+    c_batch_sum_1_ifma(v45, K, K + 1, a + 10, v38);
+    c_batch_sum_16_ifma(v46, K, K + 1, v25, v38, a + 10);
+    c_batch_sqr_mul_1_ifma(v47, K, v24, v35, v45);
+    c_batch_mul_add_1_ifma(r + 10, K, v36, v42, v46);
+    c_batch_sum_16_ifma(v49, K, K + 1, b + 2, v40, v47);
+    c_batch_sum_3_ifma(v50, K, v40, v49);
+    c_batch_sqr_mul_1_ifma(v51, K, v38, v24, v49);
+    c_batch_sum_1_ifma(v52, K, K + 1, v50, a + 2);
+    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v31, v52, v30, v39, v38, v28, v23);
+    c_batch_reduce_1_ifma(r + 2, K, v50);
+    c_batch_sum_3_ifma(v55, K, a + 0, v51);
+    c_batch_mul_mul_mul_add_1_ifma(r + 6, K, v36, v55, v25, v49, v38, v32, v22);
+    c_batch_sum_2_ifma(v57, K, K + 1, v51);
+    c_batch_reduce_1_ifma(r + 0, K, v57);
 }
 
 /* Of (a; b), in 19 instructions. Constant time. */
@@ -9002,7 +8963,7 @@ C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
     c_ifma *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_ifma(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_ifma(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -9081,8 +9042,16 @@ typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
 #define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_AVX512F_ZERO ((c_avx512f){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX512F_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_AVX512F_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX512F
+#define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
 #define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
 
@@ -9093,11 +9062,12 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
 }
 #else
 #define C_ON_AVX512F __attribute__((target("avx512f")))
-#define C_AVX512F_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_AVX512F_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
-#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+v"(r), "=v"(spare) : C_AVX512F_FACTORS(x, y)); } while (0)
+#define C_AVX512F_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
+    C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
 #endif
 
 static const c_avx512f c_batch_literals_avx512f[] = {
@@ -9137,18 +9107,6 @@ C_ON_AVX512F C_INLINE void c_batch_sum_1_avx512f(c_avx512f *r, const c_avx512f *
     r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
 C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
     c_avx512f t0, t1, t2;
@@ -9157,20 +9115,33 @@ C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *
     t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
+C_ON_AVX512F C_INLINE void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
 C_ON_AVX512F C_INLINE void c_batch_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2, t3;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
@@ -9189,45 +9160,18 @@ C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_a
     C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
     c_avx512f t0, t1, t2, t3;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
     C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
     t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
     C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
@@ -9236,49 +9180,24 @@ C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_2_avx512f(c_avx512f *r, const c_a
     C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2, t3;
 
     C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
     C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
     C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
-    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
-    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
-    C_AVX512F_MAC(t0, x6[0], x7[0]); C_AVX512F_MAC(t1, x6[0], x7[1]); C_AVX512F_MAC(t2, x6[0], x7[2]);
-    C_AVX512F_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX512F_MAC(t2, t3, x7[1]);
-    C_AVX512F_MAC(t0, t3, x7[2]); C_AVX512F_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_AVX512F_MAC(t0, t3, x7[1]); C_AVX512F_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
@@ -9289,13 +9208,28 @@ C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
+    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
+    C_AVX512F_MAC(t0, x7[0], x6[0]); C_AVX512F_MAC(t1, x7[0], x6[1]); C_AVX512F_MAC(t2, x7[0], x6[2]);
+    C_AVX512F_MAC(t1, x7[1], x6[0]); t3 = x7[1] + x7[1]; C_AVX512F_MAC(t2, t3, x6[1]);
+    C_AVX512F_MAC(t0, t3, x6[2]); C_AVX512F_MAC(t2, x7[2], x6[0]); t3 = x7[2] + x7[2];
+    C_AVX512F_MAC(t0, t3, x6[1]); C_AVX512F_MAC(t1, x7[2], x6[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -9306,16 +9240,34 @@ C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *
     C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
     t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3);
+    C_AVX512F_PIN(t4); r[0] = t0; r[1] = t3; r[2] = t4;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
 {
     c_avx512f t0, t1, t2;
 
     (void)K;
     t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
     r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4)
@@ -9326,6 +9278,19 @@ C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *
     t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
     t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
     t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3;
+
+    t0 = x2[0]; C_AVX512F_MAC(t0, x0[0], x1[0]); t1 = x2[1]; C_AVX512F_MAC(t1, x0[0], x1[1]);
+    t2 = x2[2]; C_AVX512F_MAC(t2, x0[0], x1[2]); C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_AVX512F_MAC(t2, t3, x1[1]); C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
@@ -9342,43 +9307,32 @@ C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_1_avx512f(c_avx512f *r, const
 {
     c_avx512f t0, t1, t2, t3;
 
-    t0 = x6[0]; C_AVX512F_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_AVX512F_MAC(t1, x1[0], x0[1]);
-    t2 = x6[2]; C_AVX512F_MAC(t2, x1[0], x0[2]); C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_AVX512F_MAC(t2, t3, x0[1]); C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]);
-    C_AVX512F_MAC(t0, x3[0], x2[0]); C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]);
-    C_AVX512F_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]);
-    C_AVX512F_MAC(t0, t3, x2[2]); C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
-    C_AVX512F_MAC(t0, t3, x2[1]); C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]);
-    C_AVX512F_MAC(t1, x5[0], x4[1]); C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]);
-    t3 = x5[1] + x5[1]; C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]);
-    C_AVX512F_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]);
-    C_AVX512F_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    t0 = x6[0]; C_AVX512F_MAC(t0, x0[0], x1[0]); t1 = x6[1]; C_AVX512F_MAC(t1, x0[0], x1[1]);
+    t2 = x6[2]; C_AVX512F_MAC(t2, x0[0], x1[2]); C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_AVX512F_MAC(t2, t3, x1[1]); C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]);
+    C_AVX512F_MAC(t0, x2[0], x3[0]); C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]);
+    C_AVX512F_MAC(t1, x2[1], x3[0]); t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]);
+    C_AVX512F_MAC(t0, t3, x3[2]); C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2];
+    C_AVX512F_MAC(t0, t3, x3[1]); C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]);
+    C_AVX512F_MAC(t1, x4[0], x5[1]); C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]);
+    t3 = x4[1] + x4[1]; C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]);
+    C_AVX512F_MAC(t2, x4[2], x5[0]); t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]);
+    C_AVX512F_MAC(t1, x4[2], x5[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    t0 = x2[0]; C_AVX512F_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX512F_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_AVX512F_MAC(t2, x1[0], x0[2]); C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_AVX512F_MAC(t2, t3, x0[1]); C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
     c_avx512f t0, t1, t2;
 
-    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
-    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_sum_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2;
 
@@ -9386,14 +9340,6 @@ C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *
     t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
     t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
     t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_10_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
@@ -9412,15 +9358,24 @@ C_ON_AVX512F C_INLINE void c_batch_sqr_mul_1_avx512f(c_avx512f *r, const c_avx51
     C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
     C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
-    C_AVX512F_MAC(t0, x2[0], x1[0]); C_AVX512F_MAC(t2, x2[0], x1[1]); C_AVX512F_MAC(t3, x2[0], x1[2]);
-    C_AVX512F_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_AVX512F_MAC(t3, t4, x1[1]);
-    C_AVX512F_MAC(t0, t4, x1[2]); C_AVX512F_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
-    C_AVX512F_MAC(t0, t4, x1[1]); C_AVX512F_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    C_AVX512F_MAC(t0, x1[0], x2[0]); C_AVX512F_MAC(t2, x1[0], x2[1]); C_AVX512F_MAC(t3, x1[0], x2[2]);
+    C_AVX512F_MAC(t2, x1[1], x2[0]); t4 = x1[1] + x1[1]; C_AVX512F_MAC(t3, t4, x2[1]);
+    C_AVX512F_MAC(t0, t4, x2[2]); C_AVX512F_MAC(t3, x1[2], x2[0]); t4 = x1[2] + x1[2];
+    C_AVX512F_MAC(t0, t4, x2[1]); C_AVX512F_MAC(t2, x1[2], x2[2]); t2 = t2 + (t0 >> 21);
     t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t3 = (t2 & K[1]) + (t3 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0;
+    r[1] = t3; r[2] = t4;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2;
 
@@ -9429,7 +9384,7 @@ C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f 
     t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_sum_13_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2;
 
@@ -9438,56 +9393,7 @@ C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f 
     t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_13_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
-    r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_14_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
     c_avx512f t0, t1, t2, t3;
 
@@ -9503,30 +9409,36 @@ C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_4_avx512f(c_avx512f *r, const c_a
     C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
     t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
+C_ON_AVX512F C_INLINE void c_batch_sum_14_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
     c_avx512f t0, t1, t2, t3;
 
     C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
     C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
     C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
-    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
-    C_AVX512F_MAC(t0, x6[0], x7[0]); C_AVX512F_MAC(t1, x6[0], x7[1]); C_AVX512F_MAC(t2, x6[0], x7[2]);
-    C_AVX512F_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX512F_MAC(t2, t3, x7[1]);
-    C_AVX512F_MAC(t0, t3, x7[2]); C_AVX512F_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_AVX512F_MAC(t0, t3, x7[1]); C_AVX512F_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
+    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
+    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_15_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
@@ -9576,40 +9488,40 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
-    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    c_avx512f v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
+    v25[3], v26[3], v29[3], v30[3], v31[3], v33[3], v34[3], v35[3], v36[3], v38[3], v40[3], *r =
     out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v13, K, K + 2, a + 0, b + 0);
-    c_batch_sum_1_avx512f(v14, K, K + 2, a + 3, b + 3);
-    c_batch_sum_1_avx512f(v15, K, K + 2, a + 6, b + 6);
-    c_batch_sum_1_avx512f(v16, K, K + 2, b + 9, a + 9);
-    c_batch_sum_1_avx512f(v17, K, K + 2, b + 12, a + 12);
-    c_batch_sum_1_avx512f(v18, K, K + 2, b + 15, a + 15);
-    c_batch_mul_1_avx512f(v19, K, b + 6, v15);
-    c_batch_sum_1_avx512f(v20, K, K + 2, v14, v19);
-    c_batch_mul_1_avx512f(v21, K, b + 3, v15);
-    c_batch_sum_1_avx512f(v22, K, K + 2, v13, v21);
-    c_batch_mul_1_avx512f(v23, K, b + 0, v15);
-    c_batch_sum_2_avx512f(v25, K, K + 5, v15);
-    c_batch_mul_mul_1_avx512f(v26, K, v14, v20, v25, v22);
-    c_batch_mul_mul_1_avx512f(v27, K, v23, v15, v13, v20);
-    c_batch_mul_mul_1_avx512f(r + 6, K, v13, v22, v23, v14);
-    c_batch_sum_2_avx512f(v29, K, K + 2, b + 3);
-    c_batch_mul_mul_mul_1_avx512f(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
-    c_batch_sum_2_avx512f(v31, K, K + 2, b + 0);
-    c_batch_mul_mul_2_avx512f(v32, K, v31, v27, b + 3, r + 6);
-    c_batch_mul_2_avx512f(v33, K, b + 6, v30);
-    c_batch_sum_1_avx512f(v34, K, K + 2, v32, v33);
+    c_batch_sum_1_avx512f(v14, K, K + 2, a + 0, b + 0);
+    c_batch_sum_2_avx512f(v15, K, K + 2, b + 0);
+    c_batch_sum_1_avx512f(v16, K, K + 2, a + 3, b + 3);
+    c_batch_sum_2_avx512f(v17, K, K + 2, b + 3);
+    c_batch_sum_1_avx512f(v18, K, K + 2, a + 6, b + 6);
+    c_batch_mul_1_avx512f(v19, K, b + 6, v18);
+    c_batch_mul_1_avx512f(v20, K, b + 3, v18);
+    c_batch_mul_1_avx512f(v21, K, b + 0, v18);
+    c_batch_sum_2_avx512f(v22, K, K + 5, v18);
+    c_batch_sum_1_avx512f(v23, K, K + 2, v14, v20);
+    c_batch_sum_1_avx512f(v24, K, K + 2, v16, v19);
+    c_batch_mul_mul_1_avx512f(v25, K, v16, v24, v22, v23);
+    c_batch_mul_mul_1_avx512f(v26, K, v21, v18, v14, v24);
+    c_batch_mul_mul_1_avx512f(r + 6, K, v14, v23, v21, v16);
+    c_batch_sum_2_avx512f(r + 3, K, K + 2, v26);
+    c_batch_sum_1_avx512f(v29, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_avx512f(v30, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_avx512f(v31, K, K + 2, b + 15, a + 15);
+    c_batch_mul_mul_mul_1_avx512f(r + 18, K, v25, v29, r + 3, v30, r + 6, v31);
+    c_batch_mul_mul_mul_2_avx512f(v33, K, b + 0, v25, v17, v26, b + 6, r + 6);
+    c_batch_mul_mul_2_avx512f(v34, K, v15, v26, b + 3, r + 6);
     c_batch_sum_2_avx512f(v35, K, K + 2, r + 6);
-    c_batch_mul_mul_mul_2_avx512f(v36, K, v35, v13, v30, v14, v15, v34);
-    c_batch_sum_2_avx512f(r + 15, K, K + 2, v36);
-    c_batch_sum_2_avx512f(r + 3, K, K + 2, v27);
-    c_batch_mul_mul_mul_3_avx512f(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_avx512f(v36, K, b + 6, v33);
+    c_batch_sum_2_avx512f(r + 9, K, K + 2, v33);
+    c_batch_sum_1_avx512f(v38, K, K + 2, v34, v36);
+    c_batch_sum_1_avx512f(r + 12, K, K + 2, v36, v34);
+    c_batch_mul_mul_mul_1_avx512f(v40, K, v35, v14, v33, v16, v18, v38);
+    c_batch_sum_2_avx512f(r + 15, K, K + 2, v40);
     c_batch_mul_1_avx512f(r + 0, K, r + 18, r + 15);
-    c_batch_sum_2_avx512f(r + 9, K, K + 2, v30);
-    c_batch_sum_1_avx512f(r + 12, K, K + 2, v33, v32);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
@@ -9619,61 +9531,62 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
-    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
-    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
-    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+    c_avx512f v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3],
+    v35[3], v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3],
+    v47[3], v48[3], v49[3], v50[3], v51[3], v52[3], v53[3], v54[3], v55[3], v56[3], v57[3], v58[3],
+    v59[3], v60[3], v61[3], v62[3], v63[3], v65[3], v66[3], v68[3], v71[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v12, K, K + 2, a + 6, c + 6);
-    c_batch_sum_1_avx512f(v13, K, K + 2, c + 9, a + 9);
-    c_batch_sum_1_avx512f(v14, K, K + 2, c + 12, a + 12);
-    c_batch_sum_1_avx512f(v15, K, K + 2, c + 15, a + 15);
-    c_batch_mul_mul_mul_3_avx512f(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
-    c_batch_mul_1_avx512f(v24, K, b + 0, b + 15);
-    c_batch_mul_2_avx512f(v25, K, b + 18, b + 0);
-    c_batch_mul_2_avx512f(v26, K, v21, v24);
-    c_batch_mul_1_avx512f(v27, K, v24, b + 15);
-    c_batch_sum_2_avx512f(v28, K, K + 2, v21);
-    c_batch_mul_mul_mul_mul_1_avx512f(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
-    c_batch_mul_2_avx512f(v30, K, v25, v29);
-    c_batch_sum_3_avx512f(v31, K, c + 6, v26);
-    c_batch_mul_1_avx512f(v32, K, v26, v31);
-    c_batch_sum_3_avx512f(v33, K, v32, c + 3);
-    c_batch_mul_1_avx512f(v34, K, v26, v33);
-    c_batch_sum_3_avx512f(v35, K, v34, c + 0);
-    c_batch_mul_2_avx512f(v36, K, b + 18, v25);
-    c_batch_mul_1_avx512f(v37, K, v36, v35);
-    c_batch_mul_1_avx512f(v38, K, v30, v12);
-    c_batch_sum_4_avx512f(v40, K, K + 8, v38, v15, v37);
-    c_batch_sum_3_avx512f(v41, K, a + 6, c + 6);
-    c_batch_sqr_1_avx512f(v42, K, v30);
-    c_batch_sum_5_avx512f(v43, K, v42, v26, v41);
-    c_batch_sum_1_avx512f(v45, K, K + 2, c + 6, v26);
-    c_batch_mul_1_avx512f(v46, K, v26, v43);
-    c_batch_sum_6_avx512f(v47, K, K + 2, a + 15, c + 15, v40, v37);
-    c_batch_sum_2_avx512f(v48, K, K + 2, v30);
-    c_batch_mul_mul_mul_3_avx512f(v49, K, a + 6, v41, v31, v45, v48, v47);
-    c_batch_sum_7_avx512f(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
-    c_batch_sum_3_avx512f(v52, K, v46, v51);
-    c_batch_sum_3_avx512f(v53, K, v26, v43);
-    c_batch_sum_2_avx512f(v54, K, K + 2, v26);
-    c_batch_mul_mul_1_avx512f(r + 0, K, v54, v51, v37, v40);
-    c_batch_sum_1_avx512f(v56, K, K + 2, r + 0, c + 0);
-    c_batch_sum_1_avx512f(v57, K, K + 2, v52, c + 3);
-    c_batch_sum_3_avx512f(v58, K, c + 6, v53);
-    c_batch_sum_2_avx512f(v59, K, K + 14, v33);
-    c_batch_sum_2_avx512f(v60, K, K + 2, c + 9);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
-    c_batch_sum_2_avx512f(v62, K, K + 2, v27);
-    c_batch_sum_2_avx512f(v63, K, K + 14, v31);
-    c_batch_sum_2_avx512f(v64, K, K + 2, c + 12);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
-    c_batch_sum_4_avx512f(v67, K, K + 17, v27, c + 15, v40);
-    c_batch_mul_add_1_avx512f(r + 15, K, v48, v58, v67);
-    c_batch_sum_2_avx512f(v70, K, K + 20, v53);
-    c_batch_reduce_1_avx512f(r + 3, K, v52);
-    c_batch_reduce_1_avx512f(r + 6, K, v70);
+    c_batch_sum_1_avx512f(v24, K, K + 2, a + 6, c + 6);
+    c_batch_sum_3_avx512f(v25, K, a + 6, c + 6);
+    c_batch_sum_1_avx512f(v26, K, K + 2, c + 9, a + 9);
+    c_batch_sum_2_avx512f(v27, K, K + 2, c + 9);
+    c_batch_sum_1_avx512f(v28, K, K + 2, c + 12, a + 12);
+    c_batch_sum_2_avx512f(v29, K, K + 2, c + 12);
+    c_batch_sum_1_avx512f(v30, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_1_avx512f(v31, K, b + 3, v26, b + 6, v28, b + 9, v30);
+    c_batch_mul_1_avx512f(v32, K, b + 0, b + 15);
+    c_batch_mul_1_avx512f(v33, K, b + 18, b + 0);
+    c_batch_sum_2_avx512f(v34, K, K + 2, v31);
+    c_batch_mul_1_avx512f(v35, K, v31, v32);
+    c_batch_mul_1_avx512f(v36, K, v32, b + 15);
+    c_batch_mul_1_avx512f(v37, K, b + 18, v33);
+    c_batch_mul_mul_mul_mul_1_avx512f(v38, K, b + 6, v26, b + 9, v28, v30, b + 12, v34, v35);
+    c_batch_sum_3_avx512f(v39, K, c + 6, v35);
+    c_batch_mul_1_avx512f(v40, K, v35, v39);
+    c_batch_sum_1_avx512f(v41, K, K + 2, c + 6, v35);
+    c_batch_sum_2_avx512f(v42, K, K + 2, v35);
+    c_batch_sum_2_avx512f(v43, K, K + 14, v39);
+    c_batch_mul_1_avx512f(v44, K, v33, v38);
+    c_batch_sum_3_avx512f(v45, K, v40, c + 3);
+    c_batch_mul_1_avx512f(v46, K, v35, v45);
+    c_batch_sum_2_avx512f(v47, K, K + 14, v45);
+    c_batch_mul_1_avx512f(v48, K, v44, v24);
+    c_batch_sqr_1_avx512f(v49, K, v44);
+    c_batch_sum_2_avx512f(v50, K, K + 2, v44);
+    c_batch_sum_3_avx512f(v51, K, v46, c + 0);
+    c_batch_mul_1_avx512f(v52, K, v37, v51);
+    c_batch_sum_4_avx512f(v53, K, v49, v35, v25);
+    c_batch_mul_1_avx512f(v54, K, v35, v53);
+    c_batch_sum_3_avx512f(v55, K, v35, v53);
+    c_batch_sum_3_avx512f(v56, K, c + 6, v55);
+    c_batch_sum_2_avx512f(v57, K, K + 20, v55);
+    c_batch_reduce_1_avx512f(v58, K, v57);
+    c_batch_sum_5_avx512f(v59, K, K + 8, v48, v30, v52);
+    c_batch_sum_6_avx512f(v60, K, K + 2, a + 15, c + 15, v59, v52);
+    c_batch_mul_mul_mul_1_avx512f(v61, K, a + 6, v25, v39, v41, v50, v60);
+    c_batch_sum_5_avx512f(v62, K, K + 17, v36, c + 15, v59);
+    c_batch_sum_2_avx512f(v63, K, K + 2, v36);
+    c_batch_mul_add_1_avx512f(r + 15, K, v50, v56, v62);
+    c_batch_sum_7_avx512f(v65, K, K + 14, v61, K + 11, v54, a + 3, c + 3);
+    c_batch_sum_3_avx512f(v66, K, v54, v65);
+    c_batch_mul_mul_1_avx512f(r + 0, K, v42, v65, v52, v59);
+    c_batch_sum_1_avx512f(v68, K, K + 2, v66, c + 3);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v44, v68, v63, v53, v43, v59, v29);
+    c_batch_reduce_1_avx512f(r + 3, K, v66);
+    c_batch_sum_1_avx512f(v71, K, K + 2, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v44, v71, v36, v65, v47, v59, v27);
+    memmove(r + 6, v58, 3 * sizeof *r);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
@@ -9681,49 +9594,49 @@ C_ON_AVX512F C_UNUSED static void c_batch_dbl_before_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    c_avx512f v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
     v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
-    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+    v37[3], v38[3], v39[3], v41[3], v43[3], v45[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx512f(v6, K, a + 6);
-    c_batch_sum_8_avx512f(v9, K, K + 14, v6, K + 11, a + 3);
-    c_batch_sum_9_avx512f(v10, K, a + 0);
-    c_batch_sum_10_avx512f(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sqr_1_avx512f(v13, K, a + 6);
     c_batch_sum_2_avx512f(v14, K, K + 2, a + 6);
-    c_batch_sqr_mul_1_avx512f(v15, K, a + 15, v14, v12);
-    c_batch_sum_11_avx512f(v17, K, K + 5, K + 23, v15, v10);
-    c_batch_sum_12_avx512f(v19, K, K + 2, a + 3, v6, K + 11);
-    c_batch_sum_1_avx512f(v21, K, K + 8, v10, v17);
-    c_batch_sum_13_avx512f(v22, K, K + 14, a + 15);
-    c_batch_mul_mul_mul_2_avx512f(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
-    c_batch_sum_14_avx512f(v24, K, v23, K + 26);
-    c_batch_mul_2_avx512f(v25, K, a + 6, a + 15);
-    c_batch_sum_1_avx512f(v26, K, K + 2, a + 12, v25);
-    c_batch_mul_2_avx512f(v27, K, a + 3, a + 15);
-    c_batch_sum_1_avx512f(v28, K, K + 2, a + 9, v27);
-    c_batch_mul_2_avx512f(v29, K, a + 0, a + 15);
-    c_batch_sum_2_avx512f(v30, K, K + 2, a + 15);
-    c_batch_mul_mul_1_avx512f(v31, K, a + 12, v26, v30, v28);
-    c_batch_mul_mul_3_avx512f(v32, K, a + 15, v29, a + 9, v26);
-    c_batch_mul_mul_4_avx512f(v33, K, a + 9, v28, a + 12, v29);
-    c_batch_sum_2_avx512f(v34, K, K + 2, a + 3);
-    c_batch_mul_mul_mul_1_avx512f(v35, K, a + 0, v31, v34, v32, a + 6, v33);
-    c_batch_sum_2_avx512f(v36, K, K + 2, a + 0);
-    c_batch_mul_mul_2_avx512f(v37, K, v36, v32, a + 3, v33);
-    c_batch_mul_2_avx512f(v38, K, a + 6, v35);
-    c_batch_sum_1_avx512f(v39, K, K + 2, v37, v38);
-    c_batch_sum_2_avx512f(v40, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_4_avx512f(v41, K, v40, v33, a + 12, v35, a + 15, v39);
-    c_batch_sum_13_avx512f(r + 24, K, K + 14, v41);
-    c_batch_sum_2_avx512f(r + 12, K, K + 2, v32);
-    c_batch_mul_mul_mul_3_avx512f(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_avx512f(v15, K, a + 6, a + 15);
+    c_batch_sum_8_avx512f(v16, K, K + 14, a + 15);
+    c_batch_mul_1_avx512f(v17, K, a + 3, a + 15);
+    c_batch_sum_9_avx512f(v18, K, K + 14, v13, K + 11, a + 3);
+    c_batch_sum_10_avx512f(v19, K, K + 14, a + 3, v13, K + 11);
+    c_batch_sqr_mul_1_avx512f(v20, K, a + 15, v14, v19);
+    c_batch_mul_1_avx512f(v21, K, a + 0, a + 15);
+    c_batch_sum_11_avx512f(v22, K, a + 0);
+    c_batch_sum_12_avx512f(v23, K, K + 5, K + 23, v20, v22);
+    c_batch_sum_1_avx512f(v24, K, K + 8, v22, v23);
+    c_batch_sum_2_avx512f(v25, K, K + 2, a + 0);
+    c_batch_sum_2_avx512f(v26, K, K + 2, a + 15);
+    c_batch_sum_13_avx512f(v27, K, K + 2, a + 3, v13, K + 11);
+    c_batch_mul_mul_mul_3_avx512f(v28, K, a + 3, v27, a + 6, v24, v16, a + 12);
+    c_batch_sum_1_avx512f(v29, K, K + 2, a + 12, v15);
+    c_batch_mul_mul_1_avx512f(v30, K, a + 15, v21, a + 9, v29);
+    c_batch_sum_1_avx512f(v31, K, K + 2, a + 9, v17);
+    c_batch_mul_mul_1_avx512f(v32, K, a + 12, v29, v26, v31);
+    c_batch_mul_mul_1_avx512f(v33, K, a + 9, v31, a + 12, v21);
+    c_batch_sum_2_avx512f(v34, K, K + 2, a + 9);
+    c_batch_sum_2_avx512f(v35, K, K + 2, v30);
+    c_batch_sum_14_avx512f(r + 9, K, v28, K + 26);
+    c_batch_sum_2_avx512f(v37, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_2_avx512f(v38, K, a + 0, v32, v37, v30, a + 6, v33);
+    c_batch_mul_mul_2_avx512f(v39, K, v25, v30, a + 3, v33);
+    c_batch_mul_mul_mul_1_avx512f(r + 27, K, v32, r + 9, v35, v23, v33, v18);
+    c_batch_mul_1_avx512f(v41, K, a + 6, v38);
+    c_batch_sum_2_avx512f(r + 18, K, K + 2, v38);
+    c_batch_sum_1_avx512f(v43, K, K + 2, v39, v41);
+    c_batch_sum_1_avx512f(r + 21, K, K + 2, v41, v39);
+    c_batch_mul_mul_mul_4_avx512f(v45, K, v34, v33, a + 12, v38, a + 15, v43);
+    c_batch_sum_8_avx512f(r + 24, K, K + 14, v45);
     c_batch_mul_1_avx512f(r + 0, K, r + 27, r + 24);
-    c_batch_sum_2_avx512f(r + 18, K, K + 2, v35);
-    c_batch_sum_1_avx512f(r + 21, K, K + 2, v38, v37);
-    memmove(r + 3, v9, 3 * sizeof *r);
-    memmove(r + 6, v17, 3 * sizeof *r);
-    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 3, v18, 3 * sizeof *r);
+    memmove(r + 6, v23, 3 * sizeof *r);
+    memmove(r + 12, v35, 3 * sizeof *r);
     memmove(r + 15, v33, 3 * sizeof *r);
 }
 
@@ -9734,53 +9647,53 @@ C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
-    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
-    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    c_avx512f v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3], v28[3],
+    v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3], v40[3],
+    v41[3], v43[3], v44[3], v45[3], v47[3], v48[3], v49[3], v50[3], v52[3], v53[3], v55[3], v57[3],
     *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_3_avx512f(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
-    c_batch_mul_1_avx512f(v17, K, b + 0, b + 24);
-    c_batch_mul_2_avx512f(v18, K, b + 27, b + 0);
-    c_batch_mul_2_avx512f(v19, K, v14, v17);
-    c_batch_mul_1_avx512f(v20, K, v17, b + 24);
-    c_batch_sum_2_avx512f(v22, K, K + 2, v14);
-    c_batch_mul_mul_mul_mul_2_avx512f(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
-    c_batch_mul_2_avx512f(v24, K, v18, v23);
-    c_batch_sum_3_avx512f(v25, K, a + 6, v19);
-    c_batch_mul_1_avx512f(v26, K, v19, v25);
-    c_batch_sum_3_avx512f(v27, K, v26, a + 3);
-    c_batch_mul_1_avx512f(v28, K, v19, v27);
-    c_batch_sum_3_avx512f(v29, K, v28, a + 0);
-    c_batch_mul_2_avx512f(v30, K, b + 27, v18);
-    c_batch_mul_1_avx512f(v31, K, v30, v29);
-    c_batch_sqr_1_avx512f(v32, K, v24);
-    c_batch_sum_15_avx512f(v33, K, a + 6, v32, v19);
-    c_batch_mul_1_avx512f(v34, K, v19, v33);
-    c_batch_sum_1_avx512f(v35, K, K + 2, a + 15, v31);
-    c_batch_sum_9_avx512f(v36, K, v24);
-    c_batch_sqr_mul_1_avx512f(v37, K, v19, v36, v35);
-    c_batch_sum_16_avx512f(v38, K, K + 2, b + 3, v34, v37);
-    c_batch_sum_3_avx512f(v39, K, v34, v38);
-    c_batch_sum_3_avx512f(v40, K, v19, v33);
-    c_batch_sqr_mul_1_avx512f(v41, K, v31, v19, v38);
-    c_batch_sum_3_avx512f(v42, K, a + 0, v41);
-    c_batch_sum_1_avx512f(v43, K, K + 2, v39, a + 3);
-    c_batch_sum_3_avx512f(v44, K, a + 6, v40);
-    c_batch_sum_2_avx512f(v45, K, K + 2, v24);
-    c_batch_sum_2_avx512f(v46, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
-    c_batch_sum_2_avx512f(v48, K, K + 2, v20);
-    c_batch_sum_2_avx512f(v49, K, K + 2, a + 12);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
-    c_batch_sum_16_avx512f(v51, K, K + 2, v20, v31, a + 15);
-    c_batch_mul_add_1_avx512f(r + 15, K, v45, v44, v51);
-    c_batch_sum_2_avx512f(v53, K, K + 2, v41);
-    c_batch_sum_2_avx512f(v55, K, K + 20, v40);
-    c_batch_reduce_1_avx512f(r + 0, K, v53);
-    c_batch_reduce_1_avx512f(r + 3, K, v39);
-    c_batch_reduce_1_avx512f(r + 6, K, v55);
+    c_batch_mul_mul_mul_1_avx512f(v18, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_avx512f(v19, K, b + 0, b + 24);
+    c_batch_mul_1_avx512f(v20, K, b + 27, b + 0);
+    c_batch_sum_2_avx512f(v21, K, K + 2, v18);
+    c_batch_mul_1_avx512f(v22, K, v18, v19);
+    c_batch_mul_1_avx512f(v23, K, v19, b + 24);
+    c_batch_mul_1_avx512f(v24, K, b + 27, v20);
+    c_batch_mul_mul_mul_mul_1_avx512f(v25, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v21, v22);
+    c_batch_sum_3_avx512f(v26, K, a + 6, v22);
+    c_batch_mul_1_avx512f(v27, K, v22, v26);
+    c_batch_mul_1_avx512f(v28, K, v20, v25);
+    c_batch_sum_2_avx512f(v29, K, K + 2, v23);
+    c_batch_sum_3_avx512f(v30, K, v27, a + 3);
+    c_batch_mul_1_avx512f(v31, K, v22, v30);
+    c_batch_sqr_1_avx512f(v32, K, v28);
+    c_batch_sum_11_avx512f(v33, K, v28);
+    c_batch_sum_2_avx512f(v34, K, K + 2, v28);
+    c_batch_sum_3_avx512f(v35, K, v31, a + 0);
+    c_batch_mul_1_avx512f(v36, K, v24, v35);
+    c_batch_sum_15_avx512f(v37, K, a + 6, v32, v22);
+    c_batch_mul_1_avx512f(v38, K, v22, v37);
+    c_batch_sum_3_avx512f(v39, K, v22, v37);
+    c_batch_sum_3_avx512f(v40, K, a + 6, v39);
+    c_batch_sum_2_avx512f(v41, K, K + 20, v39);
+    c_batch_reduce_1_avx512f(r + 6, K, v41);
+    c_batch_sum_1_avx512f(v43, K, K + 2, a + 15, v36);
+    c_batch_sqr_mul_1_avx512f(v44, K, v22, v33, v43);
+    c_batch_sum_16_avx512f(v45, K, K + 2, v23, v36, a + 15);
+    c_batch_mul_add_1_avx512f(r + 15, K, v34, v40, v45);
+    c_batch_sum_16_avx512f(v47, K, K + 2, b + 3, v38, v44);
+    c_batch_sum_3_avx512f(v48, K, v38, v47);
+    c_batch_sqr_mul_1_avx512f(v49, K, v36, v22, v47);
+    c_batch_sum_1_avx512f(v50, K, K + 2, v48, a + 3);
+    c_batch_reduce_1_avx512f(r + 3, K, v48);
+    c_batch_sum_2_avx512f(v52, K, K + 2, a + 9);
+    c_batch_sum_2_avx512f(v53, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v28, v50, v29, v37, v36, v26, v53);
+    c_batch_sum_3_avx512f(v55, K, a + 0, v49);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v34, v55, v23, v47, v36, v30, v52);
+    c_batch_sum_2_avx512f(v57, K, K + 2, v49);
+    c_batch_reduce_1_avx512f(r + 0, K, v57);
 }
 
 /* Of (a; b), in 29 instructions. Constant time. */
@@ -9791,7 +9704,7 @@ C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
     c_avx512f *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_avx512f(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_avx512f(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -9870,8 +9783,16 @@ typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
 #define C_AVX2_ALL(x) {x, x, x, x}
 #define C_AVX2_ZERO ((c_avx2){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX2_PIN(x) __asm__ volatile("" : "+x"(x))
+#else
+#define C_AVX2_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX2
+#define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
 #define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
 
@@ -9882,11 +9803,12 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
 }
 #else
 #define C_ON_AVX2 __attribute__((target("avx2")))
-#define C_AVX2_FACTORS(x, y) "x"(x), "x" C_LANES_OR_MEMORY(y)
-#define C_AVX2_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
-#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+x"(r), "=x"(spare) : C_AVX2_FACTORS(x, y)); } while (0)
+#define C_AVX2_SELECT(r, x, y, mask) \
+    __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
+#define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
+    C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
 #endif
 
 static const c_avx2 c_batch_literals_avx2[] = {
@@ -9923,18 +9845,6 @@ C_ON_AVX2 C_INLINE void c_batch_sum_1_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
 C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
     c_avx2 t0, t1, t2;
@@ -9943,20 +9853,33 @@ C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
+C_ON_AVX2 C_INLINE void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
 C_ON_AVX2 C_INLINE void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2, t3;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
@@ -9975,45 +9898,18 @@ C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, c
     C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
     c_avx2 t0, t1, t2, t3;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
     C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
     t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
     C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
@@ -10022,49 +9918,24 @@ C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, c
     C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2, t3;
 
     C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
     C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
     C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
-    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
-    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
-    C_AVX2_MAC(t0, x6[0], x7[0]); C_AVX2_MAC(t1, x6[0], x7[1]); C_AVX2_MAC(t2, x6[0], x7[2]);
-    C_AVX2_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX2_MAC(t2, t3, x7[1]);
-    C_AVX2_MAC(t0, t3, x7[2]); C_AVX2_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_AVX2_MAC(t0, t3, x7[1]); C_AVX2_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
@@ -10075,13 +9946,28 @@ C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
+    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
+    C_AVX2_MAC(t0, x7[0], x6[0]); C_AVX2_MAC(t1, x7[0], x6[1]); C_AVX2_MAC(t2, x7[0], x6[2]);
+    C_AVX2_MAC(t1, x7[1], x6[0]); t3 = x7[1] + x7[1]; C_AVX2_MAC(t2, t3, x6[1]);
+    C_AVX2_MAC(t0, t3, x6[2]); C_AVX2_MAC(t2, x7[2], x6[0]); t3 = x7[2] + x7[2];
+    C_AVX2_MAC(t0, t3, x6[1]); C_AVX2_MAC(t1, x7[2], x6[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -10092,16 +9978,34 @@ C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
     t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t3);
+    C_AVX2_PIN(t4); r[0] = t0; r[1] = t3; r[2] = t4;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
 {
     c_avx2 t0, t1, t2;
 
     (void)K;
     t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
     r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4)
@@ -10112,6 +10016,19 @@ C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
     t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
     t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3;
+
+    t0 = x2[0]; C_AVX2_MAC(t0, x0[0], x1[0]); t1 = x2[1]; C_AVX2_MAC(t1, x0[0], x1[1]);
+    t2 = x2[2]; C_AVX2_MAC(t2, x0[0], x1[2]); C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_AVX2_MAC(t2, t3, x1[1]); C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
@@ -10128,43 +10045,32 @@ C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_1_avx2(c_avx2 *r, const c_avx2 *
 {
     c_avx2 t0, t1, t2, t3;
 
-    t0 = x6[0]; C_AVX2_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_AVX2_MAC(t1, x1[0], x0[1]);
-    t2 = x6[2]; C_AVX2_MAC(t2, x1[0], x0[2]); C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_AVX2_MAC(t2, t3, x0[1]); C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]);
-    C_AVX2_MAC(t0, x3[0], x2[0]); C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]);
-    C_AVX2_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]);
-    C_AVX2_MAC(t0, t3, x2[2]); C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
-    C_AVX2_MAC(t0, t3, x2[1]); C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]);
-    C_AVX2_MAC(t1, x5[0], x4[1]); C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]);
-    t3 = x5[1] + x5[1]; C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]);
-    C_AVX2_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]);
-    C_AVX2_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    t0 = x6[0]; C_AVX2_MAC(t0, x0[0], x1[0]); t1 = x6[1]; C_AVX2_MAC(t1, x0[0], x1[1]);
+    t2 = x6[2]; C_AVX2_MAC(t2, x0[0], x1[2]); C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_AVX2_MAC(t2, t3, x1[1]); C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]);
+    C_AVX2_MAC(t0, x2[0], x3[0]); C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]);
+    C_AVX2_MAC(t1, x2[1], x3[0]); t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]);
+    C_AVX2_MAC(t0, t3, x3[2]); C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2];
+    C_AVX2_MAC(t0, t3, x3[1]); C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]);
+    C_AVX2_MAC(t1, x4[0], x5[1]); C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]);
+    t3 = x4[1] + x4[1]; C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]);
+    C_AVX2_MAC(t2, x4[2], x5[0]); t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]);
+    C_AVX2_MAC(t1, x4[2], x5[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    t0 = x2[0]; C_AVX2_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX2_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_AVX2_MAC(t2, x1[0], x0[2]); C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_AVX2_MAC(t2, t3, x0[1]); C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
     c_avx2 t0, t1, t2;
 
-    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
-    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_sum_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2;
 
@@ -10172,14 +10078,6 @@ C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
     t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
     t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_10_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
@@ -10198,15 +10096,24 @@ C_ON_AVX2 C_INLINE void c_batch_sqr_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const
     C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
     C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
-    C_AVX2_MAC(t0, x2[0], x1[0]); C_AVX2_MAC(t2, x2[0], x1[1]); C_AVX2_MAC(t3, x2[0], x1[2]);
-    C_AVX2_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_AVX2_MAC(t3, t4, x1[1]);
-    C_AVX2_MAC(t0, t4, x1[2]); C_AVX2_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
-    C_AVX2_MAC(t0, t4, x1[1]); C_AVX2_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    C_AVX2_MAC(t0, x1[0], x2[0]); C_AVX2_MAC(t2, x1[0], x2[1]); C_AVX2_MAC(t3, x1[0], x2[2]);
+    C_AVX2_MAC(t2, x1[1], x2[0]); t4 = x1[1] + x1[1]; C_AVX2_MAC(t3, t4, x2[1]);
+    C_AVX2_MAC(t0, t4, x2[2]); C_AVX2_MAC(t3, x1[2], x2[0]); t4 = x1[2] + x1[2];
+    C_AVX2_MAC(t0, t4, x2[1]); C_AVX2_MAC(t2, x1[2], x2[2]); t2 = t2 + (t0 >> 21);
     t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t3 = (t2 & K[1]) + (t3 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0;
+    r[1] = t3; r[2] = t4;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2;
 
@@ -10215,7 +10122,7 @@ C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_
     t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_sum_13_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2;
 
@@ -10224,56 +10131,7 @@ C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_
     t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_13_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
-    r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_14_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
     c_avx2 t0, t1, t2, t3;
 
@@ -10289,30 +10147,36 @@ C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, c
     C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
     t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
+C_ON_AVX2 C_INLINE void c_batch_sum_14_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
     c_avx2 t0, t1, t2, t3;
 
     C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
     C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
     C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
-    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
-    C_AVX2_MAC(t0, x6[0], x7[0]); C_AVX2_MAC(t1, x6[0], x7[1]); C_AVX2_MAC(t2, x6[0], x7[2]);
-    C_AVX2_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_AVX2_MAC(t2, t3, x7[1]);
-    C_AVX2_MAC(t0, t3, x7[2]); C_AVX2_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_AVX2_MAC(t0, t3, x7[1]); C_AVX2_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
+    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
+    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_15_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
@@ -10362,40 +10226,40 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
-    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    c_avx2 v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
+    v25[3], v26[3], v29[3], v30[3], v31[3], v33[3], v34[3], v35[3], v36[3], v38[3], v40[3], *r =
     out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v13, K, K + 2, a + 0, b + 0);
-    c_batch_sum_1_avx2(v14, K, K + 2, a + 3, b + 3);
-    c_batch_sum_1_avx2(v15, K, K + 2, a + 6, b + 6);
-    c_batch_sum_1_avx2(v16, K, K + 2, b + 9, a + 9);
-    c_batch_sum_1_avx2(v17, K, K + 2, b + 12, a + 12);
-    c_batch_sum_1_avx2(v18, K, K + 2, b + 15, a + 15);
-    c_batch_mul_1_avx2(v19, K, b + 6, v15);
-    c_batch_sum_1_avx2(v20, K, K + 2, v14, v19);
-    c_batch_mul_1_avx2(v21, K, b + 3, v15);
-    c_batch_sum_1_avx2(v22, K, K + 2, v13, v21);
-    c_batch_mul_1_avx2(v23, K, b + 0, v15);
-    c_batch_sum_2_avx2(v25, K, K + 5, v15);
-    c_batch_mul_mul_1_avx2(v26, K, v14, v20, v25, v22);
-    c_batch_mul_mul_1_avx2(v27, K, v23, v15, v13, v20);
-    c_batch_mul_mul_1_avx2(r + 6, K, v13, v22, v23, v14);
-    c_batch_sum_2_avx2(v29, K, K + 2, b + 3);
-    c_batch_mul_mul_mul_1_avx2(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
-    c_batch_sum_2_avx2(v31, K, K + 2, b + 0);
-    c_batch_mul_mul_2_avx2(v32, K, v31, v27, b + 3, r + 6);
-    c_batch_mul_2_avx2(v33, K, b + 6, v30);
-    c_batch_sum_1_avx2(v34, K, K + 2, v32, v33);
+    c_batch_sum_1_avx2(v14, K, K + 2, a + 0, b + 0);
+    c_batch_sum_2_avx2(v15, K, K + 2, b + 0);
+    c_batch_sum_1_avx2(v16, K, K + 2, a + 3, b + 3);
+    c_batch_sum_2_avx2(v17, K, K + 2, b + 3);
+    c_batch_sum_1_avx2(v18, K, K + 2, a + 6, b + 6);
+    c_batch_mul_1_avx2(v19, K, b + 6, v18);
+    c_batch_mul_1_avx2(v20, K, b + 3, v18);
+    c_batch_mul_1_avx2(v21, K, b + 0, v18);
+    c_batch_sum_2_avx2(v22, K, K + 5, v18);
+    c_batch_sum_1_avx2(v23, K, K + 2, v14, v20);
+    c_batch_sum_1_avx2(v24, K, K + 2, v16, v19);
+    c_batch_mul_mul_1_avx2(v25, K, v16, v24, v22, v23);
+    c_batch_mul_mul_1_avx2(v26, K, v21, v18, v14, v24);
+    c_batch_mul_mul_1_avx2(r + 6, K, v14, v23, v21, v16);
+    c_batch_sum_2_avx2(r + 3, K, K + 2, v26);
+    c_batch_sum_1_avx2(v29, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_avx2(v30, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_avx2(v31, K, K + 2, b + 15, a + 15);
+    c_batch_mul_mul_mul_1_avx2(r + 18, K, v25, v29, r + 3, v30, r + 6, v31);
+    c_batch_mul_mul_mul_2_avx2(v33, K, b + 0, v25, v17, v26, b + 6, r + 6);
+    c_batch_mul_mul_2_avx2(v34, K, v15, v26, b + 3, r + 6);
     c_batch_sum_2_avx2(v35, K, K + 2, r + 6);
-    c_batch_mul_mul_mul_2_avx2(v36, K, v35, v13, v30, v14, v15, v34);
-    c_batch_sum_2_avx2(r + 15, K, K + 2, v36);
-    c_batch_sum_2_avx2(r + 3, K, K + 2, v27);
-    c_batch_mul_mul_mul_3_avx2(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_avx2(v36, K, b + 6, v33);
+    c_batch_sum_2_avx2(r + 9, K, K + 2, v33);
+    c_batch_sum_1_avx2(v38, K, K + 2, v34, v36);
+    c_batch_sum_1_avx2(r + 12, K, K + 2, v36, v34);
+    c_batch_mul_mul_mul_1_avx2(v40, K, v35, v14, v33, v16, v18, v38);
+    c_batch_sum_2_avx2(r + 15, K, K + 2, v40);
     c_batch_mul_1_avx2(r + 0, K, r + 18, r + 15);
-    c_batch_sum_2_avx2(r + 9, K, K + 2, v30);
-    c_batch_sum_1_avx2(r + 12, K, K + 2, v33, v32);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
@@ -10405,61 +10269,62 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
-    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
-    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
-    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+    c_avx2 v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3],
+    v35[3], v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3],
+    v47[3], v48[3], v49[3], v50[3], v51[3], v52[3], v53[3], v54[3], v55[3], v56[3], v57[3], v58[3],
+    v59[3], v60[3], v61[3], v62[3], v63[3], v65[3], v66[3], v68[3], v71[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v12, K, K + 2, a + 6, c + 6);
-    c_batch_sum_1_avx2(v13, K, K + 2, c + 9, a + 9);
-    c_batch_sum_1_avx2(v14, K, K + 2, c + 12, a + 12);
-    c_batch_sum_1_avx2(v15, K, K + 2, c + 15, a + 15);
-    c_batch_mul_mul_mul_3_avx2(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
-    c_batch_mul_1_avx2(v24, K, b + 0, b + 15);
-    c_batch_mul_2_avx2(v25, K, b + 18, b + 0);
-    c_batch_mul_2_avx2(v26, K, v21, v24);
-    c_batch_mul_1_avx2(v27, K, v24, b + 15);
-    c_batch_sum_2_avx2(v28, K, K + 2, v21);
-    c_batch_mul_mul_mul_mul_1_avx2(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
-    c_batch_mul_2_avx2(v30, K, v25, v29);
-    c_batch_sum_3_avx2(v31, K, c + 6, v26);
-    c_batch_mul_1_avx2(v32, K, v26, v31);
-    c_batch_sum_3_avx2(v33, K, v32, c + 3);
-    c_batch_mul_1_avx2(v34, K, v26, v33);
-    c_batch_sum_3_avx2(v35, K, v34, c + 0);
-    c_batch_mul_2_avx2(v36, K, b + 18, v25);
-    c_batch_mul_1_avx2(v37, K, v36, v35);
-    c_batch_mul_1_avx2(v38, K, v30, v12);
-    c_batch_sum_4_avx2(v40, K, K + 8, v38, v15, v37);
-    c_batch_sum_3_avx2(v41, K, a + 6, c + 6);
-    c_batch_sqr_1_avx2(v42, K, v30);
-    c_batch_sum_5_avx2(v43, K, v42, v26, v41);
-    c_batch_sum_1_avx2(v45, K, K + 2, c + 6, v26);
-    c_batch_mul_1_avx2(v46, K, v26, v43);
-    c_batch_sum_6_avx2(v47, K, K + 2, a + 15, c + 15, v40, v37);
-    c_batch_sum_2_avx2(v48, K, K + 2, v30);
-    c_batch_mul_mul_mul_3_avx2(v49, K, a + 6, v41, v31, v45, v48, v47);
-    c_batch_sum_7_avx2(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
-    c_batch_sum_3_avx2(v52, K, v46, v51);
-    c_batch_sum_3_avx2(v53, K, v26, v43);
-    c_batch_sum_2_avx2(v54, K, K + 2, v26);
-    c_batch_mul_mul_1_avx2(r + 0, K, v54, v51, v37, v40);
-    c_batch_sum_1_avx2(v56, K, K + 2, r + 0, c + 0);
-    c_batch_sum_1_avx2(v57, K, K + 2, v52, c + 3);
-    c_batch_sum_3_avx2(v58, K, c + 6, v53);
-    c_batch_sum_2_avx2(v59, K, K + 14, v33);
-    c_batch_sum_2_avx2(v60, K, K + 2, c + 9);
-    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
-    c_batch_sum_2_avx2(v62, K, K + 2, v27);
-    c_batch_sum_2_avx2(v63, K, K + 14, v31);
-    c_batch_sum_2_avx2(v64, K, K + 2, c + 12);
-    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
-    c_batch_sum_4_avx2(v67, K, K + 17, v27, c + 15, v40);
-    c_batch_mul_add_1_avx2(r + 15, K, v48, v58, v67);
-    c_batch_sum_2_avx2(v70, K, K + 20, v53);
-    c_batch_reduce_1_avx2(r + 3, K, v52);
-    c_batch_reduce_1_avx2(r + 6, K, v70);
+    c_batch_sum_1_avx2(v24, K, K + 2, a + 6, c + 6);
+    c_batch_sum_3_avx2(v25, K, a + 6, c + 6);
+    c_batch_sum_1_avx2(v26, K, K + 2, c + 9, a + 9);
+    c_batch_sum_2_avx2(v27, K, K + 2, c + 9);
+    c_batch_sum_1_avx2(v28, K, K + 2, c + 12, a + 12);
+    c_batch_sum_2_avx2(v29, K, K + 2, c + 12);
+    c_batch_sum_1_avx2(v30, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_1_avx2(v31, K, b + 3, v26, b + 6, v28, b + 9, v30);
+    c_batch_mul_1_avx2(v32, K, b + 0, b + 15);
+    c_batch_mul_1_avx2(v33, K, b + 18, b + 0);
+    c_batch_sum_2_avx2(v34, K, K + 2, v31);
+    c_batch_mul_1_avx2(v35, K, v31, v32);
+    c_batch_mul_1_avx2(v36, K, v32, b + 15);
+    c_batch_mul_1_avx2(v37, K, b + 18, v33);
+    c_batch_mul_mul_mul_mul_1_avx2(v38, K, b + 6, v26, b + 9, v28, v30, b + 12, v34, v35);
+    c_batch_sum_3_avx2(v39, K, c + 6, v35);
+    c_batch_mul_1_avx2(v40, K, v35, v39);
+    c_batch_sum_1_avx2(v41, K, K + 2, c + 6, v35);
+    c_batch_sum_2_avx2(v42, K, K + 2, v35);
+    c_batch_sum_2_avx2(v43, K, K + 14, v39);
+    c_batch_mul_1_avx2(v44, K, v33, v38);
+    c_batch_sum_3_avx2(v45, K, v40, c + 3);
+    c_batch_mul_1_avx2(v46, K, v35, v45);
+    c_batch_sum_2_avx2(v47, K, K + 14, v45);
+    c_batch_mul_1_avx2(v48, K, v44, v24);
+    c_batch_sqr_1_avx2(v49, K, v44);
+    c_batch_sum_2_avx2(v50, K, K + 2, v44);
+    c_batch_sum_3_avx2(v51, K, v46, c + 0);
+    c_batch_mul_1_avx2(v52, K, v37, v51);
+    c_batch_sum_4_avx2(v53, K, v49, v35, v25);
+    c_batch_mul_1_avx2(v54, K, v35, v53);
+    c_batch_sum_3_avx2(v55, K, v35, v53);
+    c_batch_sum_3_avx2(v56, K, c + 6, v55);
+    c_batch_sum_2_avx2(v57, K, K + 20, v55);
+    c_batch_reduce_1_avx2(v58, K, v57);
+    c_batch_sum_5_avx2(v59, K, K + 8, v48, v30, v52);
+    c_batch_sum_6_avx2(v60, K, K + 2, a + 15, c + 15, v59, v52);
+    c_batch_mul_mul_mul_1_avx2(v61, K, a + 6, v25, v39, v41, v50, v60);
+    c_batch_sum_5_avx2(v62, K, K + 17, v36, c + 15, v59);
+    c_batch_sum_2_avx2(v63, K, K + 2, v36);
+    c_batch_mul_add_1_avx2(r + 15, K, v50, v56, v62);
+    c_batch_sum_7_avx2(v65, K, K + 14, v61, K + 11, v54, a + 3, c + 3);
+    c_batch_sum_3_avx2(v66, K, v54, v65);
+    c_batch_mul_mul_1_avx2(r + 0, K, v42, v65, v52, v59);
+    c_batch_sum_1_avx2(v68, K, K + 2, v66, c + 3);
+    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v44, v68, v63, v53, v43, v59, v29);
+    c_batch_reduce_1_avx2(r + 3, K, v66);
+    c_batch_sum_1_avx2(v71, K, K + 2, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v44, v71, v36, v65, v47, v59, v27);
+    memmove(r + 6, v58, 3 * sizeof *r);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
@@ -10467,49 +10332,49 @@ C_ON_AVX2 C_UNUSED static void c_batch_dbl_before_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    c_avx2 v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
     v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
-    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+    v37[3], v38[3], v39[3], v41[3], v43[3], v45[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx2(v6, K, a + 6);
-    c_batch_sum_8_avx2(v9, K, K + 14, v6, K + 11, a + 3);
-    c_batch_sum_9_avx2(v10, K, a + 0);
-    c_batch_sum_10_avx2(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sqr_1_avx2(v13, K, a + 6);
     c_batch_sum_2_avx2(v14, K, K + 2, a + 6);
-    c_batch_sqr_mul_1_avx2(v15, K, a + 15, v14, v12);
-    c_batch_sum_11_avx2(v17, K, K + 5, K + 23, v15, v10);
-    c_batch_sum_12_avx2(v19, K, K + 2, a + 3, v6, K + 11);
-    c_batch_sum_1_avx2(v21, K, K + 8, v10, v17);
-    c_batch_sum_13_avx2(v22, K, K + 14, a + 15);
-    c_batch_mul_mul_mul_2_avx2(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
-    c_batch_sum_14_avx2(v24, K, v23, K + 26);
-    c_batch_mul_2_avx2(v25, K, a + 6, a + 15);
-    c_batch_sum_1_avx2(v26, K, K + 2, a + 12, v25);
-    c_batch_mul_2_avx2(v27, K, a + 3, a + 15);
-    c_batch_sum_1_avx2(v28, K, K + 2, a + 9, v27);
-    c_batch_mul_2_avx2(v29, K, a + 0, a + 15);
-    c_batch_sum_2_avx2(v30, K, K + 2, a + 15);
-    c_batch_mul_mul_1_avx2(v31, K, a + 12, v26, v30, v28);
-    c_batch_mul_mul_3_avx2(v32, K, a + 15, v29, a + 9, v26);
-    c_batch_mul_mul_4_avx2(v33, K, a + 9, v28, a + 12, v29);
-    c_batch_sum_2_avx2(v34, K, K + 2, a + 3);
-    c_batch_mul_mul_mul_1_avx2(v35, K, a + 0, v31, v34, v32, a + 6, v33);
-    c_batch_sum_2_avx2(v36, K, K + 2, a + 0);
-    c_batch_mul_mul_2_avx2(v37, K, v36, v32, a + 3, v33);
-    c_batch_mul_2_avx2(v38, K, a + 6, v35);
-    c_batch_sum_1_avx2(v39, K, K + 2, v37, v38);
-    c_batch_sum_2_avx2(v40, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_4_avx2(v41, K, v40, v33, a + 12, v35, a + 15, v39);
-    c_batch_sum_13_avx2(r + 24, K, K + 14, v41);
-    c_batch_sum_2_avx2(r + 12, K, K + 2, v32);
-    c_batch_mul_mul_mul_3_avx2(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_avx2(v15, K, a + 6, a + 15);
+    c_batch_sum_8_avx2(v16, K, K + 14, a + 15);
+    c_batch_mul_1_avx2(v17, K, a + 3, a + 15);
+    c_batch_sum_9_avx2(v18, K, K + 14, v13, K + 11, a + 3);
+    c_batch_sum_10_avx2(v19, K, K + 14, a + 3, v13, K + 11);
+    c_batch_sqr_mul_1_avx2(v20, K, a + 15, v14, v19);
+    c_batch_mul_1_avx2(v21, K, a + 0, a + 15);
+    c_batch_sum_11_avx2(v22, K, a + 0);
+    c_batch_sum_12_avx2(v23, K, K + 5, K + 23, v20, v22);
+    c_batch_sum_1_avx2(v24, K, K + 8, v22, v23);
+    c_batch_sum_2_avx2(v25, K, K + 2, a + 0);
+    c_batch_sum_2_avx2(v26, K, K + 2, a + 15);
+    c_batch_sum_13_avx2(v27, K, K + 2, a + 3, v13, K + 11);
+    c_batch_mul_mul_mul_3_avx2(v28, K, a + 3, v27, a + 6, v24, v16, a + 12);
+    c_batch_sum_1_avx2(v29, K, K + 2, a + 12, v15);
+    c_batch_mul_mul_1_avx2(v30, K, a + 15, v21, a + 9, v29);
+    c_batch_sum_1_avx2(v31, K, K + 2, a + 9, v17);
+    c_batch_mul_mul_1_avx2(v32, K, a + 12, v29, v26, v31);
+    c_batch_mul_mul_1_avx2(v33, K, a + 9, v31, a + 12, v21);
+    c_batch_sum_2_avx2(v34, K, K + 2, a + 9);
+    c_batch_sum_2_avx2(v35, K, K + 2, v30);
+    c_batch_sum_14_avx2(r + 9, K, v28, K + 26);
+    c_batch_sum_2_avx2(v37, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_2_avx2(v38, K, a + 0, v32, v37, v30, a + 6, v33);
+    c_batch_mul_mul_2_avx2(v39, K, v25, v30, a + 3, v33);
+    c_batch_mul_mul_mul_1_avx2(r + 27, K, v32, r + 9, v35, v23, v33, v18);
+    c_batch_mul_1_avx2(v41, K, a + 6, v38);
+    c_batch_sum_2_avx2(r + 18, K, K + 2, v38);
+    c_batch_sum_1_avx2(v43, K, K + 2, v39, v41);
+    c_batch_sum_1_avx2(r + 21, K, K + 2, v41, v39);
+    c_batch_mul_mul_mul_4_avx2(v45, K, v34, v33, a + 12, v38, a + 15, v43);
+    c_batch_sum_8_avx2(r + 24, K, K + 14, v45);
     c_batch_mul_1_avx2(r + 0, K, r + 27, r + 24);
-    c_batch_sum_2_avx2(r + 18, K, K + 2, v35);
-    c_batch_sum_1_avx2(r + 21, K, K + 2, v38, v37);
-    memmove(r + 3, v9, 3 * sizeof *r);
-    memmove(r + 6, v17, 3 * sizeof *r);
-    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 3, v18, 3 * sizeof *r);
+    memmove(r + 6, v23, 3 * sizeof *r);
+    memmove(r + 12, v35, 3 * sizeof *r);
     memmove(r + 15, v33, 3 * sizeof *r);
 }
 
@@ -10520,53 +10385,53 @@ C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
-    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
-    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    c_avx2 v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3], v28[3],
+    v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3], v40[3],
+    v41[3], v43[3], v44[3], v45[3], v47[3], v48[3], v49[3], v50[3], v52[3], v53[3], v55[3], v57[3],
     *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_3_avx2(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
-    c_batch_mul_1_avx2(v17, K, b + 0, b + 24);
-    c_batch_mul_2_avx2(v18, K, b + 27, b + 0);
-    c_batch_mul_2_avx2(v19, K, v14, v17);
-    c_batch_mul_1_avx2(v20, K, v17, b + 24);
-    c_batch_sum_2_avx2(v22, K, K + 2, v14);
-    c_batch_mul_mul_mul_mul_2_avx2(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
-    c_batch_mul_2_avx2(v24, K, v18, v23);
-    c_batch_sum_3_avx2(v25, K, a + 6, v19);
-    c_batch_mul_1_avx2(v26, K, v19, v25);
-    c_batch_sum_3_avx2(v27, K, v26, a + 3);
-    c_batch_mul_1_avx2(v28, K, v19, v27);
-    c_batch_sum_3_avx2(v29, K, v28, a + 0);
-    c_batch_mul_2_avx2(v30, K, b + 27, v18);
-    c_batch_mul_1_avx2(v31, K, v30, v29);
-    c_batch_sqr_1_avx2(v32, K, v24);
-    c_batch_sum_15_avx2(v33, K, a + 6, v32, v19);
-    c_batch_mul_1_avx2(v34, K, v19, v33);
-    c_batch_sum_1_avx2(v35, K, K + 2, a + 15, v31);
-    c_batch_sum_9_avx2(v36, K, v24);
-    c_batch_sqr_mul_1_avx2(v37, K, v19, v36, v35);
-    c_batch_sum_16_avx2(v38, K, K + 2, b + 3, v34, v37);
-    c_batch_sum_3_avx2(v39, K, v34, v38);
-    c_batch_sum_3_avx2(v40, K, v19, v33);
-    c_batch_sqr_mul_1_avx2(v41, K, v31, v19, v38);
-    c_batch_sum_3_avx2(v42, K, a + 0, v41);
-    c_batch_sum_1_avx2(v43, K, K + 2, v39, a + 3);
-    c_batch_sum_3_avx2(v44, K, a + 6, v40);
-    c_batch_sum_2_avx2(v45, K, K + 2, v24);
-    c_batch_sum_2_avx2(v46, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
-    c_batch_sum_2_avx2(v48, K, K + 2, v20);
-    c_batch_sum_2_avx2(v49, K, K + 2, a + 12);
-    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
-    c_batch_sum_16_avx2(v51, K, K + 2, v20, v31, a + 15);
-    c_batch_mul_add_1_avx2(r + 15, K, v45, v44, v51);
-    c_batch_sum_2_avx2(v53, K, K + 2, v41);
-    c_batch_sum_2_avx2(v55, K, K + 20, v40);
-    c_batch_reduce_1_avx2(r + 0, K, v53);
-    c_batch_reduce_1_avx2(r + 3, K, v39);
-    c_batch_reduce_1_avx2(r + 6, K, v55);
+    c_batch_mul_mul_mul_1_avx2(v18, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_avx2(v19, K, b + 0, b + 24);
+    c_batch_mul_1_avx2(v20, K, b + 27, b + 0);
+    c_batch_sum_2_avx2(v21, K, K + 2, v18);
+    c_batch_mul_1_avx2(v22, K, v18, v19);
+    c_batch_mul_1_avx2(v23, K, v19, b + 24);
+    c_batch_mul_1_avx2(v24, K, b + 27, v20);
+    c_batch_mul_mul_mul_mul_1_avx2(v25, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v21, v22);
+    c_batch_sum_3_avx2(v26, K, a + 6, v22);
+    c_batch_mul_1_avx2(v27, K, v22, v26);
+    c_batch_mul_1_avx2(v28, K, v20, v25);
+    c_batch_sum_2_avx2(v29, K, K + 2, v23);
+    c_batch_sum_3_avx2(v30, K, v27, a + 3);
+    c_batch_mul_1_avx2(v31, K, v22, v30);
+    c_batch_sqr_1_avx2(v32, K, v28);
+    c_batch_sum_11_avx2(v33, K, v28);
+    c_batch_sum_2_avx2(v34, K, K + 2, v28);
+    c_batch_sum_3_avx2(v35, K, v31, a + 0);
+    c_batch_mul_1_avx2(v36, K, v24, v35);
+    c_batch_sum_15_avx2(v37, K, a + 6, v32, v22);
+    c_batch_mul_1_avx2(v38, K, v22, v37);
+    c_batch_sum_3_avx2(v39, K, v22, v37);
+    c_batch_sum_3_avx2(v40, K, a + 6, v39);
+    c_batch_sum_2_avx2(v41, K, K + 20, v39);
+    c_batch_reduce_1_avx2(r + 6, K, v41);
+    c_batch_sum_1_avx2(v43, K, K + 2, a + 15, v36);
+    c_batch_sqr_mul_1_avx2(v44, K, v22, v33, v43);
+    c_batch_sum_16_avx2(v45, K, K + 2, v23, v36, a + 15);
+    c_batch_mul_add_1_avx2(r + 15, K, v34, v40, v45);
+    c_batch_sum_16_avx2(v47, K, K + 2, b + 3, v38, v44);
+    c_batch_sum_3_avx2(v48, K, v38, v47);
+    c_batch_sqr_mul_1_avx2(v49, K, v36, v22, v47);
+    c_batch_sum_1_avx2(v50, K, K + 2, v48, a + 3);
+    c_batch_reduce_1_avx2(r + 3, K, v48);
+    c_batch_sum_2_avx2(v52, K, K + 2, a + 9);
+    c_batch_sum_2_avx2(v53, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v28, v50, v29, v37, v36, v26, v53);
+    c_batch_sum_3_avx2(v55, K, a + 0, v49);
+    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v34, v55, v23, v47, v36, v30, v52);
+    c_batch_sum_2_avx2(v57, K, K + 2, v49);
+    c_batch_reduce_1_avx2(r + 0, K, v57);
 }
 
 /* Of (a; b), in 29 instructions. Constant time. */
@@ -10577,7 +10442,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
     c_avx2 *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_avx2(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_avx2(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -10652,8 +10517,16 @@ typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
 #define C_NEON_ALL(x) {x, x}
 #define C_NEON_ZERO ((c_neon){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_NEON_PIN(x) __asm__ volatile("" : "+w"(x))
+#else
+#define C_NEON_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
 #define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
 
@@ -10664,13 +10537,13 @@ C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c
 }
 #else
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) \
+    __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
 typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
 #define C_NEON_FACTORS(x, y) \
     "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
-#define C_NEON_MUL(r, x, y) \
-    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
-#define C_NEON_MAC(r, x, y) \
-    __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MUL(r, x, y) __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
 #endif
 
 static const c_neon c_batch_literals_neon[] = {
@@ -10707,18 +10580,6 @@ C_ON_NEON C_INLINE void c_batch_sum_1_neon(c_neon *r, const c_neon *K, const c_n
     r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_NEON C_INLINE void c_batch_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
-    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
 C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
 {
     c_neon t0, t1, t2;
@@ -10727,20 +10588,33 @@ C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_n
     t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
+C_ON_NEON C_INLINE void c_batch_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3;
+
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2); C_NEON_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
+}
+
 C_ON_NEON C_INLINE void c_batch_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2, t3;
 
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
-    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
-    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
-    C_NEON_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
@@ -10759,45 +10633,18 @@ C_ON_NEON C_INLINE void c_batch_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, c
     C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
-    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
-    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
-    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
-    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
-    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
-    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
-    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_mul_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
 {
     c_neon t0, t1, t2, t3;
 
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
-    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x3[0], x2[0]);
     C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
     t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
     C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
@@ -10806,49 +10653,24 @@ C_ON_NEON C_INLINE void c_batch_mul_mul_mul_2_neon(c_neon *r, const c_neon *K, c
     C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
     t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_NEON C_INLINE void c_batch_mul_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+C_ON_NEON C_INLINE void c_batch_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2, t3;
 
     C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
     C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
     C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
-    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
-    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
-    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6, const c_neon *x7)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
-    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
-    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
-    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
-    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
-    C_NEON_MAC(t0, x6[0], x7[0]); C_NEON_MAC(t1, x6[0], x7[1]); C_NEON_MAC(t2, x6[0], x7[2]);
-    C_NEON_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_NEON_MAC(t2, t3, x7[1]);
-    C_NEON_MAC(t0, t3, x7[2]); C_NEON_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_NEON_MAC(t0, t3, x7[1]); C_NEON_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
@@ -10859,13 +10681,28 @@ C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_n
     t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6, const c_neon *x7)
 {
-    c_neon t0, t1, t2;
+    c_neon t0, t1, t2, t3;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
+    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
+    C_NEON_MAC(t0, x7[0], x6[0]); C_NEON_MAC(t1, x7[0], x6[1]); C_NEON_MAC(t2, x7[0], x6[2]);
+    C_NEON_MAC(t1, x7[1], x6[0]); t3 = x7[1] + x7[1]; C_NEON_MAC(t2, t3, x6[1]);
+    C_NEON_MAC(t0, t3, x6[2]); C_NEON_MAC(t2, x7[2], x6[0]); t3 = x7[2] + x7[2];
+    C_NEON_MAC(t0, t3, x6[1]); C_NEON_MAC(t1, x7[2], x6[2]); t1 = t1 + (t0 >> 21);
+    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
+    t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2); C_NEON_PIN(t3); r[0] = t0;
+    r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -10876,16 +10713,34 @@ C_ON_NEON C_INLINE void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_n
     C_NEON_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_NEON_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t4); C_NEON_MAC(t2, x0[2], x0[2]);
     t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t3);
+    C_NEON_PIN(t4); r[0] = t0; r[1] = t3; r[2] = t4;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
 {
     c_neon t0, t1, t2;
 
     (void)K;
     t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
     r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
+    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_6_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4)
@@ -10896,6 +10751,19 @@ C_ON_NEON C_INLINE void c_batch_sum_6_neon(c_neon *r, const c_neon *K, const c_n
     t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
     t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
     t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3;
+
+    t0 = x2[0]; C_NEON_MAC(t0, x0[0], x1[0]); t1 = x2[1]; C_NEON_MAC(t1, x0[0], x1[1]);
+    t2 = x2[2]; C_NEON_MAC(t2, x0[0], x1[2]); C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_NEON_MAC(t2, t3, x1[1]); C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_7_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
@@ -10912,43 +10780,32 @@ C_ON_NEON C_INLINE void c_batch_mul_mul_mul_add_1_neon(c_neon *r, const c_neon *
 {
     c_neon t0, t1, t2, t3;
 
-    t0 = x6[0]; C_NEON_MAC(t0, x1[0], x0[0]); t1 = x6[1]; C_NEON_MAC(t1, x1[0], x0[1]);
-    t2 = x6[2]; C_NEON_MAC(t2, x1[0], x0[2]); C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_NEON_MAC(t2, t3, x0[1]); C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]);
-    C_NEON_MAC(t0, x3[0], x2[0]); C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]);
-    C_NEON_MAC(t1, x3[1], x2[0]); t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]);
-    C_NEON_MAC(t0, t3, x2[2]); C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2];
-    C_NEON_MAC(t0, t3, x2[1]); C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]);
-    C_NEON_MAC(t1, x5[0], x4[1]); C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]);
-    t3 = x5[1] + x5[1]; C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]);
-    C_NEON_MAC(t2, x5[2], x4[0]); t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]);
-    C_NEON_MAC(t1, x5[2], x4[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
+    t0 = x6[0]; C_NEON_MAC(t0, x0[0], x1[0]); t1 = x6[1]; C_NEON_MAC(t1, x0[0], x1[1]);
+    t2 = x6[2]; C_NEON_MAC(t2, x0[0], x1[2]); C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
+    C_NEON_MAC(t2, t3, x1[1]); C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]);
+    t3 = x0[2] + x0[2]; C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]);
+    C_NEON_MAC(t0, x2[0], x3[0]); C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]);
+    C_NEON_MAC(t1, x2[1], x3[0]); t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]);
+    C_NEON_MAC(t0, t3, x3[2]); C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2];
+    C_NEON_MAC(t0, t3, x3[1]); C_NEON_MAC(t1, x2[2], x3[2]); C_NEON_MAC(t0, x4[0], x5[0]);
+    C_NEON_MAC(t1, x4[0], x5[1]); C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]);
+    t3 = x4[1] + x4[1]; C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]);
+    C_NEON_MAC(t2, x4[2], x5[0]); t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]);
+    C_NEON_MAC(t1, x4[2], x5[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
+    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_NEON C_INLINE void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
-{
-    c_neon t0, t1, t2, t3;
-
-    t0 = x2[0]; C_NEON_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_NEON_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_NEON_MAC(t2, x1[0], x0[2]); C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1];
-    C_NEON_MAC(t2, t3, x0[1]); C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]);
-    t3 = x1[2] + x1[2]; C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
 {
     c_neon t0, t1, t2;
 
-    t0 = (x0[1] & K[1]) + (x0[0] >> 21); t1 = (x0[2] & K[1]) + (x0[1] >> 20);
-    t2 = (x0[0] & K[0]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
+    r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+C_ON_NEON C_INLINE void c_batch_sum_9_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2;
 
@@ -10956,14 +10813,6 @@ C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_n
     t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
     t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
     t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_9_neon(c_neon *r, const c_neon *K, const c_neon *x0)
-{
-    c_neon t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_10_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
@@ -10982,15 +10831,24 @@ C_ON_NEON C_INLINE void c_batch_sqr_mul_1_neon(c_neon *r, const c_neon *K, const
     C_NEON_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_NEON_MUL(t2, t1, x0[1]);
     C_NEON_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_NEON_MAC(t3, t1, x0[1]);
     t4 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t4); C_NEON_MAC(t2, x0[2], x0[2]);
-    C_NEON_MAC(t0, x2[0], x1[0]); C_NEON_MAC(t2, x2[0], x1[1]); C_NEON_MAC(t3, x2[0], x1[2]);
-    C_NEON_MAC(t2, x2[1], x1[0]); t4 = x2[1] + x2[1]; C_NEON_MAC(t3, t4, x1[1]);
-    C_NEON_MAC(t0, t4, x1[2]); C_NEON_MAC(t3, x2[2], x1[0]); t4 = x2[2] + x2[2];
-    C_NEON_MAC(t0, t4, x1[1]); C_NEON_MAC(t2, x2[2], x1[2]); t2 = t2 + (t0 >> 21);
+    C_NEON_MAC(t0, x1[0], x2[0]); C_NEON_MAC(t2, x1[0], x2[1]); C_NEON_MAC(t3, x1[0], x2[2]);
+    C_NEON_MAC(t2, x1[1], x2[0]); t4 = x1[1] + x1[1]; C_NEON_MAC(t3, t4, x2[1]);
+    C_NEON_MAC(t0, t4, x2[2]); C_NEON_MAC(t3, x1[2], x2[0]); t4 = x1[2] + x1[2];
+    C_NEON_MAC(t0, t4, x2[1]); C_NEON_MAC(t2, x1[2], x2[2]); t2 = t2 + (t0 >> 21);
     t3 = t3 + (t2 >> 20); t4 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 20); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 21); r[0] = t0; r[1] = t3; r[2] = t4;
+    t3 = (t2 & K[1]) + (t3 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0;
+    r[1] = t3; r[2] = t4;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_11_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+C_ON_NEON C_INLINE void c_batch_sum_11_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_12_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2;
 
@@ -10999,7 +10857,7 @@ C_ON_NEON C_INLINE void c_batch_sum_11_neon(c_neon *r, const c_neon *K, const c_
     t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_12_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
+C_ON_NEON C_INLINE void c_batch_sum_13_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2;
 
@@ -11008,56 +10866,7 @@ C_ON_NEON C_INLINE void c_batch_sum_12_neon(c_neon *r, const c_neon *K, const c_
     t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
 }
 
-C_ON_NEON C_INLINE void c_batch_sum_13_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
-    r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_14_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2;
-
-    (void)K;
-    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
-    C_NEON_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_NEON_MAC(t2, t3, x1[1]);
-    C_NEON_MAC(t0, t3, x1[2]); C_NEON_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_NEON_MAC(t0, t3, x1[1]); C_NEON_MAC(t1, x0[2], x1[2]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
-    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
-    C_NEON_MAC(t1, x3[2], x2[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_mul_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
-{
-    c_neon t0, t1, t2, t3;
-
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
-    C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x2[0], x3[0]);
-    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
-    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
-    C_NEON_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_mul_mul_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
 {
     c_neon t0, t1, t2, t3;
 
@@ -11073,30 +10882,36 @@ C_ON_NEON C_INLINE void c_batch_mul_mul_mul_4_neon(c_neon *r, const c_neon *K, c
     C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
     t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
     t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
-C_ON_NEON C_INLINE void c_batch_mul_mul_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5, const c_neon *x6, const c_neon *x7)
+C_ON_NEON C_INLINE void c_batch_sum_14_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2;
+
+    (void)K;
+    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+}
+
+C_ON_NEON C_INLINE void c_batch_mul_mul_mul_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
 {
     c_neon t0, t1, t2, t3;
 
     C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
     C_NEON_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_NEON_MAC(t2, t3, x0[1]);
     C_NEON_MAC(t0, t3, x0[2]); C_NEON_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_NEON_MAC(t2, t3, x2[1]); C_NEON_MAC(t0, t3, x2[2]);
-    C_NEON_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_NEON_MAC(t0, t3, x2[1]);
-    C_NEON_MAC(t1, x3[2], x2[2]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
-    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_NEON_MAC(t2, t3, x4[1]); C_NEON_MAC(t0, t3, x4[2]); C_NEON_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_NEON_MAC(t0, t3, x4[1]); C_NEON_MAC(t1, x5[2], x4[2]);
-    C_NEON_MAC(t0, x6[0], x7[0]); C_NEON_MAC(t1, x6[0], x7[1]); C_NEON_MAC(t2, x6[0], x7[2]);
-    C_NEON_MAC(t1, x6[1], x7[0]); t3 = x6[1] + x6[1]; C_NEON_MAC(t2, t3, x7[1]);
-    C_NEON_MAC(t0, t3, x7[2]); C_NEON_MAC(t2, x6[2], x7[0]); t3 = x6[2] + x6[2];
-    C_NEON_MAC(t0, t3, x7[1]); C_NEON_MAC(t1, x6[2], x7[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 21); r[0] = t0; r[1] = t2; r[2] = t3;
+    C_NEON_MAC(t0, t3, x0[1]); C_NEON_MAC(t1, x1[2], x0[2]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t1, x2[1], x3[0]);
+    t3 = x2[1] + x2[1]; C_NEON_MAC(t2, t3, x3[1]); C_NEON_MAC(t0, t3, x3[2]);
+    C_NEON_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_NEON_MAC(t0, t3, x3[1]);
+    C_NEON_MAC(t1, x2[2], x3[2]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
+    C_NEON_MAC(t2, t3, x5[1]); C_NEON_MAC(t0, t3, x5[2]); C_NEON_MAC(t2, x4[2], x5[0]);
+    t3 = x4[2] + x4[2]; C_NEON_MAC(t0, t3, x5[1]); C_NEON_MAC(t1, x4[2], x5[2]);
+    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 20);
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 21); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_15_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
@@ -11146,40 +10961,40 @@ C_ON_NEON C_UNUSED static void c_batch_add_before_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
-    v25[3], v26[3], v27[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], *r =
+    c_neon v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
+    v25[3], v26[3], v29[3], v30[3], v31[3], v33[3], v34[3], v35[3], v36[3], v38[3], v40[3], *r =
     out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_neon(v13, K, K + 2, a + 0, b + 0);
-    c_batch_sum_1_neon(v14, K, K + 2, a + 3, b + 3);
-    c_batch_sum_1_neon(v15, K, K + 2, a + 6, b + 6);
-    c_batch_sum_1_neon(v16, K, K + 2, b + 9, a + 9);
-    c_batch_sum_1_neon(v17, K, K + 2, b + 12, a + 12);
-    c_batch_sum_1_neon(v18, K, K + 2, b + 15, a + 15);
-    c_batch_mul_1_neon(v19, K, b + 6, v15);
-    c_batch_sum_1_neon(v20, K, K + 2, v14, v19);
-    c_batch_mul_1_neon(v21, K, b + 3, v15);
-    c_batch_sum_1_neon(v22, K, K + 2, v13, v21);
-    c_batch_mul_1_neon(v23, K, b + 0, v15);
-    c_batch_sum_2_neon(v25, K, K + 5, v15);
-    c_batch_mul_mul_1_neon(v26, K, v14, v20, v25, v22);
-    c_batch_mul_mul_1_neon(v27, K, v23, v15, v13, v20);
-    c_batch_mul_mul_1_neon(r + 6, K, v13, v22, v23, v14);
-    c_batch_sum_2_neon(v29, K, K + 2, b + 3);
-    c_batch_mul_mul_mul_1_neon(v30, K, b + 0, v26, v29, v27, b + 6, r + 6);
-    c_batch_sum_2_neon(v31, K, K + 2, b + 0);
-    c_batch_mul_mul_2_neon(v32, K, v31, v27, b + 3, r + 6);
-    c_batch_mul_2_neon(v33, K, b + 6, v30);
-    c_batch_sum_1_neon(v34, K, K + 2, v32, v33);
+    c_batch_sum_1_neon(v14, K, K + 2, a + 0, b + 0);
+    c_batch_sum_2_neon(v15, K, K + 2, b + 0);
+    c_batch_sum_1_neon(v16, K, K + 2, a + 3, b + 3);
+    c_batch_sum_2_neon(v17, K, K + 2, b + 3);
+    c_batch_sum_1_neon(v18, K, K + 2, a + 6, b + 6);
+    c_batch_mul_1_neon(v19, K, b + 6, v18);
+    c_batch_mul_1_neon(v20, K, b + 3, v18);
+    c_batch_mul_1_neon(v21, K, b + 0, v18);
+    c_batch_sum_2_neon(v22, K, K + 5, v18);
+    c_batch_sum_1_neon(v23, K, K + 2, v14, v20);
+    c_batch_sum_1_neon(v24, K, K + 2, v16, v19);
+    c_batch_mul_mul_1_neon(v25, K, v16, v24, v22, v23);
+    c_batch_mul_mul_1_neon(v26, K, v21, v18, v14, v24);
+    c_batch_mul_mul_1_neon(r + 6, K, v14, v23, v21, v16);
+    c_batch_sum_2_neon(r + 3, K, K + 2, v26);
+    c_batch_sum_1_neon(v29, K, K + 2, b + 9, a + 9);
+    c_batch_sum_1_neon(v30, K, K + 2, b + 12, a + 12);
+    c_batch_sum_1_neon(v31, K, K + 2, b + 15, a + 15);
+    c_batch_mul_mul_mul_1_neon(r + 18, K, v25, v29, r + 3, v30, r + 6, v31);
+    c_batch_mul_mul_mul_2_neon(v33, K, b + 0, v25, v17, v26, b + 6, r + 6);
+    c_batch_mul_mul_2_neon(v34, K, v15, v26, b + 3, r + 6);
     c_batch_sum_2_neon(v35, K, K + 2, r + 6);
-    c_batch_mul_mul_mul_2_neon(v36, K, v35, v13, v30, v14, v15, v34);
-    c_batch_sum_2_neon(r + 15, K, K + 2, v36);
-    c_batch_sum_2_neon(r + 3, K, K + 2, v27);
-    c_batch_mul_mul_mul_3_neon(r + 18, K, v26, v16, r + 3, v17, r + 6, v18);
+    c_batch_mul_1_neon(v36, K, b + 6, v33);
+    c_batch_sum_2_neon(r + 9, K, K + 2, v33);
+    c_batch_sum_1_neon(v38, K, K + 2, v34, v36);
+    c_batch_sum_1_neon(r + 12, K, K + 2, v36, v34);
+    c_batch_mul_mul_mul_1_neon(v40, K, v35, v14, v33, v16, v18, v38);
+    c_batch_sum_2_neon(r + 15, K, K + 2, v40);
     c_batch_mul_1_neon(r + 0, K, r + 18, r + 15);
-    c_batch_sum_2_neon(r + 9, K, K + 2, v30);
-    c_batch_sum_1_neon(r + 12, K, K + 2, v33, v32);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_, m_4_65_;
@@ -11189,61 +11004,62 @@ C_ON_NEON C_UNUSED static void c_batch_add_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v12[3], v13[3], v14[3], v15[3], v21[3], v24[3], v25[3], v26[3], v27[3], v28[3], v29[3],
-    v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v40[3], v41[3], v42[3],
-    v43[3], v45[3], v46[3], v47[3], v48[3], v49[3], v51[3], v52[3], v53[3], v54[3], v56[3], v57[3],
-    v58[3], v59[3], v60[3], v62[3], v63[3], v64[3], v67[3], v70[3], *r = out;
+    c_neon v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3],
+    v35[3], v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3],
+    v47[3], v48[3], v49[3], v50[3], v51[3], v52[3], v53[3], v54[3], v55[3], v56[3], v57[3], v58[3],
+    v59[3], v60[3], v61[3], v62[3], v63[3], v65[3], v66[3], v68[3], v71[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_neon(v12, K, K + 2, a + 6, c + 6);
-    c_batch_sum_1_neon(v13, K, K + 2, c + 9, a + 9);
-    c_batch_sum_1_neon(v14, K, K + 2, c + 12, a + 12);
-    c_batch_sum_1_neon(v15, K, K + 2, c + 15, a + 15);
-    c_batch_mul_mul_mul_3_neon(v21, K, b + 3, v13, b + 6, v14, b + 9, v15);
-    c_batch_mul_1_neon(v24, K, b + 0, b + 15);
-    c_batch_mul_2_neon(v25, K, b + 18, b + 0);
-    c_batch_mul_2_neon(v26, K, v21, v24);
-    c_batch_mul_1_neon(v27, K, v24, b + 15);
-    c_batch_sum_2_neon(v28, K, K + 2, v21);
-    c_batch_mul_mul_mul_mul_1_neon(v29, K, b + 6, v13, b + 9, v14, v15, b + 12, v28, v26);
-    c_batch_mul_2_neon(v30, K, v25, v29);
-    c_batch_sum_3_neon(v31, K, c + 6, v26);
-    c_batch_mul_1_neon(v32, K, v26, v31);
-    c_batch_sum_3_neon(v33, K, v32, c + 3);
-    c_batch_mul_1_neon(v34, K, v26, v33);
-    c_batch_sum_3_neon(v35, K, v34, c + 0);
-    c_batch_mul_2_neon(v36, K, b + 18, v25);
-    c_batch_mul_1_neon(v37, K, v36, v35);
-    c_batch_mul_1_neon(v38, K, v30, v12);
-    c_batch_sum_4_neon(v40, K, K + 8, v38, v15, v37);
-    c_batch_sum_3_neon(v41, K, a + 6, c + 6);
-    c_batch_sqr_1_neon(v42, K, v30);
-    c_batch_sum_5_neon(v43, K, v42, v26, v41);
-    c_batch_sum_1_neon(v45, K, K + 2, c + 6, v26);
-    c_batch_mul_1_neon(v46, K, v26, v43);
-    c_batch_sum_6_neon(v47, K, K + 2, a + 15, c + 15, v40, v37);
-    c_batch_sum_2_neon(v48, K, K + 2, v30);
-    c_batch_mul_mul_mul_3_neon(v49, K, a + 6, v41, v31, v45, v48, v47);
-    c_batch_sum_7_neon(v51, K, K + 14, v49, K + 11, v46, a + 3, c + 3);
-    c_batch_sum_3_neon(v52, K, v46, v51);
-    c_batch_sum_3_neon(v53, K, v26, v43);
-    c_batch_sum_2_neon(v54, K, K + 2, v26);
-    c_batch_mul_mul_1_neon(r + 0, K, v54, v51, v37, v40);
-    c_batch_sum_1_neon(v56, K, K + 2, r + 0, c + 0);
-    c_batch_sum_1_neon(v57, K, K + 2, v52, c + 3);
-    c_batch_sum_3_neon(v58, K, c + 6, v53);
-    c_batch_sum_2_neon(v59, K, K + 14, v33);
-    c_batch_sum_2_neon(v60, K, K + 2, c + 9);
-    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v30, v56, v27, v51, v59, v40, v60);
-    c_batch_sum_2_neon(v62, K, K + 2, v27);
-    c_batch_sum_2_neon(v63, K, K + 14, v31);
-    c_batch_sum_2_neon(v64, K, K + 2, c + 12);
-    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v30, v57, v62, v43, v63, v40, v64);
-    c_batch_sum_4_neon(v67, K, K + 17, v27, c + 15, v40);
-    c_batch_mul_add_1_neon(r + 15, K, v48, v58, v67);
-    c_batch_sum_2_neon(v70, K, K + 20, v53);
-    c_batch_reduce_1_neon(r + 3, K, v52);
-    c_batch_reduce_1_neon(r + 6, K, v70);
+    c_batch_sum_1_neon(v24, K, K + 2, a + 6, c + 6);
+    c_batch_sum_3_neon(v25, K, a + 6, c + 6);
+    c_batch_sum_1_neon(v26, K, K + 2, c + 9, a + 9);
+    c_batch_sum_2_neon(v27, K, K + 2, c + 9);
+    c_batch_sum_1_neon(v28, K, K + 2, c + 12, a + 12);
+    c_batch_sum_2_neon(v29, K, K + 2, c + 12);
+    c_batch_sum_1_neon(v30, K, K + 2, c + 15, a + 15);
+    c_batch_mul_mul_mul_1_neon(v31, K, b + 3, v26, b + 6, v28, b + 9, v30);
+    c_batch_mul_1_neon(v32, K, b + 0, b + 15);
+    c_batch_mul_1_neon(v33, K, b + 18, b + 0);
+    c_batch_sum_2_neon(v34, K, K + 2, v31);
+    c_batch_mul_1_neon(v35, K, v31, v32);
+    c_batch_mul_1_neon(v36, K, v32, b + 15);
+    c_batch_mul_1_neon(v37, K, b + 18, v33);
+    c_batch_mul_mul_mul_mul_1_neon(v38, K, b + 6, v26, b + 9, v28, v30, b + 12, v34, v35);
+    c_batch_sum_3_neon(v39, K, c + 6, v35);
+    c_batch_mul_1_neon(v40, K, v35, v39);
+    c_batch_sum_1_neon(v41, K, K + 2, c + 6, v35);
+    c_batch_sum_2_neon(v42, K, K + 2, v35);
+    c_batch_sum_2_neon(v43, K, K + 14, v39);
+    c_batch_mul_1_neon(v44, K, v33, v38);
+    c_batch_sum_3_neon(v45, K, v40, c + 3);
+    c_batch_mul_1_neon(v46, K, v35, v45);
+    c_batch_sum_2_neon(v47, K, K + 14, v45);
+    c_batch_mul_1_neon(v48, K, v44, v24);
+    c_batch_sqr_1_neon(v49, K, v44);
+    c_batch_sum_2_neon(v50, K, K + 2, v44);
+    c_batch_sum_3_neon(v51, K, v46, c + 0);
+    c_batch_mul_1_neon(v52, K, v37, v51);
+    c_batch_sum_4_neon(v53, K, v49, v35, v25);
+    c_batch_mul_1_neon(v54, K, v35, v53);
+    c_batch_sum_3_neon(v55, K, v35, v53);
+    c_batch_sum_3_neon(v56, K, c + 6, v55);
+    c_batch_sum_2_neon(v57, K, K + 20, v55);
+    c_batch_reduce_1_neon(v58, K, v57);
+    c_batch_sum_5_neon(v59, K, K + 8, v48, v30, v52);
+    c_batch_sum_6_neon(v60, K, K + 2, a + 15, c + 15, v59, v52);
+    c_batch_mul_mul_mul_1_neon(v61, K, a + 6, v25, v39, v41, v50, v60);
+    c_batch_sum_5_neon(v62, K, K + 17, v36, c + 15, v59);
+    c_batch_sum_2_neon(v63, K, K + 2, v36);
+    c_batch_mul_add_1_neon(r + 15, K, v50, v56, v62);
+    c_batch_sum_7_neon(v65, K, K + 14, v61, K + 11, v54, a + 3, c + 3);
+    c_batch_sum_3_neon(v66, K, v54, v65);
+    c_batch_mul_mul_1_neon(r + 0, K, v42, v65, v52, v59);
+    c_batch_sum_1_neon(v68, K, K + 2, v66, c + 3);
+    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v44, v68, v63, v53, v43, v59, v29);
+    c_batch_reduce_1_neon(r + 3, K, v66);
+    c_batch_sum_1_neon(v71, K, K + 2, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v44, v71, v36, v65, v47, v59, v27);
+    memmove(r + 6, v58, 3 * sizeof *r);
 }
 
 /* Of (a_0, a_1, a_2, b_0, b_1, b_2), in 792 instructions. Constant time. */
@@ -11251,49 +11067,49 @@ C_ON_NEON C_UNUSED static void c_batch_dbl_before_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v6[3], v9[3], v10[3], v12[3], v14[3], v15[3], v17[3], v19[3], v21[3], v22[3], v23[3],
+    c_neon v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
     v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
-    v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], *r = out;
+    v37[3], v38[3], v39[3], v41[3], v43[3], v45[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_neon(v6, K, a + 6);
-    c_batch_sum_8_neon(v9, K, K + 14, v6, K + 11, a + 3);
-    c_batch_sum_9_neon(v10, K, a + 0);
-    c_batch_sum_10_neon(v12, K, K + 14, a + 3, v6, K + 11);
+    c_batch_sqr_1_neon(v13, K, a + 6);
     c_batch_sum_2_neon(v14, K, K + 2, a + 6);
-    c_batch_sqr_mul_1_neon(v15, K, a + 15, v14, v12);
-    c_batch_sum_11_neon(v17, K, K + 5, K + 23, v15, v10);
-    c_batch_sum_12_neon(v19, K, K + 2, a + 3, v6, K + 11);
-    c_batch_sum_1_neon(v21, K, K + 8, v10, v17);
-    c_batch_sum_13_neon(v22, K, K + 14, a + 15);
-    c_batch_mul_mul_mul_2_neon(v23, K, a + 3, v19, a + 6, v21, v22, a + 12);
-    c_batch_sum_14_neon(v24, K, v23, K + 26);
-    c_batch_mul_2_neon(v25, K, a + 6, a + 15);
-    c_batch_sum_1_neon(v26, K, K + 2, a + 12, v25);
-    c_batch_mul_2_neon(v27, K, a + 3, a + 15);
-    c_batch_sum_1_neon(v28, K, K + 2, a + 9, v27);
-    c_batch_mul_2_neon(v29, K, a + 0, a + 15);
-    c_batch_sum_2_neon(v30, K, K + 2, a + 15);
-    c_batch_mul_mul_1_neon(v31, K, a + 12, v26, v30, v28);
-    c_batch_mul_mul_3_neon(v32, K, a + 15, v29, a + 9, v26);
-    c_batch_mul_mul_4_neon(v33, K, a + 9, v28, a + 12, v29);
-    c_batch_sum_2_neon(v34, K, K + 2, a + 3);
-    c_batch_mul_mul_mul_1_neon(v35, K, a + 0, v31, v34, v32, a + 6, v33);
-    c_batch_sum_2_neon(v36, K, K + 2, a + 0);
-    c_batch_mul_mul_2_neon(v37, K, v36, v32, a + 3, v33);
-    c_batch_mul_2_neon(v38, K, a + 6, v35);
-    c_batch_sum_1_neon(v39, K, K + 2, v37, v38);
-    c_batch_sum_2_neon(v40, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_4_neon(v41, K, v40, v33, a + 12, v35, a + 15, v39);
-    c_batch_sum_13_neon(r + 24, K, K + 14, v41);
-    c_batch_sum_2_neon(r + 12, K, K + 2, v32);
-    c_batch_mul_mul_mul_3_neon(r + 27, K, v31, v24, r + 12, v17, v33, v9);
+    c_batch_mul_1_neon(v15, K, a + 6, a + 15);
+    c_batch_sum_8_neon(v16, K, K + 14, a + 15);
+    c_batch_mul_1_neon(v17, K, a + 3, a + 15);
+    c_batch_sum_9_neon(v18, K, K + 14, v13, K + 11, a + 3);
+    c_batch_sum_10_neon(v19, K, K + 14, a + 3, v13, K + 11);
+    c_batch_sqr_mul_1_neon(v20, K, a + 15, v14, v19);
+    c_batch_mul_1_neon(v21, K, a + 0, a + 15);
+    c_batch_sum_11_neon(v22, K, a + 0);
+    c_batch_sum_12_neon(v23, K, K + 5, K + 23, v20, v22);
+    c_batch_sum_1_neon(v24, K, K + 8, v22, v23);
+    c_batch_sum_2_neon(v25, K, K + 2, a + 0);
+    c_batch_sum_2_neon(v26, K, K + 2, a + 15);
+    c_batch_sum_13_neon(v27, K, K + 2, a + 3, v13, K + 11);
+    c_batch_mul_mul_mul_3_neon(v28, K, a + 3, v27, a + 6, v24, v16, a + 12);
+    c_batch_sum_1_neon(v29, K, K + 2, a + 12, v15);
+    c_batch_mul_mul_1_neon(v30, K, a + 15, v21, a + 9, v29);
+    c_batch_sum_1_neon(v31, K, K + 2, a + 9, v17);
+    c_batch_mul_mul_1_neon(v32, K, a + 12, v29, v26, v31);
+    c_batch_mul_mul_1_neon(v33, K, a + 9, v31, a + 12, v21);
+    c_batch_sum_2_neon(v34, K, K + 2, a + 9);
+    c_batch_sum_2_neon(v35, K, K + 2, v30);
+    c_batch_sum_14_neon(r + 9, K, v28, K + 26);
+    c_batch_sum_2_neon(v37, K, K + 2, a + 3);
+    c_batch_mul_mul_mul_2_neon(v38, K, a + 0, v32, v37, v30, a + 6, v33);
+    c_batch_mul_mul_2_neon(v39, K, v25, v30, a + 3, v33);
+    c_batch_mul_mul_mul_1_neon(r + 27, K, v32, r + 9, v35, v23, v33, v18);
+    c_batch_mul_1_neon(v41, K, a + 6, v38);
+    c_batch_sum_2_neon(r + 18, K, K + 2, v38);
+    c_batch_sum_1_neon(v43, K, K + 2, v39, v41);
+    c_batch_sum_1_neon(r + 21, K, K + 2, v41, v39);
+    c_batch_mul_mul_mul_4_neon(v45, K, v34, v33, a + 12, v38, a + 15, v43);
+    c_batch_sum_8_neon(r + 24, K, K + 14, v45);
     c_batch_mul_1_neon(r + 0, K, r + 27, r + 24);
-    c_batch_sum_2_neon(r + 18, K, K + 2, v35);
-    c_batch_sum_1_neon(r + 21, K, K + 2, v38, v37);
-    memmove(r + 3, v9, 3 * sizeof *r);
-    memmove(r + 6, v17, 3 * sizeof *r);
-    memmove(r + 9, v24, 3 * sizeof *r);
+    memmove(r + 3, v18, 3 * sizeof *r);
+    memmove(r + 6, v23, 3 * sizeof *r);
+    memmove(r + 12, v35, 3 * sizeof *r);
     memmove(r + 15, v33, 3 * sizeof *r);
 }
 
@@ -11304,53 +11120,53 @@ C_ON_NEON C_UNUSED static void c_batch_dbl_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v14[3], v17[3], v18[3], v19[3], v20[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3],
-    v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3],
-    v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3], v48[3], v49[3], v51[3], v53[3], v55[3],
+    c_neon v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3], v28[3],
+    v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3], v40[3],
+    v41[3], v43[3], v44[3], v45[3], v47[3], v48[3], v49[3], v50[3], v52[3], v53[3], v55[3], v57[3],
     *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_3_neon(v14, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
-    c_batch_mul_1_neon(v17, K, b + 0, b + 24);
-    c_batch_mul_2_neon(v18, K, b + 27, b + 0);
-    c_batch_mul_2_neon(v19, K, v14, v17);
-    c_batch_mul_1_neon(v20, K, v17, b + 24);
-    c_batch_sum_2_neon(v22, K, K + 2, v14);
-    c_batch_mul_mul_mul_mul_2_neon(v23, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v22, v19);
-    c_batch_mul_2_neon(v24, K, v18, v23);
-    c_batch_sum_3_neon(v25, K, a + 6, v19);
-    c_batch_mul_1_neon(v26, K, v19, v25);
-    c_batch_sum_3_neon(v27, K, v26, a + 3);
-    c_batch_mul_1_neon(v28, K, v19, v27);
-    c_batch_sum_3_neon(v29, K, v28, a + 0);
-    c_batch_mul_2_neon(v30, K, b + 27, v18);
-    c_batch_mul_1_neon(v31, K, v30, v29);
-    c_batch_sqr_1_neon(v32, K, v24);
-    c_batch_sum_15_neon(v33, K, a + 6, v32, v19);
-    c_batch_mul_1_neon(v34, K, v19, v33);
-    c_batch_sum_1_neon(v35, K, K + 2, a + 15, v31);
-    c_batch_sum_9_neon(v36, K, v24);
-    c_batch_sqr_mul_1_neon(v37, K, v19, v36, v35);
-    c_batch_sum_16_neon(v38, K, K + 2, b + 3, v34, v37);
-    c_batch_sum_3_neon(v39, K, v34, v38);
-    c_batch_sum_3_neon(v40, K, v19, v33);
-    c_batch_sqr_mul_1_neon(v41, K, v31, v19, v38);
-    c_batch_sum_3_neon(v42, K, a + 0, v41);
-    c_batch_sum_1_neon(v43, K, K + 2, v39, a + 3);
-    c_batch_sum_3_neon(v44, K, a + 6, v40);
-    c_batch_sum_2_neon(v45, K, K + 2, v24);
-    c_batch_sum_2_neon(v46, K, K + 2, a + 9);
-    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v45, v42, v20, v38, v31, v27, v46);
-    c_batch_sum_2_neon(v48, K, K + 2, v20);
-    c_batch_sum_2_neon(v49, K, K + 2, a + 12);
-    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v24, v43, v48, v33, v31, v25, v49);
-    c_batch_sum_16_neon(v51, K, K + 2, v20, v31, a + 15);
-    c_batch_mul_add_1_neon(r + 15, K, v45, v44, v51);
-    c_batch_sum_2_neon(v53, K, K + 2, v41);
-    c_batch_sum_2_neon(v55, K, K + 20, v40);
-    c_batch_reduce_1_neon(r + 0, K, v53);
-    c_batch_reduce_1_neon(r + 3, K, v39);
-    c_batch_reduce_1_neon(r + 6, K, v55);
+    c_batch_mul_mul_mul_1_neon(v18, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
+    c_batch_mul_1_neon(v19, K, b + 0, b + 24);
+    c_batch_mul_1_neon(v20, K, b + 27, b + 0);
+    c_batch_sum_2_neon(v21, K, K + 2, v18);
+    c_batch_mul_1_neon(v22, K, v18, v19);
+    c_batch_mul_1_neon(v23, K, v19, b + 24);
+    c_batch_mul_1_neon(v24, K, b + 27, v20);
+    c_batch_mul_mul_mul_mul_1_neon(v25, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v21, v22);
+    c_batch_sum_3_neon(v26, K, a + 6, v22);
+    c_batch_mul_1_neon(v27, K, v22, v26);
+    c_batch_mul_1_neon(v28, K, v20, v25);
+    c_batch_sum_2_neon(v29, K, K + 2, v23);
+    c_batch_sum_3_neon(v30, K, v27, a + 3);
+    c_batch_mul_1_neon(v31, K, v22, v30);
+    c_batch_sqr_1_neon(v32, K, v28);
+    c_batch_sum_11_neon(v33, K, v28);
+    c_batch_sum_2_neon(v34, K, K + 2, v28);
+    c_batch_sum_3_neon(v35, K, v31, a + 0);
+    c_batch_mul_1_neon(v36, K, v24, v35);
+    c_batch_sum_15_neon(v37, K, a + 6, v32, v22);
+    c_batch_mul_1_neon(v38, K, v22, v37);
+    c_batch_sum_3_neon(v39, K, v22, v37);
+    c_batch_sum_3_neon(v40, K, a + 6, v39);
+    c_batch_sum_2_neon(v41, K, K + 20, v39);
+    c_batch_reduce_1_neon(r + 6, K, v41);
+    c_batch_sum_1_neon(v43, K, K + 2, a + 15, v36);
+    c_batch_sqr_mul_1_neon(v44, K, v22, v33, v43);
+    c_batch_sum_16_neon(v45, K, K + 2, v23, v36, a + 15);
+    c_batch_mul_add_1_neon(r + 15, K, v34, v40, v45);
+    c_batch_sum_16_neon(v47, K, K + 2, b + 3, v38, v44);
+    c_batch_sum_3_neon(v48, K, v38, v47);
+    c_batch_sqr_mul_1_neon(v49, K, v36, v22, v47);
+    c_batch_sum_1_neon(v50, K, K + 2, v48, a + 3);
+    c_batch_reduce_1_neon(r + 3, K, v48);
+    c_batch_sum_2_neon(v52, K, K + 2, a + 9);
+    c_batch_sum_2_neon(v53, K, K + 2, a + 12);
+    c_batch_mul_mul_mul_add_1_neon(r + 12, K, v28, v50, v29, v37, v36, v26, v53);
+    c_batch_sum_3_neon(v55, K, a + 0, v49);
+    c_batch_mul_mul_mul_add_1_neon(r + 9, K, v34, v55, v23, v47, v36, v30, v52);
+    c_batch_sum_2_neon(v57, K, K + 2, v49);
+    c_batch_reduce_1_neon(r + 0, K, v57);
 }
 
 /* Of (a; b), in 29 instructions. Constant time. */
@@ -11361,7 +11177,7 @@ C_ON_NEON C_UNUSED static void c_batch_mul_neon(C_LANES_OPERANDS)
     c_neon *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_neon(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_neon(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */

@@ -9928,8 +9928,7 @@ static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a, const u
 static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
                                size_t len)
 {
-    (void)C;
-    c_mul_vartime(r, a, k, len);
+    c_ladder_mul(C, r, a, k, len);
 }
 
 #define C_BATCH 64 /* so many elements share an inversion */
@@ -9945,11 +9944,18 @@ static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, co
 #define C_LANES_OPERANDS \
     const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
 
+#if defined(__GNUC__)
+typedef uint64_t c_lanes_four __attribute__((vector_size(32)));
+#endif
+
 #if defined(__clang__)
 #define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
+#define C_LANES_EITHER ""
 #define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
 #else
-#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shuffle(x, y, (__typeof__((x) + 0)){a, b, c, d})
+#define C_LANES_PICK(x, y, a, b, c, d) \
+    __builtin_shuffle((c_lanes_four)(x), (c_lanes_four)(y), (c_lanes_four){a, b, c, d})
+#define C_LANES_EITHER "%"
 #define C_LANES_OR_MEMORY "m"
 #endif
 
@@ -9993,7 +9999,7 @@ typedef struct {
     void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
                     int count);
     c_engine_kernel *mul;
-    c_engine_formula add, dbl;
+    c_engine_formula add, dbl; /* no doubling where single multiplications are as fast */
     int width, count; /* of a limb in bits, and of the constants */
     const c_batch_constant *constants;
     c_engine_kernel *ladder_dbl, *ladder_madd; /* with a last coordinate that guards multiply */
@@ -10105,8 +10111,16 @@ typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
 #define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_IFMA_ZERO ((c_ifma){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_IFMA_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_IFMA_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_IFMA
+#define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
 #define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
 
@@ -10122,11 +10136,11 @@ C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c
 }
 #else
 #define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
-#define C_IFMA_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_IFMA_MAC(r, x, y) \
-    __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
-#define C_IFMA_MAC_HIGH(r, x, y) \
-    __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
 #endif
 #define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
 
@@ -10170,32 +10184,41 @@ C_ON_IFMA C_INLINE void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_i
 {
     c_ifma t0, t1, t2, t3, t4, t5, t6;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MUL(t4, x1[0], x0[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x1[0], x0[2]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t6 = x1[1] + x1[1];
-    C_IFMA_MAC(t4, t6, x0[1]); C_IFMA_MAC_HIGH(t5, t6, x0[1]); C_IFMA_MAC(t0, t6, x0[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[2]); C_IFMA_MAC(t4, x1[2], x0[0]);
-    C_IFMA_MAC_HIGH(t5, x1[2], x0[0]); t6 = x1[2] + x1[2]; C_IFMA_MAC(t0, t6, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[1]); C_IFMA_MAC(t2, x1[2], x0[2]);
-    C_IFMA_MAC_HIGH(t3, x1[2], x0[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MUL(t4, x0[0], x1[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[2]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t6 = x0[1] + x0[1];
+    C_IFMA_MAC(t4, t6, x1[1]); C_IFMA_MAC_HIGH(t5, t6, x1[1]); C_IFMA_MAC(t0, t6, x1[2]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[2]); C_IFMA_MAC(t4, x0[2], x1[0]);
+    C_IFMA_MAC_HIGH(t5, x0[2], x1[0]); t6 = x0[2] + x0[2]; C_IFMA_MAC(t0, t6, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[1]); C_IFMA_MAC(t2, x0[2], x1[2]);
+    C_IFMA_MAC_HIGH(t3, x0[2], x1[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
     t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
+    t3 = (t0 & K[0]) + (t3 >> 42); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t2); r[0] = t3;
+    r[1] = t4; r[2] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1, t2, t3, t4, t5, t6;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MUL(t4, x1[0], x0[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x1[0], x0[2]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t6 = x1[1] + x1[1];
-    C_IFMA_MAC(t4, t6, x0[1]); C_IFMA_MAC_HIGH(t5, t6, x0[1]); C_IFMA_MAC(t0, t6, x0[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[2]); C_IFMA_MAC(t4, x1[2], x0[0]);
-    C_IFMA_MAC_HIGH(t5, x1[2], x0[0]); t6 = x1[2] + x1[2]; C_IFMA_MAC(t0, t6, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[1]); C_IFMA_MAC(t2, x1[2], x0[2]);
-    C_IFMA_MAC_HIGH(t3, x1[2], x0[2]); C_IFMA_MAC(t0, x3[0], x2[0]);
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MUL(t4, x0[0], x1[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[2]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t6 = x0[1] + x0[1];
+    C_IFMA_MAC(t4, t6, x1[1]); C_IFMA_MAC_HIGH(t5, t6, x1[1]); C_IFMA_MAC(t0, t6, x1[2]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[2]); C_IFMA_MAC(t4, x0[2], x1[0]);
+    C_IFMA_MAC_HIGH(t5, x0[2], x1[0]); t6 = x0[2] + x0[2]; C_IFMA_MAC(t0, t6, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[1]); C_IFMA_MAC(t2, x0[2], x1[2]);
+    C_IFMA_MAC_HIGH(t3, x0[2], x1[2]); C_IFMA_MAC(t0, x3[0], x2[0]);
     C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
     C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t4, x3[0], x2[2]);
     C_IFMA_MAC_HIGH(t5, x3[0], x2[2]); C_IFMA_MAC(t2, x3[1], x2[0]);
@@ -10205,15 +10228,8 @@ C_ON_IFMA C_INLINE void c_batch_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const
     C_IFMA_MAC(t0, t6, x2[1]); C_IFMA_MAC_HIGH(t1, t6, x2[1]); C_IFMA_MAC(t2, x3[2], x2[2]);
     C_IFMA_MAC_HIGH(t3, x3[2], x2[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
     t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t3 = (t0 & K[0]) + (t3 >> 42); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t2); r[0] = t3;
+    r[1] = t4; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
@@ -10238,24 +10254,16 @@ C_ON_IFMA C_INLINE void c_batch_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const
     C_IFMA_MAC(t0, t6, x3[1]); C_IFMA_MAC_HIGH(t1, t6, x3[1]); C_IFMA_MAC(t2, x2[2], x3[2]);
     C_IFMA_MAC_HIGH(t3, x2[2], x3[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
     t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
+    t3 = (t0 & K[0]) + (t3 >> 42); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t2); r[0] = t3;
+    r[1] = t4; r[2] = t2;
 }
 
-C_ON_IFMA C_INLINE void c_batch_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
+    c_ifma t0, t1, t2;
 
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MUL(t4, x0[0], x1[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[2]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t6 = x0[1] + x0[1];
-    C_IFMA_MAC(t4, t6, x1[1]); C_IFMA_MAC_HIGH(t5, t6, x1[1]); C_IFMA_MAC(t0, t6, x1[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x1[2]); C_IFMA_MAC(t4, x0[2], x1[0]);
-    C_IFMA_MAC_HIGH(t5, x0[2], x1[0]); t6 = x0[2] + x0[2]; C_IFMA_MAC(t0, t6, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x1[1]); C_IFMA_MAC(t2, x0[2], x1[2]);
-    C_IFMA_MAC_HIGH(t3, x0[2], x1[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
-    t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -10270,48 +10278,42 @@ C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_i
     C_IFMA_MAC_HIGH(t1, t2, t7); C_IFMA_MAC(t3, x0[2], x0[2]);
     C_IFMA_MAC_HIGH(t4, x0[2], x0[2]); t0 = t0 + (t6 << 10); t3 = t3 + (t1 << 9);
     t4 = t5 + (t4 << 10); t5 = (t3 & K[2]) + (t0 >> 43); t3 = (t4 & K[2]) + (t3 >> 42);
-    t4 = (t0 & K[0]) + (t4 >> 42); r[0] = t4; r[1] = t5; r[2] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t4 = (t0 & K[0]) + (t4 >> 42); C_IFMA_PIN(t4); C_IFMA_PIN(t5); C_IFMA_PIN(t3); r[0] = t4;
+    r[1] = t5; r[2] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
 {
     c_ifma t0, t1, t2, t3, t4, t5, t6;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MUL(t4, x1[0], x0[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x1[0], x0[2]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t6 = x1[1] + x1[1];
-    C_IFMA_MAC(t4, t6, x0[1]); C_IFMA_MAC_HIGH(t5, t6, x0[1]); C_IFMA_MAC(t0, t6, x0[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[2]); C_IFMA_MAC(t4, x1[2], x0[0]);
-    C_IFMA_MAC_HIGH(t5, x1[2], x0[0]); t6 = x1[2] + x1[2]; C_IFMA_MAC(t0, t6, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[1]); C_IFMA_MAC(t2, x1[2], x0[2]);
-    C_IFMA_MAC_HIGH(t3, x1[2], x0[2]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t4, x3[0], x2[2]);
-    C_IFMA_MAC_HIGH(t5, x3[0], x2[2]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t6 = x3[1] + x3[1]; C_IFMA_MAC(t4, t6, x2[1]);
-    C_IFMA_MAC_HIGH(t5, t6, x2[1]); C_IFMA_MAC(t0, t6, x2[2]); C_IFMA_MAC_HIGH(t1, t6, x2[2]);
-    C_IFMA_MAC(t4, x3[2], x2[0]); C_IFMA_MAC_HIGH(t5, x3[2], x2[0]); t6 = x3[2] + x3[2];
-    C_IFMA_MAC(t0, t6, x2[1]); C_IFMA_MAC_HIGH(t1, t6, x2[1]); C_IFMA_MAC(t2, x3[2], x2[2]);
-    C_IFMA_MAC_HIGH(t3, x3[2], x2[2]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t4, x5[0], x4[2]);
-    C_IFMA_MAC_HIGH(t5, x5[0], x4[2]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t6 = x5[1] + x5[1]; C_IFMA_MAC(t4, t6, x4[1]);
-    C_IFMA_MAC_HIGH(t5, t6, x4[1]); C_IFMA_MAC(t0, t6, x4[2]); C_IFMA_MAC_HIGH(t1, t6, x4[2]);
-    C_IFMA_MAC(t4, x5[2], x4[0]); C_IFMA_MAC_HIGH(t5, x5[2], x4[0]); t6 = x5[2] + x5[2];
-    C_IFMA_MAC(t0, t6, x4[1]); C_IFMA_MAC_HIGH(t1, t6, x4[1]); C_IFMA_MAC(t2, x5[2], x4[2]);
-    C_IFMA_MAC_HIGH(t3, x5[2], x4[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MUL(t4, x0[0], x1[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[2]);
+    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t6 = x0[1] + x0[1];
+    C_IFMA_MAC(t4, t6, x1[1]); C_IFMA_MAC_HIGH(t5, t6, x1[1]); C_IFMA_MAC(t0, t6, x1[2]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[2]); C_IFMA_MAC(t4, x0[2], x1[0]);
+    C_IFMA_MAC_HIGH(t5, x0[2], x1[0]); t6 = x0[2] + x0[2]; C_IFMA_MAC(t0, t6, x1[1]);
+    C_IFMA_MAC_HIGH(t1, t6, x1[1]); C_IFMA_MAC(t2, x0[2], x1[2]);
+    C_IFMA_MAC_HIGH(t3, x0[2], x1[2]); C_IFMA_MAC(t0, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t4, x2[0], x3[2]);
+    C_IFMA_MAC_HIGH(t5, x2[0], x3[2]); C_IFMA_MAC(t2, x2[1], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t6 = x2[1] + x2[1]; C_IFMA_MAC(t4, t6, x3[1]);
+    C_IFMA_MAC_HIGH(t5, t6, x3[1]); C_IFMA_MAC(t0, t6, x3[2]); C_IFMA_MAC_HIGH(t1, t6, x3[2]);
+    C_IFMA_MAC(t4, x2[2], x3[0]); C_IFMA_MAC_HIGH(t5, x2[2], x3[0]); t6 = x2[2] + x2[2];
+    C_IFMA_MAC(t0, t6, x3[1]); C_IFMA_MAC_HIGH(t1, t6, x3[1]); C_IFMA_MAC(t2, x2[2], x3[2]);
+    C_IFMA_MAC_HIGH(t3, x2[2], x3[2]); C_IFMA_MAC(t0, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t4, x4[0], x5[2]);
+    C_IFMA_MAC_HIGH(t5, x4[0], x5[2]); C_IFMA_MAC(t2, x4[1], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t6 = x4[1] + x4[1]; C_IFMA_MAC(t4, t6, x5[1]);
+    C_IFMA_MAC_HIGH(t5, t6, x5[1]); C_IFMA_MAC(t0, t6, x5[2]); C_IFMA_MAC_HIGH(t1, t6, x5[2]);
+    C_IFMA_MAC(t4, x4[2], x5[0]); C_IFMA_MAC_HIGH(t5, x4[2], x5[0]); t6 = x4[2] + x4[2];
+    C_IFMA_MAC(t0, t6, x5[1]); C_IFMA_MAC_HIGH(t1, t6, x5[1]); C_IFMA_MAC(t2, x4[2], x5[2]);
+    C_IFMA_MAC_HIGH(t3, x4[2], x5[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
     t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
+    t3 = (t0 & K[0]) + (t3 >> 42); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t2); r[0] = t3;
+    r[1] = t4; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
@@ -10322,6 +10324,14 @@ C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_i
     t0 = ((x0[0] + (x1[0] + x1[0])) + x2[0]) - x3[0];
     t1 = ((x0[1] + (x1[1] + x1[1])) + x2[1]) - x3[1];
     t2 = ((x0[2] + (x1[2] + x1[2])) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2;
+
+    t0 = (x0[1] & K[2]) + (x0[0] >> 43); t1 = (x0[2] & K[2]) + (x0[1] >> 42);
+    t2 = (x0[0] & K[0]) + (x0[2] >> 42); r[0] = t2; r[1] = t0; r[2] = t1;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
@@ -10339,33 +10349,8 @@ C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const
     C_IFMA_MAC_HIGH(t1, t6, x1[1]); C_IFMA_MAC(t2, x0[2], x1[2]);
     C_IFMA_MAC_HIGH(t3, x0[2], x1[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
     t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_add_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    t0 = x2[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x2[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); t4 = x2[2];
-    C_IFMA_MAC(t4, x1[0], x0[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x1[0], x0[2]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t6 = x1[1] + x1[1];
-    C_IFMA_MAC(t4, t6, x0[1]); C_IFMA_MAC_HIGH(t5, t6, x0[1]); C_IFMA_MAC(t0, t6, x0[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[2]); C_IFMA_MAC(t4, x1[2], x0[0]);
-    C_IFMA_MAC_HIGH(t5, x1[2], x0[0]); t6 = x1[2] + x1[2]; C_IFMA_MAC(t0, t6, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[1]); C_IFMA_MAC(t2, x1[2], x0[2]);
-    C_IFMA_MAC_HIGH(t3, x1[2], x0[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
-    t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1, t2;
-
-    t0 = (x0[1] & K[2]) + (x0[0] >> 43); t1 = (x0[2] & K[2]) + (x0[1] >> 42);
-    t2 = (x0[0] & K[0]) + (x0[2] >> 42); r[0] = t2; r[1] = t0; r[2] = t1;
+    t3 = (t0 & K[0]) + (t3 >> 42); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t2); r[0] = t3;
+    r[1] = t4; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
@@ -10397,42 +10382,18 @@ C_ON_IFMA C_INLINE void c_batch_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const
     C_IFMA_MAC_HIGH(t6, t2, x0[2]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t5, t2, x0[1]);
     C_IFMA_MAC_HIGH(t6, t2, x0[1]); t7 = x0[2] + x0[2]; C_IFMA_MAC(t0, t2, t7);
     C_IFMA_MAC_HIGH(t1, t2, t7); C_IFMA_MAC(t3, x0[2], x0[2]);
-    C_IFMA_MAC_HIGH(t4, x0[2], x0[2]); C_IFMA_MAC(t0, x2[0], x1[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x1[0]); C_IFMA_MAC(t3, x2[0], x1[1]);
-    C_IFMA_MAC_HIGH(t4, x2[0], x1[1]); C_IFMA_MAC(t5, x2[0], x1[2]);
-    C_IFMA_MAC_HIGH(t6, x2[0], x1[2]); C_IFMA_MAC(t3, x2[1], x1[0]);
-    C_IFMA_MAC_HIGH(t4, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_IFMA_MAC(t5, t7, x1[1]);
-    C_IFMA_MAC_HIGH(t6, t7, x1[1]); C_IFMA_MAC(t0, t7, x1[2]); C_IFMA_MAC_HIGH(t1, t7, x1[2]);
-    C_IFMA_MAC(t5, x2[2], x1[0]); C_IFMA_MAC_HIGH(t6, x2[2], x1[0]); t7 = x2[2] + x2[2];
-    C_IFMA_MAC(t0, t7, x1[1]); C_IFMA_MAC_HIGH(t1, t7, x1[1]); C_IFMA_MAC(t3, x2[2], x1[2]);
-    C_IFMA_MAC_HIGH(t4, x2[2], x1[2]); t0 = t0 + (t6 << 10); t3 = t3 + (t1 << 9);
+    C_IFMA_MAC_HIGH(t4, x0[2], x0[2]); C_IFMA_MAC(t0, x1[0], x2[0]);
+    C_IFMA_MAC_HIGH(t1, x1[0], x2[0]); C_IFMA_MAC(t3, x1[0], x2[1]);
+    C_IFMA_MAC_HIGH(t4, x1[0], x2[1]); C_IFMA_MAC(t5, x1[0], x2[2]);
+    C_IFMA_MAC_HIGH(t6, x1[0], x2[2]); C_IFMA_MAC(t3, x1[1], x2[0]);
+    C_IFMA_MAC_HIGH(t4, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_IFMA_MAC(t5, t7, x2[1]);
+    C_IFMA_MAC_HIGH(t6, t7, x2[1]); C_IFMA_MAC(t0, t7, x2[2]); C_IFMA_MAC_HIGH(t1, t7, x2[2]);
+    C_IFMA_MAC(t5, x1[2], x2[0]); C_IFMA_MAC_HIGH(t6, x1[2], x2[0]); t7 = x1[2] + x1[2];
+    C_IFMA_MAC(t0, t7, x2[1]); C_IFMA_MAC_HIGH(t1, t7, x2[1]); C_IFMA_MAC(t3, x1[2], x2[2]);
+    C_IFMA_MAC_HIGH(t4, x1[2], x2[2]); t0 = t0 + (t6 << 10); t3 = t3 + (t1 << 9);
     t4 = t5 + (t4 << 10); t5 = (t3 & K[2]) + (t0 >> 43); t3 = (t4 & K[2]) + (t3 >> 42);
-    t4 = (t0 & K[0]) + (t4 >> 42); r[0] = t4; r[1] = t5; r[2] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MUL(t4, x1[0], x0[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x1[0], x0[2]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t6 = x1[1] + x1[1];
-    C_IFMA_MAC(t4, t6, x0[1]); C_IFMA_MAC_HIGH(t5, t6, x0[1]); C_IFMA_MAC(t0, t6, x0[2]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[2]); C_IFMA_MAC(t4, x1[2], x0[0]);
-    C_IFMA_MAC_HIGH(t5, x1[2], x0[0]); t6 = x1[2] + x1[2]; C_IFMA_MAC(t0, t6, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t6, x0[1]); C_IFMA_MAC(t2, x1[2], x0[2]);
-    C_IFMA_MAC_HIGH(t3, x1[2], x0[2]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t4, x2[0], x3[2]);
-    C_IFMA_MAC_HIGH(t5, x2[0], x3[2]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t6 = x2[1] + x2[1]; C_IFMA_MAC(t4, t6, x3[1]);
-    C_IFMA_MAC_HIGH(t5, t6, x3[1]); C_IFMA_MAC(t0, t6, x3[2]); C_IFMA_MAC_HIGH(t1, t6, x3[2]);
-    C_IFMA_MAC(t4, x2[2], x3[0]); C_IFMA_MAC_HIGH(t5, x2[2], x3[0]); t6 = x2[2] + x2[2];
-    C_IFMA_MAC(t0, t6, x3[1]); C_IFMA_MAC_HIGH(t1, t6, x3[1]); C_IFMA_MAC(t2, x2[2], x3[2]);
-    C_IFMA_MAC_HIGH(t3, x2[2], x3[2]); t0 = t0 + (t5 << 10); t2 = t2 + (t1 << 9);
-    t3 = t4 + (t3 << 10); t4 = (t2 & K[2]) + (t0 >> 43); t2 = (t3 & K[2]) + (t2 >> 42);
-    t3 = (t0 & K[0]) + (t3 >> 42); r[0] = t3; r[1] = t4; r[2] = t2;
+    t4 = (t0 & K[0]) + (t4 >> 42); C_IFMA_PIN(t4); C_IFMA_PIN(t5); C_IFMA_PIN(t3); r[0] = t4;
+    r[1] = t5; r[2] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -10441,15 +10402,6 @@ C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_i
 
     (void)K;
     t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
-    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sqr_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
@@ -10462,25 +10414,35 @@ C_ON_IFMA C_INLINE void c_batch_sqr_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, c
     C_IFMA_MAC_HIGH(t6, t2, x0[2]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t5, t2, x0[1]);
     C_IFMA_MAC_HIGH(t6, t2, x0[1]); t7 = x0[2] + x0[2]; C_IFMA_MAC(t0, t2, t7);
     C_IFMA_MAC_HIGH(t1, t2, t7); C_IFMA_MAC(t3, x0[2], x0[2]);
-    C_IFMA_MAC_HIGH(t4, x0[2], x0[2]); C_IFMA_MAC(t0, x1[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x1[0], x2[0]); C_IFMA_MAC(t3, x1[0], x2[1]);
-    C_IFMA_MAC_HIGH(t4, x1[0], x2[1]); C_IFMA_MAC(t5, x1[0], x2[2]);
-    C_IFMA_MAC_HIGH(t6, x1[0], x2[2]); C_IFMA_MAC(t3, x1[1], x2[0]);
-    C_IFMA_MAC_HIGH(t4, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_IFMA_MAC(t5, t7, x2[1]);
-    C_IFMA_MAC_HIGH(t6, t7, x2[1]); C_IFMA_MAC(t0, t7, x2[2]); C_IFMA_MAC_HIGH(t1, t7, x2[2]);
-    C_IFMA_MAC(t5, x1[2], x2[0]); C_IFMA_MAC_HIGH(t6, x1[2], x2[0]); t7 = x1[2] + x1[2];
-    C_IFMA_MAC(t0, t7, x2[1]); C_IFMA_MAC_HIGH(t1, t7, x2[1]); C_IFMA_MAC(t3, x1[2], x2[2]);
-    C_IFMA_MAC_HIGH(t4, x1[2], x2[2]); C_IFMA_MAC(t0, x3[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x4[0]); C_IFMA_MAC(t3, x3[0], x4[1]);
-    C_IFMA_MAC_HIGH(t4, x3[0], x4[1]); C_IFMA_MAC(t5, x3[0], x4[2]);
-    C_IFMA_MAC_HIGH(t6, x3[0], x4[2]); C_IFMA_MAC(t3, x3[1], x4[0]);
-    C_IFMA_MAC_HIGH(t4, x3[1], x4[0]); t7 = x3[1] + x3[1]; C_IFMA_MAC(t5, t7, x4[1]);
-    C_IFMA_MAC_HIGH(t6, t7, x4[1]); C_IFMA_MAC(t0, t7, x4[2]); C_IFMA_MAC_HIGH(t1, t7, x4[2]);
-    C_IFMA_MAC(t5, x3[2], x4[0]); C_IFMA_MAC_HIGH(t6, x3[2], x4[0]); t7 = x3[2] + x3[2];
-    C_IFMA_MAC(t0, t7, x4[1]); C_IFMA_MAC_HIGH(t1, t7, x4[1]); C_IFMA_MAC(t3, x3[2], x4[2]);
-    C_IFMA_MAC_HIGH(t4, x3[2], x4[2]); t0 = t0 + (t6 << 10); t3 = t3 + (t1 << 9);
+    C_IFMA_MAC_HIGH(t4, x0[2], x0[2]); C_IFMA_MAC(t0, x2[0], x1[0]);
+    C_IFMA_MAC_HIGH(t1, x2[0], x1[0]); C_IFMA_MAC(t3, x2[0], x1[1]);
+    C_IFMA_MAC_HIGH(t4, x2[0], x1[1]); C_IFMA_MAC(t5, x2[0], x1[2]);
+    C_IFMA_MAC_HIGH(t6, x2[0], x1[2]); C_IFMA_MAC(t3, x2[1], x1[0]);
+    C_IFMA_MAC_HIGH(t4, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_IFMA_MAC(t5, t7, x1[1]);
+    C_IFMA_MAC_HIGH(t6, t7, x1[1]); C_IFMA_MAC(t0, t7, x1[2]); C_IFMA_MAC_HIGH(t1, t7, x1[2]);
+    C_IFMA_MAC(t5, x2[2], x1[0]); C_IFMA_MAC_HIGH(t6, x2[2], x1[0]); t7 = x2[2] + x2[2];
+    C_IFMA_MAC(t0, t7, x1[1]); C_IFMA_MAC_HIGH(t1, t7, x1[1]); C_IFMA_MAC(t3, x2[2], x1[2]);
+    C_IFMA_MAC_HIGH(t4, x2[2], x1[2]); C_IFMA_MAC(t0, x4[0], x3[0]);
+    C_IFMA_MAC_HIGH(t1, x4[0], x3[0]); C_IFMA_MAC(t3, x4[0], x3[1]);
+    C_IFMA_MAC_HIGH(t4, x4[0], x3[1]); C_IFMA_MAC(t5, x4[0], x3[2]);
+    C_IFMA_MAC_HIGH(t6, x4[0], x3[2]); C_IFMA_MAC(t3, x4[1], x3[0]);
+    C_IFMA_MAC_HIGH(t4, x4[1], x3[0]); t7 = x4[1] + x4[1]; C_IFMA_MAC(t5, t7, x3[1]);
+    C_IFMA_MAC_HIGH(t6, t7, x3[1]); C_IFMA_MAC(t0, t7, x3[2]); C_IFMA_MAC_HIGH(t1, t7, x3[2]);
+    C_IFMA_MAC(t5, x4[2], x3[0]); C_IFMA_MAC_HIGH(t6, x4[2], x3[0]); t7 = x4[2] + x4[2];
+    C_IFMA_MAC(t0, t7, x3[1]); C_IFMA_MAC_HIGH(t1, t7, x3[1]); C_IFMA_MAC(t3, x4[2], x3[2]);
+    C_IFMA_MAC_HIGH(t4, x4[2], x3[2]); t0 = t0 + (t6 << 10); t3 = t3 + (t1 << 9);
     t4 = t5 + (t4 << 10); t5 = (t3 & K[2]) + (t0 >> 43); t3 = (t4 & K[2]) + (t3 >> 42);
-    t4 = (t0 & K[0]) + (t4 >> 42); r[0] = t4; r[1] = t5; r[2] = t3;
+    t4 = (t0 & K[0]) + (t4 >> 42); C_IFMA_PIN(t4); C_IFMA_PIN(t5); C_IFMA_PIN(t3); r[0] = t4;
+    r[1] = t5; r[2] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
+    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
 }
 
 /* Of (a), in 6 instructions. Constant time. */
@@ -10510,21 +10472,21 @@ C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v9[3], v10[3], v11[3], v12[3], v13[3], v15[3], v18[3], *r = out;
+    c_ifma v10[3], v11[3], v12[3], v13[3], v14[3], v16[3], v17[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v9, K, K + 3, a + 0, b + 0);
-    c_batch_sum_1_ifma(v10, K, K + 3, a + 3, b + 3);
-    c_batch_sum_1_ifma(v11, K, K + 3, b + 6, a + 6);
-    c_batch_sum_1_ifma(v12, K, K + 3, b + 9, a + 9);
-    c_batch_mul_1_ifma(v13, K, b + 3, v10);
-    c_batch_sum_1_ifma(r + 3, K, K + 3, v9, v13);
-    c_batch_mul_1_ifma(v15, K, b + 0, v10);
-    c_batch_mul_mul_1_ifma(r + 9, K, v9, r + 3, v15, v10);
-    c_batch_sum_2_ifma(v18, K, K + 6, v10);
-    c_batch_mul_mul_2_ifma(r + 12, K, v9, v12, v18, v11);
-    c_batch_mul_2_ifma(r + 0, K, r + 9, r + 12);
-    c_batch_sum_2_ifma(r + 6, K, K + 3, v15);
+    c_batch_sum_1_ifma(v10, K, K + 3, a + 0, b + 0);
+    c_batch_sum_1_ifma(v11, K, K + 3, a + 3, b + 3);
+    c_batch_mul_1_ifma(v12, K, b + 3, v11);
+    c_batch_mul_1_ifma(v13, K, b + 0, v11);
+    c_batch_sum_2_ifma(v14, K, K + 6, v11);
+    c_batch_sum_1_ifma(r + 3, K, K + 3, v10, v12);
+    c_batch_sum_1_ifma(v16, K, K + 3, b + 6, a + 6);
+    c_batch_sum_1_ifma(v17, K, K + 3, b + 9, a + 9);
+    c_batch_mul_mul_1_ifma(r + 12, K, v10, v17, v14, v16);
+    c_batch_mul_mul_2_ifma(r + 9, K, v10, r + 3, v13, v11);
+    c_batch_sum_2_ifma(r + 6, K, K + 3, v13);
+    c_batch_mul_1_ifma(r + 0, K, r + 9, r + 12);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, e_1_13_, e_0_15_, res_18_, s1_21_; c_0, c_1, d_0, d_1), in
@@ -10534,40 +10496,40 @@ C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v8[3], v9[3], v10[3], v16[3], v17[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
-    v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v32[3], v33[3], v34[3], v35[3], v36[3], v38[3],
-    v39[3], v41[3], *r = out;
+    c_ifma v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3],
+    v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v39[3],
+    v40[3], v41[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v8, K, K + 3, a + 3, c + 3);
-    c_batch_sum_1_ifma(v9, K, K + 3, c + 6, a + 6);
-    c_batch_sum_1_ifma(v10, K, K + 3, c + 9, a + 9);
-    c_batch_sum_2_ifma(v16, K, K + 9, b + 6);
-    c_batch_mul_mul_1_ifma(v17, K, v9, b + 3, v16, v10);
-    c_batch_mul_2_ifma(v19, K, b + 9, b + 0);
-    c_batch_sqr_1_ifma(v20, K, b + 12);
-    c_batch_mul_2_ifma(v21, K, b + 0, v20);
-    c_batch_mul_2_ifma(v22, K, v17, v19);
-    c_batch_mul_2_ifma(v23, K, b + 9, v19);
-    c_batch_sqr_1_ifma(v24, K, v23);
-    c_batch_sum_3_ifma(v25, K, v8, v22);
-    c_batch_sum_3_ifma(v26, K, a + 9, c + 9);
-    c_batch_sum_3_ifma(v27, K, a + 3, c + 3);
-    c_batch_mul_mul_mul_1_ifma(v28, K, v22, v25, v23, v26, v24, v27);
-    c_batch_sum_4_ifma(v29, K, K + 3, v22, v8, v24);
-    c_batch_sum_1_ifma(v30, K, K + 3, a + 0, v28);
-    c_batch_sum_1_ifma(v32, K, K + 12, a + 3, v29);
-    c_batch_sum_1_ifma(v33, K, K + 3, v29, v22);
-    c_batch_sum_2_ifma(v34, K, K + 3, v22);
-    c_batch_mul_mul_1_ifma(v35, K, v28, v32, v34, v30);
-    c_batch_mul_1_ifma(v36, K, v32, v33);
-    c_batch_sum_1_ifma(v38, K, K + 6, v36, v30);
-    c_batch_sum_2_ifma(v39, K, K + 3, a + 6);
-    c_batch_mul_add_1_ifma(r + 6, K, v21, v35, v39);
-    c_batch_sum_2_ifma(v41, K, K + 3, a + 9);
-    c_batch_mul_add_2_ifma(r + 9, K, v21, v38, v41);
-    c_batch_reduce_1_ifma(r + 3, K, v29);
-    memmove(r + 0, v28, 3 * sizeof *r);
+    c_batch_sum_1_ifma(v16, K, K + 3, a + 3, c + 3);
+    c_batch_sum_3_ifma(v17, K, a + 3, c + 3);
+    c_batch_sum_1_ifma(v18, K, K + 3, c + 6, a + 6);
+    c_batch_sum_2_ifma(v19, K, K + 3, a + 6);
+    c_batch_sum_1_ifma(v20, K, K + 3, c + 9, a + 9);
+    c_batch_sum_3_ifma(v21, K, a + 9, c + 9);
+    c_batch_sum_2_ifma(v22, K, K + 3, a + 9);
+    c_batch_sum_2_ifma(v23, K, K + 9, b + 6);
+    c_batch_mul_mul_2_ifma(v24, K, v18, b + 3, v23, v20);
+    c_batch_mul_1_ifma(v25, K, b + 9, b + 0);
+    c_batch_sqr_1_ifma(v26, K, b + 12);
+    c_batch_mul_1_ifma(v27, K, v24, v25);
+    c_batch_mul_1_ifma(v28, K, b + 9, v25);
+    c_batch_sum_3_ifma(v29, K, v16, v27);
+    c_batch_sum_2_ifma(v30, K, K + 3, v27);
+    c_batch_mul_1_ifma(v31, K, b + 0, v26);
+    c_batch_sqr_1_ifma(v32, K, v28);
+    c_batch_mul_mul_mul_1_ifma(v33, K, v27, v29, v28, v21, v32, v17);
+    c_batch_sum_4_ifma(v34, K, K + 3, v27, v16, v32);
+    c_batch_sum_1_ifma(v35, K, K + 12, a + 3, v34);
+    c_batch_sum_1_ifma(v36, K, K + 3, v34, v27);
+    c_batch_mul_1_ifma(v37, K, v35, v36);
+    c_batch_reduce_1_ifma(r + 3, K, v34);
+    c_batch_sum_1_ifma(v39, K, K + 3, a + 0, v33);
+    c_batch_mul_mul_2_ifma(v40, K, v33, v35, v30, v39);
+    c_batch_sum_1_ifma(v41, K, K + 6, v37, v39);
+    c_batch_mul_add_1_ifma(r + 9, K, v31, v41, v22);
+    c_batch_mul_add_1_ifma(r + 6, K, v31, v40, v19);
+    memmove(r + 0, v33, 3 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1), in 345 instructions. Constant time. */
@@ -10575,28 +10537,26 @@ C_ON_IFMA C_UNUSED static void c_batch_dbl_before_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v4[3], v7[3], v10[3], v11[3], v12[3], v13[3], v14[3], v15[3], v16[3], v17[3], v19[3],
-    *r = out;
+    c_ifma v8[3], v9[3], v10[3], v11[3], v13[3], v14[3], v15[3], v17[3], v18[3], v19[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_ifma(v4, K, a + 3);
-    c_batch_sum_5_ifma(v7, K, K + 6, v4, K + 15, a + 0);
-    c_batch_sum_6_ifma(v10, K, K + 3, a + 0, K + 15, v4);
-    c_batch_sum_2_ifma(v11, K, K + 3, a + 3);
-    c_batch_sqr_mul_1_ifma(v12, K, a + 9, v11, v10);
-    c_batch_sum_1_ifma(v13, K, K + 3, K + 18, v12);
-    c_batch_mul_2_ifma(v14, K, a + 3, a + 9);
-    c_batch_sum_1_ifma(v15, K, K + 3, a + 6, v14);
-    c_batch_mul_2_ifma(v16, K, a + 0, a + 9);
-    c_batch_mul_mul_3_ifma(v17, K, a + 6, v15, a + 9, v16);
-    c_batch_sum_7_ifma(r + 15, K, v17);
-    c_batch_sum_2_ifma(v19, K, K + 3, a + 9);
-    c_batch_mul_mul_1_ifma(r + 18, K, a + 6, v7, v19, v13);
+    c_batch_sqr_1_ifma(v8, K, a + 3);
+    c_batch_sum_2_ifma(v9, K, K + 3, a + 3);
+    c_batch_mul_1_ifma(v10, K, a + 3, a + 9);
+    c_batch_mul_1_ifma(v11, K, a + 0, a + 9);
+    c_batch_sum_5_ifma(r + 3, K, K + 6, v8, K + 15, a + 0);
+    c_batch_sum_6_ifma(v13, K, K + 3, a + 0, K + 15, v8);
+    c_batch_sqr_mul_1_ifma(v14, K, a + 9, v9, v13);
+    c_batch_sum_2_ifma(v15, K, K + 3, a + 9);
+    c_batch_sum_2_ifma(r + 12, K, K + 3, v11);
+    c_batch_sum_1_ifma(v17, K, K + 3, a + 6, v10);
+    c_batch_mul_mul_2_ifma(v18, K, a + 6, v17, a + 9, v11);
+    c_batch_sum_1_ifma(v19, K, K + 3, K + 18, v14);
+    c_batch_mul_mul_2_ifma(r + 18, K, a + 6, r + 3, v15, v19);
+    c_batch_sum_7_ifma(r + 15, K, v18);
     c_batch_mul_1_ifma(r + 0, K, r + 18, r + 15);
-    c_batch_sum_2_ifma(r + 12, K, K + 3, v16);
-    memmove(r + 3, v7, 3 * sizeof *r);
-    memmove(r + 6, v13, 3 * sizeof *r);
-    memmove(r + 9, v15, 3 * sizeof *r);
+    memmove(r + 6, v19, 3 * sizeof *r);
+    memmove(r + 9, v17, 3 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, w1_10_, w0_17_, e_1_19_, e_0_21_, res_25_, s1_28_), in 545
@@ -10606,35 +10566,35 @@ C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_ifma *K = c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v11[3], v12[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v21[3], v22[3], v23[3],
-    v24[3], v25[3], v27[3], v28[3], v29[3], v30[3], v31[3], v33[3], v34[3], v36[3], *r = out;
+    c_ifma v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3],
+    v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v34[3], v35[3], v36[3], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_ifma(v11, K, K + 9, b + 12);
-    c_batch_mul_mul_1_ifma(v12, K, b + 6, b + 9, v11, b + 3);
-    c_batch_mul_1_ifma(v14, K, b + 0, b + 15);
-    c_batch_sqr_1_ifma(v15, K, b + 18);
-    c_batch_mul_2_ifma(v16, K, b + 0, v15);
-    c_batch_mul_2_ifma(v17, K, v12, v14);
-    c_batch_mul_1_ifma(v18, K, v14, b + 15);
-    c_batch_sqr_1_ifma(v19, K, v18);
-    c_batch_sum_8_ifma(v21, K, K + 3, v17, v19);
-    c_batch_sum_7_ifma(v22, K, a + 9);
-    c_batch_sum_7_ifma(v23, K, a + 3);
-    c_batch_sqr_mul_mul_1_ifma(v24, K, v17, v22, v18, v23, v19);
-    c_batch_sum_1_ifma(v25, K, K + 3, a + 0, v24);
-    c_batch_sum_1_ifma(v27, K, K + 21, a + 3, v21);
-    c_batch_sum_1_ifma(v28, K, K + 3, v21, v17);
-    c_batch_sum_2_ifma(v29, K, K + 3, v17);
-    c_batch_mul_mul_1_ifma(v30, K, v24, v27, v29, v25);
-    c_batch_mul_1_ifma(v31, K, v27, v28);
-    c_batch_sum_1_ifma(v33, K, K + 6, v31, v25);
-    c_batch_sum_2_ifma(v34, K, K + 3, a + 6);
-    c_batch_mul_add_1_ifma(r + 6, K, v16, v30, v34);
-    c_batch_sum_2_ifma(v36, K, K + 3, a + 9);
-    c_batch_mul_add_2_ifma(r + 9, K, v16, v33, v36);
-    c_batch_reduce_1_ifma(r + 3, K, v21);
-    memmove(r + 0, v24, 3 * sizeof *r);
+    c_batch_sum_2_ifma(v15, K, K + 9, b + 12);
+    c_batch_mul_mul_2_ifma(v16, K, b + 6, b + 9, v15, b + 3);
+    c_batch_mul_1_ifma(v17, K, b + 0, b + 15);
+    c_batch_sqr_1_ifma(v18, K, b + 18);
+    c_batch_mul_1_ifma(v19, K, v16, v17);
+    c_batch_mul_1_ifma(v20, K, v17, b + 15);
+    c_batch_sum_2_ifma(v21, K, K + 3, v19);
+    c_batch_mul_1_ifma(v22, K, b + 0, v18);
+    c_batch_sqr_1_ifma(v23, K, v20);
+    c_batch_sum_7_ifma(v24, K, a + 9);
+    c_batch_sum_2_ifma(v25, K, K + 3, a + 9);
+    c_batch_sum_7_ifma(v26, K, a + 3);
+    c_batch_sum_2_ifma(v27, K, K + 3, a + 6);
+    c_batch_sqr_mul_mul_1_ifma(v28, K, v19, v24, v20, v26, v23);
+    c_batch_sum_8_ifma(v29, K, K + 3, v19, v23);
+    c_batch_sum_1_ifma(v30, K, K + 21, a + 3, v29);
+    c_batch_sum_1_ifma(v31, K, K + 3, v29, v19);
+    c_batch_mul_1_ifma(v32, K, v30, v31);
+    c_batch_reduce_1_ifma(r + 3, K, v29);
+    c_batch_sum_1_ifma(v34, K, K + 3, a + 0, v28);
+    c_batch_mul_mul_2_ifma(v35, K, v28, v30, v21, v34);
+    c_batch_sum_1_ifma(v36, K, K + 6, v32, v34);
+    c_batch_mul_add_1_ifma(r + 9, K, v22, v36, v25);
+    c_batch_mul_add_1_ifma(r + 6, K, v22, v35, v27);
+    memmove(r + 0, v28, 3 * sizeof *r);
 }
 
 /* Of (a; b), in 35 instructions. Constant time. */
@@ -10645,7 +10605,7 @@ C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
     c_ifma *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_ifma(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_ifma(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -10724,8 +10684,16 @@ typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
 #define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
 #define C_AVX512F_ZERO ((c_avx512f){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX512F_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_AVX512F_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX512F
+#define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
 #define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
 
@@ -10736,11 +10704,12 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
 }
 #else
 #define C_ON_AVX512F __attribute__((target("avx512f")))
-#define C_AVX512F_FACTORS(x, y) "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_AVX512F_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
-#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+v"(r), "=v"(spare) : C_AVX512F_FACTORS(x, y)); } while (0)
+#define C_AVX512F_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
+    C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
 #endif
 
 static const c_avx512f c_batch_literals_avx512f[] = {
@@ -10791,35 +10760,45 @@ C_ON_AVX512F C_INLINE void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *
 {
     c_avx512f t0, t1, t2, t3, t4, t5;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MUL(t3, x1[0], x0[3]); C_AVX512F_MUL(t4, x1[0], x0[4]); C_AVX512F_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t5, x0[1]); C_AVX512F_MAC(t3, x1[1], x0[2]);
-    C_AVX512F_MAC(t4, t5, x0[3]); C_AVX512F_MAC(t0, t5, x0[4]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    C_AVX512F_MAC(t3, x1[2], x0[1]); C_AVX512F_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t5, x0[3]); C_AVX512F_MAC(t1, x1[2], x0[4]); C_AVX512F_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX512F_MAC(t4, t5, x0[1]); C_AVX512F_MAC(t0, t5, x0[2]);
-    C_AVX512F_MAC(t1, t5, x0[3]); C_AVX512F_MAC(t2, t5, x0[4]); C_AVX512F_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t5, x0[1]); C_AVX512F_MAC(t1, x1[4], x0[2]);
-    C_AVX512F_MAC(t2, t5, x0[3]); C_AVX512F_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26);
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t5, x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
+    C_AVX512F_MAC(t4, t5, x1[3]); C_AVX512F_MAC(t0, t5, x1[4]); C_AVX512F_MAC(t2, x0[2], x1[0]);
+    C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t5, x1[3]); C_AVX512F_MAC(t1, x0[2], x1[4]); C_AVX512F_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX512F_MAC(t4, t5, x1[1]); C_AVX512F_MAC(t0, t5, x1[2]);
+    C_AVX512F_MAC(t1, t5, x1[3]); C_AVX512F_MAC(t2, t5, x1[4]); C_AVX512F_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t5, x1[1]); C_AVX512F_MAC(t1, x0[4], x1[2]);
+    C_AVX512F_MAC(t2, t5, x1[3]); C_AVX512F_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
     t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
     t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t1 & K[1]) + (t2 >> 26); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t5);
+    C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
     c_avx512f t0, t1, t2, t3, t4, t5;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MUL(t3, x1[0], x0[3]); C_AVX512F_MUL(t4, x1[0], x0[4]); C_AVX512F_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t5, x0[1]); C_AVX512F_MAC(t3, x1[1], x0[2]);
-    C_AVX512F_MAC(t4, t5, x0[3]); C_AVX512F_MAC(t0, t5, x0[4]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    C_AVX512F_MAC(t3, x1[2], x0[1]); C_AVX512F_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t5, x0[3]); C_AVX512F_MAC(t1, x1[2], x0[4]); C_AVX512F_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX512F_MAC(t4, t5, x0[1]); C_AVX512F_MAC(t0, t5, x0[2]);
-    C_AVX512F_MAC(t1, t5, x0[3]); C_AVX512F_MAC(t2, t5, x0[4]); C_AVX512F_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t5, x0[1]); C_AVX512F_MAC(t1, x1[4], x0[2]);
-    C_AVX512F_MAC(t2, t5, x0[3]); C_AVX512F_MAC(t3, x1[4], x0[4]); C_AVX512F_MAC(t0, x3[0], x2[0]);
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t5, x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
+    C_AVX512F_MAC(t4, t5, x1[3]); C_AVX512F_MAC(t0, t5, x1[4]); C_AVX512F_MAC(t2, x0[2], x1[0]);
+    C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t5, x1[3]); C_AVX512F_MAC(t1, x0[2], x1[4]); C_AVX512F_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX512F_MAC(t4, t5, x1[1]); C_AVX512F_MAC(t0, t5, x1[2]);
+    C_AVX512F_MAC(t1, t5, x1[3]); C_AVX512F_MAC(t2, t5, x1[4]); C_AVX512F_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t5, x1[1]); C_AVX512F_MAC(t1, x0[4], x1[2]);
+    C_AVX512F_MAC(t2, t5, x1[3]); C_AVX512F_MAC(t3, x0[4], x1[4]); C_AVX512F_MAC(t0, x3[0], x2[0]);
     C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t3, x3[0], x2[3]);
     C_AVX512F_MAC(t4, x3[0], x2[4]); C_AVX512F_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
     C_AVX512F_MAC(t2, t5, x2[1]); C_AVX512F_MAC(t3, x3[1], x2[2]); C_AVX512F_MAC(t4, t5, x2[3]);
@@ -10831,17 +10810,9 @@ C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_1_avx512f(c_avx512f *r, cons
     C_AVX512F_MAC(t0, t5, x2[1]); C_AVX512F_MAC(t1, x3[4], x2[2]); C_AVX512F_MAC(t2, t5, x2[3]);
     C_AVX512F_MAC(t3, x3[4], x2[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t5); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
@@ -10869,27 +10840,18 @@ C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_2_avx512f(c_avx512f *r, cons
     C_AVX512F_MAC(t0, t5, x3[1]); C_AVX512F_MAC(t1, x2[4], x3[2]); C_AVX512F_MAC(t2, t5, x3[3]);
     C_AVX512F_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t5); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2, t3, t4, t5;
+    c_avx512f t0, t1, t2, t3, t4;
 
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MAC(t1, x0[1], x1[0]);
-    t5 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t5, x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
-    C_AVX512F_MAC(t4, t5, x1[3]); C_AVX512F_MAC(t0, t5, x1[4]); C_AVX512F_MAC(t2, x0[2], x1[0]);
-    C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t5, x1[3]); C_AVX512F_MAC(t1, x0[2], x1[4]); C_AVX512F_MAC(t3, x0[3], x1[0]);
-    t5 = x0[3] + x0[3]; C_AVX512F_MAC(t4, t5, x1[1]); C_AVX512F_MAC(t0, t5, x1[2]);
-    C_AVX512F_MAC(t1, t5, x1[3]); C_AVX512F_MAC(t2, t5, x1[4]); C_AVX512F_MAC(t4, x0[4], x1[0]);
-    t5 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t5, x1[1]); C_AVX512F_MAC(t1, x0[4], x1[2]);
-    C_AVX512F_MAC(t2, t5, x1[3]); C_AVX512F_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
-    t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
-    t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -10904,56 +10866,49 @@ C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *
     C_AVX512F_MAC(t2, t1, x0[4]); C_AVX512F_MAC(t2, t6, x0[3]); C_AVX512F_MAC(t3, t6, t7);
     C_AVX512F_MAC(t4, x0[4], x0[4]); t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0];
     t3 = t4 + (t3 >> 26); t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1];
-    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0;
-    r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
-    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t3); C_AVX512F_PIN(t7); C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); r[0] = t0; r[1] = t3;
+    r[2] = t7; r[3] = t4; r[4] = t5;
 }
 
 C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
     c_avx512f t0, t1, t2, t3, t4, t5;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MUL(t3, x1[0], x0[3]); C_AVX512F_MUL(t4, x1[0], x0[4]); C_AVX512F_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t5, x0[1]); C_AVX512F_MAC(t3, x1[1], x0[2]);
-    C_AVX512F_MAC(t4, t5, x0[3]); C_AVX512F_MAC(t0, t5, x0[4]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    C_AVX512F_MAC(t3, x1[2], x0[1]); C_AVX512F_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t5, x0[3]); C_AVX512F_MAC(t1, x1[2], x0[4]); C_AVX512F_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX512F_MAC(t4, t5, x0[1]); C_AVX512F_MAC(t0, t5, x0[2]);
-    C_AVX512F_MAC(t1, t5, x0[3]); C_AVX512F_MAC(t2, t5, x0[4]); C_AVX512F_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t5, x0[1]); C_AVX512F_MAC(t1, x1[4], x0[2]);
-    C_AVX512F_MAC(t2, t5, x0[3]); C_AVX512F_MAC(t3, x1[4], x0[4]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t3, x3[0], x2[3]);
-    C_AVX512F_MAC(t4, x3[0], x2[4]); C_AVX512F_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
-    C_AVX512F_MAC(t2, t5, x2[1]); C_AVX512F_MAC(t3, x3[1], x2[2]); C_AVX512F_MAC(t4, t5, x2[3]);
-    C_AVX512F_MAC(t0, t5, x2[4]); C_AVX512F_MAC(t2, x3[2], x2[0]); C_AVX512F_MAC(t3, x3[2], x2[1]);
-    C_AVX512F_MAC(t4, x3[2], x2[2]); t5 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t5, x2[3]);
-    C_AVX512F_MAC(t1, x3[2], x2[4]); C_AVX512F_MAC(t3, x3[3], x2[0]); t5 = x3[3] + x3[3];
-    C_AVX512F_MAC(t4, t5, x2[1]); C_AVX512F_MAC(t0, t5, x2[2]); C_AVX512F_MAC(t1, t5, x2[3]);
-    C_AVX512F_MAC(t2, t5, x2[4]); C_AVX512F_MAC(t4, x3[4], x2[0]); t5 = x3[4] + x3[4];
-    C_AVX512F_MAC(t0, t5, x2[1]); C_AVX512F_MAC(t1, x3[4], x2[2]); C_AVX512F_MAC(t2, t5, x2[3]);
-    C_AVX512F_MAC(t3, x3[4], x2[4]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
-    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t3, x5[0], x4[3]); C_AVX512F_MAC(t4, x5[0], x4[4]);
-    C_AVX512F_MAC(t1, x5[1], x4[0]); t5 = x5[1] + x5[1]; C_AVX512F_MAC(t2, t5, x4[1]);
-    C_AVX512F_MAC(t3, x5[1], x4[2]); C_AVX512F_MAC(t4, t5, x4[3]); C_AVX512F_MAC(t0, t5, x4[4]);
-    C_AVX512F_MAC(t2, x5[2], x4[0]); C_AVX512F_MAC(t3, x5[2], x4[1]); C_AVX512F_MAC(t4, x5[2], x4[2]);
-    t5 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t5, x4[3]); C_AVX512F_MAC(t1, x5[2], x4[4]);
-    C_AVX512F_MAC(t3, x5[3], x4[0]); t5 = x5[3] + x5[3]; C_AVX512F_MAC(t4, t5, x4[1]);
-    C_AVX512F_MAC(t0, t5, x4[2]); C_AVX512F_MAC(t1, t5, x4[3]); C_AVX512F_MAC(t2, t5, x4[4]);
-    C_AVX512F_MAC(t4, x5[4], x4[0]); t5 = x5[4] + x5[4]; C_AVX512F_MAC(t0, t5, x4[1]);
-    C_AVX512F_MAC(t1, x5[4], x4[2]); C_AVX512F_MAC(t2, t5, x4[3]); C_AVX512F_MAC(t3, x5[4], x4[4]);
+    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
+    C_AVX512F_MUL(t3, x0[0], x1[3]); C_AVX512F_MUL(t4, x0[0], x1[4]); C_AVX512F_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t5, x1[1]); C_AVX512F_MAC(t3, x0[1], x1[2]);
+    C_AVX512F_MAC(t4, t5, x1[3]); C_AVX512F_MAC(t0, t5, x1[4]); C_AVX512F_MAC(t2, x0[2], x1[0]);
+    C_AVX512F_MAC(t3, x0[2], x1[1]); C_AVX512F_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX512F_MAC(t0, t5, x1[3]); C_AVX512F_MAC(t1, x0[2], x1[4]); C_AVX512F_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX512F_MAC(t4, t5, x1[1]); C_AVX512F_MAC(t0, t5, x1[2]);
+    C_AVX512F_MAC(t1, t5, x1[3]); C_AVX512F_MAC(t2, t5, x1[4]); C_AVX512F_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t5, x1[1]); C_AVX512F_MAC(t1, x0[4], x1[2]);
+    C_AVX512F_MAC(t2, t5, x1[3]); C_AVX512F_MAC(t3, x0[4], x1[4]); C_AVX512F_MAC(t0, x2[0], x3[0]);
+    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t3, x2[0], x3[3]);
+    C_AVX512F_MAC(t4, x2[0], x3[4]); C_AVX512F_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
+    C_AVX512F_MAC(t2, t5, x3[1]); C_AVX512F_MAC(t3, x2[1], x3[2]); C_AVX512F_MAC(t4, t5, x3[3]);
+    C_AVX512F_MAC(t0, t5, x3[4]); C_AVX512F_MAC(t2, x2[2], x3[0]); C_AVX512F_MAC(t3, x2[2], x3[1]);
+    C_AVX512F_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t5, x3[3]);
+    C_AVX512F_MAC(t1, x2[2], x3[4]); C_AVX512F_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
+    C_AVX512F_MAC(t4, t5, x3[1]); C_AVX512F_MAC(t0, t5, x3[2]); C_AVX512F_MAC(t1, t5, x3[3]);
+    C_AVX512F_MAC(t2, t5, x3[4]); C_AVX512F_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
+    C_AVX512F_MAC(t0, t5, x3[1]); C_AVX512F_MAC(t1, x2[4], x3[2]); C_AVX512F_MAC(t2, t5, x3[3]);
+    C_AVX512F_MAC(t3, x2[4], x3[4]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
+    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t3, x4[0], x5[3]); C_AVX512F_MAC(t4, x4[0], x5[4]);
+    C_AVX512F_MAC(t1, x4[1], x5[0]); t5 = x4[1] + x4[1]; C_AVX512F_MAC(t2, t5, x5[1]);
+    C_AVX512F_MAC(t3, x4[1], x5[2]); C_AVX512F_MAC(t4, t5, x5[3]); C_AVX512F_MAC(t0, t5, x5[4]);
+    C_AVX512F_MAC(t2, x4[2], x5[0]); C_AVX512F_MAC(t3, x4[2], x5[1]); C_AVX512F_MAC(t4, x4[2], x5[2]);
+    t5 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t5, x5[3]); C_AVX512F_MAC(t1, x4[2], x5[4]);
+    C_AVX512F_MAC(t3, x4[3], x5[0]); t5 = x4[3] + x4[3]; C_AVX512F_MAC(t4, t5, x5[1]);
+    C_AVX512F_MAC(t0, t5, x5[2]); C_AVX512F_MAC(t1, t5, x5[3]); C_AVX512F_MAC(t2, t5, x5[4]);
+    C_AVX512F_MAC(t4, x4[4], x5[0]); t5 = x4[4] + x4[4]; C_AVX512F_MAC(t0, t5, x5[1]);
+    C_AVX512F_MAC(t1, x4[4], x5[2]); C_AVX512F_MAC(t2, t5, x5[3]); C_AVX512F_MAC(t3, x4[4], x5[4]);
     t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26);
     t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3;
-    r[4] = t4;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
+    C_AVX512F_PIN(t5); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5;
+    r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
@@ -10967,6 +10922,15 @@ C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *
     t3 = ((x0[3] + (x1[3] + x1[3])) + x2[3]) - x3[3];
     t4 = ((x0[4] + (x1[4] + x1[4])) + x2[4]) - x3[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
+    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
+    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
@@ -10985,37 +10949,9 @@ C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx51
     C_AVX512F_MAC(t0, t5, x1[1]); C_AVX512F_MAC(t1, x0[4], x1[2]); C_AVX512F_MAC(t2, t5, x1[3]);
     C_AVX512F_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_add_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
-{
-    c_avx512f t0, t1, t2, t3, t4, t5;
-
-    t0 = x2[0]; C_AVX512F_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX512F_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_AVX512F_MAC(t2, x1[0], x0[2]); t3 = x2[3]; C_AVX512F_MAC(t3, x1[0], x0[3]);
-    t4 = x2[4]; C_AVX512F_MAC(t4, x1[0], x0[4]); C_AVX512F_MAC(t1, x1[1], x0[0]); t5 = x1[1] + x1[1];
-    C_AVX512F_MAC(t2, t5, x0[1]); C_AVX512F_MAC(t3, x1[1], x0[2]); C_AVX512F_MAC(t4, t5, x0[3]);
-    C_AVX512F_MAC(t0, t5, x0[4]); C_AVX512F_MAC(t2, x1[2], x0[0]); C_AVX512F_MAC(t3, x1[2], x0[1]);
-    C_AVX512F_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t5, x0[3]);
-    C_AVX512F_MAC(t1, x1[2], x0[4]); C_AVX512F_MAC(t3, x1[3], x0[0]); t5 = x1[3] + x1[3];
-    C_AVX512F_MAC(t4, t5, x0[1]); C_AVX512F_MAC(t0, t5, x0[2]); C_AVX512F_MAC(t1, t5, x0[3]);
-    C_AVX512F_MAC(t2, t5, x0[4]); C_AVX512F_MAC(t4, x1[4], x0[0]); t5 = x1[4] + x1[4];
-    C_AVX512F_MAC(t0, t5, x0[1]); C_AVX512F_MAC(t1, x1[4], x0[2]); C_AVX512F_MAC(t2, t5, x0[3]);
-    C_AVX512F_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
-    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
-    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX512F_PIN(t0);
+    C_AVX512F_PIN(t2); C_AVX512F_PIN(t5); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
@@ -11051,49 +10987,21 @@ C_ON_AVX512F C_INLINE void c_batch_sqr_mul_1_avx512f(c_avx512f *r, const c_avx51
     t6 = x0[3] + x0[3]; C_AVX512F_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t1, t7);
     C_AVX512F_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t6);
     C_AVX512F_MAC(t2, t1, x0[4]); C_AVX512F_MAC(t2, t6, x0[3]); C_AVX512F_MAC(t3, t6, t7);
-    C_AVX512F_MAC(t4, x0[4], x0[4]); C_AVX512F_MAC(t0, x2[0], x1[0]); C_AVX512F_MAC(t2, x2[0], x1[1]);
-    C_AVX512F_MAC(t3, x2[0], x1[2]); C_AVX512F_MAC(t4, x2[0], x1[3]); C_AVX512F_MAC(t5, x2[0], x1[4]);
-    C_AVX512F_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_AVX512F_MAC(t3, t7, x1[1]);
-    C_AVX512F_MAC(t4, x2[1], x1[2]); C_AVX512F_MAC(t5, t7, x1[3]); C_AVX512F_MAC(t0, t7, x1[4]);
-    C_AVX512F_MAC(t3, x2[2], x1[0]); C_AVX512F_MAC(t4, x2[2], x1[1]); C_AVX512F_MAC(t5, x2[2], x1[2]);
-    t7 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t7, x1[3]); C_AVX512F_MAC(t2, x2[2], x1[4]);
-    C_AVX512F_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_AVX512F_MAC(t5, t7, x1[1]);
-    C_AVX512F_MAC(t0, t7, x1[2]); C_AVX512F_MAC(t2, t7, x1[3]); C_AVX512F_MAC(t3, t7, x1[4]);
-    C_AVX512F_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_AVX512F_MAC(t0, t7, x1[1]);
-    C_AVX512F_MAC(t2, x2[4], x1[2]); C_AVX512F_MAC(t3, t7, x1[3]); C_AVX512F_MAC(t4, x2[4], x1[4]);
+    C_AVX512F_MAC(t4, x0[4], x0[4]); C_AVX512F_MAC(t0, x1[0], x2[0]); C_AVX512F_MAC(t2, x1[0], x2[1]);
+    C_AVX512F_MAC(t3, x1[0], x2[2]); C_AVX512F_MAC(t4, x1[0], x2[3]); C_AVX512F_MAC(t5, x1[0], x2[4]);
+    C_AVX512F_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_AVX512F_MAC(t3, t7, x2[1]);
+    C_AVX512F_MAC(t4, x1[1], x2[2]); C_AVX512F_MAC(t5, t7, x2[3]); C_AVX512F_MAC(t0, t7, x2[4]);
+    C_AVX512F_MAC(t3, x1[2], x2[0]); C_AVX512F_MAC(t4, x1[2], x2[1]); C_AVX512F_MAC(t5, x1[2], x2[2]);
+    t7 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t7, x2[3]); C_AVX512F_MAC(t2, x1[2], x2[4]);
+    C_AVX512F_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_AVX512F_MAC(t5, t7, x2[1]);
+    C_AVX512F_MAC(t0, t7, x2[2]); C_AVX512F_MAC(t2, t7, x2[3]); C_AVX512F_MAC(t3, t7, x2[4]);
+    C_AVX512F_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t7, x2[1]);
+    C_AVX512F_MAC(t2, x1[4], x2[2]); C_AVX512F_MAC(t3, t7, x2[3]); C_AVX512F_MAC(t4, x1[4], x2[4]);
     t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26);
     t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4;
-    r[4] = t5;
-}
-
-C_ON_AVX512F C_NOINLINE static void c_batch_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3, t4, t5;
-
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MUL(t3, x1[0], x0[3]); C_AVX512F_MUL(t4, x1[0], x0[4]); C_AVX512F_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t5, x0[1]); C_AVX512F_MAC(t3, x1[1], x0[2]);
-    C_AVX512F_MAC(t4, t5, x0[3]); C_AVX512F_MAC(t0, t5, x0[4]); C_AVX512F_MAC(t2, x1[2], x0[0]);
-    C_AVX512F_MAC(t3, x1[2], x0[1]); C_AVX512F_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t5, x0[3]); C_AVX512F_MAC(t1, x1[2], x0[4]); C_AVX512F_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX512F_MAC(t4, t5, x0[1]); C_AVX512F_MAC(t0, t5, x0[2]);
-    C_AVX512F_MAC(t1, t5, x0[3]); C_AVX512F_MAC(t2, t5, x0[4]); C_AVX512F_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t5, x0[1]); C_AVX512F_MAC(t1, x1[4], x0[2]);
-    C_AVX512F_MAC(t2, t5, x0[3]); C_AVX512F_MAC(t3, x1[4], x0[4]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t3, x2[0], x3[3]);
-    C_AVX512F_MAC(t4, x2[0], x3[4]); C_AVX512F_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
-    C_AVX512F_MAC(t2, t5, x3[1]); C_AVX512F_MAC(t3, x2[1], x3[2]); C_AVX512F_MAC(t4, t5, x3[3]);
-    C_AVX512F_MAC(t0, t5, x3[4]); C_AVX512F_MAC(t2, x2[2], x3[0]); C_AVX512F_MAC(t3, x2[2], x3[1]);
-    C_AVX512F_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t5, x3[3]);
-    C_AVX512F_MAC(t1, x2[2], x3[4]); C_AVX512F_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
-    C_AVX512F_MAC(t4, t5, x3[1]); C_AVX512F_MAC(t0, t5, x3[2]); C_AVX512F_MAC(t1, t5, x3[3]);
-    C_AVX512F_MAC(t2, t5, x3[4]); C_AVX512F_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
-    C_AVX512F_MAC(t0, t5, x3[1]); C_AVX512F_MAC(t1, x2[4], x3[2]); C_AVX512F_MAC(t2, t5, x3[3]);
-    C_AVX512F_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3);
+    C_AVX512F_PIN(t7); C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7;
+    r[3] = t4; r[4] = t5;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
@@ -11103,16 +11011,6 @@ C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *
     (void)K;
     t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
     t4 = x0[4] + x0[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
-    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
-    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX512F C_NOINLINE static void c_batch_sqr_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4)
@@ -11125,29 +11023,40 @@ C_ON_AVX512F C_NOINLINE static void c_batch_sqr_mul_mul_1_avx512f(c_avx512f *r, 
     t6 = x0[3] + x0[3]; C_AVX512F_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_AVX512F_MAC(t0, t1, t7);
     C_AVX512F_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t6);
     C_AVX512F_MAC(t2, t1, x0[4]); C_AVX512F_MAC(t2, t6, x0[3]); C_AVX512F_MAC(t3, t6, t7);
-    C_AVX512F_MAC(t4, x0[4], x0[4]); C_AVX512F_MAC(t0, x1[0], x2[0]); C_AVX512F_MAC(t2, x1[0], x2[1]);
-    C_AVX512F_MAC(t3, x1[0], x2[2]); C_AVX512F_MAC(t4, x1[0], x2[3]); C_AVX512F_MAC(t5, x1[0], x2[4]);
-    C_AVX512F_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_AVX512F_MAC(t3, t7, x2[1]);
-    C_AVX512F_MAC(t4, x1[1], x2[2]); C_AVX512F_MAC(t5, t7, x2[3]); C_AVX512F_MAC(t0, t7, x2[4]);
-    C_AVX512F_MAC(t3, x1[2], x2[0]); C_AVX512F_MAC(t4, x1[2], x2[1]); C_AVX512F_MAC(t5, x1[2], x2[2]);
-    t7 = x1[2] + x1[2]; C_AVX512F_MAC(t0, t7, x2[3]); C_AVX512F_MAC(t2, x1[2], x2[4]);
-    C_AVX512F_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_AVX512F_MAC(t5, t7, x2[1]);
-    C_AVX512F_MAC(t0, t7, x2[2]); C_AVX512F_MAC(t2, t7, x2[3]); C_AVX512F_MAC(t3, t7, x2[4]);
-    C_AVX512F_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_AVX512F_MAC(t0, t7, x2[1]);
-    C_AVX512F_MAC(t2, x1[4], x2[2]); C_AVX512F_MAC(t3, t7, x2[3]); C_AVX512F_MAC(t4, x1[4], x2[4]);
-    C_AVX512F_MAC(t0, x3[0], x4[0]); C_AVX512F_MAC(t2, x3[0], x4[1]); C_AVX512F_MAC(t3, x3[0], x4[2]);
-    C_AVX512F_MAC(t4, x3[0], x4[3]); C_AVX512F_MAC(t5, x3[0], x4[4]); C_AVX512F_MAC(t2, x3[1], x4[0]);
-    t7 = x3[1] + x3[1]; C_AVX512F_MAC(t3, t7, x4[1]); C_AVX512F_MAC(t4, x3[1], x4[2]);
-    C_AVX512F_MAC(t5, t7, x4[3]); C_AVX512F_MAC(t0, t7, x4[4]); C_AVX512F_MAC(t3, x3[2], x4[0]);
-    C_AVX512F_MAC(t4, x3[2], x4[1]); C_AVX512F_MAC(t5, x3[2], x4[2]); t7 = x3[2] + x3[2];
-    C_AVX512F_MAC(t0, t7, x4[3]); C_AVX512F_MAC(t2, x3[2], x4[4]); C_AVX512F_MAC(t4, x3[3], x4[0]);
-    t7 = x3[3] + x3[3]; C_AVX512F_MAC(t5, t7, x4[1]); C_AVX512F_MAC(t0, t7, x4[2]);
-    C_AVX512F_MAC(t2, t7, x4[3]); C_AVX512F_MAC(t3, t7, x4[4]); C_AVX512F_MAC(t5, x3[4], x4[0]);
-    t7 = x3[4] + x3[4]; C_AVX512F_MAC(t0, t7, x4[1]); C_AVX512F_MAC(t2, x3[4], x4[2]);
-    C_AVX512F_MAC(t3, t7, x4[3]); C_AVX512F_MAC(t4, x3[4], x4[4]); t2 = t2 + (t0 >> 26);
+    C_AVX512F_MAC(t4, x0[4], x0[4]); C_AVX512F_MAC(t0, x2[0], x1[0]); C_AVX512F_MAC(t2, x2[0], x1[1]);
+    C_AVX512F_MAC(t3, x2[0], x1[2]); C_AVX512F_MAC(t4, x2[0], x1[3]); C_AVX512F_MAC(t5, x2[0], x1[4]);
+    C_AVX512F_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_AVX512F_MAC(t3, t7, x1[1]);
+    C_AVX512F_MAC(t4, x2[1], x1[2]); C_AVX512F_MAC(t5, t7, x1[3]); C_AVX512F_MAC(t0, t7, x1[4]);
+    C_AVX512F_MAC(t3, x2[2], x1[0]); C_AVX512F_MAC(t4, x2[2], x1[1]); C_AVX512F_MAC(t5, x2[2], x1[2]);
+    t7 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t7, x1[3]); C_AVX512F_MAC(t2, x2[2], x1[4]);
+    C_AVX512F_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_AVX512F_MAC(t5, t7, x1[1]);
+    C_AVX512F_MAC(t0, t7, x1[2]); C_AVX512F_MAC(t2, t7, x1[3]); C_AVX512F_MAC(t3, t7, x1[4]);
+    C_AVX512F_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_AVX512F_MAC(t0, t7, x1[1]);
+    C_AVX512F_MAC(t2, x2[4], x1[2]); C_AVX512F_MAC(t3, t7, x1[3]); C_AVX512F_MAC(t4, x2[4], x1[4]);
+    C_AVX512F_MAC(t0, x4[0], x3[0]); C_AVX512F_MAC(t2, x4[0], x3[1]); C_AVX512F_MAC(t3, x4[0], x3[2]);
+    C_AVX512F_MAC(t4, x4[0], x3[3]); C_AVX512F_MAC(t5, x4[0], x3[4]); C_AVX512F_MAC(t2, x4[1], x3[0]);
+    t7 = x4[1] + x4[1]; C_AVX512F_MAC(t3, t7, x3[1]); C_AVX512F_MAC(t4, x4[1], x3[2]);
+    C_AVX512F_MAC(t5, t7, x3[3]); C_AVX512F_MAC(t0, t7, x3[4]); C_AVX512F_MAC(t3, x4[2], x3[0]);
+    C_AVX512F_MAC(t4, x4[2], x3[1]); C_AVX512F_MAC(t5, x4[2], x3[2]); t7 = x4[2] + x4[2];
+    C_AVX512F_MAC(t0, t7, x3[3]); C_AVX512F_MAC(t2, x4[2], x3[4]); C_AVX512F_MAC(t4, x4[3], x3[0]);
+    t7 = x4[3] + x4[3]; C_AVX512F_MAC(t5, t7, x3[1]); C_AVX512F_MAC(t0, t7, x3[2]);
+    C_AVX512F_MAC(t2, t7, x3[3]); C_AVX512F_MAC(t3, t7, x3[4]); C_AVX512F_MAC(t5, x4[4], x3[0]);
+    t7 = x4[4] + x4[4]; C_AVX512F_MAC(t0, t7, x3[1]); C_AVX512F_MAC(t2, x4[4], x3[2]);
+    C_AVX512F_MAC(t3, t7, x3[3]); C_AVX512F_MAC(t4, x4[4], x3[4]); t2 = t2 + (t0 >> 26);
     t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26); t4 = t3 & K[1];
     t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+    t3 = (t2 & K[1]) + (t3 >> 26); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3); C_AVX512F_PIN(t7);
+    C_AVX512F_PIN(t4); C_AVX512F_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
+    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
+    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 /* Of (a), in 10 instructions. Constant time. */
@@ -11177,21 +11086,21 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v9[5], v10[5], v11[5], v12[5], v13[5], v15[5], v18[5], *r = out;
+    c_avx512f v10[5], v11[5], v12[5], v13[5], v14[5], v16[5], v17[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v9, K, K + 3, a + 0, b + 0);
-    c_batch_sum_1_avx512f(v10, K, K + 3, a + 5, b + 5);
-    c_batch_sum_1_avx512f(v11, K, K + 3, b + 10, a + 10);
-    c_batch_sum_1_avx512f(v12, K, K + 3, b + 15, a + 15);
-    c_batch_mul_1_avx512f(v13, K, b + 5, v10);
-    c_batch_sum_1_avx512f(r + 5, K, K + 3, v9, v13);
-    c_batch_mul_1_avx512f(v15, K, b + 0, v10);
-    c_batch_mul_mul_1_avx512f(r + 15, K, v9, r + 5, v15, v10);
-    c_batch_sum_2_avx512f(v18, K, K + 8, v10);
-    c_batch_mul_mul_2_avx512f(r + 20, K, v9, v12, v18, v11);
-    c_batch_mul_2_avx512f(r + 0, K, r + 15, r + 20);
-    c_batch_sum_2_avx512f(r + 10, K, K + 3, v15);
+    c_batch_sum_1_avx512f(v10, K, K + 3, a + 0, b + 0);
+    c_batch_sum_1_avx512f(v11, K, K + 3, a + 5, b + 5);
+    c_batch_mul_1_avx512f(v12, K, b + 5, v11);
+    c_batch_mul_1_avx512f(v13, K, b + 0, v11);
+    c_batch_sum_2_avx512f(v14, K, K + 8, v11);
+    c_batch_sum_1_avx512f(r + 5, K, K + 3, v10, v12);
+    c_batch_sum_1_avx512f(v16, K, K + 3, b + 10, a + 10);
+    c_batch_sum_1_avx512f(v17, K, K + 3, b + 15, a + 15);
+    c_batch_mul_mul_1_avx512f(r + 20, K, v10, v17, v14, v16);
+    c_batch_mul_mul_2_avx512f(r + 15, K, v10, r + 5, v13, v11);
+    c_batch_sum_2_avx512f(r + 10, K, K + 3, v13);
+    c_batch_mul_1_avx512f(r + 0, K, r + 15, r + 20);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, e_1_13_, e_0_15_, res_18_, s1_21_; c_0, c_1, d_0, d_1), in
@@ -11201,40 +11110,40 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v8[5], v9[5], v10[5], v16[5], v17[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5],
-    v25[5], v26[5], v27[5], v28[5], v29[5], v30[5], v32[5], v33[5], v34[5], v35[5], v36[5], v38[5],
-    v39[5], v41[5], *r = out;
+    c_avx512f v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5], v26[5],
+    v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v33[5], v34[5], v35[5], v36[5], v37[5], v39[5],
+    v40[5], v41[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v8, K, K + 3, a + 5, c + 5);
-    c_batch_sum_1_avx512f(v9, K, K + 3, c + 10, a + 10);
-    c_batch_sum_1_avx512f(v10, K, K + 3, c + 15, a + 15);
-    c_batch_sum_2_avx512f(v16, K, K + 13, b + 10);
-    c_batch_mul_mul_1_avx512f(v17, K, v9, b + 5, v16, v10);
-    c_batch_mul_2_avx512f(v19, K, b + 15, b + 0);
-    c_batch_sqr_1_avx512f(v20, K, b + 20);
-    c_batch_mul_2_avx512f(v21, K, b + 0, v20);
-    c_batch_mul_2_avx512f(v22, K, v17, v19);
-    c_batch_mul_2_avx512f(v23, K, b + 15, v19);
-    c_batch_sqr_1_avx512f(v24, K, v23);
-    c_batch_sum_3_avx512f(v25, K, v8, v22);
-    c_batch_sum_3_avx512f(v26, K, a + 15, c + 15);
-    c_batch_sum_3_avx512f(v27, K, a + 5, c + 5);
-    c_batch_mul_mul_mul_1_avx512f(v28, K, v22, v25, v23, v26, v24, v27);
-    c_batch_sum_4_avx512f(v29, K, K + 3, v22, v8, v24);
-    c_batch_sum_1_avx512f(v30, K, K + 3, a + 0, v28);
-    c_batch_sum_1_avx512f(v32, K, K + 18, a + 5, v29);
-    c_batch_sum_1_avx512f(v33, K, K + 3, v29, v22);
-    c_batch_sum_2_avx512f(v34, K, K + 3, v22);
-    c_batch_mul_mul_1_avx512f(v35, K, v28, v32, v34, v30);
-    c_batch_mul_1_avx512f(v36, K, v32, v33);
-    c_batch_sum_1_avx512f(v38, K, K + 8, v36, v30);
-    c_batch_sum_2_avx512f(v39, K, K + 3, a + 10);
-    c_batch_mul_add_1_avx512f(r + 10, K, v21, v35, v39);
-    c_batch_sum_2_avx512f(v41, K, K + 3, a + 15);
-    c_batch_mul_add_2_avx512f(r + 15, K, v21, v38, v41);
-    c_batch_reduce_1_avx512f(r + 5, K, v29);
-    memmove(r + 0, v28, 5 * sizeof *r);
+    c_batch_sum_1_avx512f(v16, K, K + 3, a + 5, c + 5);
+    c_batch_sum_3_avx512f(v17, K, a + 5, c + 5);
+    c_batch_sum_1_avx512f(v18, K, K + 3, c + 10, a + 10);
+    c_batch_sum_2_avx512f(v19, K, K + 3, a + 10);
+    c_batch_sum_1_avx512f(v20, K, K + 3, c + 15, a + 15);
+    c_batch_sum_3_avx512f(v21, K, a + 15, c + 15);
+    c_batch_sum_2_avx512f(v22, K, K + 3, a + 15);
+    c_batch_sum_2_avx512f(v23, K, K + 13, b + 10);
+    c_batch_mul_mul_2_avx512f(v24, K, v18, b + 5, v23, v20);
+    c_batch_mul_1_avx512f(v25, K, b + 15, b + 0);
+    c_batch_sqr_1_avx512f(v26, K, b + 20);
+    c_batch_mul_1_avx512f(v27, K, v24, v25);
+    c_batch_mul_1_avx512f(v28, K, b + 15, v25);
+    c_batch_sum_3_avx512f(v29, K, v16, v27);
+    c_batch_sum_2_avx512f(v30, K, K + 3, v27);
+    c_batch_mul_1_avx512f(v31, K, b + 0, v26);
+    c_batch_sqr_1_avx512f(v32, K, v28);
+    c_batch_mul_mul_mul_1_avx512f(v33, K, v27, v29, v28, v21, v32, v17);
+    c_batch_sum_4_avx512f(v34, K, K + 3, v27, v16, v32);
+    c_batch_sum_1_avx512f(v35, K, K + 18, a + 5, v34);
+    c_batch_sum_1_avx512f(v36, K, K + 3, v34, v27);
+    c_batch_mul_1_avx512f(v37, K, v35, v36);
+    c_batch_reduce_1_avx512f(r + 5, K, v34);
+    c_batch_sum_1_avx512f(v39, K, K + 3, a + 0, v33);
+    c_batch_mul_mul_2_avx512f(v40, K, v33, v35, v30, v39);
+    c_batch_sum_1_avx512f(v41, K, K + 8, v37, v39);
+    c_batch_mul_add_1_avx512f(r + 15, K, v31, v41, v22);
+    c_batch_mul_add_1_avx512f(r + 10, K, v31, v40, v19);
+    memmove(r + 0, v33, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1), in 675 instructions. Constant time. */
@@ -11242,28 +11151,26 @@ C_ON_AVX512F C_UNUSED static void c_batch_dbl_before_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v4[5], v7[5], v10[5], v11[5], v12[5], v13[5], v14[5], v15[5], v16[5], v17[5], v19[5],
-    *r = out;
+    c_avx512f v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v17[5], v18[5], v19[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx512f(v4, K, a + 5);
-    c_batch_sum_5_avx512f(v7, K, K + 8, v4, K + 23, a + 0);
-    c_batch_sum_6_avx512f(v10, K, K + 3, a + 0, K + 23, v4);
-    c_batch_sum_2_avx512f(v11, K, K + 3, a + 5);
-    c_batch_sqr_mul_1_avx512f(v12, K, a + 15, v11, v10);
-    c_batch_sum_1_avx512f(v13, K, K + 3, K + 28, v12);
-    c_batch_mul_2_avx512f(v14, K, a + 5, a + 15);
-    c_batch_sum_1_avx512f(v15, K, K + 3, a + 10, v14);
-    c_batch_mul_2_avx512f(v16, K, a + 0, a + 15);
-    c_batch_mul_mul_3_avx512f(v17, K, a + 10, v15, a + 15, v16);
-    c_batch_sum_7_avx512f(r + 25, K, v17);
-    c_batch_sum_2_avx512f(v19, K, K + 3, a + 15);
-    c_batch_mul_mul_1_avx512f(r + 30, K, a + 10, v7, v19, v13);
+    c_batch_sqr_1_avx512f(v8, K, a + 5);
+    c_batch_sum_2_avx512f(v9, K, K + 3, a + 5);
+    c_batch_mul_1_avx512f(v10, K, a + 5, a + 15);
+    c_batch_mul_1_avx512f(v11, K, a + 0, a + 15);
+    c_batch_sum_5_avx512f(r + 5, K, K + 8, v8, K + 23, a + 0);
+    c_batch_sum_6_avx512f(v13, K, K + 3, a + 0, K + 23, v8);
+    c_batch_sqr_mul_1_avx512f(v14, K, a + 15, v9, v13);
+    c_batch_sum_2_avx512f(v15, K, K + 3, a + 15);
+    c_batch_sum_2_avx512f(r + 20, K, K + 3, v11);
+    c_batch_sum_1_avx512f(v17, K, K + 3, a + 10, v10);
+    c_batch_mul_mul_2_avx512f(v18, K, a + 10, v17, a + 15, v11);
+    c_batch_sum_1_avx512f(v19, K, K + 3, K + 28, v14);
+    c_batch_mul_mul_2_avx512f(r + 30, K, a + 10, r + 5, v15, v19);
+    c_batch_sum_7_avx512f(r + 25, K, v18);
     c_batch_mul_1_avx512f(r + 0, K, r + 30, r + 25);
-    c_batch_sum_2_avx512f(r + 20, K, K + 3, v16);
-    memmove(r + 5, v7, 5 * sizeof *r);
-    memmove(r + 10, v13, 5 * sizeof *r);
-    memmove(r + 15, v15, 5 * sizeof *r);
+    memmove(r + 10, v19, 5 * sizeof *r);
+    memmove(r + 15, v17, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, w1_10_, w0_17_, e_1_19_, e_0_21_, res_25_, s1_28_), in 1073
@@ -11273,35 +11180,35 @@ C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx512f *K = c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v11[5], v12[5], v14[5], v15[5], v16[5], v17[5], v18[5], v19[5], v21[5], v22[5], v23[5],
-    v24[5], v25[5], v27[5], v28[5], v29[5], v30[5], v31[5], v33[5], v34[5], v36[5], *r = out;
+    c_avx512f v15[5], v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5],
+    v26[5], v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v34[5], v35[5], v36[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_avx512f(v11, K, K + 13, b + 20);
-    c_batch_mul_mul_1_avx512f(v12, K, b + 10, b + 15, v11, b + 5);
-    c_batch_mul_1_avx512f(v14, K, b + 0, b + 25);
-    c_batch_sqr_1_avx512f(v15, K, b + 30);
-    c_batch_mul_2_avx512f(v16, K, b + 0, v15);
-    c_batch_mul_2_avx512f(v17, K, v12, v14);
-    c_batch_mul_1_avx512f(v18, K, v14, b + 25);
-    c_batch_sqr_1_avx512f(v19, K, v18);
-    c_batch_sum_8_avx512f(v21, K, K + 3, v17, v19);
-    c_batch_sum_7_avx512f(v22, K, a + 15);
-    c_batch_sum_7_avx512f(v23, K, a + 5);
-    c_batch_sqr_mul_mul_1_avx512f(v24, K, v17, v22, v18, v23, v19);
-    c_batch_sum_1_avx512f(v25, K, K + 3, a + 0, v24);
-    c_batch_sum_1_avx512f(v27, K, K + 33, a + 5, v21);
-    c_batch_sum_1_avx512f(v28, K, K + 3, v21, v17);
-    c_batch_sum_2_avx512f(v29, K, K + 3, v17);
-    c_batch_mul_mul_1_avx512f(v30, K, v24, v27, v29, v25);
-    c_batch_mul_1_avx512f(v31, K, v27, v28);
-    c_batch_sum_1_avx512f(v33, K, K + 8, v31, v25);
-    c_batch_sum_2_avx512f(v34, K, K + 3, a + 10);
-    c_batch_mul_add_1_avx512f(r + 10, K, v16, v30, v34);
-    c_batch_sum_2_avx512f(v36, K, K + 3, a + 15);
-    c_batch_mul_add_2_avx512f(r + 15, K, v16, v33, v36);
-    c_batch_reduce_1_avx512f(r + 5, K, v21);
-    memmove(r + 0, v24, 5 * sizeof *r);
+    c_batch_sum_2_avx512f(v15, K, K + 13, b + 20);
+    c_batch_mul_mul_2_avx512f(v16, K, b + 10, b + 15, v15, b + 5);
+    c_batch_mul_1_avx512f(v17, K, b + 0, b + 25);
+    c_batch_sqr_1_avx512f(v18, K, b + 30);
+    c_batch_mul_1_avx512f(v19, K, v16, v17);
+    c_batch_mul_1_avx512f(v20, K, v17, b + 25);
+    c_batch_sum_2_avx512f(v21, K, K + 3, v19);
+    c_batch_mul_1_avx512f(v22, K, b + 0, v18);
+    c_batch_sqr_1_avx512f(v23, K, v20);
+    c_batch_sum_7_avx512f(v24, K, a + 15);
+    c_batch_sum_2_avx512f(v25, K, K + 3, a + 15);
+    c_batch_sum_7_avx512f(v26, K, a + 5);
+    c_batch_sum_2_avx512f(v27, K, K + 3, a + 10);
+    c_batch_sqr_mul_mul_1_avx512f(v28, K, v19, v24, v20, v26, v23);
+    c_batch_sum_8_avx512f(v29, K, K + 3, v19, v23);
+    c_batch_sum_1_avx512f(v30, K, K + 33, a + 5, v29);
+    c_batch_sum_1_avx512f(v31, K, K + 3, v29, v19);
+    c_batch_mul_1_avx512f(v32, K, v30, v31);
+    c_batch_reduce_1_avx512f(r + 5, K, v29);
+    c_batch_sum_1_avx512f(v34, K, K + 3, a + 0, v28);
+    c_batch_mul_mul_2_avx512f(v35, K, v28, v30, v21, v34);
+    c_batch_sum_1_avx512f(v36, K, K + 8, v32, v34);
+    c_batch_mul_add_1_avx512f(r + 15, K, v22, v36, v25);
+    c_batch_mul_add_1_avx512f(r + 10, K, v22, v35, v27);
+    memmove(r + 0, v28, 5 * sizeof *r);
 }
 
 /* Of (a; b), in 67 instructions. Constant time. */
@@ -11312,7 +11219,7 @@ C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
     c_avx512f *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_avx512f(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_avx512f(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -11391,8 +11298,16 @@ typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
 #define C_AVX2_ALL(x) {x, x, x, x}
 #define C_AVX2_ZERO ((c_avx2){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX2_PIN(x) __asm__ volatile("" : "+x"(x))
+#else
+#define C_AVX2_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX2
+#define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
 #define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
 
@@ -11403,11 +11318,12 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
 }
 #else
 #define C_ON_AVX2 __attribute__((target("avx2")))
-#define C_AVX2_FACTORS(x, y) "x"(x), "x" C_LANES_OR_MEMORY(y)
-#define C_AVX2_MUL(r, x, y) \
-    __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
-#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; \
-    __asm__("vpmuludq %3, %2, %1\n\tvpaddq %1, %0, %0" : "+x"(r), "=x"(spare) : C_AVX2_FACTORS(x, y)); } while (0)
+#define C_AVX2_SELECT(r, x, y, mask) \
+    __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
+#define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
+    C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
 #endif
 
 static const c_avx2 c_batch_literals_avx2[] = {
@@ -11457,35 +11373,45 @@ C_ON_AVX2 C_INLINE void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_a
 {
     c_avx2 t0, t1, t2, t3, t4, t5;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MUL(t3, x1[0], x0[3]); C_AVX2_MUL(t4, x1[0], x0[4]); C_AVX2_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX2_MAC(t2, t5, x0[1]); C_AVX2_MAC(t3, x1[1], x0[2]);
-    C_AVX2_MAC(t4, t5, x0[3]); C_AVX2_MAC(t0, t5, x0[4]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    C_AVX2_MAC(t3, x1[2], x0[1]); C_AVX2_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t5, x0[3]); C_AVX2_MAC(t1, x1[2], x0[4]); C_AVX2_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX2_MAC(t4, t5, x0[1]); C_AVX2_MAC(t0, t5, x0[2]);
-    C_AVX2_MAC(t1, t5, x0[3]); C_AVX2_MAC(t2, t5, x0[4]); C_AVX2_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX2_MAC(t0, t5, x0[1]); C_AVX2_MAC(t1, x1[4], x0[2]);
-    C_AVX2_MAC(t2, t5, x0[3]); C_AVX2_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26);
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX2_MAC(t2, t5, x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
+    C_AVX2_MAC(t4, t5, x1[3]); C_AVX2_MAC(t0, t5, x1[4]); C_AVX2_MAC(t2, x0[2], x1[0]);
+    C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t5, x1[3]); C_AVX2_MAC(t1, x0[2], x1[4]); C_AVX2_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX2_MAC(t4, t5, x1[1]); C_AVX2_MAC(t0, t5, x1[2]);
+    C_AVX2_MAC(t1, t5, x1[3]); C_AVX2_MAC(t2, t5, x1[4]); C_AVX2_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX2_MAC(t0, t5, x1[1]); C_AVX2_MAC(t1, x0[4], x1[2]);
+    C_AVX2_MAC(t2, t5, x1[3]); C_AVX2_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
     t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
     t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t1 & K[1]) + (t2 >> 26); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t5);
+    C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
     c_avx2 t0, t1, t2, t3, t4, t5;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MUL(t3, x1[0], x0[3]); C_AVX2_MUL(t4, x1[0], x0[4]); C_AVX2_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX2_MAC(t2, t5, x0[1]); C_AVX2_MAC(t3, x1[1], x0[2]);
-    C_AVX2_MAC(t4, t5, x0[3]); C_AVX2_MAC(t0, t5, x0[4]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    C_AVX2_MAC(t3, x1[2], x0[1]); C_AVX2_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t5, x0[3]); C_AVX2_MAC(t1, x1[2], x0[4]); C_AVX2_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX2_MAC(t4, t5, x0[1]); C_AVX2_MAC(t0, t5, x0[2]);
-    C_AVX2_MAC(t1, t5, x0[3]); C_AVX2_MAC(t2, t5, x0[4]); C_AVX2_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX2_MAC(t0, t5, x0[1]); C_AVX2_MAC(t1, x1[4], x0[2]);
-    C_AVX2_MAC(t2, t5, x0[3]); C_AVX2_MAC(t3, x1[4], x0[4]); C_AVX2_MAC(t0, x3[0], x2[0]);
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX2_MAC(t2, t5, x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
+    C_AVX2_MAC(t4, t5, x1[3]); C_AVX2_MAC(t0, t5, x1[4]); C_AVX2_MAC(t2, x0[2], x1[0]);
+    C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t5, x1[3]); C_AVX2_MAC(t1, x0[2], x1[4]); C_AVX2_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX2_MAC(t4, t5, x1[1]); C_AVX2_MAC(t0, t5, x1[2]);
+    C_AVX2_MAC(t1, t5, x1[3]); C_AVX2_MAC(t2, t5, x1[4]); C_AVX2_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX2_MAC(t0, t5, x1[1]); C_AVX2_MAC(t1, x0[4], x1[2]);
+    C_AVX2_MAC(t2, t5, x1[3]); C_AVX2_MAC(t3, x0[4], x1[4]); C_AVX2_MAC(t0, x3[0], x2[0]);
     C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t3, x3[0], x2[3]);
     C_AVX2_MAC(t4, x3[0], x2[4]); C_AVX2_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
     C_AVX2_MAC(t2, t5, x2[1]); C_AVX2_MAC(t3, x3[1], x2[2]); C_AVX2_MAC(t4, t5, x2[3]);
@@ -11497,17 +11423,9 @@ C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 
     C_AVX2_MAC(t0, t5, x2[1]); C_AVX2_MAC(t1, x3[4], x2[2]); C_AVX2_MAC(t2, t5, x2[3]);
     C_AVX2_MAC(t3, x3[4], x2[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t5); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
@@ -11535,27 +11453,18 @@ C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 
     C_AVX2_MAC(t0, t5, x3[1]); C_AVX2_MAC(t1, x2[4], x3[2]); C_AVX2_MAC(t2, t5, x3[3]);
     C_AVX2_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t5); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2, t3, t4, t5;
+    c_avx2 t0, t1, t2, t3, t4;
 
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MAC(t1, x0[1], x1[0]);
-    t5 = x0[1] + x0[1]; C_AVX2_MAC(t2, t5, x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
-    C_AVX2_MAC(t4, t5, x1[3]); C_AVX2_MAC(t0, t5, x1[4]); C_AVX2_MAC(t2, x0[2], x1[0]);
-    C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t5, x1[3]); C_AVX2_MAC(t1, x0[2], x1[4]); C_AVX2_MAC(t3, x0[3], x1[0]);
-    t5 = x0[3] + x0[3]; C_AVX2_MAC(t4, t5, x1[1]); C_AVX2_MAC(t0, t5, x1[2]);
-    C_AVX2_MAC(t1, t5, x1[3]); C_AVX2_MAC(t2, t5, x1[4]); C_AVX2_MAC(t4, x0[4], x1[0]);
-    t5 = x0[4] + x0[4]; C_AVX2_MAC(t0, t5, x1[1]); C_AVX2_MAC(t1, x0[4], x1[2]);
-    C_AVX2_MAC(t2, t5, x1[3]); C_AVX2_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
-    t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
-    t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -11570,56 +11479,49 @@ C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     C_AVX2_MAC(t2, t1, x0[4]); C_AVX2_MAC(t2, t6, x0[3]); C_AVX2_MAC(t3, t6, t7);
     C_AVX2_MAC(t4, x0[4], x0[4]); t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0];
     t3 = t4 + (t3 >> 26); t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1];
-    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0;
-    r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
-    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t3); C_AVX2_PIN(t7); C_AVX2_PIN(t4); C_AVX2_PIN(t5); r[0] = t0; r[1] = t3;
+    r[2] = t7; r[3] = t4; r[4] = t5;
 }
 
 C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
     c_avx2 t0, t1, t2, t3, t4, t5;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MUL(t3, x1[0], x0[3]); C_AVX2_MUL(t4, x1[0], x0[4]); C_AVX2_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX2_MAC(t2, t5, x0[1]); C_AVX2_MAC(t3, x1[1], x0[2]);
-    C_AVX2_MAC(t4, t5, x0[3]); C_AVX2_MAC(t0, t5, x0[4]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    C_AVX2_MAC(t3, x1[2], x0[1]); C_AVX2_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t5, x0[3]); C_AVX2_MAC(t1, x1[2], x0[4]); C_AVX2_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX2_MAC(t4, t5, x0[1]); C_AVX2_MAC(t0, t5, x0[2]);
-    C_AVX2_MAC(t1, t5, x0[3]); C_AVX2_MAC(t2, t5, x0[4]); C_AVX2_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX2_MAC(t0, t5, x0[1]); C_AVX2_MAC(t1, x1[4], x0[2]);
-    C_AVX2_MAC(t2, t5, x0[3]); C_AVX2_MAC(t3, x1[4], x0[4]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t3, x3[0], x2[3]);
-    C_AVX2_MAC(t4, x3[0], x2[4]); C_AVX2_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
-    C_AVX2_MAC(t2, t5, x2[1]); C_AVX2_MAC(t3, x3[1], x2[2]); C_AVX2_MAC(t4, t5, x2[3]);
-    C_AVX2_MAC(t0, t5, x2[4]); C_AVX2_MAC(t2, x3[2], x2[0]); C_AVX2_MAC(t3, x3[2], x2[1]);
-    C_AVX2_MAC(t4, x3[2], x2[2]); t5 = x3[2] + x3[2]; C_AVX2_MAC(t0, t5, x2[3]);
-    C_AVX2_MAC(t1, x3[2], x2[4]); C_AVX2_MAC(t3, x3[3], x2[0]); t5 = x3[3] + x3[3];
-    C_AVX2_MAC(t4, t5, x2[1]); C_AVX2_MAC(t0, t5, x2[2]); C_AVX2_MAC(t1, t5, x2[3]);
-    C_AVX2_MAC(t2, t5, x2[4]); C_AVX2_MAC(t4, x3[4], x2[0]); t5 = x3[4] + x3[4];
-    C_AVX2_MAC(t0, t5, x2[1]); C_AVX2_MAC(t1, x3[4], x2[2]); C_AVX2_MAC(t2, t5, x2[3]);
-    C_AVX2_MAC(t3, x3[4], x2[4]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
-    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t3, x5[0], x4[3]); C_AVX2_MAC(t4, x5[0], x4[4]);
-    C_AVX2_MAC(t1, x5[1], x4[0]); t5 = x5[1] + x5[1]; C_AVX2_MAC(t2, t5, x4[1]);
-    C_AVX2_MAC(t3, x5[1], x4[2]); C_AVX2_MAC(t4, t5, x4[3]); C_AVX2_MAC(t0, t5, x4[4]);
-    C_AVX2_MAC(t2, x5[2], x4[0]); C_AVX2_MAC(t3, x5[2], x4[1]); C_AVX2_MAC(t4, x5[2], x4[2]);
-    t5 = x5[2] + x5[2]; C_AVX2_MAC(t0, t5, x4[3]); C_AVX2_MAC(t1, x5[2], x4[4]);
-    C_AVX2_MAC(t3, x5[3], x4[0]); t5 = x5[3] + x5[3]; C_AVX2_MAC(t4, t5, x4[1]);
-    C_AVX2_MAC(t0, t5, x4[2]); C_AVX2_MAC(t1, t5, x4[3]); C_AVX2_MAC(t2, t5, x4[4]);
-    C_AVX2_MAC(t4, x5[4], x4[0]); t5 = x5[4] + x5[4]; C_AVX2_MAC(t0, t5, x4[1]);
-    C_AVX2_MAC(t1, x5[4], x4[2]); C_AVX2_MAC(t2, t5, x4[3]); C_AVX2_MAC(t3, x5[4], x4[4]);
+    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
+    C_AVX2_MUL(t3, x0[0], x1[3]); C_AVX2_MUL(t4, x0[0], x1[4]); C_AVX2_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_AVX2_MAC(t2, t5, x1[1]); C_AVX2_MAC(t3, x0[1], x1[2]);
+    C_AVX2_MAC(t4, t5, x1[3]); C_AVX2_MAC(t0, t5, x1[4]); C_AVX2_MAC(t2, x0[2], x1[0]);
+    C_AVX2_MAC(t3, x0[2], x1[1]); C_AVX2_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_AVX2_MAC(t0, t5, x1[3]); C_AVX2_MAC(t1, x0[2], x1[4]); C_AVX2_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_AVX2_MAC(t4, t5, x1[1]); C_AVX2_MAC(t0, t5, x1[2]);
+    C_AVX2_MAC(t1, t5, x1[3]); C_AVX2_MAC(t2, t5, x1[4]); C_AVX2_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_AVX2_MAC(t0, t5, x1[1]); C_AVX2_MAC(t1, x0[4], x1[2]);
+    C_AVX2_MAC(t2, t5, x1[3]); C_AVX2_MAC(t3, x0[4], x1[4]); C_AVX2_MAC(t0, x2[0], x3[0]);
+    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t3, x2[0], x3[3]);
+    C_AVX2_MAC(t4, x2[0], x3[4]); C_AVX2_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
+    C_AVX2_MAC(t2, t5, x3[1]); C_AVX2_MAC(t3, x2[1], x3[2]); C_AVX2_MAC(t4, t5, x3[3]);
+    C_AVX2_MAC(t0, t5, x3[4]); C_AVX2_MAC(t2, x2[2], x3[0]); C_AVX2_MAC(t3, x2[2], x3[1]);
+    C_AVX2_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_AVX2_MAC(t0, t5, x3[3]);
+    C_AVX2_MAC(t1, x2[2], x3[4]); C_AVX2_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
+    C_AVX2_MAC(t4, t5, x3[1]); C_AVX2_MAC(t0, t5, x3[2]); C_AVX2_MAC(t1, t5, x3[3]);
+    C_AVX2_MAC(t2, t5, x3[4]); C_AVX2_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
+    C_AVX2_MAC(t0, t5, x3[1]); C_AVX2_MAC(t1, x2[4], x3[2]); C_AVX2_MAC(t2, t5, x3[3]);
+    C_AVX2_MAC(t3, x2[4], x3[4]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
+    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t3, x4[0], x5[3]); C_AVX2_MAC(t4, x4[0], x5[4]);
+    C_AVX2_MAC(t1, x4[1], x5[0]); t5 = x4[1] + x4[1]; C_AVX2_MAC(t2, t5, x5[1]);
+    C_AVX2_MAC(t3, x4[1], x5[2]); C_AVX2_MAC(t4, t5, x5[3]); C_AVX2_MAC(t0, t5, x5[4]);
+    C_AVX2_MAC(t2, x4[2], x5[0]); C_AVX2_MAC(t3, x4[2], x5[1]); C_AVX2_MAC(t4, x4[2], x5[2]);
+    t5 = x4[2] + x4[2]; C_AVX2_MAC(t0, t5, x5[3]); C_AVX2_MAC(t1, x4[2], x5[4]);
+    C_AVX2_MAC(t3, x4[3], x5[0]); t5 = x4[3] + x4[3]; C_AVX2_MAC(t4, t5, x5[1]);
+    C_AVX2_MAC(t0, t5, x5[2]); C_AVX2_MAC(t1, t5, x5[3]); C_AVX2_MAC(t2, t5, x5[4]);
+    C_AVX2_MAC(t4, x4[4], x5[0]); t5 = x4[4] + x4[4]; C_AVX2_MAC(t0, t5, x5[1]);
+    C_AVX2_MAC(t1, x4[4], x5[2]); C_AVX2_MAC(t2, t5, x5[3]); C_AVX2_MAC(t3, x4[4], x5[4]);
     t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26);
     t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3;
-    r[4] = t4;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
+    C_AVX2_PIN(t5); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5;
+    r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
@@ -11633,6 +11535,15 @@ C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     t3 = ((x0[3] + (x1[3] + x1[3])) + x2[3]) - x3[3];
     t4 = ((x0[4] + (x1[4] + x1[4])) + x2[4]) - x3[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
+    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
+    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
@@ -11651,37 +11562,9 @@ C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const
     C_AVX2_MAC(t0, t5, x1[1]); C_AVX2_MAC(t1, x0[4], x1[2]); C_AVX2_MAC(t2, t5, x1[3]);
     C_AVX2_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_add_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
-{
-    c_avx2 t0, t1, t2, t3, t4, t5;
-
-    t0 = x2[0]; C_AVX2_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_AVX2_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_AVX2_MAC(t2, x1[0], x0[2]); t3 = x2[3]; C_AVX2_MAC(t3, x1[0], x0[3]);
-    t4 = x2[4]; C_AVX2_MAC(t4, x1[0], x0[4]); C_AVX2_MAC(t1, x1[1], x0[0]); t5 = x1[1] + x1[1];
-    C_AVX2_MAC(t2, t5, x0[1]); C_AVX2_MAC(t3, x1[1], x0[2]); C_AVX2_MAC(t4, t5, x0[3]);
-    C_AVX2_MAC(t0, t5, x0[4]); C_AVX2_MAC(t2, x1[2], x0[0]); C_AVX2_MAC(t3, x1[2], x0[1]);
-    C_AVX2_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2]; C_AVX2_MAC(t0, t5, x0[3]);
-    C_AVX2_MAC(t1, x1[2], x0[4]); C_AVX2_MAC(t3, x1[3], x0[0]); t5 = x1[3] + x1[3];
-    C_AVX2_MAC(t4, t5, x0[1]); C_AVX2_MAC(t0, t5, x0[2]); C_AVX2_MAC(t1, t5, x0[3]);
-    C_AVX2_MAC(t2, t5, x0[4]); C_AVX2_MAC(t4, x1[4], x0[0]); t5 = x1[4] + x1[4];
-    C_AVX2_MAC(t0, t5, x0[1]); C_AVX2_MAC(t1, x1[4], x0[2]); C_AVX2_MAC(t2, t5, x0[3]);
-    C_AVX2_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
-    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
-    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_AVX2_PIN(t0);
+    C_AVX2_PIN(t2); C_AVX2_PIN(t5); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
@@ -11717,49 +11600,21 @@ C_ON_AVX2 C_INLINE void c_batch_sqr_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const
     t6 = x0[3] + x0[3]; C_AVX2_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_AVX2_MAC(t0, t1, t7);
     C_AVX2_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t6);
     C_AVX2_MAC(t2, t1, x0[4]); C_AVX2_MAC(t2, t6, x0[3]); C_AVX2_MAC(t3, t6, t7);
-    C_AVX2_MAC(t4, x0[4], x0[4]); C_AVX2_MAC(t0, x2[0], x1[0]); C_AVX2_MAC(t2, x2[0], x1[1]);
-    C_AVX2_MAC(t3, x2[0], x1[2]); C_AVX2_MAC(t4, x2[0], x1[3]); C_AVX2_MAC(t5, x2[0], x1[4]);
-    C_AVX2_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_AVX2_MAC(t3, t7, x1[1]);
-    C_AVX2_MAC(t4, x2[1], x1[2]); C_AVX2_MAC(t5, t7, x1[3]); C_AVX2_MAC(t0, t7, x1[4]);
-    C_AVX2_MAC(t3, x2[2], x1[0]); C_AVX2_MAC(t4, x2[2], x1[1]); C_AVX2_MAC(t5, x2[2], x1[2]);
-    t7 = x2[2] + x2[2]; C_AVX2_MAC(t0, t7, x1[3]); C_AVX2_MAC(t2, x2[2], x1[4]);
-    C_AVX2_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_AVX2_MAC(t5, t7, x1[1]);
-    C_AVX2_MAC(t0, t7, x1[2]); C_AVX2_MAC(t2, t7, x1[3]); C_AVX2_MAC(t3, t7, x1[4]);
-    C_AVX2_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_AVX2_MAC(t0, t7, x1[1]);
-    C_AVX2_MAC(t2, x2[4], x1[2]); C_AVX2_MAC(t3, t7, x1[3]); C_AVX2_MAC(t4, x2[4], x1[4]);
+    C_AVX2_MAC(t4, x0[4], x0[4]); C_AVX2_MAC(t0, x1[0], x2[0]); C_AVX2_MAC(t2, x1[0], x2[1]);
+    C_AVX2_MAC(t3, x1[0], x2[2]); C_AVX2_MAC(t4, x1[0], x2[3]); C_AVX2_MAC(t5, x1[0], x2[4]);
+    C_AVX2_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_AVX2_MAC(t3, t7, x2[1]);
+    C_AVX2_MAC(t4, x1[1], x2[2]); C_AVX2_MAC(t5, t7, x2[3]); C_AVX2_MAC(t0, t7, x2[4]);
+    C_AVX2_MAC(t3, x1[2], x2[0]); C_AVX2_MAC(t4, x1[2], x2[1]); C_AVX2_MAC(t5, x1[2], x2[2]);
+    t7 = x1[2] + x1[2]; C_AVX2_MAC(t0, t7, x2[3]); C_AVX2_MAC(t2, x1[2], x2[4]);
+    C_AVX2_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_AVX2_MAC(t5, t7, x2[1]);
+    C_AVX2_MAC(t0, t7, x2[2]); C_AVX2_MAC(t2, t7, x2[3]); C_AVX2_MAC(t3, t7, x2[4]);
+    C_AVX2_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_AVX2_MAC(t0, t7, x2[1]);
+    C_AVX2_MAC(t2, x1[4], x2[2]); C_AVX2_MAC(t3, t7, x2[3]); C_AVX2_MAC(t4, x1[4], x2[4]);
     t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26);
     t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4;
-    r[4] = t5;
-}
-
-C_ON_AVX2 C_NOINLINE static void c_batch_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3, t4, t5;
-
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MUL(t3, x1[0], x0[3]); C_AVX2_MUL(t4, x1[0], x0[4]); C_AVX2_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_AVX2_MAC(t2, t5, x0[1]); C_AVX2_MAC(t3, x1[1], x0[2]);
-    C_AVX2_MAC(t4, t5, x0[3]); C_AVX2_MAC(t0, t5, x0[4]); C_AVX2_MAC(t2, x1[2], x0[0]);
-    C_AVX2_MAC(t3, x1[2], x0[1]); C_AVX2_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t5, x0[3]); C_AVX2_MAC(t1, x1[2], x0[4]); C_AVX2_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_AVX2_MAC(t4, t5, x0[1]); C_AVX2_MAC(t0, t5, x0[2]);
-    C_AVX2_MAC(t1, t5, x0[3]); C_AVX2_MAC(t2, t5, x0[4]); C_AVX2_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_AVX2_MAC(t0, t5, x0[1]); C_AVX2_MAC(t1, x1[4], x0[2]);
-    C_AVX2_MAC(t2, t5, x0[3]); C_AVX2_MAC(t3, x1[4], x0[4]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t3, x2[0], x3[3]);
-    C_AVX2_MAC(t4, x2[0], x3[4]); C_AVX2_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
-    C_AVX2_MAC(t2, t5, x3[1]); C_AVX2_MAC(t3, x2[1], x3[2]); C_AVX2_MAC(t4, t5, x3[3]);
-    C_AVX2_MAC(t0, t5, x3[4]); C_AVX2_MAC(t2, x2[2], x3[0]); C_AVX2_MAC(t3, x2[2], x3[1]);
-    C_AVX2_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_AVX2_MAC(t0, t5, x3[3]);
-    C_AVX2_MAC(t1, x2[2], x3[4]); C_AVX2_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
-    C_AVX2_MAC(t4, t5, x3[1]); C_AVX2_MAC(t0, t5, x3[2]); C_AVX2_MAC(t1, t5, x3[3]);
-    C_AVX2_MAC(t2, t5, x3[4]); C_AVX2_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
-    C_AVX2_MAC(t0, t5, x3[1]); C_AVX2_MAC(t1, x2[4], x3[2]); C_AVX2_MAC(t2, t5, x3[3]);
-    C_AVX2_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_AVX2_PIN(t0); C_AVX2_PIN(t3);
+    C_AVX2_PIN(t7); C_AVX2_PIN(t4); C_AVX2_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7;
+    r[3] = t4; r[4] = t5;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
@@ -11769,16 +11624,6 @@ C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_a
     (void)K;
     t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
     t4 = x0[4] + x0[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
-    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
-    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_AVX2 C_NOINLINE static void c_batch_sqr_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4)
@@ -11791,29 +11636,40 @@ C_ON_AVX2 C_NOINLINE static void c_batch_sqr_mul_mul_1_avx2(c_avx2 *r, const c_a
     t6 = x0[3] + x0[3]; C_AVX2_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_AVX2_MAC(t0, t1, t7);
     C_AVX2_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t6);
     C_AVX2_MAC(t2, t1, x0[4]); C_AVX2_MAC(t2, t6, x0[3]); C_AVX2_MAC(t3, t6, t7);
-    C_AVX2_MAC(t4, x0[4], x0[4]); C_AVX2_MAC(t0, x1[0], x2[0]); C_AVX2_MAC(t2, x1[0], x2[1]);
-    C_AVX2_MAC(t3, x1[0], x2[2]); C_AVX2_MAC(t4, x1[0], x2[3]); C_AVX2_MAC(t5, x1[0], x2[4]);
-    C_AVX2_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_AVX2_MAC(t3, t7, x2[1]);
-    C_AVX2_MAC(t4, x1[1], x2[2]); C_AVX2_MAC(t5, t7, x2[3]); C_AVX2_MAC(t0, t7, x2[4]);
-    C_AVX2_MAC(t3, x1[2], x2[0]); C_AVX2_MAC(t4, x1[2], x2[1]); C_AVX2_MAC(t5, x1[2], x2[2]);
-    t7 = x1[2] + x1[2]; C_AVX2_MAC(t0, t7, x2[3]); C_AVX2_MAC(t2, x1[2], x2[4]);
-    C_AVX2_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_AVX2_MAC(t5, t7, x2[1]);
-    C_AVX2_MAC(t0, t7, x2[2]); C_AVX2_MAC(t2, t7, x2[3]); C_AVX2_MAC(t3, t7, x2[4]);
-    C_AVX2_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_AVX2_MAC(t0, t7, x2[1]);
-    C_AVX2_MAC(t2, x1[4], x2[2]); C_AVX2_MAC(t3, t7, x2[3]); C_AVX2_MAC(t4, x1[4], x2[4]);
-    C_AVX2_MAC(t0, x3[0], x4[0]); C_AVX2_MAC(t2, x3[0], x4[1]); C_AVX2_MAC(t3, x3[0], x4[2]);
-    C_AVX2_MAC(t4, x3[0], x4[3]); C_AVX2_MAC(t5, x3[0], x4[4]); C_AVX2_MAC(t2, x3[1], x4[0]);
-    t7 = x3[1] + x3[1]; C_AVX2_MAC(t3, t7, x4[1]); C_AVX2_MAC(t4, x3[1], x4[2]);
-    C_AVX2_MAC(t5, t7, x4[3]); C_AVX2_MAC(t0, t7, x4[4]); C_AVX2_MAC(t3, x3[2], x4[0]);
-    C_AVX2_MAC(t4, x3[2], x4[1]); C_AVX2_MAC(t5, x3[2], x4[2]); t7 = x3[2] + x3[2];
-    C_AVX2_MAC(t0, t7, x4[3]); C_AVX2_MAC(t2, x3[2], x4[4]); C_AVX2_MAC(t4, x3[3], x4[0]);
-    t7 = x3[3] + x3[3]; C_AVX2_MAC(t5, t7, x4[1]); C_AVX2_MAC(t0, t7, x4[2]);
-    C_AVX2_MAC(t2, t7, x4[3]); C_AVX2_MAC(t3, t7, x4[4]); C_AVX2_MAC(t5, x3[4], x4[0]);
-    t7 = x3[4] + x3[4]; C_AVX2_MAC(t0, t7, x4[1]); C_AVX2_MAC(t2, x3[4], x4[2]);
-    C_AVX2_MAC(t3, t7, x4[3]); C_AVX2_MAC(t4, x3[4], x4[4]); t2 = t2 + (t0 >> 26);
+    C_AVX2_MAC(t4, x0[4], x0[4]); C_AVX2_MAC(t0, x2[0], x1[0]); C_AVX2_MAC(t2, x2[0], x1[1]);
+    C_AVX2_MAC(t3, x2[0], x1[2]); C_AVX2_MAC(t4, x2[0], x1[3]); C_AVX2_MAC(t5, x2[0], x1[4]);
+    C_AVX2_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_AVX2_MAC(t3, t7, x1[1]);
+    C_AVX2_MAC(t4, x2[1], x1[2]); C_AVX2_MAC(t5, t7, x1[3]); C_AVX2_MAC(t0, t7, x1[4]);
+    C_AVX2_MAC(t3, x2[2], x1[0]); C_AVX2_MAC(t4, x2[2], x1[1]); C_AVX2_MAC(t5, x2[2], x1[2]);
+    t7 = x2[2] + x2[2]; C_AVX2_MAC(t0, t7, x1[3]); C_AVX2_MAC(t2, x2[2], x1[4]);
+    C_AVX2_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_AVX2_MAC(t5, t7, x1[1]);
+    C_AVX2_MAC(t0, t7, x1[2]); C_AVX2_MAC(t2, t7, x1[3]); C_AVX2_MAC(t3, t7, x1[4]);
+    C_AVX2_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_AVX2_MAC(t0, t7, x1[1]);
+    C_AVX2_MAC(t2, x2[4], x1[2]); C_AVX2_MAC(t3, t7, x1[3]); C_AVX2_MAC(t4, x2[4], x1[4]);
+    C_AVX2_MAC(t0, x4[0], x3[0]); C_AVX2_MAC(t2, x4[0], x3[1]); C_AVX2_MAC(t3, x4[0], x3[2]);
+    C_AVX2_MAC(t4, x4[0], x3[3]); C_AVX2_MAC(t5, x4[0], x3[4]); C_AVX2_MAC(t2, x4[1], x3[0]);
+    t7 = x4[1] + x4[1]; C_AVX2_MAC(t3, t7, x3[1]); C_AVX2_MAC(t4, x4[1], x3[2]);
+    C_AVX2_MAC(t5, t7, x3[3]); C_AVX2_MAC(t0, t7, x3[4]); C_AVX2_MAC(t3, x4[2], x3[0]);
+    C_AVX2_MAC(t4, x4[2], x3[1]); C_AVX2_MAC(t5, x4[2], x3[2]); t7 = x4[2] + x4[2];
+    C_AVX2_MAC(t0, t7, x3[3]); C_AVX2_MAC(t2, x4[2], x3[4]); C_AVX2_MAC(t4, x4[3], x3[0]);
+    t7 = x4[3] + x4[3]; C_AVX2_MAC(t5, t7, x3[1]); C_AVX2_MAC(t0, t7, x3[2]);
+    C_AVX2_MAC(t2, t7, x3[3]); C_AVX2_MAC(t3, t7, x3[4]); C_AVX2_MAC(t5, x4[4], x3[0]);
+    t7 = x4[4] + x4[4]; C_AVX2_MAC(t0, t7, x3[1]); C_AVX2_MAC(t2, x4[4], x3[2]);
+    C_AVX2_MAC(t3, t7, x3[3]); C_AVX2_MAC(t4, x4[4], x3[4]); t2 = t2 + (t0 >> 26);
     t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26); t4 = t3 & K[1];
     t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+    t3 = (t2 & K[1]) + (t3 >> 26); C_AVX2_PIN(t0); C_AVX2_PIN(t3); C_AVX2_PIN(t7);
+    C_AVX2_PIN(t4); C_AVX2_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
+    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
+    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 /* Of (a), in 10 instructions. Constant time. */
@@ -11843,21 +11699,21 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v9[5], v10[5], v11[5], v12[5], v13[5], v15[5], v18[5], *r = out;
+    c_avx2 v10[5], v11[5], v12[5], v13[5], v14[5], v16[5], v17[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v9, K, K + 3, a + 0, b + 0);
-    c_batch_sum_1_avx2(v10, K, K + 3, a + 5, b + 5);
-    c_batch_sum_1_avx2(v11, K, K + 3, b + 10, a + 10);
-    c_batch_sum_1_avx2(v12, K, K + 3, b + 15, a + 15);
-    c_batch_mul_1_avx2(v13, K, b + 5, v10);
-    c_batch_sum_1_avx2(r + 5, K, K + 3, v9, v13);
-    c_batch_mul_1_avx2(v15, K, b + 0, v10);
-    c_batch_mul_mul_1_avx2(r + 15, K, v9, r + 5, v15, v10);
-    c_batch_sum_2_avx2(v18, K, K + 8, v10);
-    c_batch_mul_mul_2_avx2(r + 20, K, v9, v12, v18, v11);
-    c_batch_mul_2_avx2(r + 0, K, r + 15, r + 20);
-    c_batch_sum_2_avx2(r + 10, K, K + 3, v15);
+    c_batch_sum_1_avx2(v10, K, K + 3, a + 0, b + 0);
+    c_batch_sum_1_avx2(v11, K, K + 3, a + 5, b + 5);
+    c_batch_mul_1_avx2(v12, K, b + 5, v11);
+    c_batch_mul_1_avx2(v13, K, b + 0, v11);
+    c_batch_sum_2_avx2(v14, K, K + 8, v11);
+    c_batch_sum_1_avx2(r + 5, K, K + 3, v10, v12);
+    c_batch_sum_1_avx2(v16, K, K + 3, b + 10, a + 10);
+    c_batch_sum_1_avx2(v17, K, K + 3, b + 15, a + 15);
+    c_batch_mul_mul_1_avx2(r + 20, K, v10, v17, v14, v16);
+    c_batch_mul_mul_2_avx2(r + 15, K, v10, r + 5, v13, v11);
+    c_batch_sum_2_avx2(r + 10, K, K + 3, v13);
+    c_batch_mul_1_avx2(r + 0, K, r + 15, r + 20);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, e_1_13_, e_0_15_, res_18_, s1_21_; c_0, c_1, d_0, d_1), in
@@ -11867,40 +11723,40 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v8[5], v9[5], v10[5], v16[5], v17[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5],
-    v25[5], v26[5], v27[5], v28[5], v29[5], v30[5], v32[5], v33[5], v34[5], v35[5], v36[5], v38[5],
-    v39[5], v41[5], *r = out;
+    c_avx2 v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5], v26[5],
+    v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v33[5], v34[5], v35[5], v36[5], v37[5], v39[5],
+    v40[5], v41[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v8, K, K + 3, a + 5, c + 5);
-    c_batch_sum_1_avx2(v9, K, K + 3, c + 10, a + 10);
-    c_batch_sum_1_avx2(v10, K, K + 3, c + 15, a + 15);
-    c_batch_sum_2_avx2(v16, K, K + 13, b + 10);
-    c_batch_mul_mul_1_avx2(v17, K, v9, b + 5, v16, v10);
-    c_batch_mul_2_avx2(v19, K, b + 15, b + 0);
-    c_batch_sqr_1_avx2(v20, K, b + 20);
-    c_batch_mul_2_avx2(v21, K, b + 0, v20);
-    c_batch_mul_2_avx2(v22, K, v17, v19);
-    c_batch_mul_2_avx2(v23, K, b + 15, v19);
-    c_batch_sqr_1_avx2(v24, K, v23);
-    c_batch_sum_3_avx2(v25, K, v8, v22);
-    c_batch_sum_3_avx2(v26, K, a + 15, c + 15);
-    c_batch_sum_3_avx2(v27, K, a + 5, c + 5);
-    c_batch_mul_mul_mul_1_avx2(v28, K, v22, v25, v23, v26, v24, v27);
-    c_batch_sum_4_avx2(v29, K, K + 3, v22, v8, v24);
-    c_batch_sum_1_avx2(v30, K, K + 3, a + 0, v28);
-    c_batch_sum_1_avx2(v32, K, K + 18, a + 5, v29);
-    c_batch_sum_1_avx2(v33, K, K + 3, v29, v22);
-    c_batch_sum_2_avx2(v34, K, K + 3, v22);
-    c_batch_mul_mul_1_avx2(v35, K, v28, v32, v34, v30);
-    c_batch_mul_1_avx2(v36, K, v32, v33);
-    c_batch_sum_1_avx2(v38, K, K + 8, v36, v30);
-    c_batch_sum_2_avx2(v39, K, K + 3, a + 10);
-    c_batch_mul_add_1_avx2(r + 10, K, v21, v35, v39);
-    c_batch_sum_2_avx2(v41, K, K + 3, a + 15);
-    c_batch_mul_add_2_avx2(r + 15, K, v21, v38, v41);
-    c_batch_reduce_1_avx2(r + 5, K, v29);
-    memmove(r + 0, v28, 5 * sizeof *r);
+    c_batch_sum_1_avx2(v16, K, K + 3, a + 5, c + 5);
+    c_batch_sum_3_avx2(v17, K, a + 5, c + 5);
+    c_batch_sum_1_avx2(v18, K, K + 3, c + 10, a + 10);
+    c_batch_sum_2_avx2(v19, K, K + 3, a + 10);
+    c_batch_sum_1_avx2(v20, K, K + 3, c + 15, a + 15);
+    c_batch_sum_3_avx2(v21, K, a + 15, c + 15);
+    c_batch_sum_2_avx2(v22, K, K + 3, a + 15);
+    c_batch_sum_2_avx2(v23, K, K + 13, b + 10);
+    c_batch_mul_mul_2_avx2(v24, K, v18, b + 5, v23, v20);
+    c_batch_mul_1_avx2(v25, K, b + 15, b + 0);
+    c_batch_sqr_1_avx2(v26, K, b + 20);
+    c_batch_mul_1_avx2(v27, K, v24, v25);
+    c_batch_mul_1_avx2(v28, K, b + 15, v25);
+    c_batch_sum_3_avx2(v29, K, v16, v27);
+    c_batch_sum_2_avx2(v30, K, K + 3, v27);
+    c_batch_mul_1_avx2(v31, K, b + 0, v26);
+    c_batch_sqr_1_avx2(v32, K, v28);
+    c_batch_mul_mul_mul_1_avx2(v33, K, v27, v29, v28, v21, v32, v17);
+    c_batch_sum_4_avx2(v34, K, K + 3, v27, v16, v32);
+    c_batch_sum_1_avx2(v35, K, K + 18, a + 5, v34);
+    c_batch_sum_1_avx2(v36, K, K + 3, v34, v27);
+    c_batch_mul_1_avx2(v37, K, v35, v36);
+    c_batch_reduce_1_avx2(r + 5, K, v34);
+    c_batch_sum_1_avx2(v39, K, K + 3, a + 0, v33);
+    c_batch_mul_mul_2_avx2(v40, K, v33, v35, v30, v39);
+    c_batch_sum_1_avx2(v41, K, K + 8, v37, v39);
+    c_batch_mul_add_1_avx2(r + 15, K, v31, v41, v22);
+    c_batch_mul_add_1_avx2(r + 10, K, v31, v40, v19);
+    memmove(r + 0, v33, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1), in 675 instructions. Constant time. */
@@ -11908,28 +11764,26 @@ C_ON_AVX2 C_UNUSED static void c_batch_dbl_before_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v4[5], v7[5], v10[5], v11[5], v12[5], v13[5], v14[5], v15[5], v16[5], v17[5], v19[5],
-    *r = out;
+    c_avx2 v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v17[5], v18[5], v19[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx2(v4, K, a + 5);
-    c_batch_sum_5_avx2(v7, K, K + 8, v4, K + 23, a + 0);
-    c_batch_sum_6_avx2(v10, K, K + 3, a + 0, K + 23, v4);
-    c_batch_sum_2_avx2(v11, K, K + 3, a + 5);
-    c_batch_sqr_mul_1_avx2(v12, K, a + 15, v11, v10);
-    c_batch_sum_1_avx2(v13, K, K + 3, K + 28, v12);
-    c_batch_mul_2_avx2(v14, K, a + 5, a + 15);
-    c_batch_sum_1_avx2(v15, K, K + 3, a + 10, v14);
-    c_batch_mul_2_avx2(v16, K, a + 0, a + 15);
-    c_batch_mul_mul_3_avx2(v17, K, a + 10, v15, a + 15, v16);
-    c_batch_sum_7_avx2(r + 25, K, v17);
-    c_batch_sum_2_avx2(v19, K, K + 3, a + 15);
-    c_batch_mul_mul_1_avx2(r + 30, K, a + 10, v7, v19, v13);
+    c_batch_sqr_1_avx2(v8, K, a + 5);
+    c_batch_sum_2_avx2(v9, K, K + 3, a + 5);
+    c_batch_mul_1_avx2(v10, K, a + 5, a + 15);
+    c_batch_mul_1_avx2(v11, K, a + 0, a + 15);
+    c_batch_sum_5_avx2(r + 5, K, K + 8, v8, K + 23, a + 0);
+    c_batch_sum_6_avx2(v13, K, K + 3, a + 0, K + 23, v8);
+    c_batch_sqr_mul_1_avx2(v14, K, a + 15, v9, v13);
+    c_batch_sum_2_avx2(v15, K, K + 3, a + 15);
+    c_batch_sum_2_avx2(r + 20, K, K + 3, v11);
+    c_batch_sum_1_avx2(v17, K, K + 3, a + 10, v10);
+    c_batch_mul_mul_2_avx2(v18, K, a + 10, v17, a + 15, v11);
+    c_batch_sum_1_avx2(v19, K, K + 3, K + 28, v14);
+    c_batch_mul_mul_2_avx2(r + 30, K, a + 10, r + 5, v15, v19);
+    c_batch_sum_7_avx2(r + 25, K, v18);
     c_batch_mul_1_avx2(r + 0, K, r + 30, r + 25);
-    c_batch_sum_2_avx2(r + 20, K, K + 3, v16);
-    memmove(r + 5, v7, 5 * sizeof *r);
-    memmove(r + 10, v13, 5 * sizeof *r);
-    memmove(r + 15, v15, 5 * sizeof *r);
+    memmove(r + 10, v19, 5 * sizeof *r);
+    memmove(r + 15, v17, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, w1_10_, w0_17_, e_1_19_, e_0_21_, res_25_, s1_28_), in 1073
@@ -11939,35 +11793,35 @@ C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_avx2 *K = c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v11[5], v12[5], v14[5], v15[5], v16[5], v17[5], v18[5], v19[5], v21[5], v22[5], v23[5],
-    v24[5], v25[5], v27[5], v28[5], v29[5], v30[5], v31[5], v33[5], v34[5], v36[5], *r = out;
+    c_avx2 v15[5], v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5],
+    v26[5], v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v34[5], v35[5], v36[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_avx2(v11, K, K + 13, b + 20);
-    c_batch_mul_mul_1_avx2(v12, K, b + 10, b + 15, v11, b + 5);
-    c_batch_mul_1_avx2(v14, K, b + 0, b + 25);
-    c_batch_sqr_1_avx2(v15, K, b + 30);
-    c_batch_mul_2_avx2(v16, K, b + 0, v15);
-    c_batch_mul_2_avx2(v17, K, v12, v14);
-    c_batch_mul_1_avx2(v18, K, v14, b + 25);
-    c_batch_sqr_1_avx2(v19, K, v18);
-    c_batch_sum_8_avx2(v21, K, K + 3, v17, v19);
-    c_batch_sum_7_avx2(v22, K, a + 15);
-    c_batch_sum_7_avx2(v23, K, a + 5);
-    c_batch_sqr_mul_mul_1_avx2(v24, K, v17, v22, v18, v23, v19);
-    c_batch_sum_1_avx2(v25, K, K + 3, a + 0, v24);
-    c_batch_sum_1_avx2(v27, K, K + 33, a + 5, v21);
-    c_batch_sum_1_avx2(v28, K, K + 3, v21, v17);
-    c_batch_sum_2_avx2(v29, K, K + 3, v17);
-    c_batch_mul_mul_1_avx2(v30, K, v24, v27, v29, v25);
-    c_batch_mul_1_avx2(v31, K, v27, v28);
-    c_batch_sum_1_avx2(v33, K, K + 8, v31, v25);
-    c_batch_sum_2_avx2(v34, K, K + 3, a + 10);
-    c_batch_mul_add_1_avx2(r + 10, K, v16, v30, v34);
-    c_batch_sum_2_avx2(v36, K, K + 3, a + 15);
-    c_batch_mul_add_2_avx2(r + 15, K, v16, v33, v36);
-    c_batch_reduce_1_avx2(r + 5, K, v21);
-    memmove(r + 0, v24, 5 * sizeof *r);
+    c_batch_sum_2_avx2(v15, K, K + 13, b + 20);
+    c_batch_mul_mul_2_avx2(v16, K, b + 10, b + 15, v15, b + 5);
+    c_batch_mul_1_avx2(v17, K, b + 0, b + 25);
+    c_batch_sqr_1_avx2(v18, K, b + 30);
+    c_batch_mul_1_avx2(v19, K, v16, v17);
+    c_batch_mul_1_avx2(v20, K, v17, b + 25);
+    c_batch_sum_2_avx2(v21, K, K + 3, v19);
+    c_batch_mul_1_avx2(v22, K, b + 0, v18);
+    c_batch_sqr_1_avx2(v23, K, v20);
+    c_batch_sum_7_avx2(v24, K, a + 15);
+    c_batch_sum_2_avx2(v25, K, K + 3, a + 15);
+    c_batch_sum_7_avx2(v26, K, a + 5);
+    c_batch_sum_2_avx2(v27, K, K + 3, a + 10);
+    c_batch_sqr_mul_mul_1_avx2(v28, K, v19, v24, v20, v26, v23);
+    c_batch_sum_8_avx2(v29, K, K + 3, v19, v23);
+    c_batch_sum_1_avx2(v30, K, K + 33, a + 5, v29);
+    c_batch_sum_1_avx2(v31, K, K + 3, v29, v19);
+    c_batch_mul_1_avx2(v32, K, v30, v31);
+    c_batch_reduce_1_avx2(r + 5, K, v29);
+    c_batch_sum_1_avx2(v34, K, K + 3, a + 0, v28);
+    c_batch_mul_mul_2_avx2(v35, K, v28, v30, v21, v34);
+    c_batch_sum_1_avx2(v36, K, K + 8, v32, v34);
+    c_batch_mul_add_1_avx2(r + 15, K, v22, v36, v25);
+    c_batch_mul_add_1_avx2(r + 10, K, v22, v35, v27);
+    memmove(r + 0, v28, 5 * sizeof *r);
 }
 
 /* Of (a; b), in 67 instructions. Constant time. */
@@ -11978,7 +11832,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
     c_avx2 *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_avx2(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_avx2(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */
@@ -12053,8 +11907,16 @@ typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
 #define C_NEON_ALL(x) {x, x}
 #define C_NEON_ZERO ((c_neon){0})
 
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_NEON_PIN(x) __asm__ volatile("" : "+w"(x))
+#else
+#define C_NEON_PIN(x) (void)0
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
 #define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
 
@@ -12065,13 +11927,13 @@ C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c
 }
 #else
 #define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) \
+    __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
 typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
 #define C_NEON_FACTORS(x, y) \
     "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
-#define C_NEON_MUL(r, x, y) \
-    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
-#define C_NEON_MAC(r, x, y) \
-    __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MUL(r, x, y) __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
 #endif
 
 static const c_neon c_batch_literals_neon[] = {
@@ -12121,35 +11983,45 @@ C_ON_NEON C_INLINE void c_batch_mul_1_neon(c_neon *r, const c_neon *K, const c_n
 {
     c_neon t0, t1, t2, t3, t4, t5;
 
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MUL(t3, x1[0], x0[3]); C_NEON_MUL(t4, x1[0], x0[4]); C_NEON_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_NEON_MAC(t2, t5, x0[1]); C_NEON_MAC(t3, x1[1], x0[2]);
-    C_NEON_MAC(t4, t5, x0[3]); C_NEON_MAC(t0, t5, x0[4]); C_NEON_MAC(t2, x1[2], x0[0]);
-    C_NEON_MAC(t3, x1[2], x0[1]); C_NEON_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t5, x0[3]); C_NEON_MAC(t1, x1[2], x0[4]); C_NEON_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_NEON_MAC(t4, t5, x0[1]); C_NEON_MAC(t0, t5, x0[2]);
-    C_NEON_MAC(t1, t5, x0[3]); C_NEON_MAC(t2, t5, x0[4]); C_NEON_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_NEON_MAC(t0, t5, x0[1]); C_NEON_MAC(t1, x1[4], x0[2]);
-    C_NEON_MAC(t2, t5, x0[3]); C_NEON_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26);
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_NEON_MAC(t2, t5, x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
+    C_NEON_MAC(t4, t5, x1[3]); C_NEON_MAC(t0, t5, x1[4]); C_NEON_MAC(t2, x0[2], x1[0]);
+    C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t5, x1[3]); C_NEON_MAC(t1, x0[2], x1[4]); C_NEON_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_NEON_MAC(t4, t5, x1[1]); C_NEON_MAC(t0, t5, x1[2]);
+    C_NEON_MAC(t1, t5, x1[3]); C_NEON_MAC(t2, t5, x1[4]); C_NEON_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_NEON_MAC(t0, t5, x1[1]); C_NEON_MAC(t1, x0[4], x1[2]);
+    C_NEON_MAC(t2, t5, x1[3]); C_NEON_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
     t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
     t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t1 & K[1]) + (t2 >> 26); C_NEON_PIN(t0); C_NEON_PIN(t2); C_NEON_PIN(t5);
+    C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
+    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_NOINLINE static void c_batch_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
 {
     c_neon t0, t1, t2, t3, t4, t5;
 
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MUL(t3, x1[0], x0[3]); C_NEON_MUL(t4, x1[0], x0[4]); C_NEON_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_NEON_MAC(t2, t5, x0[1]); C_NEON_MAC(t3, x1[1], x0[2]);
-    C_NEON_MAC(t4, t5, x0[3]); C_NEON_MAC(t0, t5, x0[4]); C_NEON_MAC(t2, x1[2], x0[0]);
-    C_NEON_MAC(t3, x1[2], x0[1]); C_NEON_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t5, x0[3]); C_NEON_MAC(t1, x1[2], x0[4]); C_NEON_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_NEON_MAC(t4, t5, x0[1]); C_NEON_MAC(t0, t5, x0[2]);
-    C_NEON_MAC(t1, t5, x0[3]); C_NEON_MAC(t2, t5, x0[4]); C_NEON_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_NEON_MAC(t0, t5, x0[1]); C_NEON_MAC(t1, x1[4], x0[2]);
-    C_NEON_MAC(t2, t5, x0[3]); C_NEON_MAC(t3, x1[4], x0[4]); C_NEON_MAC(t0, x3[0], x2[0]);
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_NEON_MAC(t2, t5, x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
+    C_NEON_MAC(t4, t5, x1[3]); C_NEON_MAC(t0, t5, x1[4]); C_NEON_MAC(t2, x0[2], x1[0]);
+    C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t5, x1[3]); C_NEON_MAC(t1, x0[2], x1[4]); C_NEON_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_NEON_MAC(t4, t5, x1[1]); C_NEON_MAC(t0, t5, x1[2]);
+    C_NEON_MAC(t1, t5, x1[3]); C_NEON_MAC(t2, t5, x1[4]); C_NEON_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_NEON_MAC(t0, t5, x1[1]); C_NEON_MAC(t1, x0[4], x1[2]);
+    C_NEON_MAC(t2, t5, x1[3]); C_NEON_MAC(t3, x0[4], x1[4]); C_NEON_MAC(t0, x3[0], x2[0]);
     C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t3, x3[0], x2[3]);
     C_NEON_MAC(t4, x3[0], x2[4]); C_NEON_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
     C_NEON_MAC(t2, t5, x2[1]); C_NEON_MAC(t3, x3[1], x2[2]); C_NEON_MAC(t4, t5, x2[3]);
@@ -12161,17 +12033,9 @@ C_ON_NEON C_NOINLINE static void c_batch_mul_mul_1_neon(c_neon *r, const c_neon 
     C_NEON_MAC(t0, t5, x2[1]); C_NEON_MAC(t1, x3[4], x2[2]); C_NEON_MAC(t2, t5, x2[3]);
     C_NEON_MAC(t3, x3[4], x2[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; t3 = x0[3] - x1[3];
-    t4 = x0[4] - x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t5); C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_NOINLINE static void c_batch_mul_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
@@ -12199,27 +12063,18 @@ C_ON_NEON C_NOINLINE static void c_batch_mul_mul_2_neon(c_neon *r, const c_neon 
     C_NEON_MAC(t0, t5, x3[1]); C_NEON_MAC(t1, x2[4], x3[2]); C_NEON_MAC(t2, t5, x3[3]);
     C_NEON_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t5); C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
-C_ON_NEON C_INLINE void c_batch_mul_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
+C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
 {
-    c_neon t0, t1, t2, t3, t4, t5;
+    c_neon t0, t1, t2, t3, t4;
 
-    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
-    C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MAC(t1, x0[1], x1[0]);
-    t5 = x0[1] + x0[1]; C_NEON_MAC(t2, t5, x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
-    C_NEON_MAC(t4, t5, x1[3]); C_NEON_MAC(t0, t5, x1[4]); C_NEON_MAC(t2, x0[2], x1[0]);
-    C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
-    C_NEON_MAC(t0, t5, x1[3]); C_NEON_MAC(t1, x0[2], x1[4]); C_NEON_MAC(t3, x0[3], x1[0]);
-    t5 = x0[3] + x0[3]; C_NEON_MAC(t4, t5, x1[1]); C_NEON_MAC(t0, t5, x1[2]);
-    C_NEON_MAC(t1, t5, x1[3]); C_NEON_MAC(t2, t5, x1[4]); C_NEON_MAC(t4, x0[4], x1[0]);
-    t5 = x0[4] + x0[4]; C_NEON_MAC(t0, t5, x1[1]); C_NEON_MAC(t1, x0[4], x1[2]);
-    C_NEON_MAC(t2, t5, x1[3]); C_NEON_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26);
-    t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26); t3 = t2 & K[1];
-    t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0];
-    t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    (void)K;
+    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
+    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_INLINE void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -12234,56 +12089,49 @@ C_ON_NEON C_INLINE void c_batch_sqr_1_neon(c_neon *r, const c_neon *K, const c_n
     C_NEON_MAC(t2, t1, x0[4]); C_NEON_MAC(t2, t6, x0[3]); C_NEON_MAC(t3, t6, t7);
     C_NEON_MAC(t4, x0[4], x0[4]); t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0];
     t3 = t4 + (t3 >> 26); t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1];
-    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0;
-    r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1)
-{
-    c_neon t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; t3 = x0[3] + x1[3];
-    t4 = x0[4] + x1[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
+    t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_NEON_PIN(t0);
+    C_NEON_PIN(t3); C_NEON_PIN(t7); C_NEON_PIN(t4); C_NEON_PIN(t5); r[0] = t0; r[1] = t3;
+    r[2] = t7; r[3] = t4; r[4] = t5;
 }
 
 C_ON_NEON C_NOINLINE static void c_batch_mul_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4, const c_neon *x5)
 {
     c_neon t0, t1, t2, t3, t4, t5;
 
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MUL(t3, x1[0], x0[3]); C_NEON_MUL(t4, x1[0], x0[4]); C_NEON_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_NEON_MAC(t2, t5, x0[1]); C_NEON_MAC(t3, x1[1], x0[2]);
-    C_NEON_MAC(t4, t5, x0[3]); C_NEON_MAC(t0, t5, x0[4]); C_NEON_MAC(t2, x1[2], x0[0]);
-    C_NEON_MAC(t3, x1[2], x0[1]); C_NEON_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t5, x0[3]); C_NEON_MAC(t1, x1[2], x0[4]); C_NEON_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_NEON_MAC(t4, t5, x0[1]); C_NEON_MAC(t0, t5, x0[2]);
-    C_NEON_MAC(t1, t5, x0[3]); C_NEON_MAC(t2, t5, x0[4]); C_NEON_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_NEON_MAC(t0, t5, x0[1]); C_NEON_MAC(t1, x1[4], x0[2]);
-    C_NEON_MAC(t2, t5, x0[3]); C_NEON_MAC(t3, x1[4], x0[4]); C_NEON_MAC(t0, x3[0], x2[0]);
-    C_NEON_MAC(t1, x3[0], x2[1]); C_NEON_MAC(t2, x3[0], x2[2]); C_NEON_MAC(t3, x3[0], x2[3]);
-    C_NEON_MAC(t4, x3[0], x2[4]); C_NEON_MAC(t1, x3[1], x2[0]); t5 = x3[1] + x3[1];
-    C_NEON_MAC(t2, t5, x2[1]); C_NEON_MAC(t3, x3[1], x2[2]); C_NEON_MAC(t4, t5, x2[3]);
-    C_NEON_MAC(t0, t5, x2[4]); C_NEON_MAC(t2, x3[2], x2[0]); C_NEON_MAC(t3, x3[2], x2[1]);
-    C_NEON_MAC(t4, x3[2], x2[2]); t5 = x3[2] + x3[2]; C_NEON_MAC(t0, t5, x2[3]);
-    C_NEON_MAC(t1, x3[2], x2[4]); C_NEON_MAC(t3, x3[3], x2[0]); t5 = x3[3] + x3[3];
-    C_NEON_MAC(t4, t5, x2[1]); C_NEON_MAC(t0, t5, x2[2]); C_NEON_MAC(t1, t5, x2[3]);
-    C_NEON_MAC(t2, t5, x2[4]); C_NEON_MAC(t4, x3[4], x2[0]); t5 = x3[4] + x3[4];
-    C_NEON_MAC(t0, t5, x2[1]); C_NEON_MAC(t1, x3[4], x2[2]); C_NEON_MAC(t2, t5, x2[3]);
-    C_NEON_MAC(t3, x3[4], x2[4]); C_NEON_MAC(t0, x5[0], x4[0]); C_NEON_MAC(t1, x5[0], x4[1]);
-    C_NEON_MAC(t2, x5[0], x4[2]); C_NEON_MAC(t3, x5[0], x4[3]); C_NEON_MAC(t4, x5[0], x4[4]);
-    C_NEON_MAC(t1, x5[1], x4[0]); t5 = x5[1] + x5[1]; C_NEON_MAC(t2, t5, x4[1]);
-    C_NEON_MAC(t3, x5[1], x4[2]); C_NEON_MAC(t4, t5, x4[3]); C_NEON_MAC(t0, t5, x4[4]);
-    C_NEON_MAC(t2, x5[2], x4[0]); C_NEON_MAC(t3, x5[2], x4[1]); C_NEON_MAC(t4, x5[2], x4[2]);
-    t5 = x5[2] + x5[2]; C_NEON_MAC(t0, t5, x4[3]); C_NEON_MAC(t1, x5[2], x4[4]);
-    C_NEON_MAC(t3, x5[3], x4[0]); t5 = x5[3] + x5[3]; C_NEON_MAC(t4, t5, x4[1]);
-    C_NEON_MAC(t0, t5, x4[2]); C_NEON_MAC(t1, t5, x4[3]); C_NEON_MAC(t2, t5, x4[4]);
-    C_NEON_MAC(t4, x5[4], x4[0]); t5 = x5[4] + x5[4]; C_NEON_MAC(t0, t5, x4[1]);
-    C_NEON_MAC(t1, x5[4], x4[2]); C_NEON_MAC(t2, t5, x4[3]); C_NEON_MAC(t3, x5[4], x4[4]);
+    C_NEON_MUL(t0, x0[0], x1[0]); C_NEON_MUL(t1, x0[0], x1[1]); C_NEON_MUL(t2, x0[0], x1[2]);
+    C_NEON_MUL(t3, x0[0], x1[3]); C_NEON_MUL(t4, x0[0], x1[4]); C_NEON_MAC(t1, x0[1], x1[0]);
+    t5 = x0[1] + x0[1]; C_NEON_MAC(t2, t5, x1[1]); C_NEON_MAC(t3, x0[1], x1[2]);
+    C_NEON_MAC(t4, t5, x1[3]); C_NEON_MAC(t0, t5, x1[4]); C_NEON_MAC(t2, x0[2], x1[0]);
+    C_NEON_MAC(t3, x0[2], x1[1]); C_NEON_MAC(t4, x0[2], x1[2]); t5 = x0[2] + x0[2];
+    C_NEON_MAC(t0, t5, x1[3]); C_NEON_MAC(t1, x0[2], x1[4]); C_NEON_MAC(t3, x0[3], x1[0]);
+    t5 = x0[3] + x0[3]; C_NEON_MAC(t4, t5, x1[1]); C_NEON_MAC(t0, t5, x1[2]);
+    C_NEON_MAC(t1, t5, x1[3]); C_NEON_MAC(t2, t5, x1[4]); C_NEON_MAC(t4, x0[4], x1[0]);
+    t5 = x0[4] + x0[4]; C_NEON_MAC(t0, t5, x1[1]); C_NEON_MAC(t1, x0[4], x1[2]);
+    C_NEON_MAC(t2, t5, x1[3]); C_NEON_MAC(t3, x0[4], x1[4]); C_NEON_MAC(t0, x2[0], x3[0]);
+    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t3, x2[0], x3[3]);
+    C_NEON_MAC(t4, x2[0], x3[4]); C_NEON_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
+    C_NEON_MAC(t2, t5, x3[1]); C_NEON_MAC(t3, x2[1], x3[2]); C_NEON_MAC(t4, t5, x3[3]);
+    C_NEON_MAC(t0, t5, x3[4]); C_NEON_MAC(t2, x2[2], x3[0]); C_NEON_MAC(t3, x2[2], x3[1]);
+    C_NEON_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_NEON_MAC(t0, t5, x3[3]);
+    C_NEON_MAC(t1, x2[2], x3[4]); C_NEON_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
+    C_NEON_MAC(t4, t5, x3[1]); C_NEON_MAC(t0, t5, x3[2]); C_NEON_MAC(t1, t5, x3[3]);
+    C_NEON_MAC(t2, t5, x3[4]); C_NEON_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
+    C_NEON_MAC(t0, t5, x3[1]); C_NEON_MAC(t1, x2[4], x3[2]); C_NEON_MAC(t2, t5, x3[3]);
+    C_NEON_MAC(t3, x2[4], x3[4]); C_NEON_MAC(t0, x4[0], x5[0]); C_NEON_MAC(t1, x4[0], x5[1]);
+    C_NEON_MAC(t2, x4[0], x5[2]); C_NEON_MAC(t3, x4[0], x5[3]); C_NEON_MAC(t4, x4[0], x5[4]);
+    C_NEON_MAC(t1, x4[1], x5[0]); t5 = x4[1] + x4[1]; C_NEON_MAC(t2, t5, x5[1]);
+    C_NEON_MAC(t3, x4[1], x5[2]); C_NEON_MAC(t4, t5, x5[3]); C_NEON_MAC(t0, t5, x5[4]);
+    C_NEON_MAC(t2, x4[2], x5[0]); C_NEON_MAC(t3, x4[2], x5[1]); C_NEON_MAC(t4, x4[2], x5[2]);
+    t5 = x4[2] + x4[2]; C_NEON_MAC(t0, t5, x5[3]); C_NEON_MAC(t1, x4[2], x5[4]);
+    C_NEON_MAC(t3, x4[3], x5[0]); t5 = x4[3] + x4[3]; C_NEON_MAC(t4, t5, x5[1]);
+    C_NEON_MAC(t0, t5, x5[2]); C_NEON_MAC(t1, t5, x5[3]); C_NEON_MAC(t2, t5, x5[4]);
+    C_NEON_MAC(t4, x4[4], x5[0]); t5 = x4[4] + x4[4]; C_NEON_MAC(t0, t5, x5[1]);
+    C_NEON_MAC(t1, x4[4], x5[2]); C_NEON_MAC(t2, t5, x5[3]); C_NEON_MAC(t3, x4[4], x5[4]);
     t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0]; t2 = t3 + (t2 >> 26);
     t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1]; t2 = (t0 & K[0]) + (t2 >> 25);
-    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0; r[1] = t2; r[2] = t5; r[3] = t3;
-    r[4] = t4;
+    t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_NEON_PIN(t0); C_NEON_PIN(t2);
+    C_NEON_PIN(t5); C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0; r[1] = t2; r[2] = t5;
+    r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
@@ -12297,6 +12145,15 @@ C_ON_NEON C_INLINE void c_batch_sum_4_neon(c_neon *r, const c_neon *K, const c_n
     t3 = ((x0[3] + (x1[3] + x1[3])) + x2[3]) - x3[3];
     t4 = ((x0[4] + (x1[4] + x1[4])) + x2[4]) - x3[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3;
     r[4] = t4;
+}
+
+C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
+    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
+    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
 }
 
 C_ON_NEON C_INLINE void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
@@ -12315,37 +12172,9 @@ C_ON_NEON C_INLINE void c_batch_mul_add_1_neon(c_neon *r, const c_neon *K, const
     C_NEON_MAC(t0, t5, x1[1]); C_NEON_MAC(t1, x0[4], x1[2]); C_NEON_MAC(t2, t5, x1[3]);
     C_NEON_MAC(t3, x0[4], x1[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
     t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_NEON C_INLINE void c_batch_mul_add_2_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
-{
-    c_neon t0, t1, t2, t3, t4, t5;
-
-    t0 = x2[0]; C_NEON_MAC(t0, x1[0], x0[0]); t1 = x2[1]; C_NEON_MAC(t1, x1[0], x0[1]);
-    t2 = x2[2]; C_NEON_MAC(t2, x1[0], x0[2]); t3 = x2[3]; C_NEON_MAC(t3, x1[0], x0[3]);
-    t4 = x2[4]; C_NEON_MAC(t4, x1[0], x0[4]); C_NEON_MAC(t1, x1[1], x0[0]); t5 = x1[1] + x1[1];
-    C_NEON_MAC(t2, t5, x0[1]); C_NEON_MAC(t3, x1[1], x0[2]); C_NEON_MAC(t4, t5, x0[3]);
-    C_NEON_MAC(t0, t5, x0[4]); C_NEON_MAC(t2, x1[2], x0[0]); C_NEON_MAC(t3, x1[2], x0[1]);
-    C_NEON_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2]; C_NEON_MAC(t0, t5, x0[3]);
-    C_NEON_MAC(t1, x1[2], x0[4]); C_NEON_MAC(t3, x1[3], x0[0]); t5 = x1[3] + x1[3];
-    C_NEON_MAC(t4, t5, x0[1]); C_NEON_MAC(t0, t5, x0[2]); C_NEON_MAC(t1, t5, x0[3]);
-    C_NEON_MAC(t2, t5, x0[4]); C_NEON_MAC(t4, x1[4], x0[0]); t5 = x1[4] + x1[4];
-    C_NEON_MAC(t0, t5, x0[1]); C_NEON_MAC(t1, x1[4], x0[2]); C_NEON_MAC(t2, t5, x0[3]);
-    C_NEON_MAC(t3, x1[4], x0[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
-}
-
-C_ON_NEON C_INLINE void c_batch_reduce_1_neon(c_neon *r, const c_neon *K, const c_neon *x0)
-{
-    c_neon t0, t1, t2, t3, t4;
-
-    t0 = (x0[1] & K[1]) + (x0[0] >> 26); t1 = (x0[2] & K[0]) + (x0[1] >> 25);
-    t2 = (x0[3] & K[1]) + (x0[2] >> 26); t3 = (x0[4] & K[1]) + (x0[3] >> 25);
-    t4 = (x0[0] & K[0]) + (x0[4] >> 25); r[0] = t4; r[1] = t0; r[2] = t1; r[3] = t2; r[4] = t3;
+    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); C_NEON_PIN(t0);
+    C_NEON_PIN(t2); C_NEON_PIN(t5); C_NEON_PIN(t3); C_NEON_PIN(t4); r[0] = t0; r[1] = t2;
+    r[2] = t5; r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_5_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
@@ -12381,49 +12210,21 @@ C_ON_NEON C_INLINE void c_batch_sqr_mul_1_neon(c_neon *r, const c_neon *K, const
     t6 = x0[3] + x0[3]; C_NEON_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_NEON_MAC(t0, t1, t7);
     C_NEON_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t6);
     C_NEON_MAC(t2, t1, x0[4]); C_NEON_MAC(t2, t6, x0[3]); C_NEON_MAC(t3, t6, t7);
-    C_NEON_MAC(t4, x0[4], x0[4]); C_NEON_MAC(t0, x2[0], x1[0]); C_NEON_MAC(t2, x2[0], x1[1]);
-    C_NEON_MAC(t3, x2[0], x1[2]); C_NEON_MAC(t4, x2[0], x1[3]); C_NEON_MAC(t5, x2[0], x1[4]);
-    C_NEON_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_NEON_MAC(t3, t7, x1[1]);
-    C_NEON_MAC(t4, x2[1], x1[2]); C_NEON_MAC(t5, t7, x1[3]); C_NEON_MAC(t0, t7, x1[4]);
-    C_NEON_MAC(t3, x2[2], x1[0]); C_NEON_MAC(t4, x2[2], x1[1]); C_NEON_MAC(t5, x2[2], x1[2]);
-    t7 = x2[2] + x2[2]; C_NEON_MAC(t0, t7, x1[3]); C_NEON_MAC(t2, x2[2], x1[4]);
-    C_NEON_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_NEON_MAC(t5, t7, x1[1]);
-    C_NEON_MAC(t0, t7, x1[2]); C_NEON_MAC(t2, t7, x1[3]); C_NEON_MAC(t3, t7, x1[4]);
-    C_NEON_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_NEON_MAC(t0, t7, x1[1]);
-    C_NEON_MAC(t2, x2[4], x1[2]); C_NEON_MAC(t3, t7, x1[3]); C_NEON_MAC(t4, x2[4], x1[4]);
+    C_NEON_MAC(t4, x0[4], x0[4]); C_NEON_MAC(t0, x1[0], x2[0]); C_NEON_MAC(t2, x1[0], x2[1]);
+    C_NEON_MAC(t3, x1[0], x2[2]); C_NEON_MAC(t4, x1[0], x2[3]); C_NEON_MAC(t5, x1[0], x2[4]);
+    C_NEON_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_NEON_MAC(t3, t7, x2[1]);
+    C_NEON_MAC(t4, x1[1], x2[2]); C_NEON_MAC(t5, t7, x2[3]); C_NEON_MAC(t0, t7, x2[4]);
+    C_NEON_MAC(t3, x1[2], x2[0]); C_NEON_MAC(t4, x1[2], x2[1]); C_NEON_MAC(t5, x1[2], x2[2]);
+    t7 = x1[2] + x1[2]; C_NEON_MAC(t0, t7, x2[3]); C_NEON_MAC(t2, x1[2], x2[4]);
+    C_NEON_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_NEON_MAC(t5, t7, x2[1]);
+    C_NEON_MAC(t0, t7, x2[2]); C_NEON_MAC(t2, t7, x2[3]); C_NEON_MAC(t3, t7, x2[4]);
+    C_NEON_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_NEON_MAC(t0, t7, x2[1]);
+    C_NEON_MAC(t2, x1[4], x2[2]); C_NEON_MAC(t3, t7, x2[3]); C_NEON_MAC(t4, x1[4], x2[4]);
     t2 = t2 + (t0 >> 26); t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26);
     t4 = t3 & K[1]; t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25);
-    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4;
-    r[4] = t5;
-}
-
-C_ON_NEON C_NOINLINE static void c_batch_mul_mul_3_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3)
-{
-    c_neon t0, t1, t2, t3, t4, t5;
-
-    C_NEON_MUL(t0, x1[0], x0[0]); C_NEON_MUL(t1, x1[0], x0[1]); C_NEON_MUL(t2, x1[0], x0[2]);
-    C_NEON_MUL(t3, x1[0], x0[3]); C_NEON_MUL(t4, x1[0], x0[4]); C_NEON_MAC(t1, x1[1], x0[0]);
-    t5 = x1[1] + x1[1]; C_NEON_MAC(t2, t5, x0[1]); C_NEON_MAC(t3, x1[1], x0[2]);
-    C_NEON_MAC(t4, t5, x0[3]); C_NEON_MAC(t0, t5, x0[4]); C_NEON_MAC(t2, x1[2], x0[0]);
-    C_NEON_MAC(t3, x1[2], x0[1]); C_NEON_MAC(t4, x1[2], x0[2]); t5 = x1[2] + x1[2];
-    C_NEON_MAC(t0, t5, x0[3]); C_NEON_MAC(t1, x1[2], x0[4]); C_NEON_MAC(t3, x1[3], x0[0]);
-    t5 = x1[3] + x1[3]; C_NEON_MAC(t4, t5, x0[1]); C_NEON_MAC(t0, t5, x0[2]);
-    C_NEON_MAC(t1, t5, x0[3]); C_NEON_MAC(t2, t5, x0[4]); C_NEON_MAC(t4, x1[4], x0[0]);
-    t5 = x1[4] + x1[4]; C_NEON_MAC(t0, t5, x0[1]); C_NEON_MAC(t1, x1[4], x0[2]);
-    C_NEON_MAC(t2, t5, x0[3]); C_NEON_MAC(t3, x1[4], x0[4]); C_NEON_MAC(t0, x2[0], x3[0]);
-    C_NEON_MAC(t1, x2[0], x3[1]); C_NEON_MAC(t2, x2[0], x3[2]); C_NEON_MAC(t3, x2[0], x3[3]);
-    C_NEON_MAC(t4, x2[0], x3[4]); C_NEON_MAC(t1, x2[1], x3[0]); t5 = x2[1] + x2[1];
-    C_NEON_MAC(t2, t5, x3[1]); C_NEON_MAC(t3, x2[1], x3[2]); C_NEON_MAC(t4, t5, x3[3]);
-    C_NEON_MAC(t0, t5, x3[4]); C_NEON_MAC(t2, x2[2], x3[0]); C_NEON_MAC(t3, x2[2], x3[1]);
-    C_NEON_MAC(t4, x2[2], x3[2]); t5 = x2[2] + x2[2]; C_NEON_MAC(t0, t5, x3[3]);
-    C_NEON_MAC(t1, x2[2], x3[4]); C_NEON_MAC(t3, x2[3], x3[0]); t5 = x2[3] + x2[3];
-    C_NEON_MAC(t4, t5, x3[1]); C_NEON_MAC(t0, t5, x3[2]); C_NEON_MAC(t1, t5, x3[3]);
-    C_NEON_MAC(t2, t5, x3[4]); C_NEON_MAC(t4, x2[4], x3[0]); t5 = x2[4] + x2[4];
-    C_NEON_MAC(t0, t5, x3[1]); C_NEON_MAC(t1, x2[4], x3[2]); C_NEON_MAC(t2, t5, x3[3]);
-    C_NEON_MAC(t3, x2[4], x3[4]); t1 = t1 + (t0 >> 26); t2 = t2 + (t1 >> 25); t5 = t2 & K[0];
-    t2 = t3 + (t2 >> 26); t3 = t2 & K[1]; t2 = t4 + (t2 >> 25); t4 = t2 & K[1];
-    t2 = (t0 & K[0]) + (t2 >> 25); t0 = t2 & K[0]; t2 = (t1 & K[1]) + (t2 >> 26); r[0] = t0;
-    r[1] = t2; r[2] = t5; r[3] = t3; r[4] = t4;
+    t0 = t3 & K[0]; t3 = (t2 & K[1]) + (t3 >> 26); C_NEON_PIN(t0); C_NEON_PIN(t3);
+    C_NEON_PIN(t7); C_NEON_PIN(t4); C_NEON_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7;
+    r[3] = t4; r[4] = t5;
 }
 
 C_ON_NEON C_INLINE void c_batch_sum_7_neon(c_neon *r, const c_neon *K, const c_neon *x0)
@@ -12433,16 +12234,6 @@ C_ON_NEON C_INLINE void c_batch_sum_7_neon(c_neon *r, const c_neon *K, const c_n
     (void)K;
     t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; t3 = x0[3] + x0[3];
     t4 = x0[4] + x0[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
-}
-
-C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
-{
-    c_neon t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
-    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
-    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 C_ON_NEON C_NOINLINE static void c_batch_sqr_mul_mul_1_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2, const c_neon *x3, const c_neon *x4)
@@ -12455,29 +12246,40 @@ C_ON_NEON C_NOINLINE static void c_batch_sqr_mul_mul_1_neon(c_neon *r, const c_n
     t6 = x0[3] + x0[3]; C_NEON_MAC(t5, t1, t6); t7 = x0[4] + x0[4]; C_NEON_MAC(t0, t1, t7);
     C_NEON_MAC(t5, x0[2], x0[2]); t1 = x0[2] + x0[2]; C_NEON_MAC(t0, t1, t6);
     C_NEON_MAC(t2, t1, x0[4]); C_NEON_MAC(t2, t6, x0[3]); C_NEON_MAC(t3, t6, t7);
-    C_NEON_MAC(t4, x0[4], x0[4]); C_NEON_MAC(t0, x1[0], x2[0]); C_NEON_MAC(t2, x1[0], x2[1]);
-    C_NEON_MAC(t3, x1[0], x2[2]); C_NEON_MAC(t4, x1[0], x2[3]); C_NEON_MAC(t5, x1[0], x2[4]);
-    C_NEON_MAC(t2, x1[1], x2[0]); t7 = x1[1] + x1[1]; C_NEON_MAC(t3, t7, x2[1]);
-    C_NEON_MAC(t4, x1[1], x2[2]); C_NEON_MAC(t5, t7, x2[3]); C_NEON_MAC(t0, t7, x2[4]);
-    C_NEON_MAC(t3, x1[2], x2[0]); C_NEON_MAC(t4, x1[2], x2[1]); C_NEON_MAC(t5, x1[2], x2[2]);
-    t7 = x1[2] + x1[2]; C_NEON_MAC(t0, t7, x2[3]); C_NEON_MAC(t2, x1[2], x2[4]);
-    C_NEON_MAC(t4, x1[3], x2[0]); t7 = x1[3] + x1[3]; C_NEON_MAC(t5, t7, x2[1]);
-    C_NEON_MAC(t0, t7, x2[2]); C_NEON_MAC(t2, t7, x2[3]); C_NEON_MAC(t3, t7, x2[4]);
-    C_NEON_MAC(t5, x1[4], x2[0]); t7 = x1[4] + x1[4]; C_NEON_MAC(t0, t7, x2[1]);
-    C_NEON_MAC(t2, x1[4], x2[2]); C_NEON_MAC(t3, t7, x2[3]); C_NEON_MAC(t4, x1[4], x2[4]);
-    C_NEON_MAC(t0, x3[0], x4[0]); C_NEON_MAC(t2, x3[0], x4[1]); C_NEON_MAC(t3, x3[0], x4[2]);
-    C_NEON_MAC(t4, x3[0], x4[3]); C_NEON_MAC(t5, x3[0], x4[4]); C_NEON_MAC(t2, x3[1], x4[0]);
-    t7 = x3[1] + x3[1]; C_NEON_MAC(t3, t7, x4[1]); C_NEON_MAC(t4, x3[1], x4[2]);
-    C_NEON_MAC(t5, t7, x4[3]); C_NEON_MAC(t0, t7, x4[4]); C_NEON_MAC(t3, x3[2], x4[0]);
-    C_NEON_MAC(t4, x3[2], x4[1]); C_NEON_MAC(t5, x3[2], x4[2]); t7 = x3[2] + x3[2];
-    C_NEON_MAC(t0, t7, x4[3]); C_NEON_MAC(t2, x3[2], x4[4]); C_NEON_MAC(t4, x3[3], x4[0]);
-    t7 = x3[3] + x3[3]; C_NEON_MAC(t5, t7, x4[1]); C_NEON_MAC(t0, t7, x4[2]);
-    C_NEON_MAC(t2, t7, x4[3]); C_NEON_MAC(t3, t7, x4[4]); C_NEON_MAC(t5, x3[4], x4[0]);
-    t7 = x3[4] + x3[4]; C_NEON_MAC(t0, t7, x4[1]); C_NEON_MAC(t2, x3[4], x4[2]);
-    C_NEON_MAC(t3, t7, x4[3]); C_NEON_MAC(t4, x3[4], x4[4]); t2 = t2 + (t0 >> 26);
+    C_NEON_MAC(t4, x0[4], x0[4]); C_NEON_MAC(t0, x2[0], x1[0]); C_NEON_MAC(t2, x2[0], x1[1]);
+    C_NEON_MAC(t3, x2[0], x1[2]); C_NEON_MAC(t4, x2[0], x1[3]); C_NEON_MAC(t5, x2[0], x1[4]);
+    C_NEON_MAC(t2, x2[1], x1[0]); t7 = x2[1] + x2[1]; C_NEON_MAC(t3, t7, x1[1]);
+    C_NEON_MAC(t4, x2[1], x1[2]); C_NEON_MAC(t5, t7, x1[3]); C_NEON_MAC(t0, t7, x1[4]);
+    C_NEON_MAC(t3, x2[2], x1[0]); C_NEON_MAC(t4, x2[2], x1[1]); C_NEON_MAC(t5, x2[2], x1[2]);
+    t7 = x2[2] + x2[2]; C_NEON_MAC(t0, t7, x1[3]); C_NEON_MAC(t2, x2[2], x1[4]);
+    C_NEON_MAC(t4, x2[3], x1[0]); t7 = x2[3] + x2[3]; C_NEON_MAC(t5, t7, x1[1]);
+    C_NEON_MAC(t0, t7, x1[2]); C_NEON_MAC(t2, t7, x1[3]); C_NEON_MAC(t3, t7, x1[4]);
+    C_NEON_MAC(t5, x2[4], x1[0]); t7 = x2[4] + x2[4]; C_NEON_MAC(t0, t7, x1[1]);
+    C_NEON_MAC(t2, x2[4], x1[2]); C_NEON_MAC(t3, t7, x1[3]); C_NEON_MAC(t4, x2[4], x1[4]);
+    C_NEON_MAC(t0, x4[0], x3[0]); C_NEON_MAC(t2, x4[0], x3[1]); C_NEON_MAC(t3, x4[0], x3[2]);
+    C_NEON_MAC(t4, x4[0], x3[3]); C_NEON_MAC(t5, x4[0], x3[4]); C_NEON_MAC(t2, x4[1], x3[0]);
+    t7 = x4[1] + x4[1]; C_NEON_MAC(t3, t7, x3[1]); C_NEON_MAC(t4, x4[1], x3[2]);
+    C_NEON_MAC(t5, t7, x3[3]); C_NEON_MAC(t0, t7, x3[4]); C_NEON_MAC(t3, x4[2], x3[0]);
+    C_NEON_MAC(t4, x4[2], x3[1]); C_NEON_MAC(t5, x4[2], x3[2]); t7 = x4[2] + x4[2];
+    C_NEON_MAC(t0, t7, x3[3]); C_NEON_MAC(t2, x4[2], x3[4]); C_NEON_MAC(t4, x4[3], x3[0]);
+    t7 = x4[3] + x4[3]; C_NEON_MAC(t5, t7, x3[1]); C_NEON_MAC(t0, t7, x3[2]);
+    C_NEON_MAC(t2, t7, x3[3]); C_NEON_MAC(t3, t7, x3[4]); C_NEON_MAC(t5, x4[4], x3[0]);
+    t7 = x4[4] + x4[4]; C_NEON_MAC(t0, t7, x3[1]); C_NEON_MAC(t2, x4[4], x3[2]);
+    C_NEON_MAC(t3, t7, x3[3]); C_NEON_MAC(t4, x4[4], x3[4]); t2 = t2 + (t0 >> 26);
     t3 = t3 + (t2 >> 25); t7 = t3 & K[0]; t3 = t4 + (t3 >> 26); t4 = t3 & K[1];
     t3 = t5 + (t3 >> 25); t5 = t3 & K[1]; t3 = (t0 & K[0]) + (t3 >> 25); t0 = t3 & K[0];
-    t3 = (t2 & K[1]) + (t3 >> 26); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+    t3 = (t2 & K[1]) + (t3 >> 26); C_NEON_PIN(t0); C_NEON_PIN(t3); C_NEON_PIN(t7);
+    C_NEON_PIN(t4); C_NEON_PIN(t5); r[0] = t0; r[1] = t3; r[2] = t7; r[3] = t4; r[4] = t5;
+}
+
+C_ON_NEON C_INLINE void c_batch_sum_8_neon(c_neon *r, const c_neon *K, const c_neon *x0, const c_neon *x1, const c_neon *x2)
+{
+    c_neon t0, t1, t2, t3, t4;
+
+    (void)K;
+    t0 = (x0[0] + (x1[0] + x1[0])) - x2[0]; t1 = (x0[1] + (x1[1] + x1[1])) - x2[1];
+    t2 = (x0[2] + (x1[2] + x1[2])) - x2[2]; t3 = (x0[3] + (x1[3] + x1[3])) - x2[3];
+    t4 = (x0[4] + (x1[4] + x1[4])) - x2[4]; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4;
 }
 
 /* Of (a), in 10 instructions. Constant time. */
@@ -12507,21 +12309,21 @@ C_ON_NEON C_UNUSED static void c_batch_add_before_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v9[5], v10[5], v11[5], v12[5], v13[5], v15[5], v18[5], *r = out;
+    c_neon v10[5], v11[5], v12[5], v13[5], v14[5], v16[5], v17[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_neon(v9, K, K + 3, a + 0, b + 0);
-    c_batch_sum_1_neon(v10, K, K + 3, a + 5, b + 5);
-    c_batch_sum_1_neon(v11, K, K + 3, b + 10, a + 10);
-    c_batch_sum_1_neon(v12, K, K + 3, b + 15, a + 15);
-    c_batch_mul_1_neon(v13, K, b + 5, v10);
-    c_batch_sum_1_neon(r + 5, K, K + 3, v9, v13);
-    c_batch_mul_1_neon(v15, K, b + 0, v10);
-    c_batch_mul_mul_1_neon(r + 15, K, v9, r + 5, v15, v10);
-    c_batch_sum_2_neon(v18, K, K + 8, v10);
-    c_batch_mul_mul_2_neon(r + 20, K, v9, v12, v18, v11);
-    c_batch_mul_2_neon(r + 0, K, r + 15, r + 20);
-    c_batch_sum_2_neon(r + 10, K, K + 3, v15);
+    c_batch_sum_1_neon(v10, K, K + 3, a + 0, b + 0);
+    c_batch_sum_1_neon(v11, K, K + 3, a + 5, b + 5);
+    c_batch_mul_1_neon(v12, K, b + 5, v11);
+    c_batch_mul_1_neon(v13, K, b + 0, v11);
+    c_batch_sum_2_neon(v14, K, K + 8, v11);
+    c_batch_sum_1_neon(r + 5, K, K + 3, v10, v12);
+    c_batch_sum_1_neon(v16, K, K + 3, b + 10, a + 10);
+    c_batch_sum_1_neon(v17, K, K + 3, b + 15, a + 15);
+    c_batch_mul_mul_1_neon(r + 20, K, v10, v17, v14, v16);
+    c_batch_mul_mul_2_neon(r + 15, K, v10, r + 5, v13, v11);
+    c_batch_sum_2_neon(r + 10, K, K + 3, v13);
+    c_batch_mul_1_neon(r + 0, K, r + 15, r + 20);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, e_1_13_, e_0_15_, res_18_, s1_21_; c_0, c_1, d_0, d_1), in
@@ -12531,40 +12333,40 @@ C_ON_NEON C_UNUSED static void c_batch_add_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v8[5], v9[5], v10[5], v16[5], v17[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5],
-    v25[5], v26[5], v27[5], v28[5], v29[5], v30[5], v32[5], v33[5], v34[5], v35[5], v36[5], v38[5],
-    v39[5], v41[5], *r = out;
+    c_neon v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5], v26[5],
+    v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v33[5], v34[5], v35[5], v36[5], v37[5], v39[5],
+    v40[5], v41[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_neon(v8, K, K + 3, a + 5, c + 5);
-    c_batch_sum_1_neon(v9, K, K + 3, c + 10, a + 10);
-    c_batch_sum_1_neon(v10, K, K + 3, c + 15, a + 15);
-    c_batch_sum_2_neon(v16, K, K + 13, b + 10);
-    c_batch_mul_mul_1_neon(v17, K, v9, b + 5, v16, v10);
-    c_batch_mul_2_neon(v19, K, b + 15, b + 0);
-    c_batch_sqr_1_neon(v20, K, b + 20);
-    c_batch_mul_2_neon(v21, K, b + 0, v20);
-    c_batch_mul_2_neon(v22, K, v17, v19);
-    c_batch_mul_2_neon(v23, K, b + 15, v19);
-    c_batch_sqr_1_neon(v24, K, v23);
-    c_batch_sum_3_neon(v25, K, v8, v22);
-    c_batch_sum_3_neon(v26, K, a + 15, c + 15);
-    c_batch_sum_3_neon(v27, K, a + 5, c + 5);
-    c_batch_mul_mul_mul_1_neon(v28, K, v22, v25, v23, v26, v24, v27);
-    c_batch_sum_4_neon(v29, K, K + 3, v22, v8, v24);
-    c_batch_sum_1_neon(v30, K, K + 3, a + 0, v28);
-    c_batch_sum_1_neon(v32, K, K + 18, a + 5, v29);
-    c_batch_sum_1_neon(v33, K, K + 3, v29, v22);
-    c_batch_sum_2_neon(v34, K, K + 3, v22);
-    c_batch_mul_mul_1_neon(v35, K, v28, v32, v34, v30);
-    c_batch_mul_1_neon(v36, K, v32, v33);
-    c_batch_sum_1_neon(v38, K, K + 8, v36, v30);
-    c_batch_sum_2_neon(v39, K, K + 3, a + 10);
-    c_batch_mul_add_1_neon(r + 10, K, v21, v35, v39);
-    c_batch_sum_2_neon(v41, K, K + 3, a + 15);
-    c_batch_mul_add_2_neon(r + 15, K, v21, v38, v41);
-    c_batch_reduce_1_neon(r + 5, K, v29);
-    memmove(r + 0, v28, 5 * sizeof *r);
+    c_batch_sum_1_neon(v16, K, K + 3, a + 5, c + 5);
+    c_batch_sum_3_neon(v17, K, a + 5, c + 5);
+    c_batch_sum_1_neon(v18, K, K + 3, c + 10, a + 10);
+    c_batch_sum_2_neon(v19, K, K + 3, a + 10);
+    c_batch_sum_1_neon(v20, K, K + 3, c + 15, a + 15);
+    c_batch_sum_3_neon(v21, K, a + 15, c + 15);
+    c_batch_sum_2_neon(v22, K, K + 3, a + 15);
+    c_batch_sum_2_neon(v23, K, K + 13, b + 10);
+    c_batch_mul_mul_2_neon(v24, K, v18, b + 5, v23, v20);
+    c_batch_mul_1_neon(v25, K, b + 15, b + 0);
+    c_batch_sqr_1_neon(v26, K, b + 20);
+    c_batch_mul_1_neon(v27, K, v24, v25);
+    c_batch_mul_1_neon(v28, K, b + 15, v25);
+    c_batch_sum_3_neon(v29, K, v16, v27);
+    c_batch_sum_2_neon(v30, K, K + 3, v27);
+    c_batch_mul_1_neon(v31, K, b + 0, v26);
+    c_batch_sqr_1_neon(v32, K, v28);
+    c_batch_mul_mul_mul_1_neon(v33, K, v27, v29, v28, v21, v32, v17);
+    c_batch_sum_4_neon(v34, K, K + 3, v27, v16, v32);
+    c_batch_sum_1_neon(v35, K, K + 18, a + 5, v34);
+    c_batch_sum_1_neon(v36, K, K + 3, v34, v27);
+    c_batch_mul_1_neon(v37, K, v35, v36);
+    c_batch_reduce_1_neon(r + 5, K, v34);
+    c_batch_sum_1_neon(v39, K, K + 3, a + 0, v33);
+    c_batch_mul_mul_2_neon(v40, K, v33, v35, v30, v39);
+    c_batch_sum_1_neon(v41, K, K + 8, v37, v39);
+    c_batch_mul_add_1_neon(r + 15, K, v31, v41, v22);
+    c_batch_mul_add_1_neon(r + 10, K, v31, v40, v19);
+    memmove(r + 0, v33, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1), in 675 instructions. Constant time. */
@@ -12572,28 +12374,26 @@ C_ON_NEON C_UNUSED static void c_batch_dbl_before_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v4[5], v7[5], v10[5], v11[5], v12[5], v13[5], v14[5], v15[5], v16[5], v17[5], v19[5],
-    *r = out;
+    c_neon v8[5], v9[5], v10[5], v11[5], v13[5], v14[5], v15[5], v17[5], v18[5], v19[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_neon(v4, K, a + 5);
-    c_batch_sum_5_neon(v7, K, K + 8, v4, K + 23, a + 0);
-    c_batch_sum_6_neon(v10, K, K + 3, a + 0, K + 23, v4);
-    c_batch_sum_2_neon(v11, K, K + 3, a + 5);
-    c_batch_sqr_mul_1_neon(v12, K, a + 15, v11, v10);
-    c_batch_sum_1_neon(v13, K, K + 3, K + 28, v12);
-    c_batch_mul_2_neon(v14, K, a + 5, a + 15);
-    c_batch_sum_1_neon(v15, K, K + 3, a + 10, v14);
-    c_batch_mul_2_neon(v16, K, a + 0, a + 15);
-    c_batch_mul_mul_3_neon(v17, K, a + 10, v15, a + 15, v16);
-    c_batch_sum_7_neon(r + 25, K, v17);
-    c_batch_sum_2_neon(v19, K, K + 3, a + 15);
-    c_batch_mul_mul_1_neon(r + 30, K, a + 10, v7, v19, v13);
+    c_batch_sqr_1_neon(v8, K, a + 5);
+    c_batch_sum_2_neon(v9, K, K + 3, a + 5);
+    c_batch_mul_1_neon(v10, K, a + 5, a + 15);
+    c_batch_mul_1_neon(v11, K, a + 0, a + 15);
+    c_batch_sum_5_neon(r + 5, K, K + 8, v8, K + 23, a + 0);
+    c_batch_sum_6_neon(v13, K, K + 3, a + 0, K + 23, v8);
+    c_batch_sqr_mul_1_neon(v14, K, a + 15, v9, v13);
+    c_batch_sum_2_neon(v15, K, K + 3, a + 15);
+    c_batch_sum_2_neon(r + 20, K, K + 3, v11);
+    c_batch_sum_1_neon(v17, K, K + 3, a + 10, v10);
+    c_batch_mul_mul_2_neon(v18, K, a + 10, v17, a + 15, v11);
+    c_batch_sum_1_neon(v19, K, K + 3, K + 28, v14);
+    c_batch_mul_mul_2_neon(r + 30, K, a + 10, r + 5, v15, v19);
+    c_batch_sum_7_neon(r + 25, K, v18);
     c_batch_mul_1_neon(r + 0, K, r + 30, r + 25);
-    c_batch_sum_2_neon(r + 20, K, K + 3, v16);
-    memmove(r + 5, v7, 5 * sizeof *r);
-    memmove(r + 10, v13, 5 * sizeof *r);
-    memmove(r + 15, v15, 5 * sizeof *r);
+    memmove(r + 10, v19, 5 * sizeof *r);
+    memmove(r + 15, v17, 5 * sizeof *r);
 }
 
 /* Of (a_0, a_1, b_0, b_1; inverse_, w1_10_, w0_17_, e_1_19_, e_0_21_, res_25_, s1_28_), in 1073
@@ -12603,35 +12403,35 @@ C_ON_NEON C_UNUSED static void c_batch_dbl_after_neon(C_LANES_OPERANDS)
 {
     const c_neon *M = known, *a = in_a, *b = in_b, *c = in_c;
     const c_neon *K = c_lanes_hidden(c_batch_literals_neon);
-    c_neon v11[5], v12[5], v14[5], v15[5], v16[5], v17[5], v18[5], v19[5], v21[5], v22[5], v23[5],
-    v24[5], v25[5], v27[5], v28[5], v29[5], v30[5], v31[5], v33[5], v34[5], v36[5], *r = out;
+    c_neon v15[5], v16[5], v17[5], v18[5], v19[5], v20[5], v21[5], v22[5], v23[5], v24[5], v25[5],
+    v26[5], v27[5], v28[5], v29[5], v30[5], v31[5], v32[5], v34[5], v35[5], v36[5], *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_neon(v11, K, K + 13, b + 20);
-    c_batch_mul_mul_1_neon(v12, K, b + 10, b + 15, v11, b + 5);
-    c_batch_mul_1_neon(v14, K, b + 0, b + 25);
-    c_batch_sqr_1_neon(v15, K, b + 30);
-    c_batch_mul_2_neon(v16, K, b + 0, v15);
-    c_batch_mul_2_neon(v17, K, v12, v14);
-    c_batch_mul_1_neon(v18, K, v14, b + 25);
-    c_batch_sqr_1_neon(v19, K, v18);
-    c_batch_sum_8_neon(v21, K, K + 3, v17, v19);
-    c_batch_sum_7_neon(v22, K, a + 15);
-    c_batch_sum_7_neon(v23, K, a + 5);
-    c_batch_sqr_mul_mul_1_neon(v24, K, v17, v22, v18, v23, v19);
-    c_batch_sum_1_neon(v25, K, K + 3, a + 0, v24);
-    c_batch_sum_1_neon(v27, K, K + 33, a + 5, v21);
-    c_batch_sum_1_neon(v28, K, K + 3, v21, v17);
-    c_batch_sum_2_neon(v29, K, K + 3, v17);
-    c_batch_mul_mul_1_neon(v30, K, v24, v27, v29, v25);
-    c_batch_mul_1_neon(v31, K, v27, v28);
-    c_batch_sum_1_neon(v33, K, K + 8, v31, v25);
-    c_batch_sum_2_neon(v34, K, K + 3, a + 10);
-    c_batch_mul_add_1_neon(r + 10, K, v16, v30, v34);
-    c_batch_sum_2_neon(v36, K, K + 3, a + 15);
-    c_batch_mul_add_2_neon(r + 15, K, v16, v33, v36);
-    c_batch_reduce_1_neon(r + 5, K, v21);
-    memmove(r + 0, v24, 5 * sizeof *r);
+    c_batch_sum_2_neon(v15, K, K + 13, b + 20);
+    c_batch_mul_mul_2_neon(v16, K, b + 10, b + 15, v15, b + 5);
+    c_batch_mul_1_neon(v17, K, b + 0, b + 25);
+    c_batch_sqr_1_neon(v18, K, b + 30);
+    c_batch_mul_1_neon(v19, K, v16, v17);
+    c_batch_mul_1_neon(v20, K, v17, b + 25);
+    c_batch_sum_2_neon(v21, K, K + 3, v19);
+    c_batch_mul_1_neon(v22, K, b + 0, v18);
+    c_batch_sqr_1_neon(v23, K, v20);
+    c_batch_sum_7_neon(v24, K, a + 15);
+    c_batch_sum_2_neon(v25, K, K + 3, a + 15);
+    c_batch_sum_7_neon(v26, K, a + 5);
+    c_batch_sum_2_neon(v27, K, K + 3, a + 10);
+    c_batch_sqr_mul_mul_1_neon(v28, K, v19, v24, v20, v26, v23);
+    c_batch_sum_8_neon(v29, K, K + 3, v19, v23);
+    c_batch_sum_1_neon(v30, K, K + 33, a + 5, v29);
+    c_batch_sum_1_neon(v31, K, K + 3, v29, v19);
+    c_batch_mul_1_neon(v32, K, v30, v31);
+    c_batch_reduce_1_neon(r + 5, K, v29);
+    c_batch_sum_1_neon(v34, K, K + 3, a + 0, v28);
+    c_batch_mul_mul_2_neon(v35, K, v28, v30, v21, v34);
+    c_batch_sum_1_neon(v36, K, K + 8, v32, v34);
+    c_batch_mul_add_1_neon(r + 15, K, v22, v36, v25);
+    c_batch_mul_add_1_neon(r + 10, K, v22, v35, v27);
+    memmove(r + 0, v28, 5 * sizeof *r);
 }
 
 /* Of (a; b), in 67 instructions. Constant time. */
@@ -12642,7 +12442,7 @@ C_ON_NEON C_UNUSED static void c_batch_mul_neon(C_LANES_OPERANDS)
     c_neon *r = out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_2_neon(r + 0, K, a + 0, b + 0);
+    c_batch_mul_1_neon(r + 0, K, a + 0, b + 0);
 }
 
 /* Lane l of r[i] = the element from[l][i], for i < count. Constant time. */

@@ -2,7 +2,7 @@
 
 from mumford.curves.binary import MAX_BINARY_DEGREE, Binary, modulus_text
 from mumford.curves.inner import InnerModel, ModelMap, inner_model
-from mumford.curves.loading import load_curve, named_curves
+from mumford.curves.loading import is_shipped, load_curve, named_curves
 from mumford.curves.model import Curve, Divisor, field_text, polynomial_text
 from mumford.curves.primes import MAX_FIELD_BITS, parse_field
 from mumford.curves.weak import weaknesses
@@ -17,6 +17,7 @@ __all__ = [
     "ModelMap",
     "field_text",
     "inner_model",
+    "is_shipped",
     "load_curve",
     "modulus_text",
     "named_curves",

@@ -29,6 +29,10 @@ def named_curves() -> dict[str, Curve]:
     return {name: _named(name) for name in shipped()}
 
 
+def is_shipped(curve: Curve) -> bool:
+    return curve.name in shipped() and _named(curve.name) == curve
+
+
 def load_curve(spec: str, field: str | None = None, modulus: str | None = None) -> Curve:
     """The curve that a name, the path of a TOML file, or an equation over `field` gives."""
     spec = str(spec)

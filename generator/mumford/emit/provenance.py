@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from mumford import __version__
-from mumford.curves import Binary, Curve, field_text, modulus_text, named_curves
+from mumford.curves import Binary, Curve, field_text, is_shipped, modulus_text
 from mumford.fields import Field
 from mumford.options import Family, Options
 from mumford.selection import Choice
@@ -25,7 +25,7 @@ def command_line(subject: Subject, options: Options, name: str = "", tuning: str
         words = ["field", field_text(subject), *_modulus_flag(subject)]
     elif isinstance(subject, Family):
         words = ["generate", "--bits", str(subject.bits), "--genus", str(subject.genus)]
-    elif name or (subject.order and named_curves().get(subject.name) == subject):
+    elif name or (subject.order and is_shipped(subject)):
         words = ["generate", PurePath(name).name or subject.name]
     else:
         words = [

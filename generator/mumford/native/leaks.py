@@ -88,7 +88,7 @@ def _watch(
         raise CheckFailed(f"still running under valgrind after {_TIMEOUT} s") from None
 
 
-def _with_long_moves(
+def with_long_moves(
     compiler: Compiler, arguments: Sequence[str | Path], folder: Path
 ) -> list[str | Path]:
     """The same build with the same instructions, but each `vmovq` in its long encoding.
@@ -127,7 +127,7 @@ def find_leaks(
         arguments.append(f"-D{manifest.prefix.upper()}_DECLASSIFY=VALGRIND_MAKE_MEM_DEFINED")
         run = _watch(compiler, arguments, folder)
         if run.returncode == -signal.SIGILL:
-            run = _watch(compiler, _with_long_moves(compiler, arguments, folder), folder)
+            run = _watch(compiler, with_long_moves(compiler, arguments, folder), folder)
     leaking = dict.fromkeys(re.findall(r"^(\w+) [1-9]\d*$", run.stdout, re.MULTILINE))
     report = re.sub(r"(?m)^==\d+== ?", "", run.stderr).partition("\n\n")[0]
     if run.returncode == -signal.SIGILL:
