@@ -85,9 +85,9 @@ def _base(subject: Subject) -> Family | Binary | int:
 
 
 def _target(subject: Subject, options: Options) -> Target:
-    target, binary = find_target(options.target), isinstance(_base(subject), Binary)
+    binary = isinstance(_base(subject), Binary)
     vectors = offered(options.target, binary) if isinstance(subject, Curve | Family) else ()
-    return trimmed(target.binary() if binary else target, options, [x.name for x in vectors])
+    return trimmed(find_target(options.target, binary), options, [x.name for x in vectors])
 
 
 def choose_field(subject: Subject, options: Options) -> Field:

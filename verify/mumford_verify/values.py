@@ -16,6 +16,7 @@ from mumford.program import Op, Program
 from mumford.schedule.network import ONE
 from mumford.schedule.steps import Act, Schedule, Step
 from mumford_verify.chain import fault
+from mumford_verify.finite import bits_of
 
 Form = dict[int, Any]  # the nonzero coefficient of each monomial, by its number; that of 1 is 0
 Coefficients = Mapping[str, int | Fraction]
@@ -25,12 +26,8 @@ Coefficients = Mapping[str, int | Fraction]
 def _field(p: int, modulus: int) -> Any:
     if not modulus:
         return fmpz_mod_ctx(p) if p else fmpq
-    polynomial = fmpz_mod_poly_ctx(2)(_bits(modulus))
+    polynomial = fmpz_mod_poly_ctx(2)(bits_of(modulus))
     return fq_default_ctx(modulus=polynomial, fq_type="FQ_NMOD", check_modulus=False)
-
-
-def _bits(number: int) -> list[int]:
-    return [number >> index & 1 for index in range(number.bit_length())]
 
 
 class Algebra:
@@ -52,7 +49,7 @@ class Algebra:
 
     def element(self, value: int | Fraction) -> Form:
         """In a binary field, an element is given as the integer of its bits."""
-        found = self._field(_bits(int(value))) if self._binary else self.number(value)
+        found = self._field(bits_of(int(value))) if self._binary else self.number(value)
         return {0: found} if found != 0 else {}
 
     def symbol(self, name: object) -> Form:

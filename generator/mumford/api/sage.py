@@ -5,6 +5,7 @@ from typing import Any
 
 from mumford.curves import Curve, load_curve, modulus_text, polynomial_text
 from mumford.errors import BadInput, MissingTool
+from mumford_verify.finite import bits_of
 
 
 def owns(value: object) -> bool:
@@ -75,8 +76,7 @@ def make_curve(curve: Curve) -> Any:
         raise MissingTool("this needs SageMath", "pip install 'mumford[sage]'") from None
     field = sage.GF(curve.p, proof=False)
     if curve.size != curve.p:
-        bits = [int(bit) for bit in reversed(f"{curve.modulus:b}")]
-        field = sage.GF(curve.size, "t", modulus=field["t"](bits))
+        field = sage.GF(curve.size, "t", modulus=field["t"](bits_of(curve.modulus)))
     f, h = (_polynomial(field["x"], x) for x in (curve.f, curve.h))
     if curve.genus == 1 and f.is_monic():
         return sage.EllipticCurve(field, [h[1], f[2], h[0], f[1], f[0]])

@@ -1,6 +1,6 @@
 """`mumford field`: field arithmetic alone."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -53,5 +53,4 @@ def run(
         static=static,
         fiat=fiat,
     )
-    subject: Any = parse_field(field, modulus)
-    deliver(subject, options, "", output, dump, as_json, report, self_test)
+    deliver(parse_field(field, modulus), options, "", output, dump, as_json, report, self_test)

@@ -5,10 +5,9 @@ from collections import Counter
 from mumford.emit.routines import Routines, Slot
 from mumford.emit.text import comment_text
 from mumford.schedule.network import ONE
-from mumford.schedule.steps import LEAVES, Act, Schedule
+from mumford.schedule.steps import LEAVES, PRODUCTS, Act, Schedule
 
 OPERANDS = "abc"
-_PRODUCTS = (Act.MUL, Act.SQR, Act.FOLD_MUL)
 _COMMENT_COLUMN = 64
 
 
@@ -31,19 +30,19 @@ def _pointer(array: str, position: int) -> str:
 def whole(routines: Routines, schedule: Schedule, size: int) -> str:
     """One call that computes an operation of the field, whose result has `size` words."""
     sources = {index: Slot(array) for index, (array, _) in _elements(schedule).items()}
-    run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
     arguments = {array: f"{array}->w" for array in f"r{OPERANDS}"}
     results = [(schedule.outputs[0], Slot("r", 0, size))]
-    return routines.call(schedule, run, sources, results, arguments, in_place=True)
+    return routines.call(schedule, schedule.computed, sources, results, arguments, in_place=True)
 
 
 def repeated(routines: Routines, schedule: Schedule) -> str:
     """One inlined call that replaces the element x by its image."""
     sources = {index: Slot("a") for index in _elements(schedule)}
-    run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
     results = [(schedule.outputs[0], Slot("r", 0, routines.field.limbs))]
     arguments = {"r": "x.w", "a": "x.w"}
-    return routines.call(schedule, run, sources, results, arguments, "squares", in_place=True)
+    return routines.call(
+        schedule, schedule.computed, sources, results, arguments, "squares", in_place=True
+    )
 
 
 def fused(routines: Routines, schedule: Schedule, name: str) -> list[str]:
@@ -56,8 +55,9 @@ def fused(routines: Routines, schedule: Schedule, name: str) -> list[str]:
     arguments = {array: _pointer(array, 0) for array in ("r", *OPERANDS, "one", "f")}
     if schedule.flag is not None:
         results.append((schedule.flag, Slot("flag", 0, 1)))
-    run = [index for index, step in enumerate(schedule.steps) if step.act not in LEAVES]
-    call = routines.call(schedule, run, sources, results, {**arguments, "flag": "&flag"}, name)
+    call = routines.call(
+        schedule, schedule.computed, sources, results, {**arguments, "flag": "&flag"}, name
+    )
     return ["mf_word flag = 0;", "", call, "return (int)(flag & 1);"]
 
 
@@ -132,13 +132,13 @@ def _runs(schedule: Schedule) -> dict[int, list[int]]:
             continue
         run: list[int] = []
         first = step.operands[0]
-        if uses[first] == 1 and first in runs and step.act not in (*_PRODUCTS, Act.INV):
+        if uses[first] == 1 and first in runs and step.act not in (*PRODUCTS, Act.INV):
             acts = [steps[x].act for x in runs[first]]
             reduces = steps[first].wide and not step.wide
-            heavy = acts[0] in (*_PRODUCTS, Act.REDC, Act.FOLD)
+            heavy = acts[0] in (*PRODUCTS, Act.REDC, Act.FOLD)
             tightens = step.act in (Act.COND_SUB, Act.FOLD)
             light = not heavy and len(acts) < 4 and step.act is not Act.GUARD
-            if Act.INV not in acts and (acts[-1] in _PRODUCTS if reduces else tightens or light):
+            if Act.INV not in acts and (acts[-1] in PRODUCTS if reduces else tightens or light):
                 run = runs.pop(first)
         runs[index] = [*run, index]
     return runs

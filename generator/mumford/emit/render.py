@@ -1,6 +1,7 @@
 """Fills the templates, and puts the user's prefix in place of `mf_`."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,13 +14,20 @@ from mumford.resources import RUNTIME, TEMPLATES
 # Stand-ins for text that must not be renamed, even if it holds `mf_`.
 _HEAD, _HEADER_NAME = "@head@", "@header@"
 
-_ENVIRONMENT = Environment(
-    loader=FileSystemLoader(TEMPLATES),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+
+def templates_in(folder: Path, **options: Any) -> Environment:
+    """An undefined name is an error, and a line that holds only a tag leaves nothing."""
+    return Environment(
+        loader=FileSystemLoader(folder),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+
+
+_ENVIRONMENT = templates_in(TEMPLATES)
 _ENVIRONMENT.globals.update(
     comment=comment,
     power=pow,

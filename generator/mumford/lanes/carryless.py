@@ -9,7 +9,7 @@ from mumford.emit.calls import OPERANDS
 from mumford.emit.routines import Routines, Slot
 from mumford.emit.text import function
 from mumford.fields import Field
-from mumford.schedule.steps import LEAVES, Act, Schedule
+from mumford.schedule.steps import Act, Schedule
 from mumford.targets import PCLMUL
 
 _WIDENINGS = (
@@ -37,16 +37,15 @@ def print_carryless(field: Field, schedules: Mapping[str, Schedule]) -> str:
             for array, symbols in zip(OPERANDS, schedule.inputs, strict=False)
             for position, symbol in enumerate(symbols)
         }
-        steps = list(enumerate(schedule.steps))
+        steps = enumerate(schedule.steps)
         sources = {i: places[step.symbol] for i, step in steps if step.act is Act.INPUT}
         results = [(x, Slot("r", i * size, field.limbs)) for i, x in enumerate(schedule.outputs)]
-        run = [i for i, step in steps if step.act not in LEAVES]
         arrays = {"r": "(mf_quad_word *)r", **{x: f"in_{x}" for x in OPERANDS}}
         body = [
             f"mf_quad r[{len(results) * size // 2}];",
             "",
             "(void)known; (void)in_a; (void)in_b; (void)in_c;",
-            routines.call(schedule, run, sources, results, arrays, f"batch_{name}"),
+            routines.call(schedule, schedule.computed, sources, results, arrays, f"batch_{name}"),
             "MF_LIMBS_UNROLL",
             "for (size_t i = 0; i < sizeof r / sizeof *r; i++)",
             "    ((mf_quad *)out)[i] = r[i];",

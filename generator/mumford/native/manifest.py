@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mumford.curves import MAX_FIELD_BITS, Binary, Curve, load_curve, parse_field
+from mumford.curves.model import field_numbers
 from mumford.errors import BadInput, Place
 
 FORMAT = 1
@@ -67,7 +68,7 @@ def read_manifest(data: Mapping[str, Any], place: Place) -> Manifest:
     try:
         if kind in ("curve", "field"):
             base = parse_field(value("field", str), value("modulus", str, type(None)))
-            p, modulus = (2, base.modulus) if isinstance(base, Binary) else (base, 0)
+            p, modulus = field_numbers(base)
         if kind == "curve":
             order = value("order", int, str, type(None))
             curve = load_curve(value("equation", str), data["field"], data.get("modulus"))

@@ -11,9 +11,8 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from mumford.schedule.steps import LEAVES, Act, Schedule
+from mumford.schedule.steps import LEAVES, PRODUCTS, Act, Schedule
 
-_PRODUCTS = (Act.MUL, Act.SQR, Act.FOLD_MUL)
 # In units of one addition: the time that a step keeps the CPU busy, and until its result is ready.
 _BUSY = {
     Act.MUL: 4,
@@ -76,7 +75,7 @@ def _tasks(schedule: Schedule) -> dict[int, list[int]]:
     for index, step in enumerate(steps):
         if step.act not in LEAVES:
             inner = [x for x in step.operands if uses[x] == 1 and x in tasks]
-            if step.act in _PRODUCTS:  # a factor worth waiting for is a task of its own
+            if step.act in PRODUCTS:  # a factor worth waiting for is a task of its own
                 inner = [x for x in inner if len(tasks[x]) <= 2 and not steps[tasks[x][0]].wide]
             task, *others = sorted((tasks.pop(x) for x in inner), key=len, reverse=True) or [[]]
             for other in others:

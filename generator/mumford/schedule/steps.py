@@ -39,6 +39,7 @@ class Act(StrEnum):
 
 
 LEAVES = (Act.INPUT, Act.CONST, Act.MULTIPLE)
+PRODUCTS = (Act.MUL, Act.SQR, Act.FOLD_MUL)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class Schedule:
     outputs: tuple[int, ...]
     flag: int | None = None  # the last GUARD
     modulus: int = 0  # of a binary field, where p is 2
+
+    @property
+    def computed(self) -> list[int]:
+        """The steps that are neither inputs nor constants."""
+        return [index for index, step in enumerate(self.steps) if step.act not in LEAVES]
 
     def name(self, index: int) -> str:
         step = self.steps[index]

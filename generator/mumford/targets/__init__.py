@@ -91,18 +91,17 @@ _MACHINES = {
 }
 
 
-def find_target(name: str) -> Target:
+def find_target(name: str, binary: bool = False) -> Target:
     if name == "native":
         name = _MACHINES.get(platform.machine().lower(), "portable")
     name = _MACHINES.get(name, name)
     if name not in TARGETS:
         raise BadInput(f"unknown target '{name}'; choose native, {', '.join(TARGETS)}")
-    return TARGETS[name]
+    return TARGETS[name].binary() if binary else TARGETS[name]
 
 
 def scalar_paths(name: str, binary: bool) -> tuple[str, ...]:
-    target = find_target(name)
-    return tuple(path.name for path in (target.binary() if binary else target).paths)
+    return tuple(path.name for path in find_target(name, binary).paths)
 
 
 def trimmed(target: Target, options: Options, others: Sequence[str] = ()) -> Target:

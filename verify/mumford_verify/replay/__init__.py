@@ -12,10 +12,11 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 
 from mumford import __version__
 from mumford.emit.provenance import SIGNATURE
+from mumford.emit.render import templates_in
 from mumford.emit.text import comment_text
 from mumford.language import Coordinates, Formula
 from mumford.language.builder import Builder
@@ -50,13 +51,7 @@ def replay_script(formula: Formula, program: Program, excluded: Sequence[int]) -
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates_in(Path(__file__).parent)
     environment.globals.update(function=function)
     environment.filters.update(comment=comment_text, constant=constant)
     return environment

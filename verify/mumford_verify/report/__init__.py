@@ -11,11 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from mumford import __version__
 from mumford.emit.provenance import SIGNATURE, digest
+from mumford.emit.render import templates_in
 from mumford.kernels import Kernel
 from mumford.language import Cost
 from mumford.selection import Choice
@@ -112,15 +113,7 @@ def _environment(kind: str) -> Environment:
             return value
         return escape(text.visible(str(value))) if kind == "html" else Markup(text.markdown(value))
 
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        undefined=StrictUndefined,
-        autoescape=True,
-        finalize=shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates_in(Path(__file__).parent, autoescape=True, finalize=shown)
     environment.globals.update(typeset=typeset, layout=layout, boxes=boxes)
     environment.filters.update(
         cost=lambda counts: str(Cost(**counts)),

@@ -6,12 +6,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from mumford import __version__
 from mumford.curves import Binary, Curve, Divisor
 from mumford.curves.samples import random_curve, random_prime
 from mumford.emit.provenance import SIGNATURE, Subject
+from mumford.emit.render import templates_in
 from mumford.errors import BadInput, Place
 from mumford.native.cases import GroupCases
 from mumford.native.field_cases import edge_bits, edge_elements
@@ -55,13 +54,7 @@ def self_test(subject: Subject, files: Mapping[str, str], static: bool) -> str:
             rows += _field_rows(each.base if isinstance(each, Curve) else each, size, random)
         if group and isinstance(each, Curve):
             rows += _group_rows(each, size, random)
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates_in(Path(__file__).parent)
     return environment.get_template("selftest.c.j2").render(
         made_by=f"{SIGNATURE} {__version__}",
         p=manifest.prefix,

@@ -5,6 +5,7 @@ from typing import Any
 
 from mumford.curves import Binary, Curve, Divisor
 from mumford.errors import MissingTool
+from mumford_verify.finite import bits_of
 from mumford_verify.prover.algebra import load_sage
 
 
@@ -20,8 +21,7 @@ class SageField:
 
         self.binary = isinstance(base, Binary)
         if isinstance(base, Binary):
-            bits = [base.modulus >> i & 1 for i in range(base.degree + 1)]
-            self.field = GF(2**base.degree, "t", modulus=GF(2)["t"](bits))
+            self.field = GF(2**base.degree, "t", modulus=GF(2)["t"](bits_of(base.modulus)))
         else:
             self.field = GF(base, proof=False)
 
