@@ -8,7 +8,7 @@ typedef struct {
 
 #define mf_quad_load(a) (*(const mf_quad *)(a))
 #define mf_quad_store(r, a) (*(mf_quad *)(r) = (a))
-#define MF_QUAD_PICK(a, i, b, j) MF_LANES_PICK(a, b, i, 4 + j, 2 + i, 6 + j)
+#define MF_QUAD_PICK(a, i, b, j) MF_LANES_PICK(mf_quad, a, b, i, 4 + j, 2 + i, 6 + j)
 
 #if defined(MF_LANES_MODEL)
 #define MF_ON_VPCLMUL

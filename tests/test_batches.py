@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 
-from mumford.checking import Output, check_output
+from mumford.checking import Output, check_constant_time, check_output
 from mumford.curves import load_curve
 from mumford.curves.samples import random_curve, random_prime
 from mumford.files import write_files
@@ -28,6 +28,8 @@ PRIME = ("ifma", "avx512f", "avx2", "neon")
 MASKS = {target.name: target.mask for target in VECTORS}
 TINY = load_curve("y^2 = x^5 + 3*x^3 + 2*x + 1", "11")
 BINARY = load_curve("y^2 + (x)*y = x^5 + 0x1b*x^3 + 0x1*x^0", "GF(2^131)")
+PUBLIC = load_curve("y^2 = x^3 + 3*x + 1", "2^414 - 17")
+SECRET = {"gaudry-schost": PRIME, "secp256k1": ("ifma",)}  # curves whose secrets meet vectors
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 
 
@@ -95,6 +97,38 @@ def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):
             verify(library, cases)
 
 
+@pytest.mark.parametrize("model", [True, False])
+@pytest.mark.parametrize("subject", ["secp256k1", *thorough("P-384", "P-521", PUBLIC)], ids=str)
+def test_a_packed_multiplication_agrees_with_cantor(on_each_path, generated, subject, model):
+    assert "c_secret_mul_packed(" in generated(subject, features=("ifma",))["c.c"]
+    cases = []
+    for library in on_each_path(subject, ("ifma",), model):
+        group = GroupCases(library.curve, library.manifest.field_bytes)
+        for a in () if cases else (cantor.ZERO, cantor.random_element(group.curve, Random(0))):
+            cases += group.multiples(a, group.scalars(Random(0)), [Op.MUL, Op.MUL_VARTIME])
+        assert verify(library, cases)
+
+
+def test_packed_complete_formulas_on_a_whole_subgroup(on_each_path, generated, monkeypatch):
+    """It has order 5, so most sums are those that other formulas fail on."""
+    monkeypatch.setattr("mumford.lanes.estimates._WORDS_PER_CYCLE", 1e-3)
+    curve = load_curve("y^2 + (-2*x - 3)*y = x^3 - 3*x^2", "2^24 - 3")
+    assert "c_ladder_mul_packed(" in generated(curve, features=("ifma",))["c.c"]
+    group, a = GroupCases(curve, 3), ((0, 1), (3,))
+    subgroup = {cantor.mul(curve, a, i) for i in range(20)}
+    scalars = [bytes([i]) for i in range(40)] + [bytes([7] * 9 + [i]) for i in range(5)]
+    cases = [x for b in subgroup for x in group.multiples(b, scalars, [Op.MUL, Op.MUL_VARTIME])]
+    assert len(subgroup) == 5
+    for library in on_each_path(curve, ("ifma",)):
+        verify(library, cases)
+
+
+def test_a_point_of_order_two_keeps_a_curve_from_the_complete_formulas(generated, monkeypatch):
+    monkeypatch.setattr("mumford.lanes.estimates._WORDS_PER_CYCLE", 1e-3)
+    curve = load_curve("y^2 = x^3 + 5*x + 6", "2^24 - 3")  # (-1, 0) is on it
+    assert "mul_packed" not in generated(curve, features=("ifma",))["c.c"]
+
+
 def test_scalars_next_to_the_order_end_in_exceptional_sums(on_each_path):
     curve = load_curve("gaudry-schost")
     pairs = [(curve.generator, curve.order + i) for i in (-1, 0, 1, 2)] * 4
@@ -147,7 +181,12 @@ enum { DEPTH = 1 << 18, N = 13 };
 unsigned chosen_path;
 static unsigned char seen[2][DEPTH];
 static uint8_t k[2 * N];
+#ifdef C_KUMMER_BYTES
 static c_kummer a[N], r[N];
+#else
+static c_point a[N], r[N];
+#define c_to_kummer(r, a) *(r) = *(a)
+#endif
 __attribute__((noinline)) static void look(unsigned char *copy) {
     volatile unsigned char stack[DEPTH];
     for (int i = 0; i < DEPTH; i++) { copy[i] = stack[i]; stack[i] = 0; }
@@ -155,7 +194,11 @@ __attribute__((noinline)) static void look(unsigned char *copy) {
 __attribute__((noinline)) static void multiply(int batch) {
     volatile unsigned char gap[512];
     gap[0] = 0;
+#ifdef C_KUMMER_BYTES
     if (batch) c_kummer_mul_batch(r, a, k, 2, N); else c_kummer_mul(r, a, k, 2);
+#else
+    c_mul(r, a, k, 2 + batch);
+#endif
     gap[1] = gap[0];
 }
 int main(void) {
@@ -183,9 +226,12 @@ int main(void) {
 @pytest.mark.parametrize(
     ("level", "model"), [("-O0", True), *thorough(("-O0", False), ("-O2", True), ("-O2", False))]
 )
-def test_vector_ladders_leave_no_trace_on_the_stack(generated, tmp_path, level, model):
-    masks = [0, *(MASKS[x] for x in PRIME if model or MASKS[x] & host_features())]
-    files = {**generated("gaudry-schost", features=PRIME), "main.c": _RESIDUE}
+@pytest.mark.parametrize(("name", "features"), [*SECRET.items()], ids=SECRET)
+def test_vector_ladders_leave_no_trace_on_the_stack(
+    generated, tmp_path, name, features, level, model
+):
+    masks = [0, *(MASKS[x] for x in features if model or MASKS[x] & host_features())]
+    files = {**generated(name, features=features), "main.c": _RESIDUE}
     write_files(tmp_path, {**files, "switch.h": "extern unsigned chosen_path;\n"})
     flags = [level, "-w", "-include", "switch.h", "-DC_CPU_FEATURES=chosen_path"]
     flags += [f"-DPATHS={','.join(map(str, masks))}", *["-DC_LANES_MODEL"] * model]
@@ -196,7 +242,11 @@ def test_vector_ladders_leave_no_trace_on_the_stack(generated, tmp_path, level, 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
 @pytest.mark.parametrize(
     ("path", "model", "level"),
-    [("avx2", False, "-O0"), *thorough(("avx2", False, "-O2"), *((x, True, "-O2") for x in PRIME))],
+    [
+        ("avx2", False, "-O0"),
+        ("ifma", True, "-O0"),
+        *thorough(("avx2", False, "-O2"), *((x, True, "-O2") for x in PRIME)),
+    ],
 )
 def test_secrets_steer_no_vector_ladder(generated, path, model, level):
     if not model and not MASKS[path] & host_features():
@@ -205,6 +255,19 @@ def test_secrets_steer_no_vector_ladder(generated, path, model, level):
     found = leaks.find_leaks(files, manifest_of(files), find_compiler(), level, MASKS[path], model)
     assert {"kummer_mul", "kummer_mul_batch"} <= set(found.functions)
     assert not found.leaking, found.report
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
+@pytest.mark.parametrize(
+    ("name", "function"), [("secp256k1", "mul"), *thorough(("curve25519", "kummer_mul"))]
+)
+def test_check_watches_secrets_on_the_model_of_ifma(generated, monkeypatch, name, function):
+    monkeypatch.setattr(leaks, "LEVELS", ("-O1",))
+    monkeypatch.setenv("CC", find_compiler().command[0])
+    files = generated(name, features=("ifma",))
+    first, *_ = results = check_constant_time(Output(manifest_of(files), files))
+    assert first.path == "IFMA (model)" and function in first.functions
+    assert {x.verdict for x in results} == {"passed"}
 
 
 @pytest.mark.thorough
@@ -221,8 +284,8 @@ def test_check_finds_a_fault_on_a_path_that_only_the_model_runs(generated, compi
         pytest.skip(f"{compiler} is not installed")
     monkeypatch.setenv("CC", compiler)
     monkeypatch.setattr("mumford.checking.host_features", lambda: 0)
-    run = Compiler.run
-    monkeypatch.setattr(Compiler, "run", lambda self, x, folder: run(self, [*x, "-O0"], folder))
+    run, flags = Compiler.run, ["-O0", "-DC_NO_ASM"]  # or the output would detect the real CPU
+    monkeypatch.setattr(Compiler, "run", lambda self, x, folder: run(self, [*x, *flags], folder))
     files = dict(generated(load_curve("y^2 = x^3 + 5*x + 1", "2^31 - 1"), features=("ifma",)))
     files["c.c"], count = re.subn(r"C_IFMA_MAC_HIGH\(t", "C_IFMA_MAC(t", files["c.c"], count=1)
     results = check_output(Output(manifest_of(files), files), None)
@@ -232,7 +295,7 @@ def test_check_finds_a_fault_on_a_path_that_only_the_model_runs(generated, compi
 
 @pytest.mark.skipif(not host_features() & 1, reason="not x86-64")
 def test_the_table_has_the_instructions_that_intrinsics_compile_to(tmp_path):
-    """The model stands in for just these, so no other test meets those that this CPU lacks."""
+    """The model stands in for these, so no other test meets those that this CPU lacks."""
     rows = [
         (IFMA.products[0], "_mm512_madd52lo_epu64(r, x, y)"),
         (IFMA.products[1], "_mm512_madd52hi_epu64(r, x, y)"),

@@ -1,24 +1,32 @@
 """Vector kernels, interpreted with their limbs at and under their bounds, equal their programs."""
 
+from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import pytest
 from flint import fmpz_mod_ctx
 
 from mumford import pipeline
+from mumford.errors import CheckFailed
 from mumford.expand import expand
 from mumford.fields import families, runtime_field
-from mumford.lanes import programs
-from mumford.lanes.form import run
-from mumford.lanes.lowering import loading, lower, storing
-from mumford.lanes.packed import lower_packed
-from mumford.lanes.packing import Job, pack
+from mumford.lanes import form, programs, routines
+from mumford.lanes.form import Do, run
+from mumford.lanes.lowering import finish, loading, lower, storing
+from mumford.lanes.packed import Manner, lower_packed
+from mumford.lanes.packing import pack
+from mumford.lanes.packs import Job, in_order
+from mumford.lanes.rounds import pack_in_rounds
 from mumford.lanes.routines import choose_layout
+from mumford.lanes.steps import Steps
 from mumford.language import load_formula
 from mumford.program import Op, Program, Step, evaluate
 from mumford.schedule.placement import Reduction
 from mumford.schedule.specialise import Known
+from mumford_verify.lanes import check_kernel
+from mutation import changed
 
 PRIMES = {
     "101": 101,
@@ -36,8 +44,9 @@ def field_of(p):
     return next(iter(families(p, 64).values()))
 
 
-def assert_computes(kernel, p, coefficients=COEFFICIENTS):
+def assert_computes(kernel, p, coefficients=COEFFICIENTS, secrets=None):
     ring, random, steps = fmpz_mod_ctx(p), Random(0), kernel.steps
+    secrets = secrets or [False, True][: 1 + kernel.chooses]
 
     def element(index, lane, radix):
         pairs = zip(values[index], steps[index].positions, strict=True)
@@ -46,18 +55,21 @@ def assert_computes(kernel, p, coefficients=COEFFICIENTS):
     def number(x):
         return ring(x.numerator) / x.denominator
 
-    for draw in (lambda x: x, lambda x: random.choice((0, x)), lambda x: random.randint(0, x)):
+    draws = (lambda x: x, lambda x: random.choice((0, x)), lambda x: random.randint(0, x))
+    for draw, secret in product(draws, secrets):
         inputs = {
             step.place: [tuple(draw(x) for _ in range(kernel.width)) for x in step.highs]
             for step in steps
             if step.place
         }
-        values = run(kernel, inputs, p, coefficients)
+        values = run(kernel, inputs, p, coefficients, secret)
         for step, limbs in zip(steps, values, strict=True):
             assert all(max(x) <= high for x, high in zip(limbs, step.highs, strict=True))
         named = {name: ring(x) for name, x in coefficients.items()}
         for index, step in enumerate(steps):
-            named |= {x: element(index, i, kernel.radixes[0]) for i, x in enumerate(step.names)}
+            turn = kernel.width // 2 if secret and step.place == (0, 0) else 0
+            for lane, name in enumerate(step.names):
+                named[name] = element(index, lane ^ turn, kernel.radixes[0])
         expected = evaluate(kernel.program, named, number)
         lanes = range(kernel.width)
         results = [element(x, i, kernel.radixes[1]) for x in kernel.outputs for i in lanes]
@@ -100,38 +112,113 @@ def test_a_sum_of_products_too_long_for_its_columns_is_split():
     assert_computes(kernel, p)
 
 
-def packed(program, known, multiplier=32):
-    network = pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
-    lanes = [
-        [(*names[i : i + 4], "", "", "")[:4] for i in range(0, len(names), 4)]
-        for names in program.inputs
-    ]
-    packing = pack(network, known.prime, lanes)
-    layout = choose_layout(field_of(known.prime), multiplier)
-    return packing, lower_packed("test", program, known, packing, layout)
+THETA = {"a": 11, "b": -22, "c": -19, "d": -3, "m": 1254, "n": 27489}
+MASKS = Manner(masks=True)
+
+
+def network_of(program, known):
+    return pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
+
+
+def packed(program, known, multiplier=32, width=4, manner=None, most=None):
+    """With `most`, in rounds. A swapping kernel has its first two operands in one vector."""
+    inputs, manner = program.inputs, manner or Manner()
+    inputs = (inputs[0] + inputs[1], *inputs[2:]) if manner.swaps else inputs
+    arguments = network_of(program, known), known.prime, [in_order(x, width) for x in inputs]
+    packing = pack_in_rounds(*arguments, most) if most else pack(*arguments)
+    layout = choose_layout(field_of(known.prime), multiplier, folding=bool(most))
+    kernel = lower_packed("test", program, known, packing, layout, manner)
+    assert check_kernel(kernel)
+    return packing, kernel
+
+
+def products(packing):
+    return sorted(x.job for x in packing.packs if x.job in (Job.PRODUCT, Job.SCALE, Job.SQUARE))
 
 
 @pytest.mark.parametrize(
-    ("formula", "p", "multiplier"),
+    ("formula", "p", "multiplier", "width", "manner"),
     [
-        ("g1/projective/add-complete", 2**255 - 19, 32),
-        ("g1/projective/dbl-complete", PRIMES["P-256"], 52),
-        ("g1/kummer/ladder", 2**127 - 1, 52),
+        ("g1/projective/add-complete", 2**255 - 19, 32, 4, None),
+        ("g1/projective/dbl-complete", PRIMES["P-256"], 52, 4, None),
+        ("g1/projective/add-complete", 2**128 - 173, 52, 8, MASKS),
+        ("g1/projective/dbl-complete", 2**61 - 1, 52, 8, Manner(True, True)),
+        ("g1/kummer/ladder", 2**127 - 1, 52, 4, None),
+        ("g1/kummer/ladder", 2**255 - 19, 52, 4, Manner(True, True)),
     ],
 )
-def test_any_formula_packs(formula, p, multiplier):
-    coefficients = {**COEFFICIENTS, "a": 486662}
-    _, kernel = packed(expand(load_formula(formula)), Known(p, coefficients), multiplier)
+def test_any_formula_packs(formula, p, multiplier, width, manner):
+    coefficients, program = {**COEFFICIENTS, "a": 486662}, expand(load_formula(formula))
+    program = replace(program, inputs=(*program.inputs, ())[: max(2, len(program.inputs))])
+    _, kernel = packed(program, Known(p, coefficients), multiplier, width, manner)
     assert_computes(kernel, p, coefficients)
 
 
 def test_the_kummer_step_packs_with_no_idle_round():
-    theta = {"a": 11, "b": -22, "c": -19, "d": -3, "m": 1254, "n": 27489}
     program = expand(load_formula("g2/kummer/ladder-shared"))
-    packing, kernel = packed(program, Known(2**127 - 1, theta))
-    jobs = sorted(x.job for x in packing.packs if x.job not in (Job.INPUT, Job.SUM))
-    assert jobs == [Job.PRODUCT] * 3 + [Job.SCALE] * 2 + [Job.SQUARE] * 2  # 11M + 8D + 8S
-    assert_computes(kernel, 2**127 - 1, theta)
+    packing, kernel = packed(program, Known(2**127 - 1, THETA))
+    assert products(packing) == [Job.PRODUCT] * 3 + [Job.SCALE] * 2 + [Job.SQUARE] * 2
+    assert_computes(kernel, 2**127 - 1, THETA)
+
+
+@pytest.fixture(scope="module")
+def eight_wide():
+    program = expand(load_formula("g2/kummer/ladder"))
+    return packed(program, Known(2**127 - 1, THETA), 52, 8, Manner(masks=True, swaps=True))
+
+
+def test_eight_lanes_take_the_kummer_step_in_four_rounds_with_its_swap(eight_wide):
+    packing, kernel = eight_wide
+    assert products(packing) == [Job.PRODUCT] * 2 + [Job.SCALE, Job.SQUARE]
+    names = [step.routine.name for step in kernel.steps if step.routine]
+    assert names.index("mix") < names.index("choose") and names.count("mul_loose") == 2
+    assert_computes(kernel, 2**127 - 1, THETA)
+
+
+def with_ops(kernel, name, change):
+    index = next(i for i, x in enumerate(kernel.steps) if x.routine and x.routine.name == name)
+    step = kernel.steps[index]
+    step = replace(step, routine=replace(step.routine, ops=tuple(map(change, step.routine.ops))))
+    return replace(kernel, steps=changed(kernel.steps, index, step))
+
+
+def test_a_kernel_that_is_right_only_for_a_clear_secret_is_rejected(eight_wide):
+    def plain(op):
+        return op._replace(do=Do.SHUFFLE, operands=op.operands * 2) if op.do is Do.CHOOSE else op
+
+    kernel = with_ops(eight_wide[1], "choose", plain)
+    assert_computes(kernel, 2**127 - 1, THETA, secrets=[False])
+    with pytest.raises(CheckFailed, match="differs from its formula"):
+        check_kernel(kernel)
+
+
+def test_a_shift_that_drops_a_set_bit_is_rejected():
+    """x << 3 >> n << n - 3 is x for n = 3, but not for n = 4."""
+    layout = choose_layout(field_of(2**127 - 1), 52)
+
+    def kernel(bits):
+        def body(out, operands, _):
+            lowered = (out.shift_right(out.shift_left(x, 3), bits) for x in operands[0])
+            return [out.shift_left(x, bits - 3) for x in lowered]
+
+        out = Steps(layout)
+        value = out.put(form.Step(layout.positions, layout.tight, (0, 0), ("a",)))
+        value = out.call(routines.write(layout, "same", [layout.tight], body), [value], [(1, [0])])
+        return finish(out, "test", programs.IDENTITY, Known(layout.p), [value])
+
+    assert check_kernel(kernel(3)) == 1
+    with pytest.raises(CheckFailed, match="not shown to compute"):
+        check_kernel(kernel(4))
+
+
+@pytest.mark.parametrize("p", [2**61 - 1, PRIMES["secp256k1"], 2**521 - 1], ids=int.bit_length)
+@pytest.mark.parametrize("formula", ["g1/projective/add-complete", "g1/projective/dbl-complete"])
+def test_sums_without_a_pattern_pack_in_rounds(formula, p):
+    program = expand(load_formula(formula))
+    for coefficients, rounds in (({"f0": 1, "f1": 0}, 2), ({"f0": 2**60 + 11, "f1": -3}, 3)):
+        packing, kernel = packed(program, Known(p, coefficients), 52, 8, MASKS, most=15)
+        assert len(products(packing)) == rounds
+        assert_computes(kernel, p, coefficients)
 
 
 def test_a_guard_that_the_inverted_value_does_not_cover_keeps_a_formula_out_of_batches():

@@ -6934,6 +6934,214 @@ static void c_ladder_mul2(const c_curve *C, c_point *r, const c_point *a, const 
     c_ladder_run(C, r, terms, 2);
 }
 
+/* ---- Vectors. A register holds one limb of an element in each of its lanes. ----
+ *
+ * With -DC_LANES_MODEL plain C stands in for the products, so that any CPU runs every path. */
+
+#define C_LANES_OPERANDS \
+    const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
+
+#if defined(__clang__)
+#define C_LANES_PICK(type, x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#define C_LANES_EITHER ""
+#define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
+#else
+#define C_LANES_PICK(type, x, y, ...) __builtin_shuffle((type)(x), (type)(y), (type){__VA_ARGS__})
+#define C_LANES_EITHER "%"
+#define C_LANES_OR_MEMORY "m"
+#endif
+
+/* The same pointer. What the optimiser cannot see it loads, which is quicker than to rebuild it. */
+C_INLINE const void *c_lanes_hidden(const void *pointer)
+{
+#if defined(__GNUC__)
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_IFMA 1
+#else
+#define C_HAS_IFMA 0
+#endif
+
+#if C_HAS_IFMA
+
+typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
+
+#define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_IFMA_ZERO ((c_ifma){0})
+
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_IFMA_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_IFMA_PIN(x) (void)0
+#endif
+
+#if defined(C_LANES_MODEL)
+#define C_ON_IFMA
+#define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
+#define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
+#define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
+
+C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c_ifma *y, int upper)
+{
+    const uint64_t mask = ((uint64_t)1 << 52) - 1;
+
+    for (int i = 0; i < 8; i++) {
+        c_word high, low = c_word_mul(&high, (*x)[i] & mask, (*y)[i] & mask);
+
+        (*r)[i] += upper ? high << 12 | low >> 52 : low & mask;
+    }
+}
+#else
+#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define C_IFMA_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_IFMA_MAC(r, x, y) __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#define C_IFMA_MAC_HIGH(r, x, y) __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
+#endif
+#define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
+
+#endif /* C_HAS_IFMA */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX512F 1
+#else
+#define C_HAS_AVX512F 0
+#endif
+
+#if C_HAS_AVX512F
+
+typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
+
+#define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
+#define C_AVX512F_ZERO ((c_avx512f){0})
+
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX512F_PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define C_AVX512F_PIN(x) (void)0
+#endif
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX512F
+#define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
+#define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
+#define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x, const c_avx512f *y)
+{
+    for (int i = 0; i < 8; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX512F __attribute__((target("avx512f")))
+#define C_AVX512F_SELECT(r, x, y, mask) \
+    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
+#define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
+#define C_AVX512F_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
+#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
+    C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
+#endif
+
+#endif /* C_HAS_AVX512F */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
+#define C_HAS_AVX2 1
+#else
+#define C_HAS_AVX2 0
+#endif
+
+#if C_HAS_AVX2
+
+typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
+
+#define C_AVX2_ALL(x) {x, x, x, x}
+#define C_AVX2_ZERO ((c_avx2){0})
+
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX2_PIN(x) __asm__ volatile("" : "+x"(x))
+#else
+#define C_AVX2_PIN(x) (void)0
+#endif
+
+#if defined(C_LANES_MODEL)
+#define C_ON_AVX2
+#define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
+#define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
+#define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c_avx2 *y)
+{
+    for (int i = 0; i < 4; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_AVX2 __attribute__((target("avx2")))
+#define C_AVX2_SELECT(r, x, y, mask) \
+    __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
+#define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
+#define C_AVX2_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
+#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
+    C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
+#endif
+
+#endif /* C_HAS_AVX2 */
+
+#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
+    && defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)))
+#define C_HAS_NEON 1
+#else
+#define C_HAS_NEON 0
+#endif
+
+#if C_HAS_NEON
+
+typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
+
+#define C_NEON_ALL(x) {x, x}
+#define C_NEON_ZERO ((c_neon){0})
+
+/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_NEON_PIN(x) __asm__ volatile("" : "+w"(x))
+#else
+#define C_NEON_PIN(x) (void)0
+#endif
+
+#if defined(C_LANES_MODEL)
+#define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
+#define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
+#define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
+
+C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c_neon *y)
+{
+    for (int i = 0; i < 2; i++)
+        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
+}
+#else
+#define C_ON_NEON
+#define C_NEON_SELECT(r, x, y, mask) \
+    __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
+typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
+#define C_NEON_FACTORS(x, y) \
+    "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
+#define C_NEON_MUL(r, x, y) __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
+#define C_NEON_MAC(r, x, y) __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
+#endif
+
+#endif /* C_HAS_NEON */
+
 /* ---- Multiples of the generator G, by Lim and Lee's comb. Variable time. ---- */
 
 #define C_COMB_TEETH 6
@@ -7234,37 +7442,6 @@ static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, co
 #define C_BATCH_WORDS 9 /* the most that an element takes in a lane */
 #define C_BATCH_CONSTANTS 0 /* the most words that those of a run-time curve take */
 
-/* ---- Vectors. A register holds one limb of an element in each of its lanes. ----
- *
- * With -DC_LANES_MODEL plain C stands in for the products, so that any CPU runs every path. */
-
-#define C_LANES_OPERANDS \
-    const void *known, void *out, const void *in_a, const void *in_b, const void *in_c
-
-#if defined(__GNUC__)
-typedef uint64_t c_lanes_four __attribute__((vector_size(32)));
-#endif
-
-#if defined(__clang__)
-#define C_LANES_PICK(x, y, a, b, c, d) __builtin_shufflevector(x, y, a, b, c, d)
-#define C_LANES_EITHER ""
-#define C_LANES_OR_MEMORY "" /* given the choice, clang always takes memory */
-#else
-#define C_LANES_PICK(x, y, a, b, c, d) \
-    __builtin_shuffle((c_lanes_four)(x), (c_lanes_four)(y), (c_lanes_four){a, b, c, d})
-#define C_LANES_EITHER "%"
-#define C_LANES_OR_MEMORY "m"
-#endif
-
-/* The same pointer. What the optimiser cannot see it loads, which is quicker than to rebuild it. */
-C_INLINE const void *c_lanes_hidden(const void *pointer)
-{
-#if defined(__GNUC__)
-    __asm__("" : "+r"(pointer));
-#endif
-    return pointer;
-}
-
 /* An engine does field arithmetic in some number of lanes. The batches below run on any of them.
  *
  * It holds an element of each lane in lanes * limbs words. In a kernel `out` may be `in_a`, and
@@ -7394,52 +7571,7 @@ static const c_engine c_engine_scalar = {
     .add = {c_batch_add_before_scalar, c_batch_add_after_scalar},
 };
 
-#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
-    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
-#define C_HAS_IFMA 1
-#else
-#define C_HAS_IFMA 0
-#endif
-
 #if C_HAS_IFMA
-
-typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
-
-#define C_IFMA_ALL(x) {x, x, x, x, x, x, x, x}
-#define C_IFMA_ZERO ((c_ifma){0})
-
-/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
-#if defined(__clang__) && !defined(C_LANES_MODEL)
-#define C_IFMA_PIN(x) __asm__ volatile("" : "+v"(x))
-#else
-#define C_IFMA_PIN(x) (void)0
-#endif
-
-#if defined(C_LANES_MODEL)
-#define C_ON_IFMA
-#define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
-#define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
-#define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
-
-C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c_ifma *y, int upper)
-{
-    const uint64_t mask = ((uint64_t)1 << 52) - 1;
-
-    for (int i = 0; i < 8; i++) {
-        c_word high, low = c_word_mul(&high, (*x)[i] & mask, (*y)[i] & mask);
-
-        (*r)[i] += upper ? high << 12 | low >> 52 : low & mask;
-    }
-}
-#else
-#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
-#define C_IFMA_SELECT(r, x, y, mask) \
-    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
-#define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_IFMA_MAC(r, x, y) __asm__("vpmadd52luq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
-#define C_IFMA_MAC_HIGH(r, x, y) __asm__("vpmadd52huq %2, %1, %0" : "+v"(r) : C_IFMA_FACTORS(x, y))
-#endif
-#define C_IFMA_MUL(r, x, y) r = C_IFMA_ZERO; C_IFMA_MAC(r, x, y)
 
 static const c_ifma c_batch_literals_ifma[] = {
     C_IFMA_ALL(0x8c33bb147a09u), C_IFMA_ALL(0x1c71a9a3a7c30u), C_IFMA_ALL(0xd2846e837d2d4u),
@@ -7917,47 +8049,7 @@ static const c_engine c_engine_ifma = {
 
 #endif /* C_HAS_IFMA */
 
-#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
-    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
-#define C_HAS_AVX512F 1
-#else
-#define C_HAS_AVX512F 0
-#endif
-
 #if C_HAS_AVX512F
-
-typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
-
-#define C_AVX512F_ALL(x) {x, x, x, x, x, x, x, x}
-#define C_AVX512F_ZERO ((c_avx512f){0})
-
-/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
-#if defined(__clang__) && !defined(C_LANES_MODEL)
-#define C_AVX512F_PIN(x) __asm__ volatile("" : "+v"(x))
-#else
-#define C_AVX512F_PIN(x) (void)0
-#endif
-
-#if defined(C_LANES_MODEL)
-#define C_ON_AVX512F
-#define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
-#define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
-#define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
-
-C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x, const c_avx512f *y)
-{
-    for (int i = 0; i < 8; i++)
-        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
-}
-#else
-#define C_ON_AVX512F __attribute__((target("avx512f")))
-#define C_AVX512F_SELECT(r, x, y, mask) \
-    __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
-#define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
-#define C_AVX512F_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=v"(r) : C_AVX512F_FACTORS(x, y))
-#define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
-    C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
-#endif
 
 static const c_avx512f c_batch_literals_avx512f[] = {
     C_AVX512F_ALL(0xd754136u), C_AVX512F_ALL(0x1edd04a5u), C_AVX512F_ALL(0x169393b2u),
@@ -8500,47 +8592,7 @@ static const c_engine c_engine_avx512f = {
 
 #endif /* C_HAS_AVX512F */
 
-#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
-    && defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)))
-#define C_HAS_AVX2 1
-#else
-#define C_HAS_AVX2 0
-#endif
-
 #if C_HAS_AVX2
-
-typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
-
-#define C_AVX2_ALL(x) {x, x, x, x}
-#define C_AVX2_ZERO ((c_avx2){0})
-
-/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
-#if defined(__clang__) && !defined(C_LANES_MODEL)
-#define C_AVX2_PIN(x) __asm__ volatile("" : "+x"(x))
-#else
-#define C_AVX2_PIN(x) (void)0
-#endif
-
-#if defined(C_LANES_MODEL)
-#define C_ON_AVX2
-#define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
-#define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
-#define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
-
-C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c_avx2 *y)
-{
-    for (int i = 0; i < 4; i++)
-        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
-}
-#else
-#define C_ON_AVX2 __attribute__((target("avx2")))
-#define C_AVX2_SELECT(r, x, y, mask) \
-    __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
-#define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
-#define C_AVX2_MUL(r, x, y) __asm__("vpmuludq %2, %1, %0" : "=x"(r) : C_AVX2_FACTORS(x, y))
-#define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
-    C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
-#endif
 
 static const c_avx2 c_batch_literals_avx2[] = {
     C_AVX2_ALL(0xd754136u), C_AVX2_ALL(0x1edd04a5u), C_AVX2_ALL(0x169393b2u),
@@ -9079,48 +9131,7 @@ static const c_engine c_engine_avx2 = {
 
 #endif /* C_HAS_AVX2 */
 
-#if defined(__GNUC__) && (defined(C_LANES_MODEL) || (!defined(C_NO_ASM) \
-    && defined(__AARCH64EL__) && !defined(__ILP32__) && defined(__ARM_NEON)))
-#define C_HAS_NEON 1
-#else
-#define C_HAS_NEON 0
-#endif
-
 #if C_HAS_NEON
-
-typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
-
-#define C_NEON_ALL(x) {x, x}
-#define C_NEON_ZERO ((c_neon){0})
-
-/* Without this clang puts off a limb's last carry until its use, and keeps twice the values. */
-#if defined(__clang__) && !defined(C_LANES_MODEL)
-#define C_NEON_PIN(x) __asm__ volatile("" : "+w"(x))
-#else
-#define C_NEON_PIN(x) (void)0
-#endif
-
-#if defined(C_LANES_MODEL)
-#define C_ON_NEON
-#define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
-#define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
-#define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
-
-C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c_neon *y)
-{
-    for (int i = 0; i < 2; i++)
-        (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
-}
-#else
-#define C_ON_NEON
-#define C_NEON_SELECT(r, x, y, mask) \
-    __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
-typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
-#define C_NEON_FACTORS(x, y) \
-    "w"(__builtin_convertvector(x, c_neon_halves)), "w"(__builtin_convertvector(y, c_neon_halves))
-#define C_NEON_MUL(r, x, y) __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(r) : C_NEON_FACTORS(x, y))
-#define C_NEON_MAC(r, x, y) __asm__("umlal %0.2d, %1.2s, %2.2s" : "+w"(r) : C_NEON_FACTORS(x, y))
-#endif
 
 static const c_neon c_batch_literals_neon[] = {
     C_NEON_ALL(0xd754136u), C_NEON_ALL(0x1edd04a5u), C_NEON_ALL(0x169393b2u),

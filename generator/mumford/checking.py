@@ -14,6 +14,7 @@ from mumford.curves import Curve
 from mumford.curves.samples import random_curve, random_prime
 from mumford.errors import BadInput, CheckFailed, Place
 from mumford.files import read_text
+from mumford.lanes.targets import IFMA
 from mumford.native import batch_cases, leaks
 from mumford.native.cases import Case, GroupCases, field_cases, verify
 from mumford.native.compilers import Compiler, feature_flag, optional_functions
@@ -21,7 +22,7 @@ from mumford.native.executable import Executable
 from mumford.native.machines import MACHINES, Machine, host_features, path_name
 from mumford.native.manifest import Manifest, looks_like_manifest, read_manifest
 from mumford.native.protocol import Op, Reply, Request, Runner, Status
-from mumford.native.vectors import VectorBuild, vector_builds
+from mumford.native.vectors import VectorBuild, packs_multiplication, vector_builds
 from mumford_verify import cantor
 
 _ON_VECTORS = (Op.CURVE_INIT, Op.KUMMER_MUL, *(op for op in Op if op >= Op.ADD_BATCH))
@@ -179,7 +180,8 @@ def check_output(
     vectors = [x for x in vector_builds(files, manifest, available) if not (machine and x.modelled)]
     best = next((x.mask for x in vectors if not x.modelled), best)
     undetected = machine.undetected if machine else 0
-    on_vectors = [case for case in cases if case[0].op in _ON_VECTORS]
+    ops = (*_ON_VECTORS, *(Op.MUL, Op.MUL_VARTIME) * packs_multiplication(files, manifest))
+    on_vectors = [case for case in cases if case[0].op in ops]
     for build in vectors:
         flags = [] if build.mask == best and not best & undetected else build.flags(manifest)
         results.append(test(build.name, build.mask, flags, on_vectors))
@@ -202,8 +204,11 @@ def check_constant_time(
     manifest = output.manifest
     masks = [m for m in sorted({0, *manifest.features}, reverse=True) if not m & ~host_features()]
     paths = [VectorBuild(mask, False) for mask in masks]
-    if Op.KUMMER_MUL in optional_functions(output.files, manifest):  # no other secret meets vectors
-        paths[:0] = vector_builds(output.files, manifest, host_features() & ~_VALGRIND_LACKS)
+    vectors = vector_builds(output.files, manifest, host_features() & ~_VALGRIND_LACKS)
+    if Op.KUMMER_MUL in optional_functions(output.files, manifest):
+        paths[:0] = vectors
+    elif packs_multiplication(output.files, manifest):  # no other secret meets vectors
+        paths[:0] = [x for x in vectors if x.mask & IFMA.mask]
 
     def check(compiler: Compiler, level: str, path: VectorBuild) -> BuildResult:
         result = partial(BuildResult, str(compiler), level, path.name, path.mask)

@@ -6,7 +6,6 @@ from mumford.emit.arithmetic import Arithmetic
 from mumford.extensions import Extension
 from mumford.targets.pairs import Pairs
 from mumford_verify.chain import Link, Status
-from mumford_verify.lanes import check_kernel
 
 _TESTED = {
     "instruction tables": "Code that is proved by the checker's tables of instructions also gives"
@@ -62,8 +61,8 @@ def links(
             detail = "Its printer is run on random word programs, with words that provoke carries."
             yield Link(f"{name} C", Status.TESTED, detail)
 
-    if kernels := [x for each in extensions for x in each.context.get("lane_kernels", ())]:
-        calls = sum(map(check_kernel, kernels))
+    if kernels := [x for each in extensions for x in each.lanes]:
+        calls = sum(bool(step.routine) for kernel in kernels for step in kernel.steps)
         detail = f"{len(kernels)} kernels of {calls:,} calls compute their polynomials{every}."
         yield Link("vector kernels", Status.PROVED, f"{detail} No lane overflows.")
     if kernels or any(each.context.get("paths") for each in extensions):

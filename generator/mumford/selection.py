@@ -129,6 +129,12 @@ class Selector:
         ]
         return [choice for formula in formulas for choice in self.expansions(formula)]
 
+    def complete(self, job: str) -> list[Choice]:
+        """The shipped doublings or full additions that need no guard on a curve of odd order."""
+        formulas = (x for x in self._shipped() if x.complete and x.operation == job)
+        fit = (x for x in formulas if set(x.inputs) == {x.output} and not self._obstacle(x))
+        return [choice for formula in fit for choice in self.expansions(formula)]
+
     def expansions(self, formula: Formula) -> Iterator[Choice]:
         style = pipeline.Style(Reduction(self.options.reduction or Reduction.LAZY))
         asked = [Variant(self.options.variant)] if self.options.variant else list(Variant)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import cycle
 from types import SimpleNamespace
 
 from mumford.curves import load_curve
@@ -12,7 +13,7 @@ from mumford_verify.lanes import check_kernel
 from mutation import changed, pick
 from programs import prime_near
 
-SUBJECTS = ["gaudry-schost", "P-256", Family(64, 1)]
+SUBJECTS = ["gaudry-schost", "P-256", "secp256k1", Family(64, 1)]
 
 
 @cache
@@ -20,7 +21,7 @@ def subject(name):
     """A mutant is the index of a kernel, the index of a step, and the step that replaces it."""
     curve = load_curve(name) if isinstance(name, str) else name
     output = generate(curve, Options(features=("ifma", "avx2", "portable")))
-    kernels = [x for each in output.extensions for x in each.context.get("lane_kernels", ())]
+    kernels = [x for each in output.extensions for x in each.lanes]
     return SimpleNamespace(kernels=kernels, original=None)
 
 
@@ -65,6 +66,15 @@ def constant(step, random, _):
 
 
 @_in_a_call
+def lane(step, random, _):
+    """Of a shuffle, or of a negation."""
+    kinds = (Do.SHUFFLE, Do.CHOOSE, Do.MINUS, Do.FLIP)
+    index, op = pick(random, step.routine.ops, lambda x: x.do in kinds)
+    at = random.randrange(len(op.lanes))
+    return _with(step, index, op._replace(lanes=changed(op.lanes, at, op.lanes[at] ^ 1)))
+
+
+@_in_a_call
 def bound(step, random, _):
     index, high = pick(random, step.highs, bool)
     return replace(step, highs=changed(step.highs, index, high // 2))
@@ -89,6 +99,7 @@ KINDS = {
     "a dropped carry": dropped_carry,
     "an operand": operand,
     "a constant": constant,
+    "a lane": lane,
     "a lowered bound": bound,
     "an argument": argument,
 }
@@ -109,8 +120,8 @@ def agrees(subject, mutant, random):
     p, lanes = prime_near(original.p, -2), range(original.width)
     coefficients = {f"f{i}": random.randrange(p) for i in range(8)}
 
-    def results(kernel, inputs):
-        values = form.run(kernel, inputs, p, coefficients)
+    def results(kernel, inputs, secret):
+        values = form.run(kernel, inputs, p, coefficients, secret)
         for step, limbs in zip(kernel.steps, values, strict=True):
             assert all(max(x) <= high for x, high in zip(limbs, step.highs, strict=True))
         outputs = [
@@ -123,4 +134,5 @@ def agrees(subject, mutant, random):
         return [tuple(random.choice(x) for _ in lanes) for x in choices]
 
     samples = ({x.place: limbs(x) for x in original.steps if x.place} for _ in range(12))
-    return all(results(_kernel(subject, mutant), x) == results(original, x) for x in samples)
+    pairs = zip(samples, cycle((False, True)))
+    return all(results(_kernel(subject, mutant), *x) == results(original, *x) for x in pairs)

@@ -11,6 +11,7 @@ from mumford.extensions.comb import comb
 from mumford.extensions.compress import compress
 from mumford.extensions.glv import glv
 from mumford.extensions.kummer import kummer
+from mumford.extensions.packed import packed
 from mumford.extensions.secret import secret
 
 __all__ = ["EXTENSIONS", "Extension", "Site"]
@@ -20,6 +21,7 @@ EXTENSIONS: tuple[Callable[[Site], Extension | None], ...] = (
     compress,
     glv,
     secret,
+    packed,
     batch,
     kummer,
 )  # fmt: skip

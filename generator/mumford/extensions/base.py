@@ -7,6 +7,7 @@ from mumford.curves import Curve
 from mumford.emit.api import Section
 from mumford.fields import Field
 from mumford.kernels import Group, Kernel
+from mumford.lanes.form import LaneKernel
 from mumford.options import Family
 from mumford.selection import Selector
 
@@ -37,5 +38,6 @@ class Extension:
     context: dict[str, Any] = field(default_factory=dict)
     header: str = ""  # the template of its public types
     kernels: dict[str, Kernel] = field(default_factory=dict)  # they join the table `mf_path`
+    lanes: tuple[LaneKernel, ...] = ()  # its vector kernels, each proved
     proved: tuple[str, ...] = ()  # for the head of each file
     summary: str = ""  # one line for the user

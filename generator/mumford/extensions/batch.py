@@ -7,18 +7,18 @@ from typing import Any
 from mumford import pipeline
 from mumford.emit.api import SCALAR, Section, calling
 from mumford.extensions.base import Extension, Site
+from mumford.extensions.vectors import kernels_of, unit_context, vector_targets
 from mumford.fields import PrimeField
 from mumford.kernels import Kernel
 from mumford.lanes import programs
 from mumford.lanes.builder import Overflow
 from mumford.lanes.carryless import padded_limbs, print_carryless
 from mumford.lanes.estimates import most_pieces
-from mumford.lanes.form import INVERSE, MODULUS, LaneKernel, Step
+from mumford.lanes.form import LaneKernel
 from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import loading, lower, storing
-from mumford.lanes.printing import print_unit
 from mumford.lanes.routines import choose_layout
-from mumford.lanes.targets import Vectors, wanted
+from mumford.lanes.targets import Vectors
 from mumford.options import Family
 from mumford.pipeline import Style
 from mumford.program import Program
@@ -28,7 +28,6 @@ from mumford.selection import AFFINE, Choice
 
 _STACK = 88 << 10  # bytes, for the elements that share an inversion
 _TABLE = 8  # odd multiples of each of them
-_VECTOR_BITS = {1: range(24, 522), 2: range(24, 257), 3: range(24, 129)}  # by genus
 _ARRAYS = "mf_point *r, const mf_point *a"
 _ADD = calling(
     "batch_add", "void", "add_batch", f"{_ARRAYS}, const mf_point *b, size_t n",
@@ -58,7 +57,7 @@ def batch(site: Site) -> Extension:
         if found
         for half, program in zip(("before", "after"), found[1:], strict=True)
     }
-    context: dict[str, Any] = {"formulas": all(halves.values()), "paths": [], "lane_kernels": ()}
+    context: dict[str, Any] = {"formulas": all(halves.values()), "paths": []}
     if not context["formulas"]:
         return Extension("batch", "batch.c.j2", api, context)
     # One lane only adds: it multiplies no faster by affine formulas than by its ladder.
@@ -71,19 +70,17 @@ def batch(site: Site) -> Extension:
     context["curves"] = runtime and system is not None and system.name != AFFINE
     context["record"] = max(len(placed[f"{job}_before"][0].outputs) for job in halves)
     if isinstance(field, PrimeField):
-        context |= _vector_paths(site, field, placed, context["curves"])
+        context["paths"] = _vector_paths(site, field, placed, context["curves"])
     else:
         context["paths"] = [_carryless_path(site, x, placed) for x in vector_targets(site)]
     context |= _sizes(site, context)
     names = ", ".join(path["target"].name for path in context["paths"])
     summary = f"up to {context['capacity']} elements share an inversion"
     summary += f"; vector paths: {names}" if names else ""
-    return Extension("batch", "batch.c.j2", api, context, kernels=kernels, summary=summary)
-
-
-def vector_targets(site: Site) -> tuple[Vectors, ...]:
-    wins = site.field.bits in _VECTOR_BITS[site.subject.genus]
-    return wanted(site.selector.options, bool(site.field.modulus), wins)
+    lanes = kernels_of(context["paths"])
+    return Extension(
+        "batch", "batch.c.j2", api, context, kernels=kernels, lanes=lanes, summary=summary
+    )
 
 
 def _halves(site: Site, job: str) -> tuple[Choice, Program, Program] | None:
@@ -100,16 +97,17 @@ def _scalar(site: Site, name: str, program: Program, network: Network) -> Kernel
     return Kernel(name, program, known, network, schedule)
 
 
-def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -> dict[str, Any]:
+def _vector_paths(
+    site: Site, field: PrimeField, placed: Placed, curves: bool
+) -> list[dict[str, Any]]:
     targets, known = vector_targets(site), site.selector.known
     if not targets:
-        return {}
+        return []
     others = {"mul": (programs.PRODUCT, Style())}
     for step, choice in site.group.ladder.items() if curves else ():
         others[f"ladder_{step}"] = programs.with_witness(choice.program), choice.style
     placed = {**placed, **{x: (y, pipeline.place(y, known, z)) for x, (y, z) in others.items()}}
     paths: list[dict[str, Any]] = []
-    made: list[LaneKernel] = []
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if layout := choose_layout(field, multiplier):
             with suppress(Overflow):  # a user's formula may have sums too long for these limbs
@@ -121,8 +119,7 @@ def _vector_paths(site: Site, field: PrimeField, placed: Placed, curves: bool) -
                     for x in targets
                     if x.multiplier == multiplier
                 ]
-                made += kernels
-    return {"paths": paths, "lane_kernels": tuple(made)}
+    return paths
 
 
 def _carryless_path(site: Site, target: Vectors, placed: Placed) -> dict[str, Any]:
@@ -150,36 +147,6 @@ def _lowered(site: Site, placed: Placed, layout: Layout) -> Iterator[LaneKernel]
             record = placed[name.replace("_before", "_after")][0].inputs[1]
             highs = {record[i]: kernel.steps[kernel.outputs[i]].highs for i in loose}
         yield kernel
-
-
-def unit_context(
-    prefix: str, kernels: list[LaneKernel], layout: Layout, field: PrimeField, *inlined: str
-) -> dict[str, Any]:
-    """What `lanes.c.j2` is told about kernels, of which the first two load and store."""
-    unit = print_unit(prefix, kernels, ("load", "store", *inlined))
-    return {
-        "unit": unit,
-        "prefix": prefix,
-        "limbs": layout.limbs,
-        "width": layout.position(1),
-        "spills": len(kernels[1].steps[kernels[1].outputs[0]].positions) > field.limbs,
-        "residues": [_residue(step, field) for step in unit.residues],
-    }
-
-
-def _residue(step: Step, field: PrimeField) -> dict[str, Any]:
-    """A constant as `mf_batch_constant` describes it."""
-    assert step.residue is not None
-    factor, symbol = step.residue
-    sources = {"": "MF_BATCH_ONE", MODULUS: "MF_BATCH_MODULUS", INVERSE: "MF_BATCH_INVERSE"}
-    number = int(abs(factor) * field.radix)
-    return {
-        "source": sources.get(symbol, symbol[1:]),
-        "negative": int(factor < 0),
-        "number": number,
-        "pieces": -(-number.bit_length() // (64 * field.limbs)),
-        "offsets": [x for (x,) in step.digits],
-    }
 
 
 def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, int]:

@@ -17,6 +17,7 @@ from mumford.errors import BadInput, CheckFailed, Place
 from mumford.expand import check_cost, count, expand
 from mumford.extensions.base import Extension, Site
 from mumford.extensions.kummer_lanes import vector_ladders
+from mumford.extensions.vectors import kernels_of
 from mumford.kernels import Kernel, make_kernel
 from mumford.language import Formula, load_formula, shipped_formulas
 from mumford.language.builder import Builder
@@ -91,12 +92,12 @@ def kummer(site: Site) -> Extension | None:
     last = next(x for x in reversed(neutral) if x != 0)
     members = [[x / last for x in neutral]]  # of its `mf_kummer`
     members += [[neutral[0] / x for x in neutral[1:]]] if shape.node else []
-    context = {
+    context: dict[str, Any] = {
         "size": len(neutral),
         "coordinates": " : ".join(shape.model.point),
         "neutral": [elements_initializer([*map(int, x)], curve.p, *site.layout) for x in members],
         "surface": shape.node is not None,
-        **vector_ladders(site, step.program, [x.program for x in choices(_STEP)], known),
+        **vector_ladders(site, kernels[0], [x.program for x in choices(_STEP)]),
     }
     return Extension(
         "kummer",
@@ -105,6 +106,7 @@ def kummer(site: Site) -> Extension | None:
         context,
         header="kummer.h.j2",
         kernels={x.name: x for x in kernels},
+        lanes=kernels_of([*context["across"], *context["packed"]]),
         proved=tuple(claim(x.choice) for x in kernels if x.choice),
         summary=f"{step.formula.id}: {kernels[0].counts}",
     )

@@ -1,69 +1,79 @@
-"""The Kummer ladder on vectors: one point in each lane, and one step's products in four lanes."""
+"""The Kummer ladder on vectors: one point in each lane, and one step's products in all of them."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from mumford import pipeline
 from mumford.extensions.base import Site
-from mumford.extensions.batch import unit_context, vector_targets
+from mumford.extensions.vectors import stack_bytes, unit_context, vector_targets
 from mumford.fields import PrimeField
+from mumford.kernels import Kernel
 from mumford.lanes.builder import Overflow
+from mumford.lanes.estimates import scalar_cycles
 from mumford.lanes.form import Do, LaneKernel
 from mumford.lanes.lowering import loading, lower, storing
-from mumford.lanes.packed import lower_packed
-from mumford.lanes.packing import WIDTH, pack
+from mumford.lanes.packed import Manner, lower_packed
+from mumford.lanes.packing import pack
+from mumford.lanes.packs import Names, Packing, in_order
 from mumford.lanes.programs import with_signs, with_unit
 from mumford.lanes.routines import choose_layout
+from mumford.lanes.timing import cycles
 from mumford.program import Program
 from mumford.schedule.network import Kind, Network
 from mumford.schedule.placement import Reduction
-from mumford.schedule.specialise import Known
 
-# By multiplier: a packed step beats the scalar one only with at most this share of the instructions
-# that the step takes unpacked. A quarter would be no idle lane and no shuffle.
-_PACKED_SHARE = {32: 0.4, 52: 0.55}
+_ELEMENTS = 20  # on the stack of a ladder
 
 
-def vector_ladders(
-    site: Site, step: Program, steps: Sequence[Program], known: Known
-) -> dict[str, Any]:
-    """The scalar ladder's step is packed. A batch takes the lightest of them all."""
-    field, across, packed, made = site.field, [], [], list[LaneKernel]()
+def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict[str, Any]:
+    """A batch takes the lightest of the steps, and a single ladder the quickest to be packed."""
+    field, known, across, packed = site.field, scalar.known, [], []
     assert isinstance(field, PrimeField)
     targets = vector_targets(site)
     if not targets:
         return {"across": (), "packed": (), "stack": {"across": 0, "packed": 0}}
 
+    @cache
     def placed(program: Program) -> Network:
         return pipeline.place(program, known, pipeline.Style(Reduction.EAGER))
 
-    size = len(step.inputs[0])
-    negates = _negates(placed(step), size)
+    @cache
+    def packing(program: Program, width: int) -> Packing:
+        return pack(placed(program), field.p, _lanes(program.inputs, width))
+
+    size = len(scalar.program.inputs[0])
+    negates = _negates(placed(scalar.program), size)
     negated = [i for i in range(size) if negates[i] != negates[0]]
-    networks = {y: placed(y) for y in (_conjugate(x, negated, negates) for x in steps)}
-    padded = with_unit(_conjugate(step, negated, negates), size)
-    packing = pack(placed(padded), field.p, _lanes(padded.inputs))
+    steps = [_conjugate(x, negated, negates) for x in steps]
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if not (layout := choose_layout(field, multiplier)):
             continue
         own = [target for target in targets if target.multiplier == multiplier]
-        narrow = [x for x in (target.packed() for target in own) if x]
         with suppress(Overflow):
             edges = [loading(field, layout), storing(field, layout)]
-            wholes = (lower("step", x, known, y, layout) for x, y in networks.items())
-            whole = min(wholes, key=_weight)
+            whole = min((lower("step", x, known, placed(x), layout) for x in steps), key=_weight)
             unit = unit_context("surface", [*edges, whole], layout, field)
             across += [{"target": target, **unit} for target in own]
-            made += [*edges, whole]
-            spread = lower_packed("step", padded, known, packing, layout)
-            if narrow and spread.size <= _PACKED_SHARE[multiplier] * whole.size:
-                unit = unit_context("packed", [*edges, spread], layout, field, "step")
-                packed += [{"target": target, **unit} for target in narrow]
-                made.append(spread)
+            for target in filter(None, (x.packed(2 * size) for x in own)):
+                manner = Manner(target.masks, swaps=target.lanes == 2 * size)
+                if manner.swaps and not manner.masks:
+                    continue
+                spreads = (
+                    lower_packed("step", x, known, packing(x, target.lanes), layout, manner)
+                    for x in (with_unit(step, size) for step in steps)
+                )
+                spread = min(spreads, key=cycles)
+                if cycles(spread) < scalar_cycles(site.selector.planner, scalar):
+                    unit = unit_context("packed", [*edges, spread], layout, field, "step")
+                    packed.append({"target": target, **unit})
     ways = {"across": across, "packed": packed}
-    stack = {way: max(map(_stack, paths), default=0) for way, paths in ways.items()}
-    return {**ways, "stack": stack, "negated": negated, "lane_kernels": tuple(made)}
+    stack = {
+        way: max((stack_bytes(x, _ELEMENTS) for x in paths), default=0)
+        for way, paths in ways.items()
+    }
+    return {**ways, "stack": stack, "negated": negated}
 
 
 def _negates(network: Network, size: int) -> list[bool]:
@@ -88,13 +98,7 @@ def _weight(kernel: LaneKernel) -> int:
     return kernel.size + sum(op.do in (Do.MAC, Do.MAC_LOW, Do.MAC_HIGH) for op in ops)
 
 
-def _stack(path: dict[str, Any]) -> int:
-    """Bytes for the ladder's own elements, and for the step's with no register at all."""
-    return int(8 * path["target"].lanes * (20 * path["limbs"] + path["unit"].registers))
-
-
-def _lanes(inputs: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:
+def _lanes(inputs: Sequence[Sequence[str]], width: int) -> Names:
     """The two points fill lanes in order, as the results do. The ratios end their own vector."""
     pair, ratios = [*inputs[0], *inputs[1]], inputs[2]
-    state: list[Sequence[str]] = [pair[i : i + WIDTH] for i in range(0, len(pair), WIDTH)]
-    return [state, [[*[""] * (WIDTH - len(ratios)), *ratios]]]
+    return [in_order(pair, width), [[*[""] * (width - len(ratios)), *ratios]]]

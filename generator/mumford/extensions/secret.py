@@ -26,6 +26,7 @@ _MUL_REGULAR = (
     " random a of full weight but which a chosen a can force. Traces of k are wiped from the stack."
 )
 _NO_FORMULA = "r = k*a. No formula serves this curve's characteristic, so: variable time."
+MUL = calling("secret_mul", "void", "mul", _PARAMETERS, _MUL)
 
 
 def _api(genus: int, contract: str) -> Section:

@@ -20,10 +20,15 @@ class Limb(NamedTuple):
 ZERO = Limb(-1, 0)
 
 
+def _shift(x: Limb, bits: int) -> Op:
+    return Op(Do.ADD, (x.at, x.at)) if bits == 1 else Op(Do.SHL, (x.at,), bits)
+
+
 class Builder:
     def __init__(self, multiplier: int) -> None:
         self.multiplier = multiplier
         self._ops: dict[Op, int] = {}
+        self._constants: dict[Limb, Lanes] = {}
 
     def emit(
         self, do: Do, operands: Sequence[Limb], high: int, number: int = 0, lanes: Lanes = ()
@@ -43,7 +48,9 @@ class Builder:
 
     def constant(self, *lanes: int) -> Limb:
         lanes = lanes[:1] if len(set(lanes)) == 1 else lanes
-        return self.emit(Do.CONST, (), max(lanes), 0, lanes) if any(lanes) else ZERO
+        x = self.emit(Do.CONST, (), max(lanes), 0, lanes) if any(lanes) else ZERO
+        self._constants[x] = lanes
+        return x
 
     def add(self, x: Limb, y: Limb) -> Limb:
         if not x.high or not y.high:
@@ -53,7 +60,10 @@ class Builder:
     def shift_left(self, x: Limb, bits: int) -> Limb:
         if not bits or not x.high:
             return x
-        return self.add(x, x) if bits == 1 else self.emit(Do.SHL, (x,), x.high << bits, bits)
+        if x in self._constants:
+            return self.constant(*(lane << bits for lane in self._constants[x]))
+        op = _shift(x, bits)
+        return self.emit(op.do, [x] * len(op.operands), x.high << bits, op.number)
 
     def shift_right(self, x: Limb, bits: int) -> Limb:
         if not x.high >> bits:
@@ -76,6 +86,21 @@ class Builder:
 
     def fits(self, x: Limb) -> bool:
         return not x.high >> self.multiplier
+
+    def spread(self, x: Limb, y: Limb, bits: int, evenly: bool) -> tuple[Limb, Limb]:
+        """Factors of x*y << bits, by the fewest new shifts; if in doubt, of x or else `evenly`."""
+
+        def new(share: int) -> tuple[int, int]:
+            shifts = ((x, bits - share), (y, share))
+            ops = {_shift(z, n) for z, n in shifts if n and z not in self._constants}
+            return len(ops - self._ops.keys()), abs(bits - 2 * share) if evenly else share
+
+        room_x, room_y = (self.multiplier - z.high.bit_length() for z in (x, y))
+        shares = range(max(0, bits - room_x), min(bits, room_y) + 1)
+        if not shares:
+            raise Overflow
+        share = min(shares, key=new)
+        return self.shift_left(x, bits - share), self.shift_left(y, share)
 
     def mac(self, total: Limb, x: Limb, y: Limb, upper: bool = False) -> Limb:
         """total + x*y, or with 52-bit products, total plus one half of x*y."""
@@ -106,32 +131,49 @@ class Builder:
 
 
 class Columns:
-    """A sum, held as one accumulator for each limb's position."""
+    """A sum, held as one accumulator for each limb's position.
 
-    def __init__(self, out: Builder, position: Callable[[int], int]) -> None:
-        self.out, self.position = out, position
+    With a `lead`, factors of 52-bit products are first shifted up by so many bits. The halves of a
+    product then part at or near the end of its limb, and neither needs a carry.
+    """
+
+    def __init__(self, out: Builder, position: Callable[[int], int], lead: int = 0) -> None:
+        self.out, self.position, self.lead = out, position, lead
         self._sums: dict[int, Limb] = {}
-        self._uppers: dict[int, Limb] = {}  # upper halves of products, yet to be shifted into place
+        self._lowers: dict[int, Limb] = {}  # halves of products, yet to be shifted into place
+        self._uppers: dict[int, Limb] = {}
+
+    def _lead(self, column: int) -> int:
+        return min(self.lead, _IFMA - self.width(column))
 
     def width(self, column: int) -> int:
         return self.position(column + 1) - self.position(column)
 
     def used(self) -> list[int]:
-        both = (*self._sums.items(), *self._uppers.items())
-        return sorted({column for column, x in both if x.high})
+        every = (*self._sums.items(), *self._lowers.items(), *self._uppers.items())
+        return sorted({column for column, x in every if x.high})
 
     def add(self, column: int, x: Limb) -> None:
         self._sums[column] = self.out.add(self._sums.get(column, ZERO), x)
 
-    def product(self, column: int, x: Limb, y: Limb) -> None:
-        self._sums[column] = self.out.mac(self._sums.get(column, ZERO), x, y)
+    def product(self, column: int, x: Limb, y: Limb, shift: int = 0, square: bool = False) -> None:
+        """Add x*y << shift. In a `square` both factors can serve again once shifted."""
+        if not x.high or not y.high:
+            return
+        lead = self._lead(column)
+        if lead + shift:
+            x, y = self.out.spread(x, y, lead + shift, square)
+        into = self._lowers if lead else self._sums
+        into[column] = self.out.mac(into.get(column, ZERO), x, y)
         if self.out.multiplier == _IFMA:
             into = self._sums if self.width(column) == _IFMA else self._uppers
             into[column + 1] = self.out.mac(into.get(column + 1, ZERO), x, y, upper=True)
 
     def get(self, column: int) -> Limb:
+        if column in self._lowers:
+            self.add(column, self.out.shift_right(self._lowers.pop(column), self._lead(column)))
         if column in self._uppers:
-            shift = _IFMA - self.width(column - 1)
+            shift = _IFMA - self.width(column - 1) - self._lead(column - 1)
             self.add(column, self.out.shift_left(self._uppers.pop(column), shift))
         return self._sums.get(column, ZERO)
 

@@ -7,12 +7,21 @@ six is a guess.
 from collections.abc import Sequence
 
 from mumford.fields import PrimeField
-from mumford.kernels import Group, c_name
+from mumford.kernels import Group, Kernel, c_name
 from mumford.lanes.form import LaneKernel
 from mumford.lanes.targets import Vectors
+from mumford.schedule.bounds import Interface, estimate
+from mumford.schedule.plans import Planner
 from mumford.selection import role
 
+_WORDS_PER_CYCLE = 3.4  # word operations
 _PER_CYCLE = 2.3  # vector instructions
+
+
+def scalar_cycles(planner: Planner, kernel: Kernel) -> float:
+    top = planner.usual
+    interface = Interface((top,) * len(kernel.program.inputs), top, True)
+    return estimate(kernel.network, planner, interface, top) / _WORDS_PER_CYCLE
 
 
 def most_pieces(

@@ -1,7 +1,7 @@
 """The vector form: routines on limbs, and kernels that call them.
 
 A register holds one limb in each 64-bit lane. A kernel of width 1 does the same in every lane,
-however many there are. One of width 4 is packed: its lanes hold different values of one formula.
+however many there are. A wider one is packed: its lanes hold different values of one formula.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,8 @@ Lanes = tuple[int, ...]  # a register: one number for each lane
 
 
 class Do(StrEnum):
-    """ADD, SUB, SHL and FLIP work modulo 2^64. The integer that a chain of them stands for must
-    lie in a lane when it is a result, or when anything but those and SHUFFLE reads it."""
+    """ADD, SUB, SHL, FLIP and MINUS work modulo 2^64. The integer that a chain of them stands for
+    must lie in a lane when it is a result, or when anything but those and a shuffle reads it."""
 
     LOAD = "load"  # limb lanes[0] of operand `number`
     CONST = "const"  # `lanes`, or lanes[0] in every lane
@@ -34,7 +34,9 @@ class Do(StrEnum):
     MAC_HIGH = "mac_high"  # likewise with x*y div 2^52
     QUOTIENT = "quotient"  # x*y mod 2^number, for any x and y; `number` fits the multiplier
     FLIP = "flip"  # -1 - x in lane i if lanes[i] is 1, and x if it is 0
+    MINUS = "minus"  # y - x in lane i if lanes[i] is 1, and x if it is 0
     SHUFFLE = "shuffle"  # in lane i, lane lanes[i] of the two operands laid end to end
+    CHOOSE = "choose"  # lane lanes[i] of x, or the same lane of the other half if the secret is set
 
 
 class Op(NamedTuple):
@@ -51,6 +53,10 @@ class Routine:
     name: str  # its kind, which routines that differ may share
     ops: tuple[Op, ...]
     outputs: tuple[int, ...]
+
+    @property
+    def chooses(self) -> bool:
+        return any(op.do is Do.CHOOSE for op in self.ops)
 
     def __str__(self) -> str:
         lines = []
@@ -104,6 +110,9 @@ class LaneKernel:
 
     The number of an input is congruent to its element times radixes[0], and that of a result to
     its element times radixes[1]. The program's results fill the lanes of `outputs` in order.
+
+    A kernel with a CHOOSE takes a secret bit. Where that is set, the halves of its first input
+    count as exchanged: this is the conditional swap of a ladder.
     """
 
     name: str
@@ -121,6 +130,10 @@ class LaneKernel:
         """The instructions that it runs, apart from loads and stores."""
         ops = (op for step in self.steps if step.routine for op in step.routine.ops)
         return sum(cost(op) for op in ops)
+
+    @property
+    def chooses(self) -> bool:
+        return any(step.routine.chooses for step in self.steps if step.routine)
 
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.size} instructions"]
@@ -140,7 +153,9 @@ def cost(op: Op) -> int:
     return 2 if op.do is Do.QUOTIENT or (op.do is Do.MAC and len(op.operands) == 3) else 1
 
 
-def run_routine(routine: Routine, operands: Sequence[Sequence[Lanes]], width: int) -> list[Lanes]:
+def run_routine(
+    routine: Routine, operands: Sequence[Sequence[Lanes]], width: int, secret: bool = False
+) -> list[Lanes]:
     """What the instructions give, even where they lose bits."""
     values: list[Lanes] = []
     for op in routine.ops:
@@ -151,6 +166,10 @@ def run_routine(routine: Routine, operands: Sequence[Sequence[Lanes]], width: in
             result = op.lanes * (width // len(op.lanes))
         elif op.do is Do.SHUFFLE:
             result = tuple((x[0] + x[1])[i] for i in op.lanes)
+        elif op.do is Do.CHOOSE:
+            result = tuple(x[0][i ^ width // 2 * secret] for i in op.lanes)
+        elif op.do is Do.MINUS:
+            result = tuple(b - a & LANE if i else a for a, b, i in zip(*x, op.lanes, strict=True))
         elif op.do is Do.FLIP:
             result = tuple(a ^ LANE * flip for a, flip in zip(x[0], op.lanes, strict=True))
         else:
@@ -190,13 +209,14 @@ def run(
     inputs: Mapping[tuple[int, int], Sequence[Lanes]],
     p: int,
     coefficients: Mapping[str, int],
+    secret: bool = False,
 ) -> list[Sequence[Lanes]]:
     """The limbs of every step, given those of each input by its place."""
     values: list[Sequence[Lanes]] = []
     for step in kernel.steps:
         if step.routine:
             operands = [values[x] for x in step.operands]
-            values.append(run_routine(step.routine, operands, kernel.width))
+            values.append(run_routine(step.routine, operands, kernel.width, secret))
         elif step.place:
             values.append(inputs[step.place])
         elif step.residue:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -20,6 +20,7 @@ class Layout(ABC):
     fixed: bool  # if not, the modulus is given at run time and p bounds it
     multiplier: int
     limbs: int
+    hurried: bool = field(default=False, kw_only=True)  # whether delay counts for more than length
 
     @abstractmethod
     def position(self, column: int) -> int: ...
@@ -42,9 +43,23 @@ class Layout(ABC):
     def dot(self, out: Builder, pairs: Sequence[Pair], addend: Limbs, known: Constants) -> Limbs:
         """The sum of the products over R, plus the addend, reduced."""
 
+    @property
+    def leads(self) -> range:
+        """Those that `loose` takes, from the best down."""
+        return range(0)
+
+    def loose(self, out: Builder, pairs: Sequence[Pair], lead: int) -> Limbs:
+        """The sum of the products with no carry, for the leads of `Columns` that a layout has."""
+        raise Overflow
+
     @abstractmethod
     def reduce(self, out: Builder, x: Limbs, known: Constants) -> Limbs:
         """The same element, as near to tight bounds as one pass brings it."""
+
+    @property
+    def is_short(self) -> bool:
+        """Whether registers can hold all the columns of a product at once."""
+        return self.limbs <= 6
 
     def is_tight(self, highs: Sequence[int]) -> bool:
         return all(x <= y for x, y in zip(highs, self.tight, strict=True))
@@ -96,30 +111,39 @@ class Folding(Layout):
         return 3 * self.c * max(self.tight) < 1 << self.multiplier
 
     def dot(self, out: Builder, pairs: Sequence[Pair], addend: Limbs, known: Constants) -> Limbs:
-        columns, n = self._columns(out, addend), self.limbs
+        return self._settle(self._multiply(self._columns(out, addend), pairs))
+
+    @property
+    def leads(self) -> range:
+        most = self.multiplier - self.p.bit_length() // self.limbs
+        return range(most, 2, -1) if self.multiplier == 52 else range(0)
+
+    def loose(self, out: Builder, pairs: Sequence[Pair], lead: int) -> Limbs:
+        columns = self._multiply(Columns(out, self.position, lead), pairs)
+        self._wrap(columns)
+        return [columns.take(i) for i in range(self.limbs)]
+
+    def _multiply(self, columns: Columns, pairs: Sequence[Pair]) -> Columns:
+        out, n = columns.out, self.limbs
         for a, b in pairs:
             # The smaller factor takes c if there is one, and else the doublings.
             a, b = sorted((a, b), key=lambda x: max(limb.high for limb in x), reverse=self.c > 1)
-            for i in range(n):
-                for j in range(i if a is b else 0, n):
-                    shift = self.position(i) + self.position(j) - self.position(i + j)
-                    x, y, column = a[i], b[j], i + j
-                    if column >= n and self._wraps_factors:
-                        y, column = out.times(y, self.c), column - n
-                    if a is b and i != j:
-                        x, y = (out.shift_left(x, 1), out.shift_left(y, shift))
-                        if not out.fits(y):
-                            x, y = out.shift_left(x, shift), out.times(b[j], self.c)
-                    else:
-                        x = out.shift_left(x, shift)
-                    columns.product(column, x, y)
-        return self._settle(columns)
+            terms = [(i, j) for i in range(n) for j in range(i if a is b else 0, n)]
+            if self.hurried and not self.is_short:  # four columns at a time
+                terms.sort(key=lambda x: (sum(x) % n if self._wraps_factors else -sum(x)) // 4)
+            for i, j in terms:
+                shift = self.position(i) + self.position(j) - self.position(i + j)
+                x, y, column = a[i], b[j], i + j
+                if column >= n and self._wraps_factors:
+                    y, column = out.times(y, self.c), column - n
+                columns.product(column, x, y, shift + (a is b and i != j), a is b)
+        return columns
 
     def reduce(self, out: Builder, x: Limbs, known: Constants) -> Limbs:
         return self._settle(self._columns(out, x))
 
     def _settle(self, columns: Columns) -> Limbs:
-        """Carry from all limbs at once if that will do, and otherwise along a chain."""
+        """Carry from all limbs at once if that will do, and otherwise along one or two chains."""
         n = self.limbs
         self._wrap(columns)
 
@@ -130,6 +154,10 @@ class Folding(Layout):
         carries = [carries[-1] * self.c, *carries[:-1]]
         if all(x <= high >> 6 for x, high in zip(carries, self.tight, strict=True)):
             columns.carry(*loose())
+            self._wrap(columns)
+        half = (n + 1) // 2
+        for turn in range(half + 1) if self.hurried else ():
+            columns.carry(*(i for i in loose() if i % half == turn or turn == half))
             self._wrap(columns)
         for turn in range(4 * n + 4):
             if not (left := loose()):
@@ -155,7 +183,7 @@ class Folding(Layout):
             start = self.position(column - n)
             digits = digits_of(self.c, [self.position(i) - start for i in places])
             for place, digit in zip(places, digits, strict=True):
-                columns.product(place, x, out.constant(digit))
+                columns.product(place, out.constant(digit), x)
         raise Overflow
 
 

@@ -1,154 +1,140 @@
-"""From packs to a kernel of width 4. All the sums between two rounds of products are one routine
-for each factor, and take one multiple of p at their end."""
+"""From packs to a kernel. Sums between two rounds of products share a routine where they can."""
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from functools import cache
 
-from mumford.lanes import routines
-from mumford.lanes.builder import ZERO, Builder, Limb, Overflow
-from mumford.lanes.form import LANE, Do, LaneKernel, Step, Term, digits_of
-from mumford.lanes.layouts import Constants, Layout, Limbs
+from mumford.lanes.builder import Overflow
+from mumford.lanes.form import LaneKernel, Step
+from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import finish
-from mumford.lanes.packing import WIDTH, Job, Packing, Place, Vector
+from mumford.lanes.mixes import Mix, Mixed
+from mumford.lanes.packs import Job, Packing, Place, Vector, even_packs
 from mumford.lanes.steps import Steps
+from mumford.lanes.timing import in_starting_order
 from mumford.program import Program
 from mumford.schedule.specialise import Known
 
-_Form = Counter[tuple[int, int] | None]  # the weight of each (step, lane); under None, a number
-_SAME = tuple(range(WIDTH))
+
+@dataclass(frozen=True)
+class Manner:
+    masks: bool = False  # whether the target can subtract in some lanes alone
+    swaps: bool = False  # whether a secret bit exchanges the halves of the first input
 
 
 def lower_packed(
-    name: str, program: Program, known: Known, packing: Packing, layout: Layout
+    name: str, program: Program, known: Known, packing: Packing, layout: Layout, manner: Manner
 ) -> LaneKernel:
     """Inputs and results are tight."""
-    lowering = _Lowering(packing, Steps(layout, WIDTH))
-    out, values = lowering.out, lowering.values
-    for index, pack in enumerate(packing.packs):
-        if pack.job is Job.INPUT:
-            values[index] = out.put(Step(layout.positions, layout.tight, pack.place, pack.names))
-        elif pack.job is not Job.SUM:
-            values[index] = out.dot([[lowering.vector(x) for x in pack.operands]])
-    outputs = [out.tighten(lowering.vector(x)) for x in packing.outputs]
-    return finish(out, name, program, known, outputs)
+    lowering = _Lowering(packing, Steps(replace(layout, hurried=True), packing.width), manner)
+    outputs = [lowering.out.tighten(lowering.vector(x)) for x in packing.outputs]
+    kernel = finish(lowering.out, name, program, known, outputs)
+    return in_starting_order(kernel) if layout.is_short else kernel
+
+
+def _packs_of(vector: Vector) -> list[int | None]:
+    return list(dict.fromkeys(x.pack for x in vector if x))
+
+
+def _picks(vector: Vector) -> list[int]:
+    """Lanes that do not matter move as their neighbours do, which keeps a shuffle simple."""
+    turn = next(i ^ x.lane for i, x in enumerate(vector) if x)
+    return [x.lane if x else i ^ turn for i, x in enumerate(vector)]
 
 
 class _Lowering:
-    def __init__(self, packing: Packing, out: Steps) -> None:
-        self.packs, self.out = packing.packs, out
-        self.values: dict[int, int] = {}  # the step of each pack that is not a sum
-        self.vector = cache(self._vector)
+    def __init__(self, packing: Packing, out: Steps, manner: Manner) -> None:
+        self.packs, self.out, self.manner = packing.packs, out, manner
+        self.vector, self.value = cache(self._vector), cache(self._value)
+        self.last = {pack for vector in packing.outputs for pack in _packs_of(vector)}
+        # These are computed before the secret exchange, which the shuffles that read them make.
+        self.even = even_packs(packing) if manner.swaps else set()
+        readers = Counter[int | None]()
+        for index, pack in enumerate(self.packs):
+            for vectors in (
+                [pack.operands] if pack.job is Job.SUM else [(x,) for x in pack.operands]
+            ):
+                sources = {x for vector in vectors for x in _packs_of(vector)}
+                readers.update(sources)
+                readers.update(sources & self.even if index not in self.even else ())
+        readers.update(x for vector in packing.outputs for x in _packs_of(vector))
+        self.inner = {i for i, x in enumerate(self.packs) if x.job is Job.SUM and readers[i] == 1}
+        self.inner -= self.last & self.even
+
+    def _value(self, index: int) -> int:
+        """The step that holds a pack."""
+        pack, out = self.packs[index], self.out
+        if pack.job is Job.INPUT:
+            return out.put(Step(out.layout.positions, out.layout.tight, pack.place, pack.names))
+        if pack.job is Job.SUM:
+            mix = Mix(out, self.manner.masks)
+            return mix.finish(self._sum(mix, index))
+        if pack.job is Job.WEIGHED:
+            return self._weighed(pack.operands)
+        return out.dot([[self.vector(x) for x in pack.operands]], loose=index not in self.last)
 
     def _vector(self, vector: Vector) -> int:
         """The step that holds a vector."""
-        used = {i: x for i, x in enumerate(vector) if x}
-        first = next(iter(used.values())).pack
-        if all(x.pack is None for x in used.values()):
-            return self.numbers(vector)
-        if first in self.values and all(x == Place(1, first, i) for i, x in used.items()):
-            return self.values[first]
-        writer = _Sums(self)
-        forms = writer.write(vector, Builder(self.out.layout.multiplier), None)[1]
-        operands = list(writer.operands)
-        offsets, highs = zip(*(self._bias(form) for form in forms), strict=True)
+        mix = Mix(self.out, self.manner.masks)
+        if _packs_of(vector) == [None]:
+            return self._numbers(vector)
+        value = self._signed(mix, vector, False)
+        if len(mix.operands) == 1 and value == mix.load(mix.operands[0]):
+            return mix.operands[0]
+        return mix.finish(value)
 
-        def body(out: Builder, loaded: list[Limbs], _: Constants) -> Limbs:
-            limbs = []
-            for i, high in enumerate(map(max, zip(*highs, strict=True))):
-                x = _Sums(self).write(
-                    vector, out, dict(zip(operands, (y[i] for y in loaded), strict=True))
-                )[0]
-                bias = out.constant(*(lane[i] & LANE for lane in offsets))
-                limbs.append(out.emit(Do.ADD, (x, bias), high) if bias.high else Limb(x.at, high))
-            return limbs
-
-        made = routines.write(self.out.layout, "mix", [*map(self.out.highs, operands)], body)
-        if made is None:
-            raise Overflow
-        meaning = tuple(
-            tuple(Term(Fraction(w), (x,)) for x, w in form.items() if x and w) for form in forms
-        )
-        positions = self.out.layout.positions
-        return self.out.put(
-            Step(
-                positions,
-                made.highs,
-                routine=made.routine,
-                operands=tuple(operands),
-                meaning=meaning,
-            )
-        )
-
-    def numbers(self, vector: Vector) -> int:
-        return self.out.elements([x.weight if x and x.pack is None else 0 for x in vector])
-
-    def _bias(self, form: _Form) -> tuple[list[int], list[int]]:
-        """What keeps each limb of a lane from being negative, and the bounds then."""
-        layout = self.out.layout
-        less, more = [0] * layout.limbs, [0] * layout.limbs
-        for source, weight in form.items():
-            for i, high in enumerate(self.out.highs(source[0]) if source else ()):
-                (more if weight > 0 else less)[i] += abs(weight) * high
-        number = sum(x << at for x, at in zip(less, layout.positions, strict=True))
-        rest = digits_of(-number % layout.p, layout.positions)
-        bias = [x + y for x, y in zip(less, rest, strict=True)]
-        return [x - form[None] for x in bias], [x + y for x, y in zip(bias, more, strict=True)]
-
-
-class _Sums:
-    """Writes one limb of a vector modulo 2^64, and finds what each of its lanes then stands for."""
-
-    def __init__(self, lowering: _Lowering) -> None:
-        self.lowering = lowering
-        self.operands: dict[int, None] = {}
-
-    def write(
-        self, vector: Vector, out: Builder, limbs: dict[int, Limb] | None
-    ) -> tuple[Limb, Sequence[_Form]]:
-        total, forms = ZERO, list[_Form]()
-        for pack in dict.fromkeys(x.pack for x in vector if x):
-            source, given = self._source(pack, vector, out, limbs)
-            lanes = [
-                (i if pack is None else x.lane) if x and x.pack == pack else None
-                for i, x in enumerate(vector)
+    def _weighed(self, vectors: Sequence[Vector]) -> int:
+        while True:
+            mix = Mix(self.out, self.manner.masks)
+            terms = [
+                (self._moved(mix, vector, False), [_weight(x) for x in vector])
+                for vector in vectors
             ]
-            if forms:
-                picks = tuple(i if x is None else WIDTH + x for i, x in enumerate(lanes))
-                forms = [[*forms, *given][i] for i in picks]
-                total = out.emit(Do.SHUFFLE, (total, source), 1, lanes=picks)
-                continue
-            # Lanes that do not matter move as their neighbours do, which keeps a shuffle simple.
-            turn = next(i ^ x for i, x in enumerate(lanes) if x is not None)
-            picks = tuple(i ^ turn if x is None else x for i, x in enumerate(lanes))
-            total, forms = source, [given[i] for i in picks]
-            if picks != _SAME:
-                total = out.emit(Do.SHUFFLE, (source, source), 1, lanes=picks)
-        flips = tuple(int(bool(x and x.pack is not None and x.weight < 0)) for x in vector)
-        if any(flips):
-            total = out.emit(Do.FLIP, (total,), 1, lanes=flips)
-            forms = [_flipped(x) if flip else x for x, flip in zip(forms, flips, strict=True)]
-        return total, forms
+            try:
+                return mix.finish(mix.weigh(terms), "weigh")
+            except Overflow:
+                if not self.out.improve(mix.operands):
+                    raise
 
-    def _source(
-        self, pack: int | None, vector: Vector, out: Builder, limbs: dict[int, Limb] | None
-    ) -> tuple[Limb, Sequence[_Form]]:
-        lowering = self.lowering
-        if pack is not None and pack not in lowering.values:
-            (x, left), (y, right) = (
-                self.write(x, out, limbs) for x in lowering.packs[pack].operands
-            )
-            sums = [_Form(form) for form in left]
-            for form, other in zip(sums, right, strict=True):
-                form.update(other)
-            return out.emit(Do.ADD, (x, y), 1), sums
-        step = lowering.numbers(vector) if pack is None else lowering.values[pack]
-        self.operands[step] = None
-        return limbs[step] if limbs else ZERO, [_Form({(step, i): 1}) for i in range(WIDTH)]
+    def _sum(self, mix: Mix, index: int) -> Mixed:
+        x, y = (self._signed(mix, x, index in self.even) for x in self.packs[index].operands)
+        return mix.add(x, y)
+
+    def _signed(self, mix: Mix, vector: Vector, even: bool) -> Mixed:
+        flips = [int(_weight(x) < 0) for x in vector]
+        return mix.negate(self._moved(mix, vector, even), flips)
+
+    def _moved(self, mix: Mix, vector: Vector, even: bool) -> Mixed:
+        """The lanes of a vector, without their weights. `even` tells whether its reader is."""
+        total, width = None, len(vector)
+        for pack in _packs_of(vector):
+            own = tuple(x if x and x.pack == pack else None for x in vector)
+            picks = list(range(width))
+            if pack is None:
+                source = mix.load(self._numbers(own))
+            elif pack in self.even and not even:
+                source = mix.load(self._chosen(pack, _picks(own)))
+            elif pack in self.inner:
+                source, picks = self._sum(mix, pack), _picks(own)
+            else:
+                source, picks = mix.load(self.out.best(self.value(pack))), _picks(own)
+            if total is None:
+                total = mix.shuffle(source, source, picks)
+            else:
+                lanes = [width + picks[i] if x else i for i, x in enumerate(own)]
+                total = mix.shuffle(total, source, lanes)
+        assert total is not None
+        return total
+
+    def _chosen(self, pack: int, picks: Sequence[int]) -> int:
+        mix = Mix(self.out, self.manner.masks)
+        return self.out.best(mix.finish(mix.choose(mix.load(self.value(pack)), picks), "choose"))
+
+    def _numbers(self, vector: Vector) -> int:
+        return self.out.elements([x.weight if x else 0 for x in vector])
 
 
-def _flipped(form: _Form) -> _Form:
-    flipped = _Form({source: -weight for source, weight in form.items()})
-    flipped[None] -= 1
-    return flipped
+def _weight(place: Place | None) -> int:
+    """A number's own weight is in the constant that holds it."""
+    return 0 if place is None else 1 if place.pack is None else place.weight

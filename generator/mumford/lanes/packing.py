@@ -5,24 +5,16 @@ the orders of lanes with the cheapest shuffles. The pass knows no field and no p
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import lru_cache
-from itertools import chain, product
+from itertools import chain, cycle, product
 from typing import NamedTuple
 
+from mumford.lanes.packs import Job, Names, Pack, Packing, Place, Vector, input_packs
 from mumford.schedule.network import Kind, Network
 
-WIDTH = 4
+_PERIOD = 4  # members of a group that are so far apart are turned the same way
+_MOVES = {0: 0, 1: 2, 2: 3}  # the cost of moving each lane i to i ^ key
 _BEAM = 16  # the arrangements so far that the search keeps
-
-
-class Job(StrEnum):
-    INPUT = "input"
-    SUM = "sum"
-    SCALE = "scale"  # a product by a constant
-    SQUARE = "square"
-    PRODUCT = "product"
 
 
 class Part(NamedTuple):
@@ -30,33 +22,6 @@ class Part(NamedTuple):
 
     weight: int
     value: int | None
-
-
-class Place(NamedTuple):
-    """`weight` times a lane of a pack, or the number `weight` if `pack` is None."""
-
-    weight: int
-    pack: int | None
-    lane: int = 0
-
-
-Vector = tuple[Place | None, ...]  # None where nothing matters
-
-
-@dataclass(frozen=True)
-class Pack:
-    """The sum or the product of two vectors; or an input, with a name for each lane."""
-
-    job: Job
-    operands: tuple[Vector, ...] = ()
-    place: tuple[int, int] | None = None
-    names: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Packing:
-    packs: tuple[Pack, ...]
-    outputs: tuple[Vector, ...]
 
 
 class _Task(NamedTuple):
@@ -70,18 +35,12 @@ class _Partial(NamedTuple):
     packs: tuple[Pack, ...]
 
 
-def pack(network: Network, p: int, layout: Sequence[Sequence[Sequence[str]]]) -> Packing:
-    """`layout` names the lanes of each vector of each operand. Results fill lanes in order."""
-    tasks, inputs, results = _tasks(network, p)
-    packs: list[Pack] = []
-    where: dict[int, Place] = {}
-    for operand, vectors in enumerate(layout):
-        for index, names in enumerate(vectors):
-            lanes = ((inputs[x], i) for i, x in enumerate(names) if x in inputs)
-            where |= {value: Place(1, len(packs), lane) for value, lane in lanes}
-            packs.append(Pack(Job.INPUT, place=(operand, index), names=tuple(names)))
-
-    groups = list(_groups(tasks, {value: x.pack or 0 for value, x in where.items()}, len(packs)))
+def pack(network: Network, p: int, names: Names) -> Packing:
+    """Results fill lanes in order."""
+    (tasks, inputs, results), (packs, places) = _tasks(network, p), input_packs(names)
+    where, width = {value: places[x] for x, value in inputs.items()}, len(packs[0].names)
+    sources = {value: x.pack or 0 for value, x in where.items()}
+    groups = list(_groups(tasks, sources, len(packs), width))
     beam = [_Partial(0, where, tuple(packs))]
     for done, group in enumerate(groups, 1):
         later = [part for x in chain(*groups[done:]) for part in tasks[x].parts] + results
@@ -90,7 +49,7 @@ def pack(network: Network, p: int, layout: Sequence[Sequence[Sequence[str]]]) ->
         wider = []
         for cost, known, earlier in beam:
             members = [tuple(_place(part, known) for part in tasks[x].parts) for x in group]
-            for seats, operands in _arrangements(tuple(members), job is Job.SUM):
+            for seats, operands in _arrangements(tuple(members), job is Job.SUM, width):
                 pairs = zip(group, seats, strict=True)
                 placed = {x: Place(sign, len(earlier), lane) for x, (sign, lane) in pairs}
                 more = sum(map(_cost, set(operands)))
@@ -101,8 +60,8 @@ def pack(network: Network, p: int, layout: Sequence[Sequence[Sequence[str]]]) ->
         beam = list(distinct.values())[:_BEAM]
 
     def outputs(partial: _Partial) -> tuple[Vector, ...]:
-        places = [*(_place(x, partial.where) for x in results), *[None] * (-len(results) % WIDTH)]
-        return tuple(tuple(places[i : i + WIDTH]) for i in range(0, len(places), WIDTH))
+        places = [*(_place(x, partial.where) for x in results), *[None] * (-len(results) % width)]
+        return tuple(tuple(places[i : i + width]) for i in range(0, len(places), width))
 
     def total(partial: _Partial) -> int:
         """A negated result needs its carries again."""
@@ -110,7 +69,7 @@ def pack(network: Network, p: int, layout: Sequence[Sequence[Sequence[str]]]) ->
         return partial.cost + sum(_cost(x) + 8 * _negates(x) for x in vectors)
 
     best = min(beam, key=total)
-    return Packing(best.packs, outputs(best))
+    return Packing(width, best.packs, outputs(best))
 
 
 def _place(part: Part, where: dict[int, Place]) -> Place:
@@ -174,7 +133,9 @@ def _job(jobs: Iterable[Job]) -> Job:
     return kinds.pop() if len(kinds) == 1 else Job.PRODUCT
 
 
-def _groups(tasks: dict[int, _Task], where: dict[int, int], count: int) -> Iterator[list[int]]:
+def _groups(
+    tasks: dict[int, _Task], where: dict[int, int], count: int, width: int
+) -> Iterator[list[int]]:
     """The tasks of each pack after the first `count`. `where` has the pack of each input."""
     heights = dict.fromkeys(tasks, 0)  # the products on the longest way to a result
     for value, task in reversed(tasks.items()):
@@ -198,15 +159,15 @@ def _groups(tasks: dict[int, _Task], where: dict[int, int], count: int) -> Itera
             alike.setdefault((tasks[x].job, *sources(x)), []).append(x)
         groups: list[list[int]] = []
         for members in alike.values():
-            for start in range(0, len(members), WIDTH):
-                chunk = members[start : start + WIDTH]
-                if roomy := [x for x in groups if len(x) + len(chunk) <= WIDTH]:
+            for start in range(0, len(members), width):
+                chunk = members[start : start + width]
+                if roomy := [x for x in groups if len(x) + len(chunk) <= width]:
                     roomy[0] += chunk
                 else:
                     groups.append(chunk)
         # A product that could wait fills a spare lane, unless it would make the group dearer.
         for x in (x for x in ready if x not in urgent and not sums):
-            for group in (group for group in groups if len(group) < WIDTH):
+            for group in (group for group in groups if len(group) < width):
                 if _job(tasks[y].job for y in group) in (tasks[x].job, Job.PRODUCT):
                     group.append(x)
                     break
@@ -218,24 +179,28 @@ def _groups(tasks: dict[int, _Task], where: dict[int, int], count: int) -> Itera
 
 @lru_cache(4096)
 def _arrangements(
-    members: tuple[tuple[Place, ...], ...], adds: bool
+    members: tuple[tuple[Place, ...], ...], adds: bool, width: int
 ) -> list[tuple[list[tuple[int, int]], tuple[Vector, ...]]]:
     """A sign and a lane for each member, and the two operands that follow.
 
     One operand of each member stays in its lane, unless that is taken. Signs travel outside the
-    lanes: only the other operand of a sum is ever negated.
+    lanes: only that operand of a sum is ever negated, which it can be while the other one moves.
     """
-    turns = [(x,) if x[1].pack is None else dict.fromkeys((x, x[::-1])) for x in members]
+
+    def turned(turns: Sequence[int]) -> tuple[tuple[Place, ...], ...]:
+        pairs = zip(members, cycle(turns))
+        return tuple(x if x[1].pack is None else x[::turn] for x, turn in pairs)
+
     found = []
-    for pairs in product(*turns):
+    for pairs in dict.fromkeys(map(turned, product((1, -1), repeat=_PERIOD))):
         seats: list[tuple[int, int]] = []
         taken: dict[int, tuple[Place, Place]] = {}
         for x, y in pairs:
-            lane = min(set(range(WIDTH)) - set(taken), key=x.lane.__xor__)
+            lane = min(set(range(width)) - set(taken), key=x.lane.__xor__)
             first, second = (1 if place.weight > 0 else -1 for place in (x, y))
-            taken[lane] = _times(x, first), _times(y, first if adds else second)
-            seats.append((first if adds else first * second, lane))
-        sides = ([taken[i][side] if i in taken else None for i in range(WIDTH)] for side in (0, 1))
+            taken[lane] = _times(x, second if adds else first), _times(y, second)
+            seats.append((second if adds else first * second, lane))
+        sides = ([taken[i][side] if i in taken else None for i in range(width)] for side in (0, 1))
         found.append((seats, tuple(map(tuple, sides))))
     return found
 
@@ -247,5 +212,5 @@ def _cost(vector: Vector) -> int:
     for lane, place in enumerate(vector):
         if place:
             moves.setdefault(place.pack, set()).add(0 if place.pack is None else lane ^ place.lane)
-    shuffles = sum((0, 2, 3, 5)[max(x)] if len(x) == 1 else 5 for x in moves.values())
+    shuffles = sum(_MOVES.get(max(x), 5) if len(x) == 1 else 5 for x in moves.values())
     return 2 * len(moves) + shuffles + 2 * _negates(vector)

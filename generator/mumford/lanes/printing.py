@@ -14,7 +14,8 @@ _INLINED = 120  # a routine of at most so many instructions is cheaper to repeat
 _LINE = 96
 _PRODUCTS = {Do.MAC: "MAC", Do.MAC_LOW: "MAC", Do.MAC_HIGH: "MAC_HIGH", Do.QUOTIENT: "MUL"}
 _SIGNS = {Do.ADD: "+", Do.SUB: "-", Do.SHL: "<<", Do.SHR: ">>", Do.LOW: "&", Do.FLIP: "^"}
-_EXCHANGES: dict[Lanes, str] = {(1, 0, 3, 2): "NEIGHBOURS", (2, 3, 0, 1): "HALVES"}
+_EXCHANGES: dict[Lanes, str] = {(1, 0, 3, 2): "NEIGHBOURS", (2, 3, 0, 1): "PAIRS"}
+_EXCHANGES |= {(*x, *(i + 4 for i in x)): name for x, name in _EXCHANGES.items()}
 _ONES = (1 << 64) - 1
 _ARRAYS = "abc"
 
@@ -42,7 +43,7 @@ class Unit:
 
 def print_unit(prefix: str, kernels: Iterable[LaneKernel], inlined: Iterable[str] = ()) -> Unit:
     """Kernel k becomes mf_<prefix>_<k>_<path>(known, r, a, b, c). r may be a; `known` points to the
-    constants of a run-time curve."""
+    constants of a run-time curve. If it takes a secret bit, c points to that as a mask."""
     printer, inlined = _Printer(f"mf_{prefix}"), set(inlined)
     bodies = [printer.kernel(x, x.name in inlined) for x in kernels]
     table = f"static const mf_@path mf_{prefix}_literals_@path[] = {{\n@literals\n}};"
@@ -67,7 +68,8 @@ class _Printer:
             self.literals += limbs
         return self._places[limbs]
 
-    def _routine(self, routine: Routine, operands: int) -> str:
+    def _routine(self, routine: Routine, operands: int, packed: bool) -> str:
+        """In a packed kernel nothing would hide the wait for a call's operands in memory."""
         if routine not in self._names:
             self._titles[routine.name] += 1
             number = self._titles[routine.name]
@@ -77,13 +79,13 @@ class _Printer:
             self.deepest[1] = max(self.deepest[1], variables + spares)
             places = [f"K[{self._literal(x)}]" for x in literals]
             lines = [*_wrapped(x.format(*places) for x in statements)]
-            arrays = ["K", *(f"x{i}" for i in range(operands))]
+            arrays = ["K", *(f"x{i}" for i in range(operands)), *"c" * routine.chooses]
             text = "".join(lines)
             unused = [f"(void){x};" for x in arrays if f"{x}[" not in text]
             names = ", ".join(f"t{i}" for i in range(variables))
             head = [*_wrapped(f"mf_@path {names};".split(" ")), ""]
             parameters = ", ".join(["mf_@path *r", *(f"const mf_@path *{x}" for x in arrays)])
-            small = sum(map(cost, routine.ops)) <= _INLINED
+            small = packed or sum(map(cost, routine.ops)) <= _INLINED
             kind = "MF_INLINE" if small else "MF_NOINLINE static"
             title = f"MF_ON_@PATH {kind} void {name}({parameters})"
             self.functions.append(function(title, [*head, *unused, *lines]))
@@ -106,9 +108,9 @@ class _Printer:
             else:
                 pointers[index] = f"v{index}"
                 arrays.append(f"v{index}[{len(step.positions)}],")
-            name = self._routine(step.routine, len(step.operands))
-            arguments = ", ".join([pointers[index], "K", *(pointers[x] for x in step.operands)])
-            lines.append(f"{name}({arguments});")
+            name = self._routine(step.routine, len(step.operands), kernel.width > 1)
+            arguments = [pointers[index], "K", *(pointers[x] for x in step.operands)]
+            lines.append(f"{name}({', '.join([*arguments, *'c' * step.routine.chooses])});")
         self.deepest[0] = max(self.deepest[0], size * len(arrays))
         lines += _copies({i: pointers[x] for i, x in enumerate(kernel.outputs)}, size)
         declarations = [
@@ -151,6 +153,7 @@ def _statements(routine: Routine) -> tuple[list[str], int, list[Lanes]]:
     ops = routine.ops
     uses = Counter([*(x for op in ops for x in op.operands), *routine.outputs, *routine.outputs])
     factors = {x for op in ops if op.do in _PRODUCTS for x in op.operands[:2]}
+    factors |= {op.operands[0] for op in ops if op.do in (Do.MINUS, Do.CHOOSE)}
     nested = {
         i
         for i, op in enumerate(ops)
@@ -177,6 +180,8 @@ def _statements(routine: Routine) -> tuple[list[str], int, list[Lanes]]:
         x = [texts[i] for i in op.operands]
         if op.do in (Do.LOW, Do.QUOTIENT, Do.FLIP):
             x.append(literal(*(_ONES * i for i in op.lanes or ()), *_mask(op)))
+        if op.do is Do.CHOOSE:
+            x.append(literal(*op.lanes))
         text = literal(*op.lanes) if op.do is Do.CONST else _expression(op, x)
         if index in nested:
             texts.append(f"({text})" if op.do in _SIGNS else text)
@@ -207,9 +212,15 @@ def _expression(op: Op, x: list[str]) -> str:
     if op.do is Do.LOAD:
         return f"x{op.number}[{op.lanes[0]}]"
     if op.do is Do.SHUFFLE and op.lanes in _EXCHANGES:
-        return f"MF_LANES_{_EXCHANGES[op.lanes]}({x[0]})"
+        return f"MF_@PATH_{_EXCHANGES[op.lanes]}({x[0]})"
     if op.do is Do.SHUFFLE:
-        return f"MF_LANES_PICK({', '.join([*x, *map(str, op.lanes)])})"
+        return f"MF_@PATH_PICK({', '.join([*x, *map(str, op.lanes)])})"
+    if op.do is Do.CHOOSE:
+        return f"MF_@PATH_CHOOSE({x[0]}, c[0], {', '.join([x[1], *map(str, op.lanes)])})"
+    if op.do is Do.MINUS:
+        return (
+            f"MF_@PATH_MINUS({x[0]}, {x[1]}, {sum(bit << i for i, bit in enumerate(op.lanes)):#x})"
+        )
     return f"{x[0]} {_SIGNS[op.do]} {x[1] if x[1:] else op.number}" if op.do in _SIGNS else ""
 
 

@@ -5,15 +5,17 @@ Where looser bounds change no instruction the routines come out equal, and are e
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mumford.fields import PrimeField
 from mumford.fields.folding import Folding as FoldingField
 from mumford.lanes.builder import ZERO, Builder, Limb, Overflow
 from mumford.lanes.form import INVERSE, MODULUS, Do, Residue, Routine, cost, digits_of
-from mumford.lanes.layouts import Constants, Folding, Layout, Limbs, Montgomery
+from mumford.lanes.layouts import Constants, Folding, Layout, Limbs, Montgomery, Pair
 
 Highs = tuple[int, ...]
+Products = tuple[tuple[Highs, ...], ...]
 _KEPT = 4096  # routines in each cache
 
 
@@ -55,18 +57,40 @@ def fixed_digits(layout: Layout, residue: Residue) -> tuple[int, ...]:
 
 
 @lru_cache(_KEPT)
-def dot(layout: Layout, products: tuple[tuple[Highs, ...], ...], addend: Highs) -> Made | None:
+def dot(layout: Layout, products: Products, addend: Highs) -> Made | None:
     """The operands are the factors of each product, a square having one, and then the addend."""
 
     def body(out: Builder, operands: list[Limbs], known: Constants) -> Limbs:
-        factors = iter(operands)
-        groups = [[next(factors) for _ in product] for product in products]
-        return layout.dot(out, [(x[0], x[-1]) for x in groups], next(factors, ()), known)
+        return layout.dot(out, _pairs(products, operands), operands[-1] if addend else (), known)
 
-    name = "_".join(("sqr", "mul")[len(x) - 1] for x in products) + "_add" * bool(addend)
-    highs = [x for product in products for x in product] + [addend] * bool(addend)
-    made = write(layout, name, highs, body)
+    highs = [*chain(*products), *[addend] * bool(addend)]
+    made = write(layout, _name(products) + "_add" * bool(addend), highs, body)
     return made._replace(highs=layout.tight) if made and layout.is_tight(made.highs) else None
+
+
+@lru_cache(_KEPT)
+def loose_dot(layout: Layout, products: Products) -> Made | None:
+    """The same without carries, if the result can be a factor as it is."""
+
+    def with_lead(lead: int) -> Made | None:
+        def body(out: Builder, operands: list[Limbs], _: Constants) -> Limbs:
+            return layout.loose(out, _pairs(products, operands), lead)
+
+        made = write(layout, _name(products) + "_loose", [*chain(*products)], body)
+        return made if made and not max(made.highs) >> layout.multiplier else None
+
+    found = islice(filter(None, map(with_lead, layout.leads)), 2)
+    return min(found, key=lambda x: sum(map(cost, x.routine.ops)), default=None)
+
+
+def _pairs(products: Products, operands: Sequence[Limbs]) -> list[Pair]:
+    factors = iter(operands)
+    groups = [[next(factors) for _ in product] for product in products]
+    return [(x[0], x[-1]) for x in groups]
+
+
+def _name(products: Products) -> str:
+    return "_".join(("sqr", "mul")[len(x) - 1] for x in products)
 
 
 @lru_cache(_KEPT)
@@ -123,8 +147,11 @@ def _bits(out: Builder, x: Limbs, positions: Sequence[int], start: int, end: int
 
 
 @cache
-def choose_layout(field: PrimeField, multiplier: int) -> Layout | None:
-    """The layout with the shortest product, among the narrowest that leave room for sums."""
+def choose_layout(field: PrimeField, multiplier: int, folding: bool = False) -> Layout | None:
+    """The layout with the shortest product, among the narrowest that leave room for sums.
+
+    Packed kernels may ask for `folding`, since each row of Montgomery's waits for the one before.
+    """
     bits, fixed = field.p.bit_length(), field.prime is not None
     counts = range(-(-bits // multiplier), bits // 16 + 3)
 
@@ -140,7 +167,7 @@ def choose_layout(field: PrimeField, multiplier: int) -> Layout | None:
     if isinstance(field, FoldingField) and bits >= 24:
         families.insert(0, [Folding(field.p, fixed, multiplier, n) for n in counts])
     sizes = {}
-    for family in families:
+    for family in families[:-1] if folding else families:
         for layout in family:
             # A difference times a sum; 52-bit limbs are worth a carry after each of those.
             times = (1, 1) if multiplier == 52 and isinstance(layout, Montgomery) else (3, 2)

@@ -79,29 +79,35 @@ class Steps:
             return self.element(0)
         if len(terms) == 1 and terms[0][0] == 1:
             return terms[0][1]
-        terms = sorted(((w, self._best(x)) for w, x in terms), key=lambda term: -term[0])
+        terms = sorted(((w, self.best(x)) for w, x in terms), key=lambda term: -term[0])
         less = [[-w * high for high in self.highs(x)] for w, x in terms if w < 0]
         biased = [(1, self.bias([*map(sum, zip(*less, strict=True))]))] if less else []
         biased += terms
         made = routines.linear(self.layout, tuple((w, self.highs(x)) for w, x in biased))
         if made:
             return self.call(made, [x for _, x in biased], [(w, (x,)) for w, x in terms])
-        if not self._improve([x for _, x in terms]):
+        if not self.improve([x for _, x in terms]):
             raise Overflow
         return self.linear(terms)
 
-    def dot(self, products: Sequence[Sequence[int]], addend: int | None = None) -> int:
-        """The sum of products, each of two values or the square of one, and of an addend."""
-        groups = sorted(([*dict.fromkeys(map(self._best, x))] for x in products), key=len)
-        extra = [] if addend is None else [self._best(addend)]
+    def dot(
+        self, products: Sequence[Sequence[int]], addend: int | None = None, loose: bool = False
+    ) -> int:
+        """The sum of products, each of two values or the square of one, and of an addend.
+
+        It is tight, unless it may be `loose` and the layout can then do without carries."""
+        groups = sorted(([*dict.fromkeys(map(self.best, x))] for x in products), key=len)
+        extra = [] if addend is None else [self.best(addend)]
         operands = [x for group in groups for x in group] + extra
         highs = tuple(tuple(map(self.highs, group)) for group in groups)
-        if made := routines.dot(self.layout, highs, self.highs(extra[0]) if extra else ()):
+        made = routines.loose_dot(self.layout, highs) if loose and not extra else None
+        made = made or routines.dot(self.layout, highs, self.highs(extra[0]) if extra else ())
+        if made:
             scale = Fraction(1, self.layout.radix)
             meaning: Meaning = [(scale, (x[0], x[-1])) for x in groups]
             return self.call(made, operands, [*meaning, *((1, (x,)) for x in extra)])
-        if self._improve(operands):
-            return self.dot(groups, addend)
+        if self.improve(operands):
+            return self.dot(groups, addend, loose)
         if len(groups) + len(extra) == 1:
             raise Overflow
         half = max(1, len(groups) // 2)
@@ -109,12 +115,13 @@ class Steps:
         return self.linear([(1, self.dot(groups[:half])), (1, rest)])
 
     def tighten(self, value: int) -> int:
-        value = self._best(value)
+        value = self.best(value)
         while not self.layout.is_tight(self.highs(value)):
             value = self._replace(value, routines.reduce(self.layout, self.highs(value)))
         return value
 
-    def _best(self, value: int) -> int:
+    def best(self, value: int) -> int:
+        """The tightest step so far with the same element."""
         while value in self._better:
             value = self._better[value]
         return value
@@ -122,7 +129,7 @@ class Steps:
     def _looseness(self, value: int) -> float:
         return max(x / y for x, y in zip(self.highs(value), self.layout.tight, strict=True))
 
-    def _improve(self, values: Sequence[int]) -> bool:
+    def improve(self, values: Sequence[int]) -> bool:
         """Carry the loosest of the values, or failing that reduce it. False if all are tight."""
         layout = self.layout
         loose = [x for x in values if not layout.is_tight(self.highs(x))]

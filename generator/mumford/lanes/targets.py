@@ -20,6 +20,7 @@ class Vectors:
     register: str  # their constraint in inline assembly
     products: tuple[str, ...] = ()
     select: str = ""  # %0 = %2 where the mask %3 is all ones; elsewhere %1, or else it stays
+    masks: bool = False  # whether it has AVX-512's masks and shuffles by a register
     variant: str = ""
 
     @property
@@ -31,11 +32,11 @@ class Vectors:
     def condition(self) -> str:
         return _CONDITIONS[self.machine]
 
-    def packed(self) -> "Vectors | None":
-        """Its form with four lanes, for the products of one formula."""
-        if self.multiplier == 52:
+    def packed(self, most: int) -> "Vectors | None":
+        """Its widest form with 4 or 8 lanes, but at most so many, for the products of a formula."""
+        if self.multiplier == 52 and most < self.lanes:
             return replace(self, lanes=4, attribute=f"{self.attribute},avx512vl", variant="_half")
-        return self if self.lanes == 4 else None
+        return self if 4 <= self.lanes <= most else None
 
 
 # Compilers for Windows do not all align their stacks for wide registers.
@@ -49,8 +50,8 @@ _MADD52 = ("vpmadd52luq %2, %1, %0", "vpmadd52huq %2, %1, %0")
 _UMULL = ("umull %0.2d, %1.2s, %2.2s", "umlal %0.2d, %1.2s, %2.2s")
 _TERNARY = "vpternlogq $0xd8, %3, %2, %0"
 
-IFMA = Vectors("ifma", 256, "x86-64", 8, 52, "avx512f,avx512ifma", "v", _MADD52, _TERNARY)
-AVX512F = Vectors("avx512f", 128, "x86-64", 8, 32, "avx512f", "v", _MULUDQ, _TERNARY)
+IFMA = Vectors("ifma", 256, "x86-64", 8, 52, "avx512f,avx512ifma", "v", _MADD52, _TERNARY, True)
+AVX512F = Vectors("avx512f", 128, "x86-64", 8, 32, "avx512f", "v", _MULUDQ, _TERNARY, True)
 AVX2 = Vectors("avx2", 64, "x86-64", 4, 32, "avx2", "x", _MULUDQ, "vblendvpd %3, %2, %1, %0")
 NEON = Vectors("neon", 1024, "aarch64", 2, 32, "", "w", _UMULL, "bit %0.16b, %2.16b, %3.16b")
 VPCLMUL = Vectors("vpclmul", 512, "x86-64", 2, 0, "avx2", "x")

@@ -33,3 +33,8 @@ def vector_builds(
         for x in VECTORS
         if f"#define {prefix}_HAS_{x.name.upper()} 1" in source
     ]
+
+
+def packs_multiplication(files: Mapping[str, str], manifest: Manifest) -> bool:
+    """Whether single scalar multiplications have a vector path."""
+    return f"{manifest.prefix}_secret_mul_packed(" in files[f"{manifest.prefix}.c"]

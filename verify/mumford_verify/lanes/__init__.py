@@ -8,6 +8,7 @@ from mumford_verify.chain import fault
 from mumford_verify.lanes.bounds import HALF, Operand, Wrong, intervals
 from mumford_verify.lanes.calls import Call, Shape, prove_call, result_of, with_number
 from mumford_verify.lanes.expansion import Variable
+from mumford_verify.lanes.secrets import for_each_secret
 from mumford_verify.values import Algebra, Form
 
 _MODULUS: Variable = ("modulus", 0, 0, 0)
@@ -19,7 +20,7 @@ def check_kernel(kernel: LaneKernel) -> int:
     The kernel called "store" must also give a number below twice the modulus.
     """
     try:
-        return _Checker(kernel).check()
+        return max(_Checker(x).check() for x in for_each_secret(kernel))
     except Wrong as error:
         raise fault(f"the vector kernel {kernel.name} {error}") from None
 

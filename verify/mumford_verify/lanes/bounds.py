@@ -38,6 +38,9 @@ def intervals(
         elif op.do is Do.FLIP:
             flips = zip(x[0], op.lanes, strict=True)
             spans.append(tuple((~b, ~a) if flip else (a, b) for (a, b), flip in flips))
+        elif op.do is Do.MINUS:
+            pairs = zip(*x, op.lanes, strict=True)
+            spans.append(tuple((c - b, d - a) if i else (a, b) for (a, b), (c, d), i in pairs))
         else:
             spans.append(tuple([_in_lane(op, multiplier, *lane) for lane in zip(*x, strict=True)]))
     for index in routine.outputs:

@@ -31,6 +31,24 @@ def _over(weight: Weight, bits: int) -> Weight:
     return Fraction(weight, 1 << bits) if rest else whole
 
 
+def _low_zeros(routine: Routine) -> list[int]:
+    """For each op, how many of its low bits are zero in every lane, whatever the operands."""
+    zeros: list[int] = []
+    for op in routine.ops:
+        x = [zeros[index] for index in op.operands]
+        if op.do is Do.CONST:
+            zeros.append(min((n & -n).bit_length() - 1 if n else 64 for n in op.lanes))
+        elif op.do is Do.SHL:
+            zeros.append(x[0] + op.number)
+        elif op.do is Do.ADD:
+            zeros.append(min(x) + (op.operands[0] == op.operands[1]))
+        elif op.do is Do.MAC_LOW:
+            zeros.append(min([x[0] + x[1], *x[2:]]))
+        else:
+            zeros.append(0)
+    return zeros
+
+
 class Expansion:
     """It holds provided that the routine's intervals do.
 
@@ -40,6 +58,7 @@ class Expansion:
     def __init__(self, routine: Routine, width: int, cancel: Callable[[Op, Op, int], bool]) -> None:
         self.ops, self.width, self._cancel = routine.ops, width, cancel
         self._factors: dict[tuple[int, int], Polynomial] = {}
+        self._zeros = _low_zeros(routine)
 
     def of(self, weights: list[tuple[int, Weight]], lane: int) -> Polynomial:
         """The weighted sum of some ops."""
@@ -62,7 +81,7 @@ class Expansion:
             index, weight = -index, 0
             for shift, part in floors.pop((index, lane)).items():
                 weight += (part := _over(part, shift))
-                if shift and part and not self._is_cleared(index, shift):
+                if part and self._zeros[index] < shift and not self._is_cleared(index, shift):
                     total[(("low", index, shift, lane),)] -= part
             if weight:
                 self._pass_back(index, weight, lane, total, put)
@@ -91,6 +110,9 @@ class Expansion:
             case Do.FLIP:
                 put(x[0], -weight if op.lanes[lane] else weight, lane)
                 total[()] -= weight if op.lanes[lane] else 0
+            case Do.MINUS:
+                put(x[0], -weight if op.lanes[lane] else weight, lane)
+                put(x[1], weight * op.lanes[lane], lane)
             case Do.SHUFFLE:
                 side, source = divmod(op.lanes[lane], self.width)
                 put(x[side], weight, source)
