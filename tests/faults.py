@@ -1,4 +1,8 @@
-"""Faults to plant in an output, which a check must then catch."""
+"""Faults to plant in an output or a formula, which a check must then catch."""
+
+from pathlib import Path
+
+from mumford.language import load_formula, parse_formula
 
 ADD = "c_point *r, const c_point *a, const c_point *b"
 MUL = "c_point *r, const c_point *a, const uint8_t *k, size_t n"
@@ -16,3 +20,12 @@ def spoil(files, function, parameters, statement):
         void c_{function}({parameters}) {{ c_real({names}); {statement}; }}
     """
     return files | {"c.c": source}
+
+
+def edited(name, *edits):
+    """A shipped formula with some of its text replaced, and no declared cost."""
+    text = load_formula(name).path.read_text().replace("\ncost ", "\n# ")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    return parse_formula(text, Path("edited.fml"))

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 
 import pytest
 from flint import nmod
 
+from faults import edited
 from mumford.errors import BadInput, CheckFailed
 from mumford.expand import expand
-from mumford.language import load_formula, parse_formula
+from mumford.language import load_formula
 from mumford.language.surfaces import surface
 from mumford.program import Op, evaluate
 from mumford.proofs import require_proof
@@ -22,14 +22,6 @@ from mumford_verify.outcome import Verdict
 
 LINE, SURFACE, SHIFT = "g1/kummer/ladder", "g2/kummer/ladder", "g2/kummer/shift"
 SAMPLED = "23*101*(2^61 - 1)"  # zero in every field in which counterexamples are sought
-
-
-def edited(name, *edits):
-    text = load_formula(name).path.read_text().replace("\ncost ", "\n# ")
-    for old, new in edits:
-        assert old in text
-        text = text.replace(old, new)
-    return parse_formula(text, Path("edited.fml"))
 
 
 def outcome_of(formula):

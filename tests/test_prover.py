@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from flint import nmod
 
+from faults import edited
 from mumford.errors import BadInput, CheckFailed
 from mumford.expand import Variant, choices, expand
 from mumford.language import load_formula, parse_formula, shipped_formulas
@@ -24,15 +25,6 @@ from mumford_verify.prover.law import Curve
 
 def by_id(formula):
     return formula.id
-
-
-def edited(name, *edits):
-    """A shipped formula with some of its text replaced, and no declared cost."""
-    text = load_formula(name).path.read_text().replace("\ncost ", "\n# ")
-    for old, new in edits:
-        assert old in text
-        text = text.replace(old, new)
-    return parse_formula(text, Path("edited.fml"))
 
 
 def outcome_of(formula):

@@ -42,8 +42,7 @@ class Job:
 def _path_here(job: Job) -> str:
     """The one path that runs on this CPU. Leaving out the others saves time."""
     base = job.subject.base if isinstance(job.subject, Curve) else job.subject
-    target = find_target(job.options.target)
-    paths = (target.binary() if isinstance(base, Binary) else target).paths
+    paths = find_target(job.options.target, isinstance(base, Binary)).paths
     return next(path.name for path in paths if not path.mask & ~host_features())
 
 
