@@ -7,8 +7,9 @@
 
 /* More stack than any such function takes, even unoptimised: its kernels' values, and the table
  * of the variable-time multiplication that it may fall back on. */
+#define MF_KERNEL_STACK (256 * MF_GENUS * sizeof(mf_fe))
 #define MF_SECRET_STACK \
-    (8192 + (256 * MF_GENUS + ((2 * MF_GENUS + 8) << (MF_WINDOW - 1))) * sizeof(mf_fe))
+    (8192 + MF_KERNEL_STACK + ((2 * MF_GENUS + 8) << (MF_WINDOW - 1)) * sizeof(mf_fe))
 
 /* Clears the stack that an MF_NOINLINE function has just given back. Registers are not cleared. */
 MF_NOINLINE MF_UNUSED static void mf_secret_wipe_stack(void)
