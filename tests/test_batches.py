@@ -258,9 +258,7 @@ def test_secrets_steer_no_vector_ladder(generated, path, model, level):
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
-@pytest.mark.parametrize(
-    ("name", "function"), [("secp256k1", "mul"), ("curve25519", "kummer_mul")]
-)
+@pytest.mark.parametrize(("name", "function"), [("secp256k1", "mul"), ("curve25519", "kummer_mul")])
 def test_check_watches_secrets_on_the_model_of_ifma(generated, monkeypatch, name, function):
     """At -O1, clang 14 makes a branch of any vector mask that it can see through."""
     monkeypatch.setattr(leaks, "LEVELS", ("-O1",))

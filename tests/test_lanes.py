@@ -72,7 +72,8 @@ def assert_computes(kernel, p, coefficients=COEFFICIENTS, secrets=None):
                 named[name] = element(index, lane ^ turn, kernel.radixes[0])
         expected = evaluate(kernel.program, named, number)
         lanes = range(kernel.width)
-        results = [element(x, i, kernel.radixes[1]) for x in kernel.outputs for i in lanes]
+        turn = kernel.width // 2 if secret and kernel.in_place else 0
+        results = [element(x, i ^ turn, kernel.radixes[1]) for x in kernel.outputs for i in lanes]
         assert expected and tuple(results[: len(expected)]) == expected
 
 
@@ -113,6 +114,7 @@ def test_a_sum_of_products_too_long_for_its_columns_is_split():
 
 
 THETA = {"a": 11, "b": -22, "c": -19, "d": -3, "m": 1254, "n": 27489}
+POSITIVE = {"a": 10, "b": 2, "c": 3, "d": 1, "m": 510, "n": 4080}  # no result needs a negation
 MASKS = Manner(masks=True)
 
 
@@ -163,15 +165,22 @@ def test_the_kummer_step_packs_with_no_idle_round():
 
 @pytest.fixture(scope="module")
 def eight_wide():
-    program = expand(load_formula("g2/kummer/ladder"))
-    return packed(program, Known(2**127 - 1, THETA), 52, 8, Manner(masks=True, swaps=True))
+    program = programs.with_unit(expand(load_formula("g2/kummer/ladder")), 4)
+    return packed(program, Known(2**127 - 1, POSITIVE), 52, 8, Manner(masks=True, swaps=True))
 
 
 def test_eight_lanes_take_the_kummer_step_in_four_rounds_with_its_swap(eight_wide):
     packing, kernel = eight_wide
     assert products(packing) == [Job.PRODUCT] * 2 + [Job.SCALE, Job.SQUARE]
     names = [step.routine.name for step in kernel.steps if step.routine]
-    assert names.index("mix") < names.index("choose") and names.count("mul_loose") == 2
+    assert kernel.in_place and names.count("choose") == 2 and names.count("mul_loose") == 2
+    assert_computes(kernel, 2**127 - 1, POSITIVE)
+
+
+def test_a_step_whose_halves_end_unlike_swaps_once_on_the_way():
+    program = expand(load_formula("g2/kummer/ladder"))
+    _, kernel = packed(program, Known(2**127 - 1, THETA), 52, 8, Manner(masks=True, swaps=True))
+    assert kernel.chooses and not kernel.in_place
     assert_computes(kernel, 2**127 - 1, THETA)
 
 
@@ -184,12 +193,17 @@ def with_ops(kernel, name, change):
 
 def test_a_kernel_that_is_right_only_for_a_clear_secret_is_rejected(eight_wide):
     def plain(op):
-        return op._replace(do=Do.SHUFFLE, operands=op.operands * 2) if op.do is Do.CHOOSE else op
+        return op._replace(lanes=op.lanes[:8] * 2) if op.do is Do.CHOOSE else op
 
     kernel = with_ops(eight_wide[1], "choose", plain)
-    assert_computes(kernel, 2**127 - 1, THETA, secrets=[False])
+    assert_computes(kernel, 2**127 - 1, POSITIVE, secrets=[False])
     with pytest.raises(CheckFailed, match="differs from its formula"):
         check_kernel(kernel)
+
+
+def test_a_kernel_must_say_whether_its_result_is_swapped(eight_wide):
+    with pytest.raises(CheckFailed, match="differs from its formula"):
+        check_kernel(replace(eight_wide[1], in_place=False))
 
 
 def test_a_shift_that_drops_a_set_bit_is_rejected():

@@ -4257,116 +4257,326 @@ C_UNUSED static void c_field_random_vartime(const c_field *F, c_fe *r, uint64_t 
  * For b-bit inputs, g is 0 and f is +-gcd(p, a) after (9437 b + 1)/4096 steps, and both then
  * stay: this is the bound that s2n-bignum proves in HOL Light.
  *
- * The low bits alone decide a run of steps, so each run is done on single words and recorded as
- * a matrix, which is then applied to the full numbers. Signed values are in two's complement.
+ * The low bits alone decide a run of steps, so each run is done on single words, in three parts,
+ * and recorded as a matrix, which is then applied to the full numbers. Signed values are in two's
+ * complement, and zeta is -delta - 1/2.
  */
 
-#define C_DIVSTEPS_HALF (C_WORD_BITS / 2 - 2)
-#define C_DIVSTEPS_RUN (2 * C_DIVSTEPS_HALF)
+/* The steps are shared evenly among the fewest runs whose parts fit a word. */
 #define C_DIVSTEPS_TOTAL (9437L * C_FIELD_BITS / 4096 + 1)
+#define C_DIVSTEPS_RUNS ((C_DIVSTEPS_TOTAL - 1) / ((C_WORD_BITS - 4) / 3 * 3) + 1)
+#define C_DIVSTEPS_PART ((int)((C_DIVSTEPS_TOTAL - 1) / (3 * C_DIVSTEPS_RUNS) + 1))
+#define C_DIVSTEPS_RUN (3 * C_DIVSTEPS_PART) /* at most C_WORD_BITS - 4 */
 
-/* C_DIVSTEPS_HALF steps on the low words of f and g; m takes (f, g) to 2^steps times their new
- * values. zeta is -delta - 1/2. Both entries of a row of m share one word until the end. */
-C_INLINE void c_divsteps_half(c_word m[2][2], c_word *zeta, c_word *f, c_word *g)
+/* A full number is held in digits of C_DIVSTEPS_RUN bits, so that a run drops one digit. The top
+ * digit is a signed word, with room for numbers from -2p to 2p. */
+#define C_DIVSTEPS_MASK (((c_word)1 << C_DIVSTEPS_RUN) - 1)
+#define C_DIVSTEPS_TOP \
+    (C_FIELD_BITS + 1 < C_WORD_BITS ? 0 : (C_FIELD_BITS + 1 - C_WORD_BITS) / C_DIVSTEPS_RUN + 1)
+
+/* The assembly runs on every x86-64, so it needs no detection. */
+#define C_DIVSTEPS_HAS_ASM (C_RUNTIME_X86_64 && C_WORD_BITS == 64)
+#ifdef C_CPU_FEATURES
+#define C_DIVSTEPS_USE_ASM ((C_CPU_FEATURES) & (C_CPU_X86_64 | C_CPU_ADX))
+#else
+#define C_DIVSTEPS_USE_ASM 1
+#endif
+
+/* C leaves open how a word turns signed and how it then shifts; GNU C takes two's complement. */
+#if defined(__GNUC__) && defined(C_HAVE_DWORD)
+#define C_DIVSTEPS_SIGNED 1
+#if C_WORD_BITS == 32
+typedef int32_t c_divsteps_word;
+typedef int64_t c_divsteps_wide;
+#else
+typedef int64_t c_divsteps_word;
+__extension__ typedef __int128 c_divsteps_wide;
+#endif
+#else
+#define C_DIVSTEPS_SIGNED 0
+#endif
+
+/* The signed number in the `count` bits of a that start at bit `at`. */
+C_INLINE c_word c_divsteps_bits(c_word a, int at, int count)
 {
-    const c_word half = (c_word)1 << C_WORD_BITS / 2, sign = half >> 1;
-    c_word row[2] = {1, half};
+#if C_DIVSTEPS_SIGNED
+    a <<= C_WORD_BITS - at - count;
+    return (c_word)((c_divsteps_word)a >> (C_WORD_BITS - count));
+#else
+    const c_word sign = (c_word)1 << (count - 1);
 
-    for (int step = 0; step < C_DIVSTEPS_HALF; step++) {
+    return ((a >> at & (2 * sign - 1)) ^ sign) - sign;
+#endif
+}
+
+/* C_DIVSTEPS_PART steps on signed words. The parity of g is read from 2g, before the shift. */
+C_INLINE void c_divsteps_steps(c_word *zeta, c_word *f, c_word *g)
+{
+    c_word twice = *g << 1;
+
+    for (int step = 0; step < C_DIVSTEPS_PART; step++) {
         c_word positive = c_word_sign_mask(*zeta);
-        c_word odd = c_word_barrier(0 - (*g & 1));
-        c_word exchange = odd & positive;
+        c_word odd = c_word_sign_mask(twice << (C_WORD_BITS - 2)), exchange = odd & positive;
 
-        *g += ((*f ^ positive) - positive) & odd;
-        row[1] += ((row[0] ^ positive) - positive) & odd;
-        *f += *g & exchange;
-        row[0] += row[1] & exchange;
-        *g >>= 1;
-        row[0] <<= 1;
+        twice = *g + (((*f ^ positive) - positive) & odd);
+        *f ^= (*f ^ *g) & exchange;
+        *g = c_divsteps_bits(twice, 1, C_WORD_BITS - 1);
         *zeta = (*zeta ^ exchange) - 1;
     }
-    for (int i = 0; i < 2; i++) {
-        m[i][0] = ((row[i] + sign) & (half - 1)) - sign;
-        m[i][1] = (((row[i] + sign) >> C_WORD_BITS / 2) ^ sign) - sign;
+}
+
+#if C_DIVSTEPS_HAS_ASM
+/* c_divsteps_steps, with a chain of three instructions to a step: add, move, shift. If delta > 0,
+ * the addend is -f and `positive` is 3; otherwise they are f and 0. */
+C_INLINE void c_divsteps_steps_x86_64(c_word *zeta, c_word *f, c_word *g)
+{
+    c_word twice = *g << 1, addend, positive, exchanged;
+
+    __asm__(".rept %c[steps]\n\t"
+            "mov %[f], %[addend]\n\t"
+            "neg %[addend]\n\t"
+            "mov %[zeta], %[positive]\n\t"
+            "shr $62, %[positive]\n\t"
+            "cmovz %[f], %[addend]\n\t"
+            "mov $-2, %[exchanged]\n\t"
+            "sub %[zeta], %[exchanged]\n\t"
+            "sub $1, %[zeta]\n\t"
+            "add %[g], %[addend]\n\t"
+            "test %[positive], %[twice]\n\t"
+            "cmovnz %[exchanged], %[zeta]\n\t"
+            "cmovnz %[g], %[f]\n\t"
+            "test $2, %b[twice]\n\t"
+            "cmovnz %[addend], %[g]\n\t"
+            "mov %[g], %[twice]\n\t"
+            "sar $1, %[g]\n\t"
+            ".endr"
+            : [zeta] "+&r"(*zeta), [f] "+&r"(*f), [g] "+&r"(*g), [twice] "+&r"(twice),
+              [addend] "=&r"(addend), [positive] "=&r"(positive), [exchanged] "=&r"(exchanged)
+            : [steps] "i"(C_DIVSTEPS_PART)
+            : "cc");
+}
+#endif
+
+/* The matrix m of n = C_DIVSTEPS_PART steps, decided by the n bits of f and g from bit `at`. It
+ * takes (f, g) to 2^n times their new values.
+ *
+ * Those bits, as a signed number x, share a word with their row: x + 2^n u + 2^(2n + 2) v. The rows
+ * start as (2^n, 0) and (0, 2^n), so n halvings are exact, and a step on the words is a step on
+ * each field. No field overflows, since a step only copies one word and halves a sum or difference:
+ * -2^(n - 1) <= x < 2^(n - 1) and |u| + |v| <= 2^n hold throughout. In g's word |v| < 2^n from the
+ * first step on, so before halving it is below 2^(3n + 3) in size, and 3n + 4 <= C_WORD_BITS. */
+C_INLINE void c_divsteps_part(c_word m[2][2], c_word *zeta, c_word f, c_word g, int at)
+{
+    const int n = C_DIVSTEPS_PART;
+    const c_word one = 1;
+
+    f = c_divsteps_bits(f, at, n) + (one << 2 * n);
+    g = c_divsteps_bits(g, at, n) + (one << (3 * n + 2));
+#if C_DIVSTEPS_HAS_ASM
+    if (C_DIVSTEPS_USE_ASM)
+        c_divsteps_steps_x86_64(zeta, &f, &g);
+    else
+#endif
+        c_divsteps_steps(zeta, &f, &g);
+    for (int i = 0; i < 2; i++) { /* half a unit makes up for a borrow by the fields below */
+        m[i][0] = c_divsteps_bits((i ? g : f) + (one << (n - 1)), n, n + 2);
+        m[i][1] = c_divsteps_bits((i ? g : f) + (one << (2 * n + 1)), 2 * n + 2,
+                                   C_WORD_BITS - 2 * n - 2);
     }
 }
 
-/* The matrix of C_DIVSTEPS_RUN steps. In each row, the magnitudes add up to at most 2^steps. */
-C_INLINE void c_divsteps_run(c_word m[2][2], c_word *zeta, c_word f, c_word g)
+/* (x, y) = m (x, y), on single words. */
+C_INLINE void c_divsteps_map(c_word m[2][2], c_word *x, c_word *y)
 {
-    c_word first[2][2], second[2][2];
+    c_word first = m[0][0] * *x + m[0][1] * *y;
 
-    c_divsteps_half(first, zeta, &f, &g);
-    c_divsteps_half(second, zeta, &f, &g);
-    for (int i = 0; i < 2; i++)
-        for (int j = 0; j < 2; j++)
-            m[i][j] = second[i][0] * first[0][j] + second[i][1] * first[1][j];
+    *y = m[1][0] * *x + m[1][1] * *y;
+    *x = first;
 }
 
-/* r = row[0]*a + row[1]*b, all signed, in C_LIMBS + 1 words. Uses -m*a = m*~a + m. */
-C_INLINE void c_divsteps_combine(c_word *r, const c_word *row, const c_word *a,
-                                   const c_word *b)
+/* The matrix of C_DIVSTEPS_RUN steps, from the low bits of f and g. In each row, the magnitudes
+ * add up to at most 2^steps. Returns all ones if the new f is 3 modulo 4. */
+C_INLINE c_word c_divsteps_run(c_word m[2][2], c_word *zeta, c_word f, c_word g)
 {
-    c_word sign_a = c_word_sign_mask(row[0]), size_a = (row[0] ^ sign_a) - sign_a;
-    c_word sign_b = c_word_sign_mask(row[1]), size_b = (row[1] ^ sign_b) - sign_b;
-    c_word carry_a = size_a & sign_a, carry_b = size_b & sign_b;
+    c_word part[2][2];
+
+    m[0][0] = m[1][1] = 1;
+    m[0][1] = m[1][0] = 0;
+    C_LIMBS_UNROLL
+    for (int at = 0; at < C_DIVSTEPS_RUN; at += C_DIVSTEPS_PART) {
+        c_divsteps_part(part, zeta, f, g, at);
+        c_divsteps_map(part, &f, &g);
+        c_divsteps_map(part, &m[0][0], &m[1][0]);
+        c_divsteps_map(part, &m[0][1], &m[1][1]);
+    }
+    return c_word_sign_mask(f << (C_WORD_BITS - 2 - C_DIVSTEPS_RUN));
+}
+
+/* sum += a*b, all signed; the sum has two words. */
+C_INLINE void c_divsteps_add_product(c_word *sum, c_word a, c_word b)
+{
+#if C_DIVSTEPS_HAS_ASM
+    if (C_DIVSTEPS_USE_ASM) { /* compilers often make three products of this one */
+        __asm__("imulq %[b]\n\t"
+                "add %%rax, %[low]\n\t"
+                "adc %%rdx, %[high]"
+                : [low] "+&r"(sum[0]), [high] "+&r"(sum[1]), "+a"(a)
+                : [b] "r"(b)
+                : "rdx", "cc");
+        return;
+    }
+#endif
+#if C_DIVSTEPS_SIGNED
+    c_dword total = (c_dword)((c_divsteps_wide)(c_divsteps_word)a * (c_divsteps_word)b);
+
+    total += (c_dword)sum[1] << C_WORD_BITS | sum[0];
+    sum[0] = (c_word)total;
+    sum[1] = (c_word)(total >> C_WORD_BITS);
+#else
+    c_word high = 0;
+
+    sum[0] = c_limb_mul_add(&high, a, b, sum[0]);
+    sum[1] += high - (a & c_word_sign_mask(b)) - (b & c_word_sign_mask(a));
+#endif
+}
+
+/* The low digit of row[0]*a + row[1]*b + *k * p + *carry; the rest replaces the carry. If k is
+ * NULL, its term is left out. */
+C_INLINE c_word c_divsteps_digit(c_word *carry, const c_word *row, c_word a, c_word b,
+                                    const c_word *k, c_word p)
+{
+    c_word sum[2] = {*carry, c_divsteps_bits(*carry, C_WORD_BITS - 1, 1)};
+
+    c_divsteps_add_product(sum, a, row[0]);
+    c_divsteps_add_product(sum, b, row[1]);
+    if (k)
+        c_divsteps_add_product(sum, p, *k);
+    *carry = c_word_barrier(sum[0] >> C_DIVSTEPS_RUN); /* two shifts are quicker than x86's shld */
+    *carry += sum[1] << (C_WORD_BITS - C_DIVSTEPS_RUN);
+    return sum[0] & C_DIVSTEPS_MASK;
+}
+
+/* r = (row[0]*a + row[1]*b + *k * p) / 2^C_DIVSTEPS_RUN, which is whole. r may be a or b.
+ * A carry fits a signed word: below the top digit, a sum is less than 2^(2 C_DIVSTEPS_RUN + 2) in
+ * size, and the last carry is the top digit of r. */
+C_INLINE void c_divsteps_combine(c_word *r, const c_word *row, const c_word *a,
+                                   const c_word *b, const c_word *k, const c_word *p)
+{
+    c_word carry = 0;
+
+    c_divsteps_digit(&carry, row, a[0], b[0], k, p[0]);
+    C_LIMBS_UNROLL
+    for (int i = 1; i <= C_DIVSTEPS_TOP; i++)
+        r[i - 1] = c_divsteps_digit(&carry, row, a[i], b[i], k, p[i]);
+    r[C_DIVSTEPS_TOP] = carry;
+}
+
+/* c_divsteps_combine for both rows of m, into a and b. k is NULL, or has an entry for each row. */
+C_INLINE void c_divsteps_apply(c_word m[2][2], c_word *a, c_word *b, const c_word *k,
+                                 const c_word *p)
+{
+    const c_word *second = k ? k + 1 : NULL;
+    c_word carry_a = 0, carry_b = 0;
+
+    c_divsteps_digit(&carry_a, m[0], a[0], b[0], k, p[0]);
+    c_divsteps_digit(&carry_b, m[1], a[0], b[0], second, p[0]);
+    C_LIMBS_UNROLL
+    for (int i = 1; i <= C_DIVSTEPS_TOP; i++) {
+        a[i - 1] = c_divsteps_digit(&carry_a, m[0], a[i], b[i], k, p[i]);
+        b[i - 1] = c_divsteps_digit(&carry_b, m[1], a[i], b[i], second, p[i]);
+    }
+    a[C_DIVSTEPS_TOP] = carry_a;
+    b[C_DIVSTEPS_TOP] = carry_b;
+}
+
+/* The k for which row[0]*d + row[1]*e + k*p is 2^C_DIVSTEPS_RUN times a number in (-2p, p), given
+ * d and e in that range. It adds p to each that is negative, which brings both into (-p, p), and
+ * then takes away the least multiple of p that clears the low digit. */
+C_INLINE c_word c_divsteps_multiple(const c_field *F, const c_word *row, const c_word *d,
+                                       const c_word *e)
+{
+    c_word k = (row[0] & c_word_sign_mask(d[C_DIVSTEPS_TOP]))
+                + (row[1] & c_word_sign_mask(e[C_DIVSTEPS_TOP]));
+
+    return k - ((k - (row[0] * d[0] + row[1] * e[0]) * F->pinv) & C_DIVSTEPS_MASK);
+}
+
+/* d += p if d is negative. */
+C_INLINE void c_divsteps_raise(c_word *d, const c_word *p)
+{
+    c_word negative = c_word_sign_mask(d[C_DIVSTEPS_TOP]), carry = 0;
 
     C_LIMBS_UNROLL
-    for (int i = 0; i <= C_LIMBS; i++) {
-        c_word part = c_limb_mul_add(&carry_a, a[i] ^ sign_a, size_a, 0);
-        r[i] = c_limb_mul_add(&carry_b, b[i] ^ sign_b, size_b, part);
+    for (int i = 0; i < C_DIVSTEPS_TOP; i++) {
+        carry += d[i] + (p[i] & negative);
+        d[i] = carry & C_DIVSTEPS_MASK;
+        carry >>= C_DIVSTEPS_RUN;
+    }
+    d[C_DIVSTEPS_TOP] += (p[C_DIVSTEPS_TOP] & negative) + carry;
+}
+
+/* The low bits of a: at least C_DIVSTEPS_RUN + 2 of them. */
+C_INLINE c_word c_divsteps_low(const c_word *a)
+{
+    return C_DIVSTEPS_TOP > 0 ? a[0] + (a[C_DIVSTEPS_TOP > 0] << C_DIVSTEPS_RUN) : a[0];
+}
+
+/* The digits of a. */
+C_INLINE void c_divsteps_split(c_word *r, const c_fe *a)
+{
+    C_LIMBS_UNROLL
+    for (int i = 0; i <= C_DIVSTEPS_TOP; i++) {
+        int word = i * C_DIVSTEPS_RUN / C_WORD_BITS, bit = i * C_DIVSTEPS_RUN % C_WORD_BITS;
+
+        r[i] = c_word_funnel(word + 1 < C_LIMBS ? a->w[word + 1] : 0, a->w[word], bit);
+        if (i < C_DIVSTEPS_TOP)
+            r[i] &= C_DIVSTEPS_MASK;
     }
 }
 
-/* r = t / 2^C_DIVSTEPS_RUN, signed. */
-C_INLINE void c_divsteps_shift(c_word *r, const c_word *t)
+/* The number with the digits a. Requires 0 <= a < p. */
+C_INLINE void c_divsteps_join(c_fe *r, const c_word *a)
 {
-    c_limbs_shift_down(r, t, c_word_sign_mask(t[C_LIMBS]), C_DIVSTEPS_RUN, C_LIMBS + 1);
-}
+    *r = c_field_zero;
+    C_LIMBS_UNROLL
+    for (int i = 0; i <= C_DIVSTEPS_TOP; i++) {
+        int word = i * C_DIVSTEPS_RUN / C_WORD_BITS, bit = i * C_DIVSTEPS_RUN % C_WORD_BITS;
 
-/* r = t / 2^C_DIVSTEPS_RUN mod p, with -p <= r <= p. Requires |t| <= 2^C_DIVSTEPS_RUN * p. */
-C_INLINE void c_divsteps_shift_mod(const c_field *F, c_word *r, c_word *t)
-{
-    const c_word run = (c_word)1 << C_DIVSTEPS_RUN;
-    c_word multiple = t[0] * F->pinv & (run - 1), positive = ~c_word_sign_mask(t[C_LIMBS]);
-    c_word lowered[C_LIMBS + 1];
-
-    t[C_LIMBS] += c_limbs_add_product(t, F->p.w, multiple, C_LIMBS);
-    c_divsteps_shift(r, t);
-    lowered[C_LIMBS] = c_limbs_sub(lowered, r, F->p.w, C_LIMBS);
-    lowered[C_LIMBS] += r[C_LIMBS];
-    c_limbs_select(r, lowered, positive, C_LIMBS + 1);
+        r->w[word] |= a[i] << bit;
+        if (word + 1 < C_LIMBS)
+            r->w[word + 1] |= a[i] >> 1 >> (C_WORD_BITS - 1 - bit);
+    }
 }
 
 /* r = 1/a, and 0 for a = 0. Throughout, d*a = f*R^2 and e*a = g*R^2 modulo p. */
 C_UNUSED static void c_field_inv(const c_field *F, c_fe *r, const c_fe *a)
 {
-    c_word f[C_LIMBS + 1] = {0}, g[C_LIMBS + 1] = {0}, s[C_LIMBS + 1], t[C_LIMBS + 1];
-    c_word d[C_LIMBS + 1] = {0}, e[C_LIMBS + 1] = {0}, m[2][2], zeta = (c_word)-1, below_p;
-    c_fe result, other;
+    c_word p[C_DIVSTEPS_TOP + 1], f[C_DIVSTEPS_TOP + 1], g[C_DIVSTEPS_TOP + 1];
+    c_word d[C_DIVSTEPS_TOP + 1] = {0}, e[C_DIVSTEPS_TOP + 1];
+    c_word m[2][2], k[2], zeta = (c_word)-1, negative;
 
-    for (int i = 0; i < C_LIMBS; i++) {
-        f[i] = F->p.w[i];
-        g[i] = a->w[i];
-        e[i] = F->r2.w[i];
+    c_divsteps_split(p, &F->p);
+    c_divsteps_split(f, &F->p);
+    c_divsteps_split(g, a);
+    c_divsteps_split(e, &F->r2);
+    for (int run = 1;; run++) {
+        negative = c_divsteps_run(m, &zeta, c_divsteps_low(f), c_divsteps_low(g));
+        if (run == C_DIVSTEPS_RUNS)
+            break;
+        c_divsteps_apply(m, f, g, NULL, p);
+        k[0] = c_divsteps_multiple(F, m[0], d, e);
+        k[1] = c_divsteps_multiple(F, m[1], d, e);
+        c_divsteps_apply(m, d, e, k, p);
     }
-    for (long done = 0; done < C_DIVSTEPS_TOTAL; done += C_DIVSTEPS_RUN) {
-        c_divsteps_run(m, &zeta, f[0], g[0]);
-        c_divsteps_combine(s, m[0], f, g);
-        c_divsteps_combine(t, m[1], f, g);
-        c_divsteps_shift(f, s);
-        c_divsteps_shift(g, t);
-        c_divsteps_combine(s, m[0], d, e);
-        c_divsteps_combine(t, m[1], d, e);
-        c_divsteps_shift_mod(F, d, s);
-        c_divsteps_shift_mod(F, e, t);
-    }
-    c_limbs_add(result.w, d, F->p.w, c_word_sign_mask(d[C_LIMBS]), C_LIMBS);
-    below_p = c_limbs_sub(other.w, result.w, F->p.w, C_LIMBS);
-    c_limbs_select(result.w, other.w, ~below_p, C_LIMBS);
-    c_field_neg(F, &other, &result);
-    c_limbs_select(result.w, other.w, c_word_sign_mask(f[C_LIMBS]), C_LIMBS);
-    *r = result;
+
+    /* The last run needs only d, times the new f, which is 1 or -1 unless a and d are 0. */
+    m[0][0] = (m[0][0] ^ negative) - negative;
+    m[0][1] = (m[0][1] ^ negative) - negative;
+    k[0] = c_divsteps_multiple(F, m[0], d, e);
+    c_divsteps_combine(d, m[0], d, e, k, p);
+    c_divsteps_raise(d, p);
+    c_divsteps_raise(d, p);
+    c_divsteps_join(r, d);
 }
 
 /* ---- The binary GCD, in variable time ----
@@ -5679,8 +5889,9 @@ C_UNUSED static size_t c_recode_trim(const uint8_t **k, size_t *len)
 
 /* More stack than any such function takes, even unoptimised: its kernels' values, and the table
  * of the variable-time multiplication that it may fall back on. */
+#define C_KERNEL_STACK (256 * C_GENUS * sizeof(c_fe))
 #define C_SECRET_STACK \
-    (8192 + (256 * C_GENUS + ((2 * C_GENUS + 8) << (C_WINDOW - 1))) * sizeof(c_fe))
+    (8192 + C_KERNEL_STACK + ((2 * C_GENUS + 8) << (C_WINDOW - 1)) * sizeof(c_fe))
 
 /* Clears the stack that an C_NOINLINE function has just given back. Registers are not cleared. */
 C_NOINLINE C_UNUSED static void c_secret_wipe_stack(void)
@@ -6981,8 +7192,10 @@ typedef uint64_t c_ifma __attribute__((vector_size(64), may_alias));
 #define C_IFMA_PIN(x) (void)0
 #endif
 
+/* HIDE is for secret masks, which the optimiser could otherwise turn back into branches. */
 #if defined(C_LANES_MODEL)
 #define C_ON_IFMA
+#define C_IFMA_HIDE(x) __asm__("" : "+m"(x))
 #define C_IFMA_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_IFMA_MAC(r, x, y) c_model_ifma(&r, &x, &y, 0)
 #define C_IFMA_MAC_HIGH(r, x, y) c_model_ifma(&r, &x, &y, 1)
@@ -6999,6 +7212,7 @@ C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c
 }
 #else
 #define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define C_IFMA_HIDE(x) __asm__("" : "+v"(x))
 #define C_IFMA_SELECT(r, x, y, mask) \
     __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
 #define C_IFMA_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
@@ -7030,8 +7244,10 @@ typedef uint64_t c_avx512f __attribute__((vector_size(64), may_alias));
 #define C_AVX512F_PIN(x) (void)0
 #endif
 
+/* HIDE is for secret masks, which the optimiser could otherwise turn back into branches. */
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX512F
+#define C_AVX512F_HIDE(x) __asm__("" : "+m"(x))
 #define C_AVX512F_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX512F_MAC(r, x, y) c_model_avx512f(&r, &x, &y)
 #define C_AVX512F_MUL(r, x, y) r = C_AVX512F_ZERO, C_AVX512F_MAC(r, x, y)
@@ -7043,6 +7259,7 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
 }
 #else
 #define C_ON_AVX512F __attribute__((target("avx512f")))
+#define C_AVX512F_HIDE(x) __asm__("" : "+v"(x))
 #define C_AVX512F_SELECT(r, x, y, mask) \
     __asm__("vpternlogq $0xd8, %3, %2, %0" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
 #define C_AVX512F_FACTORS(x, y) C_LANES_EITHER "v"(x), "v" C_LANES_OR_MEMORY(y)
@@ -7074,8 +7291,10 @@ typedef uint64_t c_avx2 __attribute__((vector_size(32), may_alias));
 #define C_AVX2_PIN(x) (void)0
 #endif
 
+/* HIDE is for secret masks, which the optimiser could otherwise turn back into branches. */
 #if defined(C_LANES_MODEL)
 #define C_ON_AVX2
+#define C_AVX2_HIDE(x) __asm__("" : "+m"(x))
 #define C_AVX2_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_AVX2_MAC(r, x, y) c_model_avx2(&r, &x, &y)
 #define C_AVX2_MUL(r, x, y) r = C_AVX2_ZERO, C_AVX2_MAC(r, x, y)
@@ -7087,6 +7306,7 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
 }
 #else
 #define C_ON_AVX2 __attribute__((target("avx2")))
+#define C_AVX2_HIDE(x) __asm__("" : "+x"(x))
 #define C_AVX2_SELECT(r, x, y, mask) \
     __asm__("vblendvpd %3, %2, %1, %0" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
 #define C_AVX2_FACTORS(x, y) C_LANES_EITHER "x"(x), "x" C_LANES_OR_MEMORY(y)
@@ -7118,8 +7338,10 @@ typedef uint64_t c_neon __attribute__((vector_size(16), may_alias));
 #define C_NEON_PIN(x) (void)0
 #endif
 
+/* HIDE is for secret masks, which the optimiser could otherwise turn back into branches. */
 #if defined(C_LANES_MODEL)
 #define C_ON_NEON
+#define C_NEON_HIDE(x) __asm__("" : "+m"(x))
 #define C_NEON_SELECT(r, x, y, mask) r = (x) ^ (((x) ^ (y)) & (mask))
 #define C_NEON_MAC(r, x, y) c_model_neon(&r, &x, &y)
 #define C_NEON_MUL(r, x, y) r = C_NEON_ZERO, C_NEON_MAC(r, x, y)
@@ -7131,6 +7353,7 @@ C_NOINLINE C_UNUSED static void c_model_neon(c_neon *r, const c_neon *x, const c
 }
 #else
 #define C_ON_NEON
+#define C_NEON_HIDE(x) __asm__("" : "+w"(x))
 #define C_NEON_SELECT(r, x, y, mask) \
     __asm__("bit %0.16b, %2.16b, %3.16b" : "=w"(r) : "0"(x), "w"(y), "w"(mask))
 typedef uint32_t c_neon_halves __attribute__((vector_size(8)));
@@ -8026,6 +8249,7 @@ C_ON_IFMA static void c_batch_scatter_ifma(const void *known, const c_curve *con
             borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
         }
         keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_IFMA_HIDE(keep);
         C_LIMBS_UNROLL
         for (int j = 0; j < C_LIMBS; j++) {
             c_ifma word = less[j] ^ ((less[j] ^ words[j]) & keep);
@@ -8569,6 +8793,7 @@ C_ON_AVX512F static void c_batch_scatter_avx512f(const void *known, const c_curv
             borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
         }
         keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_AVX512F_HIDE(keep);
         C_LIMBS_UNROLL
         for (int j = 0; j < C_LIMBS; j++) {
             c_avx512f word = less[j] ^ ((less[j] ^ words[j]) & keep);
@@ -9108,6 +9333,7 @@ C_ON_AVX2 static void c_batch_scatter_avx2(const void *known, const c_curve *con
             borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
         }
         keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_AVX2_HIDE(keep);
         C_LIMBS_UNROLL
         for (int j = 0; j < C_LIMBS; j++) {
             c_avx2 word = less[j] ^ ((less[j] ^ words[j]) & keep);
@@ -9645,6 +9871,7 @@ C_ON_NEON static void c_batch_scatter_neon(const void *known, const c_curve *con
             borrow = ((~words[j] & p[j]) | (~(words[j] ^ p[j]) & less[j])) >> 63;
         }
         keep = words[C_LIMBS] - borrow; /* all ones if the number is below p */
+        C_NEON_HIDE(keep);
         C_LIMBS_UNROLL
         for (int j = 0; j < C_LIMBS; j++) {
             c_neon word = less[j] ^ ((less[j] ^ words[j]) & keep);

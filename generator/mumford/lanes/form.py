@@ -36,7 +36,7 @@ class Do(StrEnum):
     FLIP = "flip"  # -1 - x in lane i if lanes[i] is 1, and x if it is 0
     MINUS = "minus"  # y - x in lane i if lanes[i] is 1, and x if it is 0
     SHUFFLE = "shuffle"  # in lane i, lane lanes[i] of the two operands laid end to end
-    CHOOSE = "choose"  # lane lanes[i] of x, or the same lane of the other half if the secret is set
+    CHOOSE = "choose"  # lane lanes[i] of x, or lanes[width + i] if the kernel's secret is set
 
 
 class Op(NamedTuple):
@@ -112,7 +112,8 @@ class LaneKernel:
     its element times radixes[1]. The program's results fill the lanes of `outputs` in order.
 
     A kernel with a CHOOSE takes a secret bit. Where that is set, the halves of its first input
-    count as exchanged: this is the conditional swap of a ladder.
+    count as exchanged: this is the conditional swap of a ladder. If it works `in_place`, so do
+    those of its result.
     """
 
     name: str
@@ -124,6 +125,7 @@ class LaneKernel:
     width: int
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    in_place: bool = False
 
     @property
     def size(self) -> int:
@@ -167,7 +169,7 @@ def run_routine(
         elif op.do is Do.SHUFFLE:
             result = tuple((x[0] + x[1])[i] for i in op.lanes)
         elif op.do is Do.CHOOSE:
-            result = tuple(x[0][i ^ width // 2 * secret] for i in op.lanes)
+            result = tuple(x[0][op.lanes[width * secret + i]] for i in range(width))
         elif op.do is Do.MINUS:
             result = tuple(b - a & LANE if i else a for a, b, i in zip(*x, op.lanes, strict=True))
         elif op.do is Do.FLIP:

@@ -61,8 +61,9 @@ class Mix:
             self._each(Do.SHUFFLE, (x, y), picks), [[*x.lanes, *y.lanes][i] for i in picks]
         )
 
-    def choose(self, x: Mixed, picks: Sequence[int]) -> Mixed:
-        return Mixed(self._each(Do.CHOOSE, (x,), picks), [x.lanes[i] for i in picks])
+    def choose(self, x: Mixed, clear: Sequence[int], secret: Sequence[int]) -> Mixed:
+        """What the lanes stand for is given for a secret that is clear."""
+        return Mixed(self._each(Do.CHOOSE, (x,), (*clear, *secret)), [x.lanes[i] for i in clear])
 
     def add(self, x: Mixed, y: Mixed) -> Mixed:
         return Mixed(self._each(Do.ADD, (x, y)), [*map(Lane.plus, x.lanes, y.lanes)])

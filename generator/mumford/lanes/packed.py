@@ -10,8 +10,9 @@ from mumford.lanes.form import LaneKernel, Step
 from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import finish
 from mumford.lanes.mixes import Mix, Mixed
-from mumford.lanes.packs import Job, Packing, Place, Vector, even_packs
+from mumford.lanes.packs import Job, Packing, Place, Vector
 from mumford.lanes.steps import Steps
+from mumford.lanes.swaps import even_sums, in_place, is_even
 from mumford.lanes.timing import in_starting_order
 from mumford.program import Program
 from mumford.schedule.specialise import Known
@@ -30,6 +31,7 @@ def lower_packed(
     lowering = _Lowering(packing, Steps(replace(layout, hurried=True), packing.width), manner)
     outputs = [lowering.out.tighten(lowering.vector(x)) for x in packing.outputs]
     kernel = finish(lowering.out, name, program, known, outputs)
+    kernel = replace(kernel, in_place=lowering.in_place)
     return in_starting_order(kernel) if layout.is_short else kernel
 
 
@@ -48,8 +50,10 @@ class _Lowering:
         self.packs, self.out, self.manner = packing.packs, out, manner
         self.vector, self.value = cache(self._vector), cache(self._value)
         self.last = {pack for vector in packing.outputs for pack in _packs_of(vector)}
-        # These are computed before the secret exchange, which the shuffles that read them make.
-        self.even = even_packs(packing) if manner.swaps else set()
+        # These are computed without the secret exchange, which any uneven reader has to make.
+        self.even = in_place(packing) if manner.swaps else set()
+        self.in_place, self.half = bool(self.even), packing.width // 2
+        self.even = self.even or (even_sums(packing) if manner.swaps else set())
         readers = Counter[int | None]()
         for index, pack in enumerate(self.packs):
             for vectors in (
@@ -60,7 +64,10 @@ class _Lowering:
                 readers.update(sources & self.even if index not in self.even else ())
         readers.update(x for vector in packing.outputs for x in _packs_of(vector))
         self.inner = {i for i, x in enumerate(self.packs) if x.job is Job.SUM and readers[i] == 1}
-        self.inner -= self.last & self.even
+        factors = [x for pack in self.packs if pack.job is not Job.SUM for x in pack.operands]
+        self.inner -= {
+            x for y in (*factors, *packing.outputs) for x in _packs_of(y) if x in self.even
+        }
 
     def _value(self, index: int) -> int:
         """The step that holds a pack."""
@@ -72,14 +79,24 @@ class _Lowering:
             return mix.finish(self._sum(mix, index))
         if pack.job is Job.WEIGHED:
             return self._weighed(pack.operands)
-        return out.dot([[self.vector(x) for x in pack.operands]], loose=index not in self.last)
+        # Of two factors with equal bounds the first takes the shifts, so the older should lead.
+        return out.dot([sorted(map(self.vector, pack.operands))], loose=index not in self.last)
 
     def _vector(self, vector: Vector) -> int:
-        """The step that holds a vector."""
+        """The step that holds a factor or a result."""
+        if not self.in_place or is_even(vector, self.even):
+            return self._plain(vector, self.in_place)
+        turned, (pack, *_) = [i ^ self.half for i in range(len(vector))], _packs_of(vector)
+        if pack is None or pack not in self.even:
+            return self._chosen(self._plain(vector, False), range(len(vector)), turned)
+        picks = _picks(vector)
+        return self._chosen(self.value(pack), picks, [picks[i] ^ self.half for i in turned])
+
+    def _plain(self, vector: Vector, even: bool) -> int:
         mix = Mix(self.out, self.manner.masks)
         if _packs_of(vector) == [None]:
             return self._numbers(vector)
-        value = self._signed(mix, vector, False)
+        value = self._signed(mix, vector, even)
         if len(mix.operands) == 1 and value == mix.load(mix.operands[0]):
             return mix.operands[0]
         return mix.finish(value)
@@ -114,7 +131,8 @@ class _Lowering:
             if pack is None:
                 source = mix.load(self._numbers(own))
             elif pack in self.even and not even:
-                source = mix.load(self._chosen(pack, _picks(own)))
+                others = [i ^ self.half for i in _picks(own)]
+                source = mix.load(self._chosen(self.value(pack), _picks(own), others))
             elif pack in self.inner:
                 source, picks = self._sum(mix, pack), _picks(own)
             else:
@@ -127,9 +145,9 @@ class _Lowering:
         assert total is not None
         return total
 
-    def _chosen(self, pack: int, picks: Sequence[int]) -> int:
+    def _chosen(self, step: int, clear: Sequence[int], secret: Sequence[int]) -> int:
         mix = Mix(self.out, self.manner.masks)
-        return self.out.best(mix.finish(mix.choose(mix.load(self.value(pack)), picks), "choose"))
+        return self.out.best(mix.finish(mix.choose(mix.load(step), clear, secret), "choose"))
 
     def _numbers(self, vector: Vector) -> int:
         return self.out.elements([x.weight if x else 0 for x in vector])

@@ -57,21 +57,3 @@ def input_packs(names: Names) -> tuple[list[Pack], dict[str, Place]]:
 def in_order(names: Sequence[str], width: int) -> list[Sequence[str]]:
     """The vectors of an operand that fills lanes from the first."""
     return [[*names[i : i + width], *[""] * width][:width] for i in range(0, len(names), width)]
-
-
-def even_packs(packing: Packing) -> set[int]:
-    """The first input, and the sums of it that treat both its halves alike.
-
-    To exchange the halves of that input only exchanges theirs, so the exchange can come later."""
-    even, half = {0}, packing.width // 2
-
-    def is_even(vector: Vector) -> bool:
-        return all(
-            x and x.pack in even and y == x._replace(lane=x.lane ^ half)
-            for x, y in zip(vector[:half], vector[half:], strict=True)
-        )
-
-    for index, pack in enumerate(packing.packs):
-        if pack.job is Job.SUM and all(map(is_even, pack.operands)):
-            even.add(index)
-    return even

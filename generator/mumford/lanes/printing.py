@@ -181,7 +181,7 @@ def _statements(routine: Routine) -> tuple[list[str], int, list[Lanes]]:
         if op.do in (Do.LOW, Do.QUOTIENT, Do.FLIP):
             x.append(literal(*(_ONES * i for i in op.lanes or ()), *_mask(op)))
         if op.do is Do.CHOOSE:
-            x.append(literal(*op.lanes))
+            x += [literal(*lanes) for lanes in _halves(op.lanes)]
         text = literal(*op.lanes) if op.do is Do.CONST else _expression(op, x)
         if index in nested:
             texts.append(f"({text})" if op.do in _SIGNS else text)
@@ -204,6 +204,10 @@ def _statements(routine: Routine) -> tuple[list[str], int, list[Lanes]]:
     return statements, count, literals
 
 
+def _halves(lanes: Lanes) -> tuple[Lanes, Lanes]:
+    return lanes[: len(lanes) // 2], lanes[len(lanes) // 2 :]
+
+
 def _mask(op: Op) -> Lanes:
     return () if op.do is Do.FLIP else ((1 << op.number) - 1,)
 
@@ -216,7 +220,8 @@ def _expression(op: Op, x: list[str]) -> str:
     if op.do is Do.SHUFFLE:
         return f"MF_@PATH_PICK({', '.join([*x, *map(str, op.lanes)])})"
     if op.do is Do.CHOOSE:
-        return f"MF_@PATH_CHOOSE({x[0]}, c[0], {', '.join([x[1], *map(str, op.lanes)])})"
+        picks = (f"({', '.join(map(str, lanes))})" for lanes in _halves(op.lanes))
+        return f"MF_@PATH_CHOOSE(c[0], {', '.join([*x, *picks])})"
     if op.do is Do.MINUS:
         return (
             f"MF_@PATH_MINUS({x[0]}, {x[1]}, {sum(bit << i for i, bit in enumerate(op.lanes)):#x})"

@@ -5,7 +5,7 @@ Where looser bounds change no instruction the routines come out equal, and are e
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from mumford.fields import PrimeField
@@ -69,8 +69,10 @@ def dot(layout: Layout, products: Products, addend: Highs) -> Made | None:
 
 
 @lru_cache(_KEPT)
-def loose_dot(layout: Layout, products: Products) -> Made | None:
-    """The same without carries, if the result can be a factor as it is."""
+def loose_dot(layout: Layout, products: Products, late: int | None) -> Made | None:
+    """The same without carries, if the result can be a factor as it is.
+
+    The operand that comes `late`, if one does, is spared its shifts where the others have room."""
 
     def with_lead(lead: int) -> Made | None:
         def body(out: Builder, operands: list[Limbs], _: Constants) -> Limbs:
@@ -79,8 +81,12 @@ def loose_dot(layout: Layout, products: Products) -> Made | None:
         made = write(layout, _name(products) + "_loose", [*chain(*products)], body)
         return made if made and not max(made.highs) >> layout.multiplier else None
 
-    found = islice(filter(None, map(with_lead, layout.leads)), 2)
-    return min(found, key=lambda x: sum(map(cost, x.routine.ops)), default=None)
+    def burden(made: Made) -> tuple[bool, int]:
+        ops = made.routine.ops
+        shifted = (ops[x] for op in ops if op.do in (Do.SHL, Do.ADD) for x in op.operands)
+        return any(x.do is Do.LOAD and x.number == late for x in shifted), sum(map(cost, ops))
+
+    return min(filter(None, map(with_lead, layout.leads)), key=burden, default=None)
 
 
 def _pairs(products: Products, operands: Sequence[Limbs]) -> list[Pair]:

@@ -100,7 +100,9 @@ class Steps:
         extra = [] if addend is None else [self.best(addend)]
         operands = [x for group in groups for x in group] + extra
         highs = tuple(tuple(map(self.highs, group)) for group in groups)
-        made = routines.loose_dot(self.layout, highs) if loose and not extra else None
+        made = None
+        if loose and not extra:
+            made = routines.loose_dot(self.layout, highs, self._latest(operands))
         made = made or routines.dot(self.layout, highs, self.highs(extra[0]) if extra else ())
         if made:
             scale = Fraction(1, self.layout.radix)
@@ -125,6 +127,14 @@ class Steps:
         while value in self._better:
             value = self._better[value]
         return value
+
+    def _latest(self, values: Sequence[int]) -> int | None:
+        """Which of the values is the most calls away from the inputs, if one is."""
+        depths: list[int] = []
+        for step in self.steps:
+            depths.append(max((depths[x] + 1 for x in step.operands), default=0))
+        own = [depths[x] for x in values]
+        return own.index(max(own)) if own[1:] and own.count(max(own)) == 1 else None
 
     def _looseness(self, value: int) -> float:
         return max(x / y for x, y in zip(self.highs(value), self.layout.tight, strict=True))
