@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     int lanes, limbs;
+    size_t least; /* fewer elements are multiplied one by one */
     void (*gather)(const void *known, void *r, const mf_word *const *from, int count);
     void (*scatter)(const void *known, const mf_curve *const *C, mf_word *const *to, const void *a,
                     int count);

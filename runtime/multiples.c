@@ -141,7 +141,9 @@ MF_NOINLINE static void mf_batch_mul_together(const mf_curve *C, mf_point *r, co
 static void mf_batch_mul(const mf_curve *C, mf_point *r, const mf_point *a, const uint8_t *k,
                          size_t len, size_t n)
 {
-    if (n >= MF_BATCH_LEAST && len > 0 && mf_engine_here()->dbl.before && mf_group_has_formulas(C)) {
+    const mf_engine *E = mf_engine_here();
+
+    if (E->dbl.before && n >= E->least && len > 0 && mf_group_has_formulas(C)) {
         mf_batch_mul_together(C, r, a, k, len, n);
         return;
     }

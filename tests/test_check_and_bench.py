@@ -15,7 +15,7 @@ from mumford.benchmark import peers, suite, tables
 from mumford.curves import load_curve
 from mumford.errors import CheckFailed, MissingTool
 from mumford.files import write_files
-from mumford.native import build, check_library, find_compiler
+from mumford.native import build, check_library, find_compiler, machines
 from mumford.native.executable import Executable
 from mumford.native.protocol import Op, Request
 
@@ -160,6 +160,18 @@ def test_bench_reports_a_ratio_to_the_unit(cli):
         assert row["ratio"] == pytest.approx(row["ns"] / row["peer_ns"], abs=0.001)
 
 
+def test_bench_can_leave_out_features_of_the_cpu(monkeypatch):
+    monkeypatch.setattr(machines, "host_features", lambda: 1023)
+    assert machines.features_without(["avx512f", "adx"]) == 1023 - 128 - 256 - 2
+    flags = []
+    monkeypatch.setattr(suite, "host_features", lambda: 1)
+    monkeypatch.setattr(
+        suite, "build", lambda files, x: flags.extend(x) or build(files, [*x, "-O0"])
+    )
+    suite.Suite(lambda _: None, features=0).add_multiplications([known.E])
+    assert flags == ["-DC_CPU_FEATURES=0"]
+
+
 @pytest.mark.thorough
 def test_the_whole_benchmark_runs(cli):
     report = json.loads(cli("bench", "--all", "--seconds", 0, "--json").stdout)
@@ -195,6 +207,8 @@ def test_bench_counts_instructions_for_an_emulated_machine(cli):
         (["P-265"], "did you mean"),
         (["--seconds", "nan"], "--seconds"),
         (["--field", "7"], "give the equation"),
+        (["--without", "sse2"], "choose from adx"),
+        (["--without", "ifma", "--target", "s390x"], "drop --target"),
         (["--all", "--target", "s390x"], "instruction counts only"),
     ],
 )

@@ -16,6 +16,7 @@ from mumford.errors import MissingTool
 from mumford.library import Family, Options, generate
 from mumford.native import Library, build, check_library
 from mumford.native.cases import GroupCases, field_cases, verify
+from mumford.native.compilers import feature_flag
 from mumford.native.executable import Executable
 from mumford.native.machines import Machine, host_features
 from mumford.native.manifest import manifest_of
@@ -90,6 +91,7 @@ class Suite:
     """Collects contests, compiling in the background, and then times them all together."""
 
     announce: Announce
+    features: int = field(default_factory=host_features)  # of the CPU, that outputs may use
     skipped: dict[str, str] = field(default_factory=dict)  # peer -> why
     masks: set[int] = field(default_factory=set)  # the paths in the outputs
     _builds: dict[Subject, Future[Library]] = field(default_factory=dict)
@@ -101,9 +103,10 @@ class Suite:
                 self.announce(f"generating and compiling {index} of {len(subjects)}")
                 if subject not in self._builds:
                     files = generate(subject).files
-                    vectors = vector_builds(files, manifest_of(files), host_features())
-                    self.masks.update(x.mask for x in vectors)
-                    self._builds[subject] = pool.submit(build, files)
+                    manifest, forced = manifest_of(files), self.features != host_features()
+                    self.masks.update(x.mask for x in vector_builds(files, manifest, self.features))
+                    flags = [feature_flag(manifest, self.features)] * forced
+                    self._builds[subject] = pool.submit(build, files, flags)
 
     def _library(self, subject: Subject, curve: Curve | None = None) -> Library:
         """The compiled output, after a quick test: wrong code is never timed."""

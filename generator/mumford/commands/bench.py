@@ -32,6 +32,9 @@ def run(
             "for which instructions are counted."
         ),
     ] = "native",
+    without: Annotated[
+        list[str] | None, typer.Option(help="Time as if the CPU lacked these: ifma,avx512f,...")
+    ] = None,
     seconds: Annotated[float, typer.Option(help="How long to sample each row.")] = 0.5,
     as_json: AsJson = False,
 ) -> None:
@@ -39,9 +42,10 @@ def run(
     from rich.console import Console
 
     from mumford.benchmark import suite, tables
+    from mumford.commands.outputs import names
     from mumford.curves import load_curve
     from mumford.native.compilers import find_compiler, zig
-    from mumford.native.machines import cpu_name, find_machine, host_features, path_name
+    from mumford.native.machines import cpu_name, features_without, find_machine, path_name
 
     if not 0 <= seconds <= 3600:
         raise BadInput("the time must be from 0 to 3600 seconds", Place("--seconds"))
@@ -53,6 +57,9 @@ def run(
         raise BadInput(f"{cause}; an emulated CPU gives instruction counts only", Place("--target"))
     if not machine and target.lower().startswith("portable"):
         raise BadInput("bench times the default output; name a CPU, or native", Place("--target"))
+    if machine and without:
+        raise BadInput("this is for the CPU itself; drop --target", Place("--without"))
+    features = 0 if machine else features_without(names(without) or ())
     chosen = [load_curve(spec, field, modulus) for spec in curves or suite.DEFAULT_CURVES]
     skipped: dict[str, str] = {}
     rows: list[suite.Row] | list[suite.Count]
@@ -64,14 +71,14 @@ def run(
             rows = [suite.count_instructions(curve, machine) for curve in chosen]
             lines, absent = list(tables.count_table(rows)), []
         else:
-            cpu, compiler, work = cpu_name(), find_compiler(), suite.Suite(bar.update)
+            cpu, compiler, work = cpu_name(), find_compiler(), suite.Suite(bar.update, features)
             work.add_multiplications(chosen)
             if everything:
                 work.add_fields()
                 work.add_run_time_moduli()
             rows, skipped = work.measure(seconds), work.skipped
-            absent = [path_name(mask) for mask in sorted(work.masks) if mask & ~host_features()]
-            path = max(mask for mask in work.masks if not mask & ~host_features())
+            absent = [path_name(mask) for mask in sorted(work.masks) if mask & ~features]
+            path = max((mask for mask in work.masks if not mask & ~features), default=0)
             lines = list(tables.time_table(rows))
 
     if as_json:
@@ -80,7 +87,8 @@ def run(
         print_json({**report, **rest})
         return
     print(f"{cpu}; {compiler.version()}")
-    print(f"Path: {path_name(path)}." + (f" Cannot run here: {', '.join(absent)}." * bool(absent)))
+    others = f" {'Left out' if without else 'Cannot run here'}: {', '.join(absent)}."
+    print(f"Path: {path_name(path)}.{others if absent else ''}")
     print("", *lines, sep="\n")
     for peer, reason in skipped.items():
         print(f"Skipped {'the ratios to X' if peer == 'X' else peer}: {reason}")

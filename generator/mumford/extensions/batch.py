@@ -13,7 +13,7 @@ from mumford.kernels import Kernel
 from mumford.lanes import programs
 from mumford.lanes.builder import Overflow
 from mumford.lanes.carryless import padded_limbs, print_carryless
-from mumford.lanes.estimates import most_pieces
+from mumford.lanes.estimates import fewest_multiples, most_pieces
 from mumford.lanes.form import LaneKernel
 from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import loading, lower, storing
@@ -149,7 +149,7 @@ def _lowered(site: Site, placed: Placed, layout: Layout) -> Iterator[LaneKernel]
         yield kernel
 
 
-def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, int]:
+def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, Any]:
     """As many elements share an inversion as the stack allows, but not so many that they would
     crowd the first-level cache for little gain."""
     genus, field = site.subject.genus, site.field
@@ -158,10 +158,11 @@ def _sizes(site: Site, context: Mapping[str, Any]) -> dict[str, int]:
     table = (_TABLE + 1) * (2 * genus * field.limbs + 1) if context["paths"] else 0
     fitting = _STACK // ((elements * words + table + 4) * field.word_bits // 8)
     capacity = max(8, min(128 if genus == 1 else 64, fitting) // 8 * 8)
+    targets = (path["target"] for path in context["paths"])
     constants = (len(x["residues"]) * x["limbs"] * x["target"].lanes for x in context["paths"])
     return {
         "capacity": capacity,
         "words": words,
         "constant_words": max(constants, default=0),
-        "least": min(capacity // 2, {1: 24, 2: 8, 3: 4}[genus]),
+        "least": {x.name: min(capacity // 2, fewest_multiples(genus, x)) for x in targets},
     }

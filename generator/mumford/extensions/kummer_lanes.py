@@ -11,7 +11,7 @@ from mumford.extensions.vectors import stack_bytes, unit_context, vector_targets
 from mumford.fields import PrimeField
 from mumford.kernels import Kernel
 from mumford.lanes.builder import Overflow
-from mumford.lanes.estimates import scalar_cycles
+from mumford.lanes.estimates import fewest_ladders, scalar_cycles
 from mumford.lanes.form import Do, LaneKernel
 from mumford.lanes.lowering import loading, lower, storing
 from mumford.lanes.packed import Manner, lower_packed
@@ -43,7 +43,7 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
     def packing(program: Program, width: int) -> Packing:
         return pack(placed(program), field.p, _lanes(program.inputs, width))
 
-    size = len(scalar.program.inputs[0])
+    size, alone = len(scalar.program.inputs[0]), scalar_cycles(site.selector.planner, scalar)
     negates = _negates(placed(scalar.program), size)
     negated = [i for i in range(size) if negates[i] != negates[0]]
     steps = [_conjugate(x, negated, negates) for x in steps]
@@ -55,7 +55,7 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
             edges = [loading(field, layout), storing(field, layout)]
             whole = min((lower("step", x, known, placed(x), layout) for x in steps), key=_weight)
             unit = unit_context("surface", [*edges, whole], layout, field)
-            across += [{"target": target, **unit} for target in own]
+            single = dict.fromkeys((x.name for x in own), alone)
             for target in filter(None, (x.packed(2 * size) for x in own)):
                 manner = Manner(target.masks, swaps=target.lanes == 2 * size)
                 if manner.swaps and not manner.masks:
@@ -65,9 +65,14 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
                     for x in (with_unit(step, size) for step in steps)
                 )
                 spread = min(spreads, key=cycles)
-                if cycles(spread) < scalar_cycles(site.selector.planner, scalar):
-                    unit = unit_context("packed", [*edges, spread], layout, field, "step")
-                    packed.append({"target": target, **unit})
+                if cycles(spread) < alone:
+                    narrow = unit_context("packed", [*edges, spread], layout, field, "step")
+                    packed.append({"target": target, **narrow})
+                    single[target.name] = cycles(spread)
+            across += [
+                {"target": x, "least": fewest_ladders(x, whole, single[x.name]), **unit}
+                for x in own
+            ]
     ways = {"across": across, "packed": packed}
     stack = {
         way: max((stack_bytes(x, _ELEMENTS) for x in paths), default=0)

@@ -1,10 +1,11 @@
-"""Rough cycles, to tell whether lanes beat one scalar multiplication with an endomorphism.
+"""Rough cycles, to tell where lanes beat the scalar path.
 
-The figures were fitted to AVX2 and ADX on an AMD Zen 3. That eight lanes do the work of
-six is a guess.
+The figures were fitted on AMD's Zen 3 and Zen 5. On the latter, eight lanes do the work of about
+six lanes of AVX2.
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 from mumford.fields import PrimeField
 from mumford.kernels import Group, Kernel, c_name
@@ -16,12 +17,26 @@ from mumford.selection import role
 
 _WORDS_PER_CYCLE = 3.4  # word operations
 _PER_CYCLE = 2.3  # vector instructions
+_LADDER_PER_CYCLE = 2.7  # those of a Kummer step, whose products wait less
 
 
 def scalar_cycles(planner: Planner, kernel: Kernel) -> float:
     top = planner.usual
     interface = Interface((top,) * len(kernel.program.inputs), top, True)
     return estimate(kernel.network, planner, interface, top) / _WORDS_PER_CYCLE
+
+
+def fewest_ladders(target: Vectors, step: LaneKernel, alone: float) -> int:
+    """How many ladders repay a vector with idle lanes, if a step of one takes `alone` cycles."""
+    if target.lanes < 8:
+        return target.lanes
+    return min(target.lanes, ceil(step.size / _LADDER_PER_CYCLE / alone))
+
+
+def fewest_multiples(genus: int, target: Vectors) -> int:
+    """How many multiplications repay an inversion for every step, as measured."""
+    by_genus = (16, 8, 6) if target.lanes == 8 else (24, 12, 8) if target.multiplier else (24, 8, 4)
+    return by_genus[genus - 1]
 
 
 def most_pieces(

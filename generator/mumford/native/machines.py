@@ -3,6 +3,7 @@
 import platform
 import re
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -26,6 +27,16 @@ _FEATURES = {  # as in runtime/cpu.h
     256: "IFMA",
     512: "VPCLMULQDQ",
     1024: "NEON",
+}
+_REMOVES = {
+    "adx": 2,
+    "pclmul": 16 | 512,
+    "pmull": 32,
+    "avx2": 64 | 128 | 256 | 512,
+    "avx512f": 128 | 256,
+    "ifma": 256,
+    "vpclmul": 512,
+    "neon": 1024,
 }
 
 
@@ -89,6 +100,17 @@ def host_features() -> int:
     with TemporaryDirectory(prefix="mumford-") as name:
         (Path(name) / "cpu.c").write_text("\n".join(source))
         return int(load_shared(["-O2", "cpu.c"], Path(name), find_compiler()).features())
+
+
+def features_without(names: Iterable[str]) -> int:
+    """Those of this machine, less the named ones and all that build on them."""
+    mask = host_features()
+    for name in names:
+        if name not in _REMOVES:
+            cause = f"unknown feature {name!r}; choose from {', '.join(_REMOVES)}"
+            raise BadInput(cause, Place("--without"))
+        mask &= ~_REMOVES[name]
+    return mask
 
 
 def cpu_name() -> str:
