@@ -1,8 +1,13 @@
-/* Runs one operation of the library c.c, for limits.py: once under a profiler, or timed. */
+/* Runs one operation of the library c.c, for limits.py: once under Callgrind; or timed; or for a
+ * second, printing where a timer finds it. */
+#define _GNU_SOURCE
 #include "c.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
 #include <time.h>
 
 enum { N = 256, LEN = (BITS + 7) / 8 };
@@ -37,6 +42,30 @@ static double least(double best, void (*run)(void))
     return taken < best ? taken : best;
 }
 
+enum { SAMPLES = 5000 };
+static long long samples[SAMPLES];
+static volatile sig_atomic_t sampled;
+
+static void interrupted(int signal, siginfo_t *info, void *context)
+{
+    (void)signal, (void)info;
+    if (sampled < SAMPLES)
+        samples[sampled++] = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+}
+
+static void sample(void)
+{
+    struct sigaction action = {.sa_sigaction = interrupted, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct itimerval often = {{0, 200}, {0, 200}};
+
+    sigaction(SIGALRM, &action, NULL);
+    setitimer(ITIMER_REAL, &often, NULL);
+    while (sampled < SAMPLES)
+        profiled();
+    for (int i = 0; i < SAMPLES; i++)
+        printf("%llx\n", samples[i]);
+}
+
 int main(int count, char **arguments)
 {
     double time = 1e18, cycles = 1e18;
@@ -54,6 +83,9 @@ int main(int count, char **arguments)
         time = least(time, profiled);
         cycles = least(cycles, additions);
     }
-    printf("%f\n", time / cycles * 1e5);
+    if (count > 2 && strcmp(arguments[2], "sample") == 0)
+        sample();
+    else
+        printf("%f\n", time / cycles * 1e5);
     return 0;
 }

@@ -1,7 +1,8 @@
 """How far each headline operation is from the multiplier's limit: python bench/limits.py
 
-Callgrind counts the instructions that one operation executes. The limit is the time that its
-multiplications alone would take, back to back. This needs x86-64, valgrind and objdump.
+Callgrind counts the multiplications that one operation executes; for AVX-512, which it cannot run,
+those of the plain-C model. The limit is the time that they alone would take, back to back, at a
+pace measured here. A timer samples where the time goes. This needs x86-64, valgrind and objdump.
 """
 
 import re
@@ -9,6 +10,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,30 +22,38 @@ from mumford.native.leaks import with_long_moves
 from mumford.native.machines import cpu_name, host_features
 from mumford.timing import scalar_bits
 
-# Cycles from the start of one to that of the next, on AMD's Zen 3 and Zen 4.
-SPACING = {"mulx": 1, "mul": 1, "imul": 1, "vpmuludq": 0.5, "vpclmul": 2}
-VALGRIND_RUNS = 1 | 2 | 16 | 64  # of the bits in runtime/cpu.h
-SCALAR = VALGRIND_RUNS & ~64
-_ONE = "for (int i = 0; i < 8; i++) c_{}(r, a + i, k + i * LEN, LEN)"
-_KUMMER = "for (int i = 0; i < 8; i++) c_kummer_mul(images, surface + i, k + i * LEN, LEN)"
-# The C statement, how many operations it runs, and the CPU features that it may use.
-WORK = {
-    **{x: (_ONE.format(x), 8, SCALAR) for x in ("mul_vartime", "mul", "mul_regular")},
-    "kummer_mul, scalar": (_KUMMER, 8, SCALAR),
-    "kummer_mul": (_KUMMER, 8, VALGRIND_RUNS),
-    "kummer_mul_batch": ("c_kummer_mul_batch(images, surface, k, LEN, 32)", 32, VALGRIND_RUNS),
-    "mul_batch_vartime": ("c_mul_batch_vartime(r, a, k, LEN, N)", 256, VALGRIND_RUNS),
-    "add_batch": ("c_add_batch(r, a, b, N)", 256, VALGRIND_RUNS),
+HERE = Path(__file__).resolve().parent
+INSTRUCTIONS = {
+    "mulx": r"mulx %%rcx, %%rax, %%r\r",
+    "mul": "mov %%rcx, %%rax; mul %%rsi",
+    "imul": r"imul %%rcx, %%r\r",
+    "vpmuludq": r"vpmuludq %%ymm0, %%ymm1, %%ymm\r",
+    "vpclmul": r"vpclmulqdq $0, %%xmm0, %%xmm1, %%xmm\r",
+    "c_model_ifma": r"vpmadd52luq %%zmm0, %%zmm1, %%zmm\r",
+    "c_model_ifma_half": r"vpmadd52luq %%ymm0, %%ymm1, %%ymm\r",
 }
-ROWS = {
-    "P-256": ("mul_vartime", "mul", "mul_batch_vartime"),
-    "brainpoolP256r1": ("mul_vartime",),
-    "generic1271": ("mul_vartime", "mul_batch_vartime"),
-    "gaudry-schost": ("kummer_mul, scalar", "kummer_mul", "kummer_mul_batch"),
-    "g3-sutherland61": ("mul_vartime", "mul_batch_vartime", "add_batch"),
-    "c2tnb191v1": ("mul_vartime",),
-    "g2-bin95-hx": ("mul_vartime",),
-    "g3-bin63-h1": ("mul_vartime",),
+SCALAR, AVX2, IFMA = 1 | 2 | 16, 64, 256  # the bits in runtime/cpu.h
+PATHS = {"scalar": SCALAR, "AVX2": SCALAR | AVX2, "IFMA": SCALAR | IFMA}
+_ONE = "for (int i = 0; i < 8; i++) c_{}(r, a + i, k + i * LEN, LEN)"
+# The C statement, and how many operations it runs.
+WORK = {
+    **{x: (_ONE.format(x), 8) for x in ("mul_vartime", "mul")},
+    "kummer_mul": (_ONE.format("kummer_mul").replace("(r, a +", "(images, surface +"), 8),
+    "kummer_mul_batch": ("c_kummer_mul_batch(images, surface, k, LEN, 32)", 32),
+    "mul_batch_vartime": ("c_mul_batch_vartime(r, a, k, LEN, N)", 256),
+    "add_batch": ("c_add_batch(r, a, b, N)", 256),
+}
+ROWS = {  # a batch takes the best vector path of this CPU
+    "P-256": ("mul_vartime scalar", "mul scalar", "mul_batch_vartime"),
+    "secp256k1": ("mul IFMA",),
+    "brainpoolP256r1": ("mul_vartime scalar",),
+    "generic1271": ("mul_vartime scalar", "mul_batch_vartime"),
+    "gaudry-schost": (*(f"kummer_mul {path}" for path in PATHS), "kummer_mul_batch"),
+    "g2-dense61": ("add_batch",),
+    "g3-sutherland61": ("mul_vartime scalar", "mul_batch_vartime", "add_batch"),
+    "c2tnb191v1": ("mul_vartime scalar",),
+    "g2-bin95-hx": ("mul_vartime scalar",),
+    "g3-bin63-h1": ("mul_vartime scalar",),
 }
 
 
@@ -51,53 +61,75 @@ def run(folder: Path, *command: str) -> str:
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
-def executed(folder: Path) -> tuple[Counter[str], Counter[str]]:
-    """The instructions of one call of `profiled`, by mnemonic and by function."""
-    listing = {}
-    for line in run(folder, "objdump", "-d", "-Mintel", "--no-show-raw-insn", "main").splitlines():
-        if head := re.match(r"[0-9a-f]+ <(.*)>:", line):
-            function = head[1]
-        elif instruction := re.match(r" +([0-9a-f]+):\s+(\w+)", line):
-            listing[int(instruction[1], 16)] = instruction[2], function
+@cache
+def spacing(instruction: str) -> float:
+    text = INSTRUCTIONS[instruction].replace("\\", "\\\\")
+    with TemporaryDirectory() as name:
+        arguments = ["-O2", f'-DINSTRUCTION="{text}"', HERE / "spacing.c", "-o", "main"]
+        find_compiler().run(arguments, Path(name))
+        return float(run(Path(name), "./main"))
+
+
+def listing(folder: Path, program: str) -> dict[int, tuple[str, str]]:
+    """The mnemonic and the function at each address. A model counts as one, at its entry."""
+    found, function = {}, ""
+    for line in run(folder, "objdump", "-d", "-Mintel", "--no-show-raw-insn", program).splitlines():
+        if head := re.match(r"([0-9a-f]+) <([^.]*).*>:", line):
+            function = head[2]
+            if function in INSTRUCTIONS:
+                found[int(head[1], 16)] = function, function
+        elif (code := re.match(r" +([0-9a-f]+):\s+(\w+)", line)) and function not in INSTRUCTIONS:
+            found[int(code[1], 16)] = re.sub("(?<=vpclmul).*", "", code[2]), function
+    return found
+
+
+def limit(folder: Path) -> float:
+    """The cycles of the multiplications in one call of `profiled`."""
+    code, cycles = listing(folder, "counted"), 0.0
     flags = ["--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--toggle-collect=profiled"]
-    run(folder, "valgrind", "--tool=callgrind", *flags, "--callgrind-out-file=counts", "./main")
-    mnemonics: Counter[str] = Counter()
-    functions: Counter[str] = Counter()
+    run(folder, "valgrind", "--tool=callgrind", *flags, "--callgrind-out-file=counts", "./counted")
     own = re.sub(r"^calls=.*\n.*\n", "", (folder / "counts").read_text(), flags=re.M)
     for address, count in re.findall(r"^0x([0-9a-f]+) (\d+)$", own, re.M):
-        mnemonic, function = listing.get(int(address, 16), ("", ""))
-        if mnemonic == "rep":  # Callgrind counts each byte that it clears or copies
-            continue
-        mnemonics["vpclmul" if mnemonic.startswith("vpclmul") else mnemonic] += int(count)
-        functions[function] += int(count)
-    return mnemonics, functions
+        mnemonic, _ = code.get(int(address, 16), ("", ""))
+        cycles += int(count) * spacing(mnemonic) if mnemonic in INSTRUCTIONS else 0
+    return cycles
+
+
+def profile(folder: Path) -> str:
+    code, samples = listing(folder, "main"), run(folder, "./main", "1", "sample").split()
+    functions = Counter(code.get(int(x, 16), ("", "?"))[1] for x in samples)
+    return ", ".join(f"{x} {n / len(samples):.0%}" for x, n in functions.most_common(3))
 
 
 def build(name: str, folder: Path) -> Iterator[Path]:
-    """A folder with the program `main` for each row of the curve."""
-    curve, compiler, objects = load_curve(name), find_compiler(), {}
+    """A folder with the programs `main` and `counted` for each row that this CPU can run."""
+    curve, compiler = load_curve(name), find_compiler()
     write_files(folder, generate(curve).files)
-    for work in ROWS[name]:
-        statement, _, features = WORK[work]
-        if (mask := features & host_features()) not in objects:
-            *_, assembly = with_long_moves(
-                compiler, ["-O2", f"-DC_CPU_FEATURES={mask}", "c.c"], folder
-            )
-            objects[mask] = Path(assembly).rename(folder / f"{mask}.s")
-        macros = [f"-DBITS={scalar_bits(curve)}", f"-DOPERATION={statement}"]
-        sources = [Path(__file__).resolve().with_suffix(".c"), objects[mask]]
-        (folder / work).mkdir()
-        compiler.run(["-O2", "-I..", "-static", *macros, *sources, "-o", "main"], folder / work)
-        yield folder / work
+
+    @cache
+    def library(mask: int, model: bool) -> Path:
+        flags = ["-O2", f"-DC_CPU_FEATURES={mask}", *["-DC_LANES_MODEL"] * model, "c.c"]
+        *_, assembly = with_long_moves(compiler, flags, folder)
+        return Path(assembly).rename(folder / f"{mask}-{model}.s")
+
+    for row in ROWS[name]:
+        work, _, path = row.partition(" ")
+        path = path or ("IFMA" if host_features() & IFMA else "AVX2")
+        if (mask := PATHS[path]) & ~host_features():
+            print(f"skipped {name} {work}: this CPU lacks the path {path}")
+            continue
+        (place := folder / f"{work} {path}").mkdir()
+        macros = [f"-DBITS={scalar_bits(curve)}", f"-DOPERATION={WORK[work][0]}"]
+        for program, model in (("main", False), ("counted", path == "IFMA")):
+            sources = [HERE / "limits.c", library(mask, model)]
+            compiler.run(["-O2", "-I..", "-static", *macros, *sources, "-o", program], place)
+        yield place
 
 
 def report(folder: Path, cycles: float) -> None:
-    mnemonics, functions = executed(folder)
-    total, count = mnemonics.total(), WORK[folder.name][1]
-    limit = sum(mnemonics[x] * spacing for x, spacing in SPACING.items())
-    hottest = ", ".join(f"{x} {n / total:.0%}" for x, n in functions.most_common(3))
-    figures = f"{cycles / count:9,.0f}{limit / count:9,.0f}{cycles / limit:7.1f}"
-    print(f"{folder.parent.name:17}{folder.name:19}{figures}{total / cycles:6.1f}  {hottest}")
+    least, count = limit(folder), WORK[folder.name.split()[0]][1]
+    figures = f"{cycles / count:9,.0f}{least / count:9,.0f}{cycles / least:7.1f}"
+    print(f"{folder.parent.name:17}{folder.name:24}{figures}  {profile(folder)}")
 
 
 def main(names: list[str]) -> None:
@@ -105,9 +137,11 @@ def main(names: list[str]) -> None:
     with TemporaryDirectory() as scratch:
         rows = [row for name in names or ROWS for row in build(name, Path(scratch) / name)]
         rounds = [[float(run(row, "./main", "20")) for row in rows] for _ in range(40)]
-        print(f"{'':36}{'cycles':>9}{'limit':>9}{'ratio':>7}{'IPC':>6}  most instructions")
+        print(f"{'':41}{'cycles':>9}{'limit':>9}{'ratio':>7}  most time")
         for row, samples in zip(rows, zip(*rounds, strict=True), strict=True):
             report(row, sorted(samples)[1])  # the least may come from a slow chain of additions
+    used = {x: spacing(x) for x in INSTRUCTIONS if "ifma" not in x or host_features() & IFMA}
+    print("Cycles for each:", ", ".join(f"{x} {cycles:.2f}" for x, cycles in used.items()))
 
 
 if __name__ == "__main__":

@@ -10363,7 +10363,6 @@ static void c_batch_mul_alone(const c_curve *C, c_point *r, const c_point *a, co
 }
 
 #define C_BATCH 64 /* so many elements share an inversion */
-#define C_BATCH_LEAST 8 /* fewer are multiplied one by one */
 #define C_BATCH_RECORD 7 /* the values that a formula keeps across its inversion */
 #define C_BATCH_WORDS 5 /* the most that an element takes in a lane */
 #define C_BATCH_CONSTANTS 0 /* the most words that those of a run-time curve take */
@@ -10395,6 +10394,7 @@ typedef struct {
 
 typedef struct {
     int lanes, limbs;
+    size_t least; /* fewer elements are multiplied one by one */
     void (*gather)(const void *known, void *r, const c_word *const *from, int count);
     void (*scatter)(const void *known, const c_curve *const *C, c_word *const *to, const void *a,
                     int count);
@@ -11017,6 +11017,7 @@ C_ON_IFMA static void c_batch_scatter_ifma(const void *known, const c_curve *con
 static const c_engine c_engine_ifma = {
     .lanes = 8,
     .limbs = 3,
+    .least = 8,
     .gather = c_batch_gather_ifma,
     .scatter = c_batch_scatter_ifma,
     .mul = c_batch_mul_ifma,
@@ -11592,6 +11593,7 @@ C_ON_AVX512F static void c_batch_scatter_avx512f(const void *known, const c_curv
 static const c_engine c_engine_avx512f = {
     .lanes = 8,
     .limbs = 5,
+    .least = 8,
     .gather = c_batch_gather_avx512f,
     .scatter = c_batch_scatter_avx512f,
     .mul = c_batch_mul_avx512f,
@@ -12162,6 +12164,7 @@ C_ON_AVX2 static void c_batch_scatter_avx2(const void *known, const c_curve *con
 static const c_engine c_engine_avx2 = {
     .lanes = 4,
     .limbs = 5,
+    .least = 12,
     .gather = c_batch_gather_avx2,
     .scatter = c_batch_scatter_avx2,
     .mul = c_batch_mul_avx2,
@@ -12730,6 +12733,7 @@ C_ON_NEON static void c_batch_scatter_neon(const void *known, const c_curve *con
 static const c_engine c_engine_neon = {
     .lanes = 2,
     .limbs = 5,
+    .least = 12,
     .gather = c_batch_gather_neon,
     .scatter = c_batch_scatter_neon,
     .mul = c_batch_mul_neon,
@@ -13131,7 +13135,9 @@ C_NOINLINE static void c_batch_mul_together(const c_curve *C, c_point *r, const 
 static void c_batch_mul(const c_curve *C, c_point *r, const c_point *a, const uint8_t *k,
                          size_t len, size_t n)
 {
-    if (n >= C_BATCH_LEAST && len > 0 && c_engine_here()->dbl.before && c_group_has_formulas(C)) {
+    const c_engine *E = c_engine_here();
+
+    if (E->dbl.before && n >= E->least && len > 0 && c_group_has_formulas(C)) {
         c_batch_mul_together(C, r, a, k, len, n);
         return;
     }

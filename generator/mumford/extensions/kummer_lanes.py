@@ -53,7 +53,8 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
         own = [target for target in targets if target.multiplier == multiplier]
         with suppress(Overflow):
             edges = [loading(field, layout), storing(field, layout)]
-            whole = min((lower("step", x, known, placed(x), layout) for x in steps), key=_weight)
+            wholes = (lower("step", x, known, placed(x), layout, uncarried=True) for x in steps)
+            whole = min(wholes, key=_weight)
             unit = unit_context("surface", [*edges, whole], layout, field)
             single = dict.fromkeys((x.name for x in own), alone)
             for target in filter(None, (x.packed(2 * size) for x in own)):

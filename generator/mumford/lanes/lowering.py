@@ -35,8 +35,11 @@ def lower(
     layout: Layout,
     highs: dict[str, Highs] | None = None,
     loose: Sequence[int] = (),
+    uncarried: bool = False,
 ) -> LaneKernel:
-    """Inputs are tight unless `highs` names them, and so are results unless `loose` lists them."""
+    """Inputs are tight unless `highs` names them, and so are results unless `loose` lists them.
+
+    Products may stay `uncarried`, which pays where many have a short factor or are squares."""
     out, nodes, uses = Steps(layout), network.nodes, network.uses()
     places = {x: (i, j) for i, names in enumerate(network.inputs) for j, x in enumerate(names)}
     results = {int(x.symbol): x.operands[0] for x in nodes if x.kind is Kind.OUTPUT}
@@ -63,7 +66,7 @@ def lower(
         elif node.kind is not Kind.OUTPUT:
             raise ValueError(f"lanes have no {node.kind}")
         if index in sums and (uses[index] > 1 or index in needed):
-            values[index] = _write(out, sums[index], index in closing)
+            values[index] = _write(out, sums[index], index in closing, uncarried)
     outputs = [
         values[node] if place in loose else out.tighten(values[node])
         for place, node in sorted(results.items())
@@ -85,7 +88,7 @@ def finish(
     return LaneKernel(name, program, known, *shape, *order_steps(out.steps, outputs))
 
 
-def _write(out: Steps, total: _Sum, closing: bool) -> int:
+def _write(out: Steps, total: _Sum, closing: bool, uncarried: bool) -> int:
     """A result's other terms join its products before their reduction, which then serves both."""
     weights = Counter[tuple[int, ...]]()
     for key, weight in total.items():
@@ -109,7 +112,7 @@ def _write(out: Steps, total: _Sum, closing: bool) -> int:
         scaled.append((out.linear([(times // common, a)]), b))
     if closing and common == 1:
         return out.dot(scaled, out.linear(rest) if rest else None)
-    return out.linear([(common, out.dot(scaled)), *rest])
+    return out.linear([(common, out.dot(scaled, loose=uncarried and not closing)), *rest])
 
 
 def loading(field: PrimeField, layout: Layout) -> LaneKernel:
