@@ -66,9 +66,3 @@ MF_INLINE mf_word mf_limb_clsqr(mf_word *high, mf_word a)
     *high = mf_limb_spread(a >> MF_WORD_BITS / 2);
     return mf_limb_spread(a);
 }
-
-/* All ones if a is 0, else 0. */
-MF_INLINE mf_word mf_limb_zero_mask(mf_word a)
-{
-    return mf_word_barrier(0 - ((~a & (a - 1)) >> (MF_WORD_BITS - 1)));
-}

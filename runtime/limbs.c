@@ -7,18 +7,6 @@
 #define MF_LIMBS_UNROLL
 #endif
 
-/* All ones if the top bit of a is set, else 0. */
-MF_INLINE mf_word mf_word_sign_mask(mf_word a)
-{
-    return mf_word_barrier(0 - (a >> (MF_WORD_BITS - 1)));
-}
-
-/* All ones if a is 0, else 0. */
-MF_INLINE mf_word mf_word_zero_mask(mf_word a)
-{
-    return mf_word_sign_mask(~a & (a - 1));
-}
-
 /* 1/a modulo the word size, for an odd a. The error e of x, in a*x = 1 - e, squares each time. */
 MF_INLINE mf_word mf_word_inverse(mf_word a)
 {

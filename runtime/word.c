@@ -34,6 +34,18 @@ MF_INLINE mf_word mf_word_barrier(mf_word a)
 #endif
 }
 
+/* All ones if the top bit of a is set, else 0. */
+MF_INLINE mf_word mf_word_sign_mask(mf_word a)
+{
+    return mf_word_barrier(0 - (a >> (MF_WORD_BITS - 1)));
+}
+
+/* All ones if a is 0, else 0. */
+MF_INLINE mf_word mf_word_zero_mask(mf_word a)
+{
+    return mf_word_sign_mask(~a & (a - 1));
+}
+
 /* The low word of a * b; the high word goes to *high. */
 MF_INLINE mf_word mf_word_mul(mf_word *high, mf_word a, mf_word b)
 {

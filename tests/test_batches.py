@@ -29,7 +29,6 @@ MASKS = {target.name: target.mask for target in VECTORS}
 TINY = load_curve("y^2 = x^5 + 3*x^3 + 2*x + 1", "11")
 BINARY = load_curve("y^2 + (x)*y = x^5 + 0x1b*x^3 + 0x1*x^0", "GF(2^131)")
 PUBLIC = load_curve("y^2 = x^3 + 3*x + 1", "2^414 - 17")
-SECRET = {"gaudry-schost": PRIME, "secp256k1": ("ifma",)}  # curves whose secrets meet vectors
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 
 
@@ -226,7 +225,15 @@ int main(void) {
 @pytest.mark.parametrize(
     ("level", "model"), [("-O0", True), *thorough(("-O0", False), ("-O2", True), ("-O2", False))]
 )
-@pytest.mark.parametrize(("name", "features"), [*SECRET.items()], ids=SECRET)
+@pytest.mark.parametrize(
+    ("name", "features"),
+    [
+        ("gaudry-schost", PRIME),
+        ("secp256k1", ("ifma",)),
+        *thorough(("curve25519", PRIME), ("kummer128", PRIME), ("P-521", ("ifma",))),
+    ],
+    ids=lambda value: str(value)[:16],
+)
 def test_vector_ladders_leave_no_trace_on_the_stack(
     generated, tmp_path, name, features, level, model
 ):

@@ -68,6 +68,18 @@ C_INLINE c_word c_word_barrier(c_word a)
 #endif
 }
 
+/* All ones if the top bit of a is set, else 0. */
+C_INLINE c_word c_word_sign_mask(c_word a)
+{
+    return c_word_barrier(0 - (a >> (C_WORD_BITS - 1)));
+}
+
+/* All ones if a is 0, else 0. */
+C_INLINE c_word c_word_zero_mask(c_word a)
+{
+    return c_word_sign_mask(~a & (a - 1));
+}
+
 /* The low word of a * b; the high word goes to *high. */
 C_INLINE c_word c_word_mul(c_word *high, c_word a, c_word b)
 {
@@ -3891,18 +3903,6 @@ C_INLINE void c_field_reduce(const c_field *F, c_fe *r, const c_fe_wide *a)
 #else
 #define C_LIMBS_UNROLL
 #endif
-
-/* All ones if the top bit of a is set, else 0. */
-C_INLINE c_word c_word_sign_mask(c_word a)
-{
-    return c_word_barrier(0 - (a >> (C_WORD_BITS - 1)));
-}
-
-/* All ones if a is 0, else 0. */
-C_INLINE c_word c_word_zero_mask(c_word a)
-{
-    return c_word_sign_mask(~a & (a - 1));
-}
 
 /* 1/a modulo the word size, for an odd a. The error e of x, in a*x = 1 - e, squares each time. */
 C_INLINE c_word c_word_inverse(c_word a)

@@ -1,7 +1,7 @@
 """Mutants of the vector kernels that outputs hold."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from types import SimpleNamespace
 
@@ -14,6 +14,7 @@ from mutation import changed, pick
 from programs import prime_near
 
 SUBJECTS = ["gaudry-schost", "P-256", "secp256k1", Family(64, 1)]
+_BY_LANE = (Do.SHUFFLE, Do.CHOOSE, Do.MINUS, Do.FLIP)
 
 
 @cache
@@ -25,11 +26,16 @@ def subject(name):
     return SimpleNamespace(kernels=kernels, original=None)
 
 
-def _in_a_call(mutate):
+def _in_a_call(mutate, kinds=tuple(Do)):
+    """Of a routine that has one of these kinds of op."""
+
+    def fits(step):
+        return step.routine and any(op.do in kinds for op in step.routine.ops)
+
     def mutant(subject, random):
-        number = random.randrange(len(subject.kernels))
-        steps = subject.kernels[number].steps
-        index, step = pick(random, steps, lambda x: x.routine)
+        number, kernel = pick(random, subject.kernels, lambda x: any(map(fits, x.steps)))
+        steps = kernel.steps
+        index, step = pick(random, steps, fits)
         new = mutate(step, random, steps[:index])
         return (number, index, new) if new != step else None
 
@@ -65,11 +71,10 @@ def constant(step, random, _):
     return _with(step, index, op._replace(number=op.number - 1))
 
 
-@_in_a_call
+@partial(_in_a_call, kinds=_BY_LANE)
 def lane(step, random, _):
     """Of a shuffle, or of a negation."""
-    kinds = (Do.SHUFFLE, Do.CHOOSE, Do.MINUS, Do.FLIP)
-    index, op = pick(random, step.routine.ops, lambda x: x.do in kinds)
+    index, op = pick(random, step.routine.ops, lambda x: x.do in _BY_LANE)
     at = random.randrange(len(op.lanes))
     return _with(step, index, op._replace(lanes=changed(op.lanes, at, op.lanes[at] ^ 1)))
 

@@ -94,6 +94,7 @@ class Suite:
     features: int = field(default_factory=host_features)  # of the CPU, that outputs may use
     skipped: dict[str, str] = field(default_factory=dict)  # peer -> why
     masks: set[int] = field(default_factory=set)  # the paths in the outputs
+    paths: set[int] = field(default_factory=set)  # the best of each output, which is timed
     _builds: dict[Subject, Future[Library]] = field(default_factory=dict)
     _contests: list[_Contest] = field(default_factory=list)
 
@@ -104,14 +105,17 @@ class Suite:
                 if subject not in self._builds:
                     files = generate(subject).files
                     manifest, forced = manifest_of(files), self.features != host_features()
-                    self.masks.update(x.mask for x in vector_builds(files, manifest, self.features))
+                    vectors = vector_builds(files, manifest, self.features)
+                    masks = {*manifest.features, *(x.mask for x in vectors)}
+                    self.masks |= masks
+                    if isinstance(subject, Curve):
+                        self.paths.add(max(x for x in (0, *masks) if not x & ~self.features))
                     flags = [feature_flag(manifest, self.features)] * forced
                     self._builds[subject] = pool.submit(build, files, flags)
 
     def _library(self, subject: Subject, curve: Curve | None = None) -> Library:
         """The compiled output, after a quick test: wrong code is never timed."""
         library = self._builds[subject].result()
-        self.masks.update(library.manifest.features)
         if isinstance(subject, int):
             verify(library, field_cases(subject, library.manifest.field_bytes, Random(0), 2))
         elif tested := subject if isinstance(subject, Curve) else curve:

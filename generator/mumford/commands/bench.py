@@ -69,7 +69,7 @@ def run(
             machine.launcher()
             cpu, compiler, path = f"{machine.name}, emulated", zig(), machine.features
             rows = [suite.count_instructions(curve, machine) for curve in chosen]
-            lines, absent = list(tables.count_table(rows)), []
+            lines, absent, best = list(tables.count_table(rows)), [], [path]
         else:
             cpu, compiler, work = cpu_name(), find_compiler(), suite.Suite(bar.update, features)
             work.add_multiplications(chosen)
@@ -78,7 +78,8 @@ def run(
                 work.add_run_time_moduli()
             rows, skipped = work.measure(seconds), work.skipped
             absent = [path_name(mask) for mask in sorted(work.masks) if mask & ~features]
-            path = max((mask for mask in work.masks if not mask & ~features), default=0)
+            best = sorted({1 << x.bit_length() >> 1 for x in work.paths})
+            path = max(best)
             lines = list(tables.time_table(rows))
 
     if as_json:
@@ -88,7 +89,7 @@ def run(
         return
     print(f"{cpu}; {compiler.version()}")
     others = f" {'Left out' if without else 'Cannot run here'}: {', '.join(absent)}."
-    print(f"Path: {path_name(path)}.{others if absent else ''}")
+    print(f"Path: {' and '.join(map(path_name, best))}.{others if absent else ''}")
     print("", *lines, sep="\n")
     for peer, reason in skipped.items():
         print(f"Skipped {'the ratios to X' if peer == 'X' else peer}: {reason}")

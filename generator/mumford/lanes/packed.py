@@ -45,6 +45,19 @@ def _picks(vector: Vector) -> list[int]:
     return [x.lane if x else i ^ turn for i, x in enumerate(vector)]
 
 
+def _inner_sums(packing: Packing, even: set[int]) -> set[int]:
+    """The sums that can join the routine of their one reader, since no exchange lies between."""
+    sums = {index for index, pack in enumerate(packing.packs) if pack.job is Job.SUM}
+    factors = (x for pack in packing.packs if pack.job is not Job.SUM for x in pack.operands)
+    readers = [(packing.packs[index].operands, index in even) for index in sums]
+    readers += [((vector,), False) for vector in (*factors, *packing.outputs)]
+    reads = Counter[int | None]()
+    for vectors, reader_is_even in readers:
+        for pack in {x for vector in vectors for x in _packs_of(vector)}:
+            reads[pack] += 2 if pack in even and not reader_is_even else 1
+    return {index for index in sums if reads[index] == 1}
+
+
 class _Lowering:
     def __init__(self, packing: Packing, out: Steps, manner: Manner) -> None:
         self.packs, self.out, self.manner = packing.packs, out, manner
@@ -54,20 +67,7 @@ class _Lowering:
         self.even = in_place(packing) if manner.swaps else set()
         self.in_place, self.half = bool(self.even), packing.width // 2
         self.even = self.even or (even_sums(packing) if manner.swaps else set())
-        readers = Counter[int | None]()
-        for index, pack in enumerate(self.packs):
-            for vectors in (
-                [pack.operands] if pack.job is Job.SUM else [(x,) for x in pack.operands]
-            ):
-                sources = {x for vector in vectors for x in _packs_of(vector)}
-                readers.update(sources)
-                readers.update(sources & self.even if index not in self.even else ())
-        readers.update(x for vector in packing.outputs for x in _packs_of(vector))
-        self.inner = {i for i, x in enumerate(self.packs) if x.job is Job.SUM and readers[i] == 1}
-        factors = [x for pack in self.packs if pack.job is not Job.SUM for x in pack.operands]
-        self.inner -= {
-            x for y in (*factors, *packing.outputs) for x in _packs_of(y) if x in self.even
-        }
+        self.inner = _inner_sums(packing, self.even)
 
     def _value(self, index: int) -> int:
         """The step that holds a pack."""

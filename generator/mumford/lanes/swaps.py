@@ -4,7 +4,7 @@ What treats both halves alike gives the same lanes, exchanged or not. So the exc
 shuffle that has to be made anyway, and in some formulas it never has to be made.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from mumford.lanes.packs import Job, Packing, Vector
 
@@ -38,14 +38,11 @@ def in_place(packing: Packing) -> set[int]:
     even = {0, *(i for i, pack in enumerate(packs) if pack.job is not Job.INPUT)}
 
     def serves(factor: Vector) -> bool:
-        sources = {x and (x.weight, x.pack) for x in factor}
-        if not any(x and x.pack in even for x in factor):
-            return True
-        return is_even(factor, even) or (
-            len(sources) == 1 and all(x and x.weight == 1 for x in factor)
-        )
+        first = factor[0]
+        shuffled = all(x and first and (x.weight, x.pack) == (1, first.pack) for x in factor)
+        return shuffled or is_even(factor, even) or not any(x and x.pack in even for x in factor)
 
-    sums: Sequence[Vector] = [x for pack in packs if pack.job is Job.SUM for x in pack.operands]
+    sums = [x for pack in packs if pack.job is Job.SUM for x in pack.operands]
     factors = [x for pack in packs if pack.job is not Job.SUM for x in pack.operands]
     fit = all(is_even(x, even) for x in (*sums, *packing.outputs)) and all(map(serves, factors))
     return even if fit else set()

@@ -68,7 +68,7 @@ class PortableC:
             case Do.CLMUL:
                 yield f"{x.results[0]} = mf_limb_clmul(&{x.results[1]}, {a[0]}, {b[0]});"
             case Do.ZERO:
-                yield f"{x.results[0]} = mf_limb_zero_mask({' | '.join(a)});"
+                yield f"{x.results[0]} = mf_word_zero_mask({' | '.join(a)});"
             case Do.SHIFT:
                 halves = (
                     f"(mf_word){a[0]} >> {x.number}",
