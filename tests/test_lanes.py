@@ -46,7 +46,7 @@ def field_of(p):
 
 def assert_computes(kernel, p, coefficients=COEFFICIENTS, secrets=None):
     ring, random, steps = fmpz_mod_ctx(p), Random(0), kernel.steps
-    secrets = secrets or [False, True][: 1 + kernel.chooses]
+    secrets = secrets or [False, True][: 1 + kernel.swaps]
 
     def element(index, lane, radix):
         pairs = zip(values[index], steps[index].positions, strict=True)
@@ -180,7 +180,7 @@ def test_eight_lanes_take_the_kummer_step_in_four_rounds_with_its_swap(eight_wid
 def test_a_step_whose_halves_end_unlike_swaps_once_on_the_way():
     program = expand(load_formula("g2/kummer/ladder"))
     _, kernel = packed(program, Known(2**127 - 1, THETA), 52, 8, Manner(masks=True, swaps=True))
-    assert kernel.chooses and not kernel.in_place
+    assert kernel.swaps and not kernel.in_place
     assert_computes(kernel, 2**127 - 1, THETA)
 
 
@@ -199,6 +199,18 @@ def test_a_kernel_that_is_right_only_for_a_clear_secret_is_rejected(eight_wide):
     assert_computes(kernel, 2**127 - 1, POSITIVE, secrets=[False])
     with pytest.raises(CheckFailed, match="differs from its formula"):
         check_kernel(kernel)
+
+
+def test_a_kernel_is_held_to_the_swap_that_it_claims():
+    program, known = expand(load_formula("g1/kummer/ladder")), Known(2**127 - 1, {"a": 486662})
+    packing, swapping = packed(program, known, 52, 4, Manner(masks=True, swaps=True))
+    layout = choose_layout(field_of(known.prime), 52)
+    plain = lower_packed("test", program, known, packing, layout, MASKS)
+    assert check_kernel(plain)
+    with pytest.raises(CheckFailed, match="differs from its formula"):
+        check_kernel(replace(plain, swaps=True))
+    with pytest.raises(CheckFailed, match="instruction that its target lacks"):
+        check_kernel(replace(swapping, swaps=False))
 
 
 def test_a_kernel_must_say_whether_its_result_is_swapped(eight_wide):

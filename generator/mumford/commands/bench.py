@@ -88,7 +88,7 @@ def run(
         print_json({**report, **rest})
         return
     print(f"{cpu}; {compiler.version()}")
-    others = f" {'Left out' if without else 'Cannot run here'}: {', '.join(absent)}."
+    others = f" {'Not run' if without else 'Cannot run here'}: {', '.join(absent)}."
     print(f"Path: {' and '.join(map(path_name, best))}.{others if absent else ''}")
     print("", *lines, sep="\n")
     for peer, reason in skipped.items():

@@ -111,7 +111,7 @@ class LaneKernel:
     The number of an input is congruent to its element times radixes[0], and that of a result to
     its element times radixes[1]. The program's results fill the lanes of `outputs` in order.
 
-    A kernel with a CHOOSE takes a secret bit. Where that is set, the halves of its first input
+    A kernel that `swaps` takes a secret bit. Where that is set, the halves of its first input
     count as exchanged: this is the conditional swap of a ladder. If it works `in_place`, so do
     those of its result.
     """
@@ -125,6 +125,7 @@ class LaneKernel:
     width: int
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    swaps: bool = False
     in_place: bool = False
 
     @property
@@ -132,10 +133,6 @@ class LaneKernel:
         """The instructions that it runs, apart from loads and stores."""
         ops = (op for step in self.steps if step.routine for op in step.routine.ops)
         return sum(cost(op) for op in ops)
-
-    @property
-    def chooses(self) -> bool:
-        return any(step.routine.chooses for step in self.steps if step.routine)
 
     def __str__(self) -> str:
         lines = [f"{self.name}: {self.size} instructions"]

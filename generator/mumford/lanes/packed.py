@@ -31,7 +31,7 @@ def lower_packed(
     lowering = _Lowering(packing, Steps(replace(layout, hurried=True), packing.width), manner)
     outputs = [lowering.out.tighten(lowering.vector(x)) for x in packing.outputs]
     kernel = finish(lowering.out, name, program, known, outputs)
-    kernel = replace(kernel, in_place=lowering.in_place)
+    kernel = replace(kernel, swaps=manner.swaps, in_place=lowering.in_place)
     return in_starting_order(kernel) if layout.is_short else kernel
 
 

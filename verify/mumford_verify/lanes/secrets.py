@@ -7,7 +7,8 @@ from mumford.lanes.form import Do, LaneKernel, Op, Step, Term
 
 
 def for_each_secret(kernel: LaneKernel) -> list[LaneKernel]:
-    return [_with_secret(kernel, x) for x in (0, 1)] if kernel.chooses else [kernel]
+    """One that claims no swap stays as it is, and a CHOOSE in it is then refused."""
+    return [_with_secret(kernel, x) for x in (0, 1)] if kernel.swaps else [kernel]
 
 
 def _with_secret(kernel: LaneKernel, secret: int) -> LaneKernel:
