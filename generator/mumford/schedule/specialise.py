@@ -78,7 +78,7 @@ class _Folder(Builder):
     def term(self, value: Value) -> Term:
         if isinstance(value, Term):
             return value
-        if self.known.prime is None and value.denominator == 1:
+        if self.known.prime is None and SMALL % value.denominator == 0:
             return self._multiple(value, self.node(Kind.PARAM, symbol=ONE))
         p = self.known.prime
         if p and value.denominator == 1 and -value > p >> 8:  # as long as its residue, so no gain
