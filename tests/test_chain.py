@@ -52,7 +52,7 @@ def test_a_sample_of_mutants_is_rejected_or_equivalent(stage, count):
 def prove_on(field, path, schedule):
     routines = Routines(field, path, [])
     calls.fused(routines, schedule, "kernel")
-    assert routines.ledger.steps > 0
+    assert routines.ledger.steps > 3
 
 
 @pytest.mark.parametrize("seed", [0, *thorough(*range(1, 12))])
@@ -67,7 +67,9 @@ def test_random_programs_are_proved_on_every_prime_and_path(seed):
         style = random.choice([path.products, Products(1000, 4), Products(1000, 1000, 3)])
         state = random.choice(field.limits(wide=False))
         known = {"f1": random.randrange(p)} if field.prime else {}
-        schedule = scheduled(random_program(random, 30), field, None, state, known)
+        drawn = (scheduled(random_program(random, 30), field, None, state, known) for _ in range(9))
+        # Some programs fold to almost nothing.
+        schedule = next(x for x in drawn if sum(bool(step.operands) for step in x.steps) > 3)
         prove_on(field, replace(path, products=style), schedule)
 
 

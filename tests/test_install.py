@@ -69,7 +69,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_the_licence(installed):
 def test_check_compiles_with_the_compiler_that_comes_with_it(installed):
     assert installed("generate", "y^2 = x^3 + 7", "--field", "43", "-o", "whole").returncode == 0
     result = installed("check", "whole")
-    assert result.returncode == 0 and re.search("portable +passed", result.stdout), result.stderr
+    assert result.returncode == 0 and "portable         passed" in result.stdout, result.stderr
 
 
 def test_without_sage_a_proof_says_what_to_install(installed):
