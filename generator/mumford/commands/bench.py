@@ -67,9 +67,9 @@ def run(
     with Console(stderr=True, quiet=not sys.stderr.isatty()).status("generating") as bar:
         if machine:
             machine.launcher()
-            cpu, compiler, path = f"{machine.name}, emulated", zig(), machine.features
+            cpu, compiler, paths = f"{machine.name}, emulated", zig(), [machine.features]
             rows = [suite.count_instructions(curve, machine) for curve in chosen]
-            lines, absent, best = list(tables.count_table(rows)), [], [path]
+            lines, absent = list(tables.count_table(rows)), []
         else:
             cpu, compiler, work = cpu_name(), find_compiler(), suite.Suite(bar.update, features)
             work.add_multiplications(chosen)
@@ -78,18 +78,17 @@ def run(
                 work.add_run_time_moduli()
             rows, skipped = work.measure(seconds), work.skipped
             absent = [path_name(mask) for mask in sorted(work.masks) if mask & ~features]
-            best = sorted({1 << x.bit_length() >> 1 for x in work.paths})
-            path = max(best)
+            paths = sorted(work.paths)
             lines = list(tables.time_table(rows))
 
     if as_json:
-        report = {"cpu": cpu, "compiler": compiler.version(), "path": path_name(path)}
+        report = {"cpu": cpu, "compiler": compiler.version(), "path": path_name(paths[-1])}
         rest = {"paths_not_run": absent, "rows": [asdict(row) for row in rows], "skipped": skipped}
         print_json({**report, **rest})
         return
     print(f"{cpu}; {compiler.version()}")
     others = f" {'Not run' if without else 'Cannot run here'}: {', '.join(absent)}."
-    print(f"Path: {' and '.join(map(path_name, best))}.{others if absent else ''}")
+    print(f"Path: {' and '.join(dict.fromkeys(map(path_name, paths)))}.{others if absent else ''}")
     print("", *lines, sep="\n")
     for peer, reason in skipped.items():
         print(f"Skipped {'the ratios to X' if peer == 'X' else peer}: {reason}")

@@ -13,12 +13,14 @@ from mumford.kernels import Kernel
 from mumford.lanes.builder import Overflow
 from mumford.lanes.estimates import fewest_ladders, scalar_cycles
 from mumford.lanes.form import Do, LaneKernel
+from mumford.lanes.layouts import Layout
 from mumford.lanes.lowering import loading, lower, storing
 from mumford.lanes.packed import Manner, lower_packed
 from mumford.lanes.packing import pack
 from mumford.lanes.packs import Names, Packing, in_order
 from mumford.lanes.programs import with_signs, with_unit
 from mumford.lanes.routines import choose_layout
+from mumford.lanes.targets import Vectors
 from mumford.lanes.timing import cycles
 from mumford.program import Program
 from mumford.schedule.network import Kind, Network
@@ -47,6 +49,18 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
     negates = _negates(placed(scalar.program), size)
     negated = [i for i in range(size) if negates[i] != negates[0]]
     steps = [_conjugate(x, negated, negates) for x in steps]
+    padded = [with_unit(step, size) for step in steps]
+
+    def quickest(target: Vectors, layout: Layout) -> LaneKernel | None:
+        """With both points in one vector the step itself swaps, which takes masks."""
+        manner = Manner(target.masks, swaps=target.lanes == 2 * size)
+        if manner.swaps and not manner.masks:
+            return None
+        lowered = (
+            lower_packed("step", x, known, packing(x, target.lanes), layout, manner) for x in padded
+        )
+        return min(lowered, key=cycles)
+
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
         if not (layout := choose_layout(field, multiplier)):
             continue
@@ -56,24 +70,16 @@ def vector_ladders(site: Site, scalar: Kernel, steps: Sequence[Program]) -> dict
             wholes = (lower("step", x, known, placed(x), layout, uncarried=True) for x in steps)
             whole = min(wholes, key=_weight)
             unit = unit_context("surface", [*edges, whole], layout, field)
-            single = dict.fromkeys((x.name for x in own), alone)
-            for target in filter(None, (x.packed(2 * size) for x in own)):
-                manner = Manner(target.masks, swaps=target.lanes == 2 * size)
-                if manner.swaps and not manner.masks:
-                    continue
-                spreads = (
-                    lower_packed("step", x, known, packing(x, target.lanes), layout, manner)
-                    for x in (with_unit(step, size) for step in steps)
+            for target in own:
+                narrow = target.packed(2 * size)
+                spread = narrow and quickest(narrow, layout)
+                single = min(alone, cycles(spread)) if spread else alone
+                if spread and single < alone:
+                    kernels = unit_context("packed", [*edges, spread], layout, field, "step")
+                    packed.append({"target": narrow, **kernels})
+                across.append(
+                    {"target": target, "least": fewest_ladders(target, whole, single), **unit}
                 )
-                spread = min(spreads, key=cycles)
-                if cycles(spread) < alone:
-                    narrow = unit_context("packed", [*edges, spread], layout, field, "step")
-                    packed.append({"target": target, **narrow})
-                    single[target.name] = cycles(spread)
-            across += [
-                {"target": x, "least": fewest_ladders(x, whole, single[x.name]), **unit}
-                for x in own
-            ]
     ways = {"across": across, "packed": packed}
     stack = {
         way: max((stack_bytes(x, _ELEMENTS) for x in paths), default=0)

@@ -121,12 +121,7 @@ class Builder:
         for index in reversed(range(len(ops))):
             if index in live:
                 live.update(ops[index].operands)
-        moved = {old: new for new, old in enumerate(sorted(live))}
-        kept = (ops[old] for old in moved)
-        ops = [
-            Op(do, tuple([moved[x] for x in at]), number, lanes) for do, at, number, lanes in kept
-        ]
-        routine = Routine(name, tuple(ops), tuple(moved[x] for x in outputs))
+        routine = Routine(name, tuple(ops), tuple(outputs)).in_order(sorted(live))
         return routine, tuple(x.high for x in limbs)
 
 

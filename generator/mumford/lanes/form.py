@@ -4,7 +4,7 @@ A register holds one limb in each 64-bit lane. A kernel of width 1 does the same
 however many there are. A wider one is packed: its lanes hold different values of one formula.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -53,6 +53,15 @@ class Routine:
     name: str  # its kind, which routines that differ may share
     ops: tuple[Op, ...]
     outputs: tuple[int, ...]
+
+    def in_order(self, order: Iterable[int]) -> "Routine":
+        """With just these ops. Each must follow its operands."""
+        moved = {old: new for new, old in enumerate(order)}
+        kept = (self.ops[old] for old in moved)
+        ops = [
+            Op(do, tuple([moved[x] for x in at]), number, lanes) for do, at, number, lanes in kept
+        ]
+        return Routine(self.name, tuple(ops), tuple(moved[x] for x in self.outputs))
 
     @property
     def chooses(self) -> bool:
@@ -201,6 +210,10 @@ def digits_of(number: int, positions: Sequence[int]) -> tuple[int, ...]:
     """The last digit takes all that is left."""
     low = ((number % (1 << end)) >> start for start, end in pairwise(positions))
     return (*low, number >> positions[-1])
+
+
+def number_of(digits: Sequence[int], positions: Sequence[int]) -> int:
+    return sum(x << at for x, at in zip(digits, positions, strict=True))
 
 
 def run(

@@ -13,7 +13,7 @@ from math import gcd
 from mumford.fields import PrimeField
 from mumford.lanes import routines
 from mumford.lanes.builder import Overflow
-from mumford.lanes.form import LaneKernel, Step, digits_of
+from mumford.lanes.form import LaneKernel, Step, digits_of, number_of
 from mumford.lanes.layouts import Layout
 from mumford.lanes.order import order_steps
 from mumford.lanes.programs import IDENTITY
@@ -133,7 +133,7 @@ def storing(field: PrimeField, layout: Layout) -> LaneKernel:
     value = out.put(Step(layout.positions, layout.tight, (0, 0), ("a",)))
     if layout.radix > 1 or field.radix > 1:
         value = out.dot([(value, out.element(Fraction(field.radix, layout.radix)))])
-    high = sum(x << at for x, at in zip(out.highs(value), layout.positions, strict=True))
+    high = number_of(out.highs(value), layout.positions)
     value = _regrouped(out, value, True, max(field.limbs, -(-high.bit_length() // 64)))
     return finish(out, "store", IDENTITY, known, [value], (layout.radix, field.radix))
 

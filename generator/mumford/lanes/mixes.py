@@ -12,7 +12,7 @@ from operator import add
 from typing import NamedTuple
 
 from mumford.lanes.builder import ZERO, Builder, Limb, Overflow
-from mumford.lanes.form import LANE, Do, Step, Term, digits_of
+from mumford.lanes.form import LANE, Do, Step, Term, digits_of, number_of
 from mumford.lanes.steps import Steps
 
 
@@ -119,15 +119,13 @@ class Mix:
         limbs = zip(*(x.limbs for x in values), strict=True)
         return [self.out.emit(do, operands, 1, lanes=tuple(lanes)) for operands in limbs]
 
-    def _number(self, limbs: Sequence[int]) -> int:
-        return sum(x << at for x, at in zip(limbs, self.layout.positions, strict=True))
-
     def _bias(self, lane: Lane) -> list[int]:
         """What lifts each limb to zero or more, and makes the offset a multiple of p."""
         least = [max(0, -low) for low in lane.lows]
-        rest = -(lane.offset + self._number(least)) % self.layout.p
+        rest = -(lane.offset + number_of(least, self.layout.positions)) % self.layout.p
         return [*map(add, least, digits_of(rest, self.layout.positions))]
 
     def _constant(self, lanes: Sequence[Sequence[int]]) -> Mixed:
+        positions = self.layout.positions
         limbs = [self.out.constant(*(x & LANE for x in limb)) for limb in zip(*lanes, strict=True)]
-        return Mixed(limbs, [Lane(Counter(), self._number(x), x, x) for x in lanes])
+        return Mixed(limbs, [Lane(Counter(), number_of(x, positions), x, x) for x in lanes])

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from mumford.curves.model import signed
 from mumford.lanes.packs import Job, Names, Pack, Packing, Place, Vector, input_packs
 from mumford.schedule.network import Kind, Network, Weight
 
@@ -72,8 +73,7 @@ def _products(network: Network, p: int, most: int) -> tuple[dict[int, list[_Sum]
     values: list[_Sum] = []
 
     def residue(number: Weight) -> int:
-        whole = number.numerator * pow(number.denominator, -1, p) % p
-        return whole - p if 2 * whole > p else whole
+        return signed(number.numerator * pow(number.denominator, -1, p) % p, p)
 
     def product(a: _Sum, b: _Sum) -> _Sum:
         for x, y in ((a, b), (b, a)):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from mumford.lanes import routines
 from mumford.lanes.builder import Overflow
-from mumford.lanes.form import Residue, Step, Term, digits_of
+from mumford.lanes.form import Residue, Step, Term, digits_of, number_of
 from mumford.lanes.layouts import Layout
 from mumford.lanes.routines import Highs, Made
 
@@ -70,7 +70,7 @@ class Steps:
         times = max(-(-x // high) for x, high in zip(least, layout.tight, strict=True))
         times = times if layout.fixed else 1 << (times - 1).bit_length()
         offsets = [times * high for high in layout.tight]
-        number = sum(x << at for x, at in zip(offsets, layout.positions, strict=True))
+        number = number_of(offsets, layout.positions)
         return self.residue(Residue(Fraction(-number)), offsets)
 
     def linear(self, terms: Sequence[tuple[int, int]]) -> int:

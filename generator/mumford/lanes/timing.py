@@ -86,7 +86,4 @@ def in_starting_order(kernel: LaneKernel) -> LaneKernel:
 
 
 def _ordered(routine: Routine) -> Routine:
-    moved = {old: new for new, old in enumerate(_starts(routine)[0])}
-    ops = (routine.ops[old] for old in moved)
-    renamed = (op._replace(operands=tuple(moved[x] for x in op.operands)) for op in ops)
-    return Routine(routine.name, tuple(renamed), tuple(moved[x] for x in routine.outputs))
+    return routine.in_order(_starts(routine)[0])
