@@ -111,6 +111,8 @@ WIDE = {
     "complete": ("Ed25519",),
     "incomplete": ("Bandersnatch",),
     "any c": ("x^2 + y^2 = 5^198*(1 + 3^150*x^2*y^2)", "2^256 - 189"),
+    "split quartic": ("y^2 = x^4 + 3*x + 7", "2^256 - 189"),
+    "inert quartic": ("y^2 + (2*x^2 + 3^99*x + 1)*y = -2*x^4 + 5^90*x^3 + 9", "2^256 - 189"),
     "Koblitz": ("sect283k1",),
     "binary": ("c2tnb239v1",),
     "extension": ("FourQ",),

@@ -91,6 +91,24 @@ def test_subfields_are_found_behind_any_model(test_data):
         assert subfield_degree(load_curve(name)) == degree, name
 
 
+@pytest.mark.parametrize(
+    ("equation", "is_from_gf2"),
+    [
+        ("y^2 + (x^2 + x + t)*y = t*x^4 + x^3 + t*x + 1", False),
+        ("y^2 + (x^3 + x + t)*y = t*x^6 + x^3 + 1", False),
+        ("y^2 + (x^3 + x + 1)*y = x^6 + x^5 + x", True),
+        # These are y^2 + xy = x^3 + b, with y + t*x^2 for y, or with (1 + t/x, y/x^2) for (x, y).
+        ("(y + t*x^2)^2 + x*(y + t*x^2) = x^3 + 1", True),
+        ("(y + t*x^2)^2 + x*(y + t*x^2) = x^3 + t", False),
+        ("y^2 + (x + t)*x*y = x*(x + t)^3 + x^4", True),
+        ("y^2 + (x + t)*x*y = x*(x + t)^3 + t*x^4", False),
+    ],
+)
+def test_a_binary_model_with_a_term_of_even_degree_is_judged_too(equation, is_from_gf2):
+    found = " ".join(weaknesses(load_curve(equation, "GF(2^127)")))
+    assert ("from GF(2)," in found) == is_from_gf2
+
+
 def test_an_elliptic_curve_has_the_subfield_of_its_j_invariant():
     """Both are y^2 + xy = x^3 + t*x^2 + b, with t*x + t^2 put for x and t^3*y + x + t for y."""
     x, y = "(t*x + t^2)", "(t^3*y + x + t)"

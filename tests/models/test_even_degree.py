@@ -1,7 +1,9 @@
 """Generated libraries for even-degree models, against the reference law and known orders."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import pytest
@@ -14,25 +16,29 @@ from mumford.harness.cases.group import GroupCases
 from mumford.harness.cases.outputs import all_cases
 from mumford.harness.native.protocol import ApiOp, Request
 from mumford.models import model_for, reference_group
+from mumford.models.even.groups import QuarticPoints
 from mumford.models.even.model import random_model
 from mumford.models.even.moves import best_move, even_group
+from mumford.models.even.quartics import inner_map
 from mumford.models.even.reference import AnyModel
+from mumford_core.curve import curve_over
 from mumford_core.errors import BadInput
 from mumford_core.options import Family, Options
+from mumford_verify.checkers.quartics import check_quartic_map
 
 MODELS = {  # an equation, its field, and the model of a library's elements
     "split": ("y^2 + x^3*y = 3*x^6 + x^2 + 3", "7", "BalancedJacobian"),
     "inert": ("y^2 = 3*x^6 + x + 4", "7", "BalancedJacobian"),
     "with a root": ("y^2 = 2*x^6 + x^2 + x", "5", "EvenDegreeJacobian"),
-    "split quartic": ("y^2 + x*y = x^4 + 2", "11", "EvenDegreeJacobian"),
-    "inert quartic": ("y^2 = 2*x^4 + x + 3", "5", "EvenDegreeJacobian"),
+    "split quartic": ("y^2 + x*y = x^4 + 2", "11", "QuarticPoints"),
+    "inert quartic": ("y^2 = 2*x^4 + x + 3", "5", "QuarticPoints"),
     "inert, genus 3": ("y^2 = 2*x^8 + x^2 + 1", "3", "BalancedJacobian"),
     "inert with a root, genus 3": ("y^2 = 2*x^8 + x^2 + x", "3", "EvenDegreeJacobian"),
     "no points": ("y^2 = 2*x^8 + x^2 + 2", "3", "BalancedJacobian"),
     "dropped degree": ("y^2 + (2*x^3 + 1)*y = -x^6 + x^5 + x + 2", "7", "OddDegreeJacobian"),
     "binary": ("y^2 + (x^3 + x + 1)*y = x^5 + x^4", "GF(2^2)", "BalancedJacobian"),
     "binary with a root": ("y^2 + (x^3 + 1)*y = x^5 + x^2 + x", "2", "EvenDegreeJacobian"),
-    "binary quartic": ("y^2 + (x^2 + x + 1)*y = x^4 + t*x", "GF(2^3)", "EvenDegreeJacobian"),
+    "binary quartic": ("y^2 + (x^2 + x + 1)*y = x^4 + t*x", "GF(2^3)", "QuarticPoints"),
     "binary, dropped": ("y^2 + x*y = t*x^4 + x^3 + 1", "GF(2^3)", "OddDegreeJacobian"),
 }
 
@@ -42,12 +48,42 @@ def test_the_move_to_the_inner_model_is_an_isomorphism(name):
     curve, random = load_curve(*MODELS[name][:2]), Random(0)
     assert type(model_for(curve).group_model(curve)).__name__ == MODELS[name][2]
     if curve.is_even:
-        move, group = best_move(curve), even_group(curve)
-        inner, elements = reference_group(move.odd or move.middle), group.elements()
-        assert sorted(map(move, elements)) == sorted(inner.elements())
-        for a in elements:
-            b = random.choice(elements)
-            assert move(group.add(a, b)) == inner.add(move(a), move(b))
+        move = inner_map(curve) if curve.genus == 1 else best_move(curve)
+        check_isomorphism(curve, move, move.cubic if curve.genus == 1 else move.middle, random)
+
+
+def quartics(field):
+    """Yield a quartic of each kind: split or inert, with a centre or not, and a tangent or not."""
+    base, random, kinds = load_curve("y^2 + y = x^3 - x", field).base, Random(0), set()
+    while len(kinds) < 5:
+        f, h = (tuple(random.randrange(base.size) for _ in range(n)) for n in (5, 3))
+        with suppress(BadInput):
+            curve = load_curve(curve_over(base, "", f, h).equation, field)
+            if curve.genus == 1 and curve.is_even:
+                to = inner_map(curve)
+                kind = even_group(curve).plus is None, to.centre is None, to.tangent is None
+                if kind not in kinds:
+                    kinds.add(kind)
+                    yield curve
+
+
+QUARTIC_FIELDS = ["3", "13", "GF(2^3)", "GF(3^2)"]
+
+
+@pytest.mark.parametrize("field", QUARTIC_FIELDS)
+def test_each_kind_of_quartic_is_mapped_to_its_cubic(field):
+    for curve in quartics(field):
+        check_isomorphism(curve, inner_map(curve), inner_map(curve).cubic, Random(0))
+        check_quartic_map(curve.base, (curve.f, curve.h), QuarticPoints().stored_curve(curve))
+
+
+def check_isomorphism(curve, move, image, random):
+    group, inner = even_group(curve), reference_group(image)
+    elements = group.elements()
+    assert sorted(map(move, elements)) == sorted(inner.elements())
+    for a in elements:
+        b = random.choice(elements)
+        assert move(group.add(a, b)) == inner.add(move(a), move(b))
 
 
 def check_whole_group(library, group):
@@ -70,6 +106,30 @@ def check_whole_group(library, group):
 def test_a_library_is_right_on_a_whole_group(built, name):
     curve = load_curve(*MODELS[name][:2])
     check_whole_group(built(curve), GroupCases(curve, 1))
+
+
+def check_every_encoding(library, group):
+    """Try each pair of coordinates, also off the curve, after each plausible pair of tags."""
+    numbers = [group.curve.base.encode(x, group.size) for x in range(group.curve.size)]
+    tags = [bytes(x) for x in product(range(3), repeat=2)]
+    verify(library, (group.decoding(b"".join(x)) for x in product(tags, numbers, numbers)))
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("field", QUARTIC_FIELDS[1:3])
+def test_a_library_decodes_just_the_points_of_each_kind_of_quartic(built, field):
+    for curve in quartics(field):
+        check_whole_group(built(curve), GroupCases(curve, 1))
+        check_every_encoding(built(curve), GroupCases(curve, 1))
+
+
+@pytest.mark.slow
+def test_a_run_time_library_decodes_just_the_points_of_each_kind_of_quartic(built):
+    library = built(Family(32, 1, even=True))
+    for fixed in (*quartics("3"), *quartics("13")):
+        library.set_curve(curve := AnyModel("", fixed.p, fixed.f, fixed.h))
+        check_whole_group(library, GroupCases(curve, 4))
+        check_every_encoding(library, GroupCases(curve, 4))
 
 
 @pytest.mark.thorough

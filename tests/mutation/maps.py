@@ -10,6 +10,7 @@ from mumford_core.errors import CheckFailed
 from mumford_core.ir import procedures as ir
 from mumford_core.ir.interpreter import Interpreter, Trap, filled
 from mumford_core.options import Family
+from mumford_verify.checkers.quartics import check_quartic_map
 from mumford_verify.checkers.rearrangements import (
     Change,
     check_edwards_form,
@@ -24,9 +25,11 @@ _CURVES = {
     "images": (procedures.CURVES["genus 2"][0], ("model_image", "model_substitute")),
     "edwards": ("x^2 + y^2 = 9*(1 + 7*x^2*y^2)", ("edwards_encode", "edwards_place")),
     "quartic": ("y^2 + x*y = 3*x^4 + 3*x + 11", ()),
+    "sextic": ("y^2 + x*y = x^6 + 3*x^2 + 11*x", ()),
     "run time": (None, ("setup_maps", "model_substitute")),
 }
 SUBJECTS = [*_CURVES]
+_STORED = {"quartic": [0, -1, -1], "sextic": [0, 1, 2, -2]}  # the inner model, and the maps
 _OTHER = {"field_add": "field_sub", "field_sub": "field_add", "field_mul": "field_add"}
 
 
@@ -61,10 +64,9 @@ def constant(subject, random):
     core, curve = subject.module.core, subject.module.subject
     if subject.name == "edwards":
         return _other_number(core.model.stored_form(curve), random)
-    if subject.name != "quartic":
+    if subject.name not in _STORED:
         raise IndexError
-    stored = core.model.stored_curve(curve)
-    at = random.choice([0, 1, 2, -2])  # the inner model, its two maps, and the move
+    stored, at = core.model.stored_curve(curve), random.choice(_STORED[subject.name])
     return changed(stored, at % len(stored), _other_number(stored[at], random))
 
 
@@ -84,8 +86,10 @@ def check(subject, mutant):
     elif subject.name == "edwards":
         inner = module.core.model.stored_curve(curve)[0]
         check_edwards_form(curve, inner, mutant)
+    elif subject.name == "quartic":
+        check_quartic_map(curve.base, (curve.f, curve.h), mutant)
     else:
-        check_even_degree_maps(curve.base, (curve.f, curve.h), 1, mutant)
+        check_even_degree_maps(curve.base, (curve.f, curve.h), curve.genus, mutant)
 
 
 def agrees(subject, mutant, random):

@@ -6,7 +6,7 @@ from random import Random
 from flint import fmpz
 
 from mumford.curves.orders import large_factor
-from mumford.models import reference_group
+from mumford.models import model_for, reference_group
 from mumford.models.binary_models import subfield_degree
 from mumford_core.curve import Curve
 
@@ -82,7 +82,7 @@ def _without_order(curve: Curve) -> list[str]:
 
 def _binary_weaknesses(curve: Curve) -> list[str]:
     found, m = [], curve.bits
-    if (degree := subfield_degree(curve)) < m:
+    if (degree := min(map(subfield_degree, (curve, model_for(curve).simplest(curve))))) < m:
         subfield = f"GF(2^{degree})" if degree > 1 else "GF(2)"
         found.append(
             f"it is a subfield curve, from {subfield}, so the Frobenius map makes rho "

@@ -8,6 +8,7 @@ from mumford_core.curve import Curve
 from mumford_core.ir import procedures as ir
 from mumford_verify.checkers.chain import Link, Status
 from mumford_verify.checkers.maps import check_edwards_points, check_images, check_run_time_maps
+from mumford_verify.checkers.quartics import check_quartic_map
 from mumford_verify.checkers.rearrangements import check_edwards_form, check_even_degree_maps
 
 
@@ -34,7 +35,10 @@ def maps(module: Module, files: Sequence[ir.ProcedureFile]) -> Iterator[Link]:
         )
     if "even_inward" in names and isinstance(curve, Curve):
         stored: Any = core.model.stored_curve(curve)
-        check_even_degree_maps(curve.base, (curve.f, curve.h), curve.genus, stored)
+        if curve.genus == 1:
+            check_quartic_map(curve.base, (curve.f, curve.h), stored)
+        else:
+            check_even_degree_maps(curve.base, (curve.f, curve.h), curve.genus, stored)
         proved.append("The stored maps from the even-degree model are isomorphisms.")
     if proved:
         yield Link("maps", Status.PROVED, " ".join(proved))

@@ -103,6 +103,10 @@ class Model(ABC):
         """Return a curve as this model's run-time library holds it."""
         return curve
 
+    def simplest(self, curve: Curve) -> Curve:
+        """Return an isomorphic curve of odd degree, if one is known, and else any."""
+        return curve
+
     def sample(self, p: int, genus: int, random: Random) -> Curve:
         return random_curve(p, genus, random)
 

@@ -29,17 +29,30 @@ def cheapest_model(curve: Curve) -> BinaryForm:
     return min(_models(curve), key=lambda model: _cost(model, curve.genus))
 
 
+def without_top_term(curve: Curve) -> tuple[Any, Curve]:
+    """On an odd-degree model, y + lift cancels any x^(2g+2) of f. Return lift and the new model."""
+    field, top = binary_field(curve.modulus), curve.genus + 1
+    f, h = map(field.polynomial, (curve.f, curve.h))
+    lift = field.polynomial([integer(f[2 * top].sqrt())]).left_shift(top)
+    return lift, replace(curve, f=coefficients(f + (h + lift) * lift))
+
+
 @lru_cache(maxsize=64)
 def subfield_degree(curve: Curve) -> int:
-    """The least d for which the search finds a model of the curve, or a twist, over GF(2^d)."""
+    """The least d for which the search finds a model of the curve, or a twist, over GF(2^d).
+
+    The search is among models of odd degree. One of even degree is taken as it stands.
+    """
     field = binary_field(curve.modulus)
     candidates = [field.polynomial(curve.f + curve.h).coeffs()]
+    if not curve.is_even:
+        _, curve = without_top_term(curve)
     is_ordinary_elliptic = curve.genus == 1 and len(curve.h) == 2
     if is_ordinary_elliptic:  # a twist is defined over the field of j, so no search is needed
         cubic, (h0, h1) = field.polynomial(curve.f), map(field.element, curve.h)
         a6 = cubic(h0 / h1) + (cubic.derivative()(h0 / h1) / h1) ** 2
         candidates.append([h1**6 / (a6 * cubic[3] ** 2)])
-    for model in () if is_ordinary_elliptic else _models(curve):
+    for model in () if is_ordinary_elliptic or curve.is_even else _models(curve):
         f, h = model.f.coeffs(), model.h.coeffs()
         if h[-1] == 1 and all(c == 0 for c in h[:-1]):
             del f[2 * model.h.degree()]  # adding a multiple of h^2 to f gives at most a twist

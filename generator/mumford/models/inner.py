@@ -1,11 +1,11 @@
 """The isomorphic curve on which generated code computes, and the maps to and from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd
 from typing import Any
 
-from mumford.models.binary_models import cheapest_model
+from mumford.models.binary_models import cheapest_model, without_top_term
 from mumford_core.curve import Coefficients, Curve, Divisor, signed
 from mumford_core.fields.finite import coefficients, integer
 from mumford_core.fields.spec import FixedField
@@ -71,11 +71,8 @@ def run_time_model(curve: Curve) -> InnerModel:
 
 
 def _binary_model(curve: Curve) -> InnerModel:
-    # If f has a term x^(2g+2), then y + lift takes the place of y, and cancels it.
-    field, top = curve.base.arithmetic, curve.genus + 1
-    f, h = map(field.polynomial, (curve.f, curve.h))
-    lift = field.polynomial([integer(f[2 * top].sqrt())]).left_shift(top)
-    best = cheapest_model(replace(curve, f=coefficients(f + (h + lift) * lift)))
+    lift, lowered = without_top_term(curve)
+    best = cheapest_model(lowered)
     lifted = lift.compose(best.f.context()([best.shift, best.slope])) * best.scale
     alpha, beta, unscale = 1 / best.slope, best.shift / best.slope, 1 / best.scale
     back = best.offset.compose(best.f.context()([beta, alpha])) * unscale

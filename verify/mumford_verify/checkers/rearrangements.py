@@ -14,7 +14,7 @@ from mumford_core.language.builder import ProgramBuilder
 from mumford_verify.checkers.values import Algebra
 
 Equation = tuple[Sequence[int], Sequence[int]]  # the f and h of y^2 + h*y = f
-_SPLIT = 1  # the kind of a model with two rational points at infinity
+SPLIT = 1  # the kind of a model with two rational points at infinity
 
 
 class Change(NamedTuple):
@@ -111,28 +111,14 @@ def check_even_degree_maps(
     if not (is_given and is_invertible and (new_f, new_h) == (wanted if moved else (f, h))):
         raise fault("the move of an even-degree curve does not lead to its middle model")
     for on_f, on_h, y, kind in ((f, h, plus, user[3]), (new_f, new_h, new_plus, middle[3])):
-        if kind == _SPLIT and (on_f - (on_h + y) * y).degree() > genus:
+        if kind == SPLIT and (on_f - (on_h + y) * y).degree() > genus:
             raise fault("an even-degree model holds a wrong expansion at infinity")
     if len(inner) > 2:
-        odd = (
-            _cubic(new_f, new_h, new_plus, field.polynomial([0, 1]))
-            if middle[3] == _SPLIT
-            else (new_f, new_h)
-        )
         f, *own_h, inward, outward, _ = inner
-        source = coefficients(odd[0]), coefficients(odd[1])
+        source = coefficients(new_f), coefficients(new_h)
         check_model_change(base, source, (f, (*own_h, ())[0]), Change(*inward), Change(*outward))
     elif field.polynomial([*inner[0]]) != new_f.truncate(len(inner[0])):
         raise fault("the kernels of an even-degree curve compute on another model")
-
-
-def _cubic(f: Any, h: Any, plus: Any, t: Any) -> tuple[Any, Any]:
-    """Return the equation of s over t, where t = y + h + plus and s = lc(H)*t*x.
-
-    The quartic is t^2 + H*t = r with r linear, and that is multiplied by lc(H)*t.
-    """
-    big_h, r = -h - plus - plus, f - (h + plus) * plus
-    return (t * t + t * big_h[0] - r[0]) * t * -big_h[2], t * big_h[1] - r[1]
 
 
 def check_lift(lift: Program, system: Coordinates) -> None:

@@ -1,7 +1,7 @@
 """The Jacobian of an even-degree model. Its elements are triples (u, v, n) on the user's model.
 
-A library moves them to a middle model, as `moves.py` chooses it. Where that leads to an
-odd degree, a `Point` is a Mumford pair as on any other curve. Elsewhere it is a balanced divisor.
+A library moves them to the model that `moves.py` chooses, or `quartics.py` in genus 1. Where that
+has odd degree, a `Point` is a Mumford pair as on any other curve, and else a balanced divisor.
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mumford.models.even.moves import best_move, even_group
+from mumford.models.even.quartics import inner_map, plain_map
 from mumford.models.odd.groups import COMPOSITION, ELEMENT, SET_UP, OddDegreeJacobian
 from mumford_core.curve import Curve, GroupElement
 from mumford_core.fields.finite import coefficients, integer
@@ -71,19 +72,19 @@ class EvenDegreeJacobian(OddDegreeJacobian):
         return True
 
     def stored_curve(self, curve: Curve) -> Data:
-        pairs = _PAIRS.stored_curve(best_move(curve).odd or curve)
+        pairs = _PAIRS.stored_curve(best_move(curve).middle)
         assert isinstance(pairs, tuple)
         return (*pairs, *_stored_move(curve))
 
     def stored_element(self, curve: Curve, element: GroupElement) -> Data:
         move = best_move(curve)
-        return _PAIRS.stored_element(move.odd or curve, move(element))
+        return _PAIRS.stored_element(move.middle, move(element))
 
     def compression_parts(self, subject: Curve | Family) -> tuple[str, ...]:
         binary = isinstance(subject, Curve) and subject.base.binary
         files = ["residues_binary.proc" if binary else "residues.proc"]
-        files += ["quartic.proc"] * (subject.genus == 1)
-        files += ["even.proc", "factors.proc", "compress_signs.proc", "random.proc"]
+        files += ["even_parts.proc", "quartic.proc" if subject.genus == 1 else "even.proc"]
+        files += ["even_above.proc", "factors.proc", "compress_signs.proc", "random.proc"]
         return (*files, *["even_setup.proc"] * isinstance(subject, Family))
 
     def encoding(self, subject: Curve | Family) -> str:
@@ -99,6 +100,22 @@ class EvenDegreeJacobian(OddDegreeJacobian):
             return f"{text} The model is split, and inf+ is where y/x^{subject.genus + 1} = {root}."
         base = f", and the base divisor is {group.pair_text(group.base)}" if group.base else ""
         return f"{text} The model is inert{base}."
+
+
+class QuarticPoints(EvenDegreeJacobian):
+    """A quartic. Over a fixed field, one map leads all the way to the inner model."""
+
+    def is_mapped(self, curve: Curve) -> bool:
+        return False
+
+    def stored_curve(self, curve: Curve) -> Data:
+        to = inner_map(curve)
+        equation = (to.cubic.f, to.cubic.h)[: 1 + curve.base.binary]
+        return (*equation, (0,), (0,), 0, _stored_equation(curve), to.stored)
+
+    def stored_element(self, curve: Curve, element: GroupElement) -> Data:
+        u, v = inner_map(curve)(element)
+        return (u[:-1], v, len(u) - 1)
 
 
 class BalancedJacobian(EvenDegreeJacobian):
@@ -147,8 +164,13 @@ class BalancedJacobian(EvenDegreeJacobian):
         return (u[:-1], v, len(u) - 1 + 256 * (tilt % 256))
 
 
+def moved(curve: Curve) -> Curve:
+    """Return the model to which a library moves the curve's elements first."""
+    return plain_map(curve).cubic if curve.genus == 1 else best_move(curve).middle
+
+
 def _odd(subject: Curve | Family) -> Curve | Family:
-    return subject if isinstance(subject, Family) else best_move(subject).odd or subject
+    return subject if isinstance(subject, Family) else moved(subject)
 
 
 def _stored_move(curve: Curve) -> tuple[Data, ...]:

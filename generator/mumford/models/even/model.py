@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from mumford.models.base import Model
-from mumford.models.even.groups import BalancedJacobian, EvenDegreeJacobian
+from mumford.models.even.groups import BalancedJacobian, EvenDegreeJacobian, QuarticPoints, moved
 from mumford.models.even.moves import best_move, even_group
 from mumford.models.even.reference import AnyModel, EvenDegreeGroup, PaddedGroup
 from mumford.models.groups import GroupModel
@@ -39,7 +39,9 @@ class EvenDegree(Model):
         return subject.is_even or isinstance(subject, AnyModel)
 
     def group_model(self, subject: Curve | Family) -> GroupModel:
-        to_odd = subject.genus == 1 if isinstance(subject, Family) else best_move(subject).odd
+        if subject.genus == 1:
+            return QuarticPoints()
+        to_odd = isinstance(subject, Curve) and best_move(subject).odd
         return EvenDegreeJacobian() if to_odd else BalancedJacobian()
 
     def law(self, curve: Curve, size: int) -> ReferenceGroup:
@@ -109,6 +111,9 @@ class EvenDegree(Model):
 
     def at_run_time(self, curve: Curve) -> Curve:
         return AnyModel(curve.name, curve.p, curve.f, curve.h)
+
+    def simplest(self, curve: Curve) -> Curve:
+        return moved(curve) if curve.is_even else curve
 
     def sample(self, p: int, genus: int, random: Random) -> Curve:
         return random_model(p, genus, random, random.randrange(1, p))

@@ -1,4 +1,4 @@
-"""The model to which an even-degree curve is moved, so that its arithmetic is fastest.
+"""The model to which an even-degree curve of genus 2 or more is moved, for the fastest arithmetic.
 
 A rational Weierstrass point is moved to infinity, which gives an odd degree. Any other point gives
 a split model. docs/even-degree.md has the whole rule.
@@ -50,44 +50,25 @@ class Move:
         f, h = f + (h - offset) * offset, h - offset - offset
         return curve_over(user.base, user.name, coefficients(f), coefficients(h))
 
-    @cached_property
+    @property
     def odd(self) -> Curve | None:
-        """The odd-degree curve behind the middle one, if any. quartic.proc explains genus 1."""
-        if not self.middle.is_even:
-            return self.middle
-        if self.middle.genus > 1:
-            return None
-        group, polynomial = even_group(self.middle), self.user.base.arithmetic.polynomial
-        slope, rest = -2 * group.plus - group.h, group.norm(group.minus)
-        f = polynomial([0, *map(integer, (-rest[0], slope[0])), 1]) * -slope[2]
-        h = polynomial(map(integer, (-rest[1], slope[1])))
-        return curve_over(self.user.base, self.user.name, coefficients(f), coefficients(h))
+        """The middle model, if it has odd degree."""
+        return None if self.middle.is_even else self.middle
 
     def __call__(self, a: Triple) -> tuple[Any, ...]:
-        """Return the image of an element: a pair on `odd`, or else a triple on `middle`."""
-        if self.is_identity and not self.odd:
+        """Return the image of an element: a pair if `middle` is odd, and else a triple."""
+        if self.is_identity:
             return a
         source, field, genus = even_group(self.user), self.user.base.arithmetic, self.user.genus
         u, w, degree = source.forms(a)
         u = self.substituted(u, degree)
         w = self.substituted(w, genus + 1) * field.element(self.scale)
         w += field.polynomial(self.offset)
-        if not self.middle.is_even:
+        if self.odd:
             return cantor.add(self.middle, (coefficients(u), coefficients(w % u)), cantor.ZERO)
         target = even_group(self.middle)
         lost = degree - u.degree() if w[genus + 1] == target.plus[genus + 1] else 0
-        image = target.reduced(u, w % u, (genus + 1) // 2 - degree // 2 + lost)
-        return self._on_cubic(image) if self.odd else image
-
-    def _on_cubic(self, a: Triple) -> tuple[Coefficients, Coefficients]:
-        group, element = even_group(self.middle), self.user.base.arithmetic.element
-        if a == group.zero:
-            return cantor.ZERO
-        if len(a[0]) == 1:
-            return cantor.point(self.middle, 0, integer(group.norm(group.minus)[1]))
-        x, y = map(element, group.xy(a))
-        t = y - group.minus(x)
-        return cantor.point(self.middle, integer(t), integer((group.minus - group.plus)[2] * t * x))
+        return target.reduced(u, w % u, (genus + 1) // 2 - degree // 2 + lost)
 
 
 @lru_cache(maxsize=256)
@@ -99,7 +80,7 @@ def even_group(curve: Curve) -> EvenDegreeGroup:
 def best_move(curve: Curve) -> Move:
     group, field, top = even_group(curve), curve.base.arithmetic, curve.genus + 1
     roots = sorted(integer(x) for x, _ in (4 * group.f + group.h * group.h).roots())
-    if not roots and curve.base.binary and (group.plus is not None or curve.genus > 1):
+    if not roots and curve.base.binary:
         return Move(curve)
     move = Move(curve)
     if roots or group.plus is None:
