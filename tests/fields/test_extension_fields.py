@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
 import pytest
 
+from mumford.algorithms.planning import selector_for
 from mumford.curves import load_curve, parse_field
 from mumford.driver.library import generate
 from mumford.harness.cases import verify
@@ -20,9 +22,11 @@ from mumford_core.errors import BadInput, CheckFailed, MumfordWarning
 from mumford_core.fields.finite import integer
 from mumford_core.ir.program import FieldOp, coefficient_name, evaluate
 from mumford_core.ir.specialisation import Specialisation
+from mumford_core.language.__init__ import shipped_formulas
 from mumford_core.language.builder import ProgramBuilder
 from mumford_core.options import Options
 from mumford_verify.checkers.descent import check_descent
+from mumford_verify.checkers.expansion import check_assumptions
 from support.tiers import thorough
 
 LARGE = "(2^255 - 19)"
@@ -187,10 +191,27 @@ def test_a_field_passes_every_case(built, generated, field, modulus):
     passes_every_case(built, generated, parse_field(field, modulus))
 
 
+@pytest.mark.parametrize(
+    ("a", "suitable"), [("0", "a0"), ("-3", "a3"), ("t", None), ("t - 3", None), ("5*t", None)]
+)
+def test_a_formula_serves_only_the_coefficient_that_it_assumes(a, suitable):
+    base = parse_field("GF(1019^2)")
+    value = load_curve(f"y^2 = x^3 + ({a})*x + 1", "GF(1019^2)").f[1]
+    selector = selector_for(load_curve("y^2 = x^3 + 1", "GF(1019^2)"), Options(), ())
+    selector.known = Specialisation(base, {**selector.known.coefficients, "f1": value})
+    for name in ("a0", "a3"):
+        (formula,) = shipped_formulas(f"g1/jacobian/dbl-half-{name}")
+        assert selector.suits(formula) == (name == suitable)
+        with nullcontext() if name == suitable else pytest.raises(CheckFailed, match="assumes f1"):
+            check_assumptions(formula, selector.known)
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize(
     ("equation", "field"),
     [
+        ("y^2 = x^3 + t*x + 1", "GF(1019^2)"),
+        ("y^2 = x^4 + 3*x + t", "GF(1019^2)"),
         ("y^2 + t*x*y = t*x^3 + t*x + 1", "GF(3^2)"),
         ("y^2 = x^5 + t*x^2 + 3*x + t^5", "GF(13^6)"),
         ("y^2 = x^3 + t*x^2 + x", "GF(19^2)"),

@@ -34,7 +34,7 @@ from mumford_verify.checkers.calls import check_calls
 from mumford_verify.checkers.chain import Link, Status
 from mumford_verify.checkers.compact import check_compact
 from mumford_verify.checkers.descent import check_descent
-from mumford_verify.checkers.expansion import check_expansion
+from mumford_verify.checkers.expansion import check_assumptions, check_expansion
 from mumford_verify.checkers.halves import check_halves
 from mumford_verify.checkers.lanes import check_kernel
 from mumford_verify.checkers.loops import check_loops
@@ -70,6 +70,9 @@ def proofs_and_expansions(build: Build) -> Iterator[Link]:
     choices = dict.fromkeys(build.module.choices)
     for choice in choices:
         check_expansion(choice.formula, choice.proof, choice.program)
+    for kernel in build.module.kernels:
+        if kernel.choice:
+            check_assumptions(kernel.choice.formula, kernel.known)
     if choices:
         count = len({choice.proof.claim for choice in choices})
         yield _proved("formulas", f"{count} formulas have a proof in Sage, bound to their program.")

@@ -23,8 +23,9 @@ from mumford.passes.plans import Planner
 from mumford.passes.specialise import specialise
 from mumford.passes.sums import Trade
 from mumford.passes.variants import Variant, choices, expand
-from mumford_core.curve import signed
+from mumford_core.curve import polynomial_text
 from mumford_core.errors import BadInput, Place
+from mumford_core.fields.spec import FieldSpec, FixedField
 from mumford_core.ir.program import Program
 from mumford_core.ir.specialisation import Specialisation
 from mumford_core.language import Coordinates, Formula, shipped_formulas
@@ -162,8 +163,7 @@ class Selector:
             if name not in known or not _equal(known[name], value, p):
                 has = f"any {name}"
                 if p and name in known:
-                    actual = int(known[name])
-                    has = f"{name} = {hex(actual) if p == 2 else signed(actual, p)}"
+                    has = f"{name} = {_text(int(known[name]), self.known.field)}"
                 model = self.model.name if self.model else "inner"
                 return f"assumes {name} = {value}, but the curve's {model} model has {has}"
         return self._excluded(
@@ -373,11 +373,16 @@ def _refuse_namesakes(formulas: Sequence[Formula]) -> None:
             raise BadInput(f"{cause}; rename one of the two", Place(str(system.path)))
 
 
+def _text(coefficient: int, field: FieldSpec) -> str:
+    assert isinstance(field, FixedField)
+    return hex(coefficient) if field.binary else polynomial_text([coefficient], field)
+
+
 def _equal(coefficient: int | Fraction, number: Fraction, p: int | None) -> bool:
-    if p == 2:  # the coefficient is the integer of its bits
-        return number.denominator % 2 == 1 and coefficient == number.numerator % 2
-    difference = (coefficient - number).numerator
-    return (difference % p if p else difference) == 0
+    if not p:
+        return coefficient == number
+    is_number = coefficient < p  # a greater integer stands for an element outside GF(p)
+    return is_number and (coefficient - number).numerator % p == 0
 
 
 def _shortlist(items: Sequence[T], rough: Callable[[T], int]) -> list[T]:

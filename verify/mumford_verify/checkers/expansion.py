@@ -10,8 +10,9 @@ from dataclasses import replace
 from flint import fmpz
 
 from mumford_core.errors import fault
-from mumford_core.fields.spec import AnyPrime
+from mumford_core.fields.spec import AnyPrime, FixedField
 from mumford_core.ir.program import FieldOp, Program
+from mumford_core.ir.specialisation import Specialisation
 from mumford_core.language import Formula
 from mumford_core.language.claims import Proof, claim_hash
 from mumford_core.language.expansion import classical_program
@@ -36,6 +37,19 @@ def check_expansion(formula: Formula, proof: Proof, program: Program) -> None:
         algebra = Algebra(AnyPrime())
         if _meaning(algebra, proved) != _meaning(algebra, program):
             raise fault(f"the expansion of {formula.id} differs from the program that was proved")
+
+
+def check_assumptions(formula: Formula, known: Specialisation) -> None:
+    """Raise unless each constant that the formula assumes has that value in the field."""
+    for name, value in formula.assumptions.items():
+        held = known.coefficients.get(name)
+        if held is not None and isinstance(known.field, FixedField):
+            element, p = known.field.arithmetic.element, known.field.prime
+            holds = element(int(held)) * element(value.denominator % p) == value.numerator % p
+        else:
+            holds = held == value
+        if not holds:
+            raise fault(f"{formula.id} assumes {name} = {value}, which is false on this curve")
 
 
 def _meaning(algebra: Algebra, program: Program) -> tuple[list[Form], list[tuple[FieldOp, Form]]]:
