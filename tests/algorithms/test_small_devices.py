@@ -31,6 +31,7 @@ SUBJECTS = {
     "points of order 2": load_curve("y^2 = x^3 + 2*x^2 + x*y + 5*x", "101"),
     "two words": SHORT,
     "genus 2": load_curve("y^2 = x^5 + 3*x^3 + 7*x + 1", "1031"),
+    "genus 2, moved": load_curve("y^2 = 2*x^5 + 3*x^4 + 1", "1031"),
     "binary": load_curve("y^2 + x*y = x^3 + x^2 + 1", "GF(2^7)"),
     "two binary words": load_curve("y^2 + x*y = x^3 + t", "GF(2^64)"),
     "cubic extension": parse_field("GF((2^61 - 1)^3)"),

@@ -54,6 +54,7 @@ class _MapRun(SymbolicRun):
         self.unknowns = [Ratio(x, self.one.top) for x in ring.gens()]
         self.is_zero: Callable[[Ratio], bool] = lambda x: not x
         self._element = self.procedures["field_add"].signature.results[0]
+        self.tables["the_field_one"] = self.held(self.one)  # small code has it outside the context
         operations: dict[str, Callable[..., Ratio]] = {
             "add": Ratio.__add__,
             "sub": Ratio.__sub__,
