@@ -218,6 +218,8 @@ def test_a_formula_serves_only_the_coefficient_that_it_assumes(a, suitable):
         ("y^2 = x^6 + t*x + 3", "GF(11^2)"),
         ("y^2 = x^7 + t*x + 1", "GF(5^3)"),
         ("x^2 + y^2 = 1 + t*x^2*y^2", "GF(257^2)"),
+        ("2*x^2 + y^2 = 1 + (t + 1)*x^2*y^2", "GF(5^3)"),
+        ("x^2 + y^2 = 1 + t*x^2*y^2", "GF(7^2)"),
     ],
 )
 def test_a_curve_passes_every_case(built, generated, equation, field):

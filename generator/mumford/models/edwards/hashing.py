@@ -25,7 +25,7 @@ def onto_edwards(curve: Curve) -> tuple[Any, RationalMap]:
         y, below_y = u * (4 * g - (u * u - 1) ** 2), u * (u * u - 1) ** 2 - 2 * g * (u * u + 1)
         top, ratio = (below_y + y) * e, 2 * g * (u * u - 1)
         return g, checked(curve, g, RationalMap(top * ratio, top * below_x, (below_y - y) * ratio))
-    slope, scale = field.element(4), field.element(8)
+    slope, scale = 4 * field.element(1), 8 * field.element(1)  # in GF(5^k), element(8) is t + 3
     if curve.size == _P25519 and (a, c, d * 121666) == (-1, 1, -121665):
         root = min(field.polynomial([486664, 0, 1]).roots(), key=lambda x: integer(x[0]) % 2)[0]
         slope, scale = e, 2 * e / root
