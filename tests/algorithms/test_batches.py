@@ -221,9 +221,10 @@ def shortest_batches(name, unit):
         ("P-256", "avx2", ["zen_3"], ["zen_1"]),
         *thorough(
             ("P-256", "avx512f", ["zen_3", "skylake"], []),
-            ("P-384", "avx2", [], ["zen_3", "skylake"]),
-            ("P-521", "avx2", [], ["zen_3", "skylake"]),
-            ("BLS12-381", "avx2", [], ["zen_3"]),
+            ("P-384", "avx2", ["zen_3"], ["skylake"]),
+            ("P-521", "avx2", ["zen_3"], ["skylake"]),
+            ("BLS12-381", "avx2", ["zen_3"], ["skylake"]),
+            ("brainpoolP512r1", "avx2", [], ["zen_3"]),
             ("BN254-G2", "avx2", [], ["zen_3"]),
             ("secp256k1", "avx2", ["zen_3"], []),
             ("BLS12-381", "avx512f", [], ["skylake"]),

@@ -95,6 +95,14 @@ def test_the_harness_takes_a_static_output_and_a_trimmed_one(built):
     assert set(built(101, only=("fe_mul",)).exports) == {"fe_mul"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("only", "lines"), [("mul", set()), ("mul,mul_generator", {"comb"})])
+def test_the_summary_has_no_line_for_what_only_drops(cli, tmp_path, only, lines):
+    flags = ("--features", "portable", "--only", only, "--json")
+    report = json.loads(cli("generate", "secp112r1", *flags, "-o", tmp_path).stdout)
+    assert {*report["extensions"]} == lines
+
+
 def test_only_drops_the_kernels_that_nothing_calls(generated):
     whole, part = generated(E, prefix="e"), generated(E, prefix="e", only=("e_add",))
     for name in ("e_kernel_jacobian_dbl_portable", "e_ladder_mul", "e_field_sqrt_vartime"):

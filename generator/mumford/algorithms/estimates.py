@@ -94,9 +94,11 @@ def _lane_cycles(
 ) -> float:
     """Return the cycles of a batch's instructions, where elements of many limbs spill registers.
 
-    `limbs` counts one coefficient of GF(p^degree), and a product works on two at a time.
+    `limbs` counts one coefficient of GF(p^degree), and a product works on two at a time. In GF(p),
+    only the columns need registers, since a product reads its factors from memory.
     """
-    spills = max(0, family.spills * (limbs - 9), target.spills * (limbs * min(degree, 2) - 9))
+    excess = limbs - 15 if degree == 1 else 2 * limbs - 9
+    spills = max(0, family.spills * (limbs - 9), target.spills * excess)
     return (1 + spills) * instructions / family.vectors[target.name]
 
 

@@ -76,7 +76,9 @@ def output_report(output: "Output", folder: Path) -> OutputReport:
     if group:
         report["coordinates"] = group.system.name if group.system else None
         report["window"] = output.window
-        report["extensions"] = {x.name: x.summary for x in output.module.algorithms if x.summary}
+        printed, is_whole = output.build.printed, not output.module.options.only
+        used = (x for x in output.module.algorithms if is_whole or printed.parts & {*x.parts})
+        report["extensions"] = {x.name: x.summary for x in used if x.summary}
         report["ladder"] = [
             {
                 "formula": x.choice.formula.id,

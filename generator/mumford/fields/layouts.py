@@ -16,6 +16,11 @@ Pair = tuple[Limbs, Limbs]  # the same object twice for a square
 Constants = Callable[[Residue], Limbs]  # gives a routine the limbs of a constant
 
 
+def is_long(multiplier: int, limbs: int) -> bool:
+    """Whether a product overfills sixteen registers, and a CPU cannot overlap it with the next."""
+    return multiplier == 32 and limbs > SHORT
+
+
 @dataclass(frozen=True)
 class Layout(ABC):
     p: int

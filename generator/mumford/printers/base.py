@@ -42,6 +42,7 @@ class Printed:
     notes: tuple[str, ...] = ()  # for the user
     routines: tuple[PrintedProgram, ...] = ()  # other languages give these in place of `paths`
     exports: tuple[Export, ...] = ()  # those that the output holds
+    parts: frozenset[str] = frozenset()  # the files of procedures of which it holds some
     lanes: Mapping[VectorPath, str] = field(default_factory=dict)  # each path's kernels on limbs
     vectors: Mapping[str, list[str]] = field(default_factory=dict)  # the exports on each unit
     procedures: Mapping[str, Procedure] = field(default_factory=dict)  # as they were printed

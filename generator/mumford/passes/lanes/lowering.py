@@ -7,13 +7,14 @@ costs less than storing its columns or repeating it.
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import gcd
 
 from mumford.fields import PrimeField
 from mumford.fields import lane_routines as routines
 from mumford.fields.lane_routines import Highs
-from mumford.fields.layouts import Layout
+from mumford.fields.layouts import Layout, is_long
 from mumford.limbs.lanes import Overflow
 from mumford.passes.lanes.programs import IDENTITY
 from mumford.passes.lanes.steps import Steps
@@ -43,6 +44,7 @@ def lower(
     Inputs are tight unless `highs` gives their bounds, and results are tight unless `loose` lists
     them. With `uncarried`, products skip their carries, which pays for squares and short factors.
     """
+    layout = replace(layout, hurried=is_long(layout.multiplier, layout.limbs))
     out, nodes, uses = Steps(layout), network.nodes, network.uses()
     places = {x: (i, j) for i, names in enumerate(network.inputs) for j, x in enumerate(names)}
     results = {int(x.symbol): x.operands[0] for x in nodes if x.kind is Kind.OUTPUT}

@@ -26,6 +26,7 @@ def print_c(compiled: Compiled) -> Printed:
         files,
         paths,
         exports=exports,
+        parts=found.parts,
         lanes=scope.vectors.printed,
         vectors=users,
         procedures=found.procedures,

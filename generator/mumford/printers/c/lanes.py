@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mumford.fields.layouts import is_long
 from mumford.machine.vectors import Vectors
 from mumford.passes.lanes.timing import in_starting_order
 from mumford.printers.c.stack import Stack
@@ -105,6 +106,7 @@ class _Printer:
         self._titles = Counter[str]()
         self._sizes: dict[LaneRoutine, tuple[int, int]] = {}  # its variables and its temporaries
         self._current = _Needs()  # of the kernel that is being printed
+        self._is_long = False  # whether that kernel's elements are long
         self.needs: dict[str, _Needs] = {}
 
     def _literal(self, *limbs: Lanes) -> int:
@@ -119,7 +121,7 @@ class _Printer:
             self._titles[routine.name] += 1
             number = self._titles[routine.name]
             self._names[routine] = name = f"{self.prefix}_{routine.name}_{number}_@path"
-            statements, variables, literals = _statements(routine)
+            statements, variables, literals = _statements(routine, self._is_long)
             temporaries = sum(
                 op.do in (LaneDo.MAC, LaneDo.SHUFFLE, LaneDo.MINUS) for op in routine.ops
             )
@@ -174,6 +176,8 @@ class _Printer:
 
     def kernel(self, kernel: LaneKernel, inline: bool) -> str:
         self.needs[kernel.name] = self._current = _Needs()
+        limbs = len(kernel.steps[kernel.outputs[0]].positions)
+        self._is_long = kernel.width == 1 and is_long(kernel.multiplier, limbs)
         arrays, lines = self._fused(kernel) if kernel.width > 1 else self._calls(kernel)
         declarations = [
             "const mf_@path *M = (const mf_@path *)known, *a = (const mf_@path *)in_a;",
@@ -207,11 +211,12 @@ def _copies(pointers: Mapping[int, str], size: int) -> list[str]:
 
 
 @lru_cache(1024)
-def _statements(routine: LaneRoutine) -> tuple[list[str], int, list[Lanes]]:
+def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, list[Lanes]]:
     """Return the statements ({n} stands for literal n), the count of variables, and the literals.
 
     A value that one expression uses is written inside it. Variables are reused, so that an
-    unoptimised build takes little stack.
+    unoptimised build takes little stack. With `stored`, a product reads its second factor from
+    memory if it is there already.
     """
     ops = routine.ops
     uses = Counter([*(x for op in ops for x in op.operands), *routine.outputs, *routine.outputs])
@@ -260,7 +265,10 @@ def _statements(routine: LaneRoutine) -> tuple[list[str], int, list[Lanes]]:
             name, count = f"t{count}", count + 1
         free += dying
         texts.append(name)
-        statements += _product(op, name, x) if op.do in _PRODUCTS else [f"{name} = {text};"]
+        if op.do in _PRODUCTS:
+            statements += _product(op, name, x, stored and not ops[op.operands[1]].operands)
+        else:
+            statements.append(f"{name} = {text};")
     if any(op.do in _PRODUCTS for op in ops):
         statements += [f"MF_@PATH_PIN({texts[x]});" for x in routine.outputs]
     statements += [f"r[{i}] = {texts[x]};" for i, x in enumerate(routine.outputs)]
@@ -292,8 +300,8 @@ def _expression(op: LaneOp, x: list[str]) -> str:
     return f"{x[0]} {_SIGNS[op.do]} {x[1] if x[1:] else op.number}" if op.do in _SIGNS else ""
 
 
-def _product(op: LaneOp, name: str, x: list[str]) -> list[str]:
-    factors = f"({name}, {x[0]}, {x[1]});"
+def _product(op: LaneOp, name: str, x: list[str], stored: bool) -> list[str]:
+    factors = f"{'_STORED' * stored}({name}, {x[0]}, {x[1]});"
     if op.do is LaneDo.QUOTIENT:
         return [f"MF_@PATH_MUL{factors}", f"{name} &= {x[2]};"]
     if not x[2:] and op.do is not LaneDo.MAC_HIGH:

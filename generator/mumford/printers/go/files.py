@@ -69,6 +69,7 @@ def print_go(compiled: Compiled) -> Printed:
     return Printed(
         files,
         notes=tuple(found.notes),
+        parts=found.parts,
         routines=tuple(arithmetic.printed),
         exports=found.exports,
         procedures=found.procedures,

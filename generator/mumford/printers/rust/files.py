@@ -104,6 +104,7 @@ def print_rust(compiled: Compiled) -> Printed:
     return Printed(
         files,
         notes=tuple(notes),
+        parts=found.parts,
         routines=routines,
         exports=found.exports,
         procedures=found.procedures,

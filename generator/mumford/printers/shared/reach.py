@@ -46,6 +46,10 @@ class Reach:
         return {x.name: x for x in found if x.name in names}
 
     @property
+    def parts(self) -> frozenset[str]:
+        return frozenset(x.name for x in self.units)
+
+    @property
     def notes(self) -> list[str]:
         return [f"these functions exist in C alone: {', '.join(self.missing)}"] * bool(self.missing)
 

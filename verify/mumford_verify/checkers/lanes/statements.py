@@ -104,6 +104,7 @@ class Statements:
 
     def _run(self) -> None:
         first, variables = self._tokens.pop(), self._variables
+        first = first.removesuffix("_STORED")  # it only says where a factor is read from
         if first in ("mf_@", "(", "MF_@_PIN"):  # a declaration, a cast to void, or a barrier
             if not re.fullmatch(r"[\w,]+|void\)\w+|\(t\d+\)", "".join(reversed(self._tokens))):
                 raise ValueError
