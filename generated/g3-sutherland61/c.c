@@ -7110,6 +7110,13 @@ C_INLINE size_t c_cpu_family(void)
 #define C_LANES_OR_MEMORY "m"
 #endif
 
+/* clang may leave a frame unaligned if it only spills vectors, which then straddle cache lines. */
+#if defined(__clang__) && defined(__x86_64__)
+#define C_LANES_FRAME __attribute__((force_align_arg_pointer))
+#else
+#define C_LANES_FRAME
+#endif
+
 #if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
 #define C_LANES_UNROLL _Pragma("GCC unroll 20")
 #else
@@ -7173,7 +7180,7 @@ C_NOINLINE C_UNUSED static void c_model_ifma(c_ifma *r, const c_ifma *x, const c
     }
 }
 #else
-#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define C_ON_IFMA __attribute__((target("avx512f,avx512ifma"))) C_LANES_FRAME
 #define C_IFMA_HIDE(x) __asm__("" : "+v"(x))
 #define C_IFMA_SELECT(r, x, y, mask) \
     __asm__("vpternlogq {$0xd8, %3, %2, %0|%0, %2, %3, 0xd8}" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
@@ -7273,7 +7280,7 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
         (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
 }
 #else
-#define C_ON_AVX512F __attribute__((target("avx512f")))
+#define C_ON_AVX512F __attribute__((target("avx512f"))) C_LANES_FRAME
 #define C_AVX512F_HIDE(x) __asm__("" : "+v"(x))
 #define C_AVX512F_SELECT(r, x, y, mask) \
     __asm__("vpternlogq {$0xd8, %3, %2, %0|%0, %2, %3, 0xd8}" : "=v"(r) : "0"(x), "v"(y), "v"(mask))
@@ -7282,6 +7289,10 @@ C_NOINLINE C_UNUSED static void c_model_avx512f(c_avx512f *r, const c_avx512f *x
 #define C_AVX512F_MAC(r, x, y) do { c_avx512f spare; /* the barrier keeps sums in their order */ \
     C_AVX512F_MUL(spare, x, y); r += spare; __asm__("" : "+v"(r)); } while (0)
 #endif
+
+/* The same products, for a y that is to stay in memory. clang would copy it to the stack first. */
+#define C_AVX512F_MUL_STORED C_AVX512F_MUL
+#define C_AVX512F_MAC_STORED C_AVX512F_MAC
 
 C_ON_AVX512F C_INLINE void c_avx512f_of(c_avx512f *r, const c_word *words)
 {
@@ -7373,7 +7384,7 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
         (*r)[i] += (uint64_t)(uint32_t)(*x)[i] * (uint32_t)(*y)[i];
 }
 #else
-#define C_ON_AVX2 __attribute__((target("avx2")))
+#define C_ON_AVX2 __attribute__((target("avx2"))) C_LANES_FRAME
 #define C_AVX2_HIDE(x) __asm__("" : "+x"(x))
 #define C_AVX2_SELECT(r, x, y, mask) \
     __asm__("vblendvpd {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(r) : "x"(x), "x"(y), "x"(mask))
@@ -7381,6 +7392,16 @@ C_NOINLINE C_UNUSED static void c_model_avx2(c_avx2 *r, const c_avx2 *x, const c
 #define C_AVX2_MUL(r, x, y) __asm__("vpmuludq {%2, %1, %0|%0, %1, %2}" : "=x"(r) : C_AVX2_FACTORS(x, y))
 #define C_AVX2_MAC(r, x, y) do { c_avx2 spare; /* the barrier keeps sums in their order */ \
     C_AVX2_MUL(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
+#endif
+
+/* The same products, for a y that is to stay in memory. clang would copy it to the stack first. */
+#if defined(__clang__) && !defined(C_LANES_MODEL)
+#define C_AVX2_MUL_STORED(r, x, y) __asm__("vpmuludq {%2, %1, %0|%0, %1, %2}" : "=x"(r) : "x"(x), "m"(y))
+#define C_AVX2_MAC_STORED(r, x, y) do { c_avx2 spare; \
+    C_AVX2_MUL_STORED(spare, x, y); r += spare; __asm__("" : "+x"(r)); } while (0)
+#else
+#define C_AVX2_MUL_STORED C_AVX2_MUL
+#define C_AVX2_MAC_STORED C_AVX2_MAC
 #endif
 
 C_ON_AVX2 C_INLINE void c_avx2_of(c_avx2 *r, const c_word *words)

@@ -113,8 +113,9 @@ typedef struct
 /* The constants of a curve. The members are private.
  *
  * The inner model is y^2 = f, with f monic and without an x^2g term unless p divides 2g + 1.
- * Over a binary field it is y^2 + h*y = f. An even-degree curve is first moved to a middle
- * model, which is the inner one unless it leads to an odd degree.
+ * Over a binary field it is y^2 + h*y = f. A quartic is first mapped to a cubic. Any other
+ * even-degree curve is first moved to a middle model, which is the inner one unless it has odd
+ * degree.
  */
 typedef struct
 {

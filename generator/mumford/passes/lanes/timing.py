@@ -83,10 +83,12 @@ def order_calls(kernel: LaneKernel) -> LaneKernel:
 def in_starting_order(kernel: LaneKernel) -> LaneRoutine:
     """A packed kernel as one routine, with urgent instructions first: a CPU runs the oldest ready.
 
-    Long elements keep their order, which is chosen to spare registers.
+    Long elements keep their order, which is chosen to spare registers. So do products of 32 bits,
+    since AVX2 has only sixteen.
     """
     routine = fused(kernel)
-    return _ordered(routine) if len(kernel.steps[0].positions) <= SHORT else routine
+    has_room = kernel.multiplier > 32 and len(kernel.steps[0].positions) <= SHORT
+    return _ordered(routine) if has_room else routine
 
 
 @lru_cache(64)
