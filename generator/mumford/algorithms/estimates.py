@@ -123,7 +123,8 @@ def packed_cycles(target: Vectors, kernel: LaneKernel, family: Speeds, gain: flo
     The unit sustains `gain` times the rate of a batch.
     """
     rate = family.vectors[target.name if kernel.width == 8 else "avx2"]
-    return max(cycles(kernel, family), kernel.size / rate / gain)
+    spills = target.spills * max(0, len(kernel.steps[0].positions) - 9)
+    return (1 + spills) * max(cycles(kernel, family), kernel.size / rate / gain)
 
 
 def chained_cycles(scalar: float, family: Speeds) -> float:

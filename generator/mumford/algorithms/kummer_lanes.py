@@ -73,11 +73,9 @@ def vector_ladders(
     steps = [_conjugate(x, negated, negates) for x in steps]
     padded = [with_unit(step, size) for step in steps]
 
-    def quickest(target: Vectors, layout: Layout) -> VectorPath | None:
-        """Pack the quickest step. If one vector holds both points, their swap needs masks."""
+    def quickest(target: Vectors, layout: Layout) -> VectorPath:
+        """Pack the quickest step. If one vector holds both points, the step also swaps them."""
         manner = PackingManner(target.masks, swaps=target.lanes == 2 * size)
-        if manner.swaps and not manner.masks:
-            return None
         full = full_layout(layout) if manner.swaps else None
         layout, packings = full or layout, ((x, packing(x, target.lanes, not full)) for x in padded)
         lowered = (lower_packed("step", x, known, y, layout, manner) for x, y in packings)
@@ -94,7 +92,7 @@ def vector_ladders(
             whole = min(wholes, key=_weight)
             for target in own:
                 units = dict.fromkeys(filter(None, map(target.packed, (size, 2 * size))))
-                spread = [x for unit in units if (x := quickest(unit, layout))]
+                spread = [quickest(unit, layout) for unit in units]
                 single = _SingleLadders(alone, target, [x.kernels[-1] for x in spread])
                 packed += [_fitted(spread[i], negated, where) for i, where in single.winners()]
                 path = VectorPath.of("surface", target, layout, *edges, whole)
