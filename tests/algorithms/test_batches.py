@@ -239,6 +239,14 @@ def test_a_batch_takes_a_path_only_on_cpus_where_that_was_timed_to_win(name, uni
     assert all(fewest[x] <= 64 for x in winners) and all(fewest[x] == NEVER for x in losers)
 
 
+@pytest.mark.parametrize(("name", "wins"), [("curve25519", True), *thorough(("curve448", False))])
+def test_one_ladder_takes_avx2_only_where_that_was_timed_to_win(name, wins):
+    module = plan_module(load_curve(name), Options(features=("avx2",)), ())
+    tables = [x.fewest["LADDERS"] for x in module.vector_paths if x.prefix == "spread"]
+    zen_3 = 1 + [x.name for x in FAMILIES].index("zen_3")
+    assert any(x[zen_3] == 1 for x in tables) == wins
+
+
 _CPUID = """
 #include <stddef.h>
 #include <stdint.h>
