@@ -44,6 +44,7 @@ def _conditions(base: FixedField, outer: Equation, stored: Sequence[Any]) -> Ite
     f, h = f * scale**2 + (h * scale - offset) * offset, h * scale - offset - offset
     z = w * slope + start
     if not projects:
+        yield not (tangent or has_tangent) and centre_u == centre_v == 0
         yield (f, h) == (cubic_f.compose(-z), cubic_h.compose(-z))
         return
     on_f, on_h = cubic_f.compose(-w - centre_u), cubic_h.compose(-w - centre_u)
@@ -52,5 +53,5 @@ def _conditions(base: FixedField, outer: Equation, stored: Sequence[Any]) -> Ite
     yield h * -on_f[3] == z * z + z * on_h[1] - on_f[2]
     yield f * on_f[3] == z * rise + centre_v * on_h[1] - on_f[1]
     yield scale * top + offset[2] != 0  # so t has its pole at the neutral point
-    yield bool(has_tangent) == (rise != 0)
+    yield has_tangent == (rise != 0)
     yield f((field.element(tangent) - start) * unslope) == 0 if has_tangent else tangent == 0

@@ -106,7 +106,7 @@ class _Printer:
         self._titles = Counter[str]()
         self._sizes: dict[LaneRoutine, tuple[int, int]] = {}  # its variables and its temporaries
         self._current = _Needs()  # of the kernel that is being printed
-        self._is_long = False  # whether that kernel's elements are long
+        self._is_long = False  # whether the elements of that kernel are long
         self.needs: dict[str, _Needs] = {}
 
     def _literal(self, *limbs: Lanes) -> int:
