@@ -36,7 +36,7 @@
  *   Squares and their roots, in variable time
  *   Many inverses at once
  *   What the elements of every model share
- *   Chords and tangents: the group law of genus 1 for every input, in variable time
+ *   Chords and tangents: the group law of genus 1 for every input
  *   Cantor's algorithm: the group law for every input on an odd-degree model, in variable time
  *   Moving between the user's model of the curve and the inner one, in constant time
  *   Elements of the group as bytes, and the points above an x
@@ -4731,7 +4731,7 @@ C_UNUSED static void c_point_evaluate(const c_curve *C, c_fe *r, const c_fe *coe
     *r = value;
 }
 
-/* ---- Chords and tangents: the group law of genus 1 for every input, in variable time ---- */
+/* ---- Chords and tangents: the group law of genus 1 for every input ---- */
 
 C_INLINE void c_chord_tangent_rise(const c_curve *C, c_fe *r, const c_fe *x)
 {
@@ -4762,7 +4762,9 @@ C_UNUSED static void c_chord_third(const c_curve *C, c_point *r, const c_point *
     *r = total;
 }
 
-/* Return a + b, where neither is neutral. The u of the point (x, y) has the root x. */
+/* Return a + b, where neither is neutral, in variable time. The u of the point (x, y) has the
+ * root x.
+ */
 C_UNUSED static void c_chord_add(const c_curve *C, c_point *r, const c_point *a,
         const c_point *b)
 {
@@ -4784,6 +4786,49 @@ C_UNUSED static void c_chord_add(const c_curve *C, c_point *r, const c_point *a,
     c_field_inv_vartime(&C->field, &t3, &run);
     c_field_mul(&C->field, &t4, &rise, &t3);
     c_chord_third(C, r, a, b, &t4);
+}
+
+/* Return a + b for any a and b, in constant time. Each case is selected by a mask. */
+C_UNUSED static void c_chord_add_secret(const c_curve *C, c_point *r, const c_point *a,
+        const c_point *b)
+{
+    c_fe x, rise, run, t1;
+    c_field_neg(&C->field, &x, &a->u[0]);
+    c_field_sub(&C->field, &rise, &b->v[0], &a->v[0]);
+    c_field_sub(&C->field, &run, &a->u[0], &b->u[0]);
+    c_word level = c_secret_mask(c_field_is_zero(&C->field, &run));
+    c_chord_tangent_rise(C, &t1, &x);
+    for (size_t i1 = 0; i1 < 4; i1++)
+        rise.w[i1] ^= (rise.w[i1] ^ t1.w[i1]) & level;
+    c_fe t2;
+    c_field_add(&C->field, &t2, &a->v[0], &b->v[0]);
+    c_fe t3 = t2;
+    for (size_t i1 = 0; i1 < 4; i1++)
+        run.w[i1] ^= (run.w[i1] ^ t3.w[i1]) & level;
+    c_fe t4, t5;
+    c_point total;
+    c_field_inv(&C->field, &t4, &run);
+    c_field_mul(&C->field, &t5, &rise, &t4);
+    c_chord_third(C, &total, a, b, &t5);
+    c_word t6 = c_secret_mask(c_field_is_zero(&C->field, &run));
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.u[0].w[i2] ^= total.u[0].w[i2] & t6;
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.v[0].w[i2] ^= total.v[0].w[i2] & t6;
+    total.weight ^= total.weight & t6;
+    c_word t7 = c_word_zero_mask(b->weight);
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.u[0].w[i2] ^= (total.u[0].w[i2] ^ a->u[0].w[i2]) & t7;
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.v[0].w[i2] ^= (total.v[0].w[i2] ^ a->v[0].w[i2]) & t7;
+    total.weight ^= (total.weight ^ a->weight) & t7;
+    c_word t8 = c_word_zero_mask(a->weight);
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.u[0].w[i2] ^= (total.u[0].w[i2] ^ b->u[0].w[i2]) & t8;
+    for (size_t i2 = 0; i2 < 4; i2++)
+        total.v[0].w[i2] ^= (total.v[0].w[i2] ^ b->v[0].w[i2]) & t8;
+    total.weight ^= (total.weight ^ b->weight) & t8;
+    *r = total;
 }
 
 C_UNUSED static int c_chord_on_curve(const c_curve *C, const c_point *a)
@@ -7839,49 +7884,6 @@ C_UNUSED static int c_point_is_zero(const c_curve *C, const c_point *a)
 {
     (void)C;
     return (int)(c_word_zero_mask(a->weight) & 1);
-}
-
-/* Take the chord or the tangent, and then select for the neutral element. */
-C_UNUSED static void c_point_add_secret(const c_curve *C, c_point *r, const c_point *a,
-        const c_point *b)
-{
-    c_fe x, rise, run, t1;
-    c_field_neg(&C->field, &x, &a->u[0]);
-    c_field_sub(&C->field, &rise, &b->v[0], &a->v[0]);
-    c_field_sub(&C->field, &run, &a->u[0], &b->u[0]);
-    c_word level = c_secret_mask(c_field_is_zero(&C->field, &run));
-    c_chord_tangent_rise(C, &t1, &x);
-    for (size_t i1 = 0; i1 < 4; i1++)
-        rise.w[i1] ^= (rise.w[i1] ^ t1.w[i1]) & level;
-    c_fe t2;
-    c_field_add(&C->field, &t2, &a->v[0], &b->v[0]);
-    c_fe t3 = t2;
-    for (size_t i1 = 0; i1 < 4; i1++)
-        run.w[i1] ^= (run.w[i1] ^ t3.w[i1]) & level;
-    c_fe t4, t5;
-    c_point total;
-    c_field_inv(&C->field, &t4, &run);
-    c_field_mul(&C->field, &t5, &rise, &t4);
-    c_chord_third(C, &total, a, b, &t5);
-    c_word t6 = c_secret_mask(c_field_is_zero(&C->field, &run));
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.u[0].w[i2] ^= total.u[0].w[i2] & t6;
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.v[0].w[i2] ^= total.v[0].w[i2] & t6;
-    total.weight ^= total.weight & t6;
-    c_word t7 = c_word_zero_mask(b->weight);
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.u[0].w[i2] ^= (total.u[0].w[i2] ^ a->u[0].w[i2]) & t7;
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.v[0].w[i2] ^= (total.v[0].w[i2] ^ a->v[0].w[i2]) & t7;
-    total.weight ^= (total.weight ^ a->weight) & t7;
-    c_word t8 = c_word_zero_mask(a->weight);
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.u[0].w[i2] ^= (total.u[0].w[i2] ^ b->u[0].w[i2]) & t8;
-    for (size_t i2 = 0; i2 < 4; i2++)
-        total.v[0].w[i2] ^= (total.v[0].w[i2] ^ b->v[0].w[i2]) & t8;
-    total.weight ^= (total.weight ^ b->weight) & t8;
-    *r = total;
 }
 
 /* ---- A map of RFC 9380 from the field to the curve, in constant time ---- */
@@ -20352,7 +20354,7 @@ int c_is_zero(const c_point *a)
 
 void c_add_secret(c_point *r, const c_point *a, const c_point *b)
 {
-    c_point_add_secret(&c_the_curve, r, a, b);
+    c_chord_add_secret(&c_the_curve, r, a, b);
 }
 
 int c_fe_is_zero(const c_fe *a)

@@ -13,7 +13,9 @@ from mumford.algorithms.planning import selector_for
 from mumford.curves import load_curve, parse_field
 from mumford.driver.library import generate
 from mumford.harness.cases import verify
+from mumford.harness.cases.group import GroupCases
 from mumford.harness.cases.outputs import all_cases
+from mumford.harness.native.protocol import ApiOp
 from mumford.models import reference_group
 from mumford.passes.counts import count
 from mumford.passes.descent import descend
@@ -191,6 +193,14 @@ def test_a_field_passes_every_case(built, generated, field, modulus):
     passes_every_case(built, generated, parse_field(field, modulus))
 
 
+def test_a_secret_scalar_is_right_on_a_curve_that_no_formula_serves(built):
+    curve, random = load_curve("y^2 = x^3 + x^2 + t", "GF(3^5)"), Random(0)
+    group = GroupCases(curve, curve.base.bytes)
+    scalars = [random.randbytes(n) for n in (0, 1, 2, 9)]
+    for a in group.special_elements(random):
+        assert verify(built(curve), group.multiples(a, scalars, [ApiOp.MUL]))
+
+
 @pytest.mark.parametrize(
     ("a", "suitable"), [("0", "a0"), ("-3", "a3"), ("t", None), ("t - 3", None), ("5*t", None)]
 )
@@ -211,6 +221,8 @@ def test_a_formula_serves_only_the_coefficient_that_it_assumes(a, suitable):
     ("equation", "field"),
     [
         ("y^2 = x^3 + t*x + 1", "GF(1019^2)"),
+        ("2*x^2 + y^2 = 1 + (t + 1)*x^2*y^2", "GF(3^5)"),
+        ("y^2 = x^4 + x^2 + t", "GF(3^5)"),
         ("y^2 = x^4 + 3*x + t", "GF(1019^2)"),
         ("y^2 + t*x*y = t*x^3 + t*x + 1", "GF(3^2)"),
         ("y^2 = x^5 + t*x^2 + 3*x + t^5", "GF(13^6)"),

@@ -30,7 +30,7 @@ def _export(
 
 
 _IS_ZERO = _export("is_zero", (A,), "point_is_zero", "1 if a is neutral, and else 0.", True)
-_ADD = _export("add_secret", (RESULT, A, B), "point_add_secret", "r = a + b, for any a and b.")
+_ADD = _export("add_secret", (RESULT, A, B), "chord_add_secret", "r = a + b, for any a and b.")
 _IN_ANY_FIELD = (
     _export("fe_is_zero", (_A,), "field_is_zero", "1 if a is 0, and else 0.", True),
     _export("fe_select", (_R, _A, _B, Parameter("second", Type.CHOICE)), "field_select",
@@ -52,7 +52,6 @@ class Pieces(Algorithm):
     }
 
     binary: bool
-    adds: bool  # whether the inner model has chords and tangents
     ratio: tuple[int, ...]  # the constants of `sqrt_ratio`, where the field is odd and fixed
 
     @property
@@ -60,7 +59,7 @@ class Pieces(Algorithm):
         return (*["reduce.proc"] * (not self.binary), "pieces.proc")
 
     def constants(self) -> dict[str, Constant]:
-        return {"ADDS_SECRETS": self.adds, "RATIO_CONSTANTS": self.ratio}
+        return {"RATIO_CONSTANTS": self.ratio}
 
     @classmethod
     def plan(cls, core: LibraryCore) -> Self:
@@ -82,4 +81,4 @@ class Pieces(Algorithm):
             contract = _RATIO.format(polynomial_text((z,), base))
             exports += [_export("fe_sqrt_ratio", (_R, _U, _V), "field_sqrt_ratio", contract, True)]
         section = Section("Pieces of protocols", tuple(exports))
-        return cls(section=section, binary=field.binary, adds=_ADD in exports, ratio=ratio)
+        return cls(section=section, binary=field.binary, ratio=ratio)
