@@ -4835,15 +4835,14 @@ C_UNUSED static int c_chord_on_curve(const c_curve *C, const c_point *a)
 {
     if (a->weight == 0)
         return 1;
-    c_fe t1, t2, t3, t4, right, t6;
-    /* u is -x */
-    c_field_sub(&C->field, &t1, &a->u[0], &C->f[2]);
-    c_field_mul(&C->field, &t2, &t1, &a->u[0]);
-    c_field_add(&C->field, &t3, &t2, &C->f[1]);
-    c_field_mul(&C->field, &t4, &t3, &a->u[0]);
-    c_field_sub(&C->field, &right, &C->f[0], &t4);
-    c_field_mul(&C->field, &t6, &a->v[0], &a->v[0]);
-    return c_field_equal(&C->field, &t6, &right) != 0;
+    c_fe square, t1, lowered, t3, t4;
+    c_field_mul(&C->field, &square, &a->u[0], &a->u[0]);
+    /* f0 - f(x), as u is -x */
+    c_field_add(&C->field, &t1, &square, &C->f[1]);
+    c_field_mul(&C->field, &lowered, &t1, &a->u[0]);
+    c_field_mul(&C->field, &t3, &a->v[0], &a->v[0]);
+    c_field_add(&C->field, &t4, &t3, &lowered);
+    return c_field_equal(&C->field, &t4, &C->f[0]) != 0;
 }
 
 /* ---- Cantor's algorithm: the group law for every input on an odd-degree model, in variable time ---- */
