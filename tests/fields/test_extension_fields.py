@@ -24,7 +24,7 @@ from mumford_core.errors import BadInput, CheckFailed, MumfordWarning
 from mumford_core.fields.finite import integer
 from mumford_core.ir.program import FieldOp, coefficient_name, evaluate
 from mumford_core.ir.specialisation import Specialisation
-from mumford_core.language.__init__ import shipped_formulas
+from mumford_core.language import shipped_formulas
 from mumford_core.language.builder import ProgramBuilder
 from mumford_core.options import Options
 from mumford_verify.checkers.descent import check_descent
