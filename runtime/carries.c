@@ -9,7 +9,10 @@ MF_INLINE mf_word mf_limb_add(mf_word *carry, mf_word a, mf_word b)
     return (mf_word)sum;
 #else
     mf_word partial = a + mf_word_term(b), sum = partial + *carry;
-    *carry = mf_word_carry(a, b, partial) | mf_word_carry(partial, *carry, sum);
+    if (MF_WORD_COMPARES)
+        *carry = mf_word_carry(a, b, partial) | mf_word_carry(partial, *carry, sum);
+    else /* the top bits alone decide it, whatever was carried into them */
+        *carry = mf_word_carry(a, b, sum);
     return sum;
 #endif
 }

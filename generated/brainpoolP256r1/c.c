@@ -362,7 +362,10 @@ C_INLINE c_word c_limb_add(c_word *carry, c_word a, c_word b)
     return (c_word)sum;
 #else
     c_word partial = a + c_word_term(b), sum = partial + *carry;
-    *carry = c_word_carry(a, b, partial) | c_word_carry(partial, *carry, sum);
+    if (C_WORD_COMPARES)
+        *carry = c_word_carry(a, b, partial) | c_word_carry(partial, *carry, sum);
+    else /* the top bits alone decide it, whatever was carried into them */
+        *carry = c_word_carry(a, b, sum);
     return sum;
 #endif
 }
@@ -4762,13 +4765,12 @@ C_UNUSED static void c_chord_third(const c_curve *C, c_point *r, const c_point *
     *r = total;
 }
 
-/* Return a + b, where neither is neutral, in variable time. The u of the point (x, y) has the
- * root x.
- */
+/* Return a + b, where neither is neutral, in variable time. */
 C_UNUSED static void c_chord_add(const c_curve *C, c_point *r, const c_point *a,
         const c_point *b)
 {
     c_fe x, rise, run;
+    /* the root of u */
     c_field_neg(&C->field, &x, &a->u[0]);
     c_field_sub(&C->field, &rise, &b->v[0], &a->v[0]);
     c_field_sub(&C->field, &run, &a->u[0], &b->u[0]);
@@ -7492,12 +7494,13 @@ C_INLINE void c_scalar_from_integer(c_sc *r, const c_sc *a)
     c_scalar_mul(r, a, &c_scalar_field.r2);
 }
 
-C_UNUSED static const c_sc c_scalar_integer_one = {{1}};
-
 /* Return the integer below p for the element a. */
 C_INLINE void c_scalar_to_integer(c_sc *r, const c_sc *a)
 {
-    c_scalar_mul(r, a, &c_scalar_integer_one);
+    /* a table would take more flash */
+    c_sc one = {{0}};
+    one.w[0] = 1;
+    c_scalar_mul(r, a, &one);
 }
 
 /* Return all ones if the integers that a holds are canonical, and else 0. */

@@ -358,7 +358,10 @@ C_INLINE c_word c_limb_add(c_word *carry, c_word a, c_word b)
     return (c_word)sum;
 #else
     c_word partial = a + c_word_term(b), sum = partial + *carry;
-    *carry = c_word_carry(a, b, partial) | c_word_carry(partial, *carry, sum);
+    if (C_WORD_COMPARES)
+        *carry = c_word_carry(a, b, partial) | c_word_carry(partial, *carry, sum);
+    else /* the top bits alone decide it, whatever was carried into them */
+        *carry = c_word_carry(a, b, sum);
     return sum;
 #endif
 }
@@ -8268,12 +8271,13 @@ C_INLINE void c_scalar_from_integer(c_sc *r, const c_sc *a)
     c_scalar_mul(r, a, &c_scalar_field.r2);
 }
 
-C_UNUSED static const c_sc c_scalar_integer_one = {{1}};
-
 /* Return the integer below p for the element a. */
 C_INLINE void c_scalar_to_integer(c_sc *r, const c_sc *a)
 {
-    c_scalar_mul(r, a, &c_scalar_integer_one);
+    /* a table would take more flash */
+    c_sc one = {{0}};
+    one.w[0] = 1;
+    c_scalar_mul(r, a, &one);
 }
 
 /* Return all ones if the integers that a holds are canonical, and else 0. */

@@ -32,6 +32,7 @@ SUBJECTS = {
     "two words": SHORT,
     "genus 2": load_curve("y^2 = x^5 + 3*x^3 + 7*x + 1", "1031"),
     "genus 2, moved": load_curve("y^2 = 2*x^5 + 3*x^4 + 1", "1031"),
+    "genus 3": load_curve("y^2 = x^7 + 3*x^3 + 7*x + 1", "1031"),
     "binary": load_curve("y^2 + x*y = x^3 + x^2 + 1", "GF(2^7)"),
     "two binary words": load_curve("y^2 + x*y = x^3 + t", "GF(2^64)"),
     "cubic extension": parse_field("GF((2^61 - 1)^3)"),
@@ -117,6 +118,11 @@ WIDE = {
     "Koblitz": ("sect283k1",),
     "binary": ("c2tnb239v1",),
     "extension": ("FourQ",),
+    "quartic over an extension": (
+        "y^2 + ((t + 1)^97*x^2 + (t + 2)^98*x + (t + 5)^99)*y"
+        " = (t + 19)^91*x^4 + (t + 9)^95*x^3 + (t + 8)^93*x^2 + (t + 3)^999*x + (t + 4)^77",
+        "GF((2^128 - 173)^2)",
+    ),
 }
 
 
@@ -160,16 +166,19 @@ def test_a_broken_promise_of_the_header_is_found(generated):
         footprint({**files, "c.c": dividing}, machine)
 
 
-@pytest.mark.parametrize("name", ["two words", "extension"])
+@pytest.mark.parametrize("name", ["two words", "extension", "genus 3"])
 def test_the_checker_refuses_each_change_to_a_formulas_data(name):
     held = plan_module(SUBJECTS[name], Options(optimize="size"), ()).compact_kernels
-    kernel, data = next(pair for pair in held.items() if pair[0].name == "jacobian_madd")
+    kernel, data = next(pair for pair in held.items() if pair[0].name.endswith("_madd"))
     check_compact(data, kernel.program, kernel.known)
     mutants = [replace(data, places=data.places - 1)]
-    for at in range(0, len(data.code) - 4, 4):
-        action = Action.SUB if data.code[at] == Action.ADD else Action.ADD
-        for i, byte in ((at, action), (at + 2, data.code[at + 2] + 1)):
-            mutants.append(replace(data, code=data.code[:i] + bytes([byte]) + data.code[i + 1 :]))
+    assert data.is_packed == (name != "genus 3")
+    size, unit = (2, 16) if data.is_packed else (4, 1)
+    for at, (action, *_) in zip(range(0, len(data.code), size), data.steps[:40], strict=False):
+        other = Action.SUB if action == Action.ADD else Action.ADD
+        for i, flipped in ((at, (action ^ other) * unit), (at + size // 2, unit)):
+            code = data.code[:i] + bytes([data.code[i] ^ flipped]) + data.code[i + 1 :]
+            mutants.append(replace(data, code=code))
     assert len(mutants) > 40
     for mutant in mutants:
         with pytest.raises(CheckFailed):

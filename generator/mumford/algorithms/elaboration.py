@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mumford.algorithms.called import CALLED, called_source
-from mumford.algorithms.compact import ACTIONS, compact_source
+from mumford.algorithms.compact import compact_source, interpreter_constants
 from mumford.algorithms.field import squaring_maps
 from mumford.algorithms.lane_calls import LaneCalls
 from mumford.algorithms.module import Module
@@ -43,7 +43,7 @@ def elaborate_module(module: Module, multiples: Sequence[int]) -> tuple[Procedur
         "WIDE_SUMS": True,
         "SMALL": module.options.small,
         "LOOPED": module.is_looped,
-        **ACTIONS,
+        **interpreter_constants(module.compact_kernels.values()),
         "MONTGOMERY": field.radix > 1,
         "RUNTIME": field.prime is None,
         "PRIME": field.prime,

@@ -70,7 +70,7 @@ class Module:
         field = self.field.elements
         if not (self.options.small and isinstance(field, FixedField)):
             return {}
-        return {x: compact(x, field) for x in self.kernels}
+        return compact(self.kernels, field)
 
     @property
     def is_looped(self) -> bool:

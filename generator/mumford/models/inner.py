@@ -9,6 +9,7 @@ from mumford.models.binary_models import cheapest_model, without_top_term
 from mumford_core.curve import Coefficients, Curve, Divisor, signed
 from mumford_core.fields.finite import coefficients, integer
 from mumford_core.fields.spec import FixedField
+from mumford_core.ir.procedures import Data
 
 _SMALL = 1 << 12
 _SMALL_TARGETS = tuple(sign * size for size in range(1, 64) for sign in (1, -1))
@@ -56,6 +57,12 @@ class InnerModel:
     inward: ModelMap
     outward: ModelMap
     h: Coefficients = ()
+
+
+def stored_pair(pair: Divisor, copies: int = 0) -> Data:
+    """Return the members of the `Point` that holds a pair, and so many copies of inf+ - inf-."""
+    u, v = pair
+    return (u[:-1], v, len(u) - 1 + 256 * (copies % 256))
 
 
 @lru_cache(maxsize=64)

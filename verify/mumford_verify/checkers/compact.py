@@ -45,10 +45,9 @@ def check_compact(data: Compact, program: Program, known: Specialisation) -> Non
     memory: dict[int, Form] = {}
     tested: list[Form] = []
     try:
-        at = 0
-        while (action := Action(data.code[at])) is not Action.END:
-            r, x, y = data.code[at + 1 : (at := at + 4)]
-            if action is Action.GUARD:
+        *steps, last = data.steps
+        for number, r, x, y in steps:
+            if (action := Action(number)) is Action.GUARD:
                 tested.append(memory[x])
             elif action is Action.LOAD:
                 memory[r] = arrays[y][x]
@@ -57,7 +56,7 @@ def check_compact(data: Compact, program: Program, known: Specialisation) -> Non
         results = [memory[i] for i in range(len(wanted))]
     except (LookupError, ValueError):
         raise fault("a formula's data has a step that means nothing") from None
-    if max(memory, default=0) >= data.places or len(data.code) != at + 4:
+    if max(memory, default=0) >= data.places or last != (Action.END, 0, 0, 0):
         raise fault("a formula's data does not fit its arrays")
     if results != wanted or not algebra.same_up_to_sign(tested, guarded):
         raise fault("a formula's data differs from the formula")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mumford.models.even.moves import best_move, even_group
 from mumford.models.even.quartics import inner_map, plain_map
+from mumford.models.inner import stored_pair
 from mumford.models.odd.groups import COMPOSITION, ELEMENT, SET_UP, OddDegreeJacobian
 from mumford_core.curve import Curve, GroupElement
 from mumford_core.fields.finite import coefficients, integer
@@ -114,8 +115,7 @@ class QuarticPoints(EvenDegreeJacobian):
         return (*equation, (0,), (0,), 0, _stored_equation(curve), to.stored)
 
     def stored_element(self, curve: Curve, element: GroupElement) -> Data:
-        u, v = inner_map(curve)(element)
-        return (u[:-1], v, len(u) - 1)
+        return stored_pair(inner_map(curve)(element))
 
 
 class BalancedJacobian(EvenDegreeJacobian):
@@ -161,7 +161,7 @@ class BalancedJacobian(EvenDegreeJacobian):
         if (u, v, n) == group.zero:
             return ((), (), 0)
         tilt = 0 if group.plus is None else n - (curve.genus + 1) // 2 + len(u) // 2
-        return (u[:-1], v, len(u) - 1 + 256 * (tilt % 256))
+        return stored_pair((u, v), tilt)
 
 
 def moved(curve: Curve) -> Curve:
@@ -187,5 +187,4 @@ def _stored_equation(curve: Curve) -> Data:
     group = even_group(curve)
     if group.plus is not None:
         return (curve.f, curve.h, coefficients(group.plus), _SPLIT, ((), (), 0))
-    u, v = group.base or ((1,), ())
-    return (curve.f, curve.h, (), _INERT, (u[:-1], v, len(u) - 1))
+    return (curve.f, curve.h, (), _INERT, stored_pair(group.base or ((1,), ())))

@@ -41,7 +41,7 @@ class EvenDegree(Model):
     def group_model(self, subject: Curve | Family) -> GroupModel:
         if subject.genus == 1:
             return QuarticPoints()
-        to_odd = isinstance(subject, Curve) and best_move(subject).odd
+        to_odd = isinstance(subject, Curve) and not best_move(subject).middle.is_even
         return EvenDegreeJacobian() if to_odd else BalancedJacobian()
 
     def law(self, curve: Curve, size: int) -> ReferenceGroup:

@@ -50,11 +50,6 @@ class Move:
         f, h = f + (h - offset) * offset, h - offset - offset
         return curve_over(user.base, user.name, coefficients(f), coefficients(h))
 
-    @property
-    def odd(self) -> Curve | None:
-        """The middle model, if it has odd degree."""
-        return None if self.middle.is_even else self.middle
-
     def __call__(self, a: Triple) -> tuple[Any, ...]:
         """Return the image of an element: a pair if `middle` is odd, and else a triple."""
         if self.is_identity:
@@ -64,7 +59,7 @@ class Move:
         u = self.substituted(u, degree)
         w = self.substituted(w, genus + 1) * field.element(self.scale)
         w += field.polynomial(self.offset)
-        if self.odd:
+        if not self.middle.is_even:
             return cantor.add(self.middle, (coefficients(u), coefficients(w % u)), cantor.ZERO)
         target = even_group(self.middle)
         lost = degree - u.degree() if w[genus + 1] == target.plus[genus + 1] else 0

@@ -6,7 +6,7 @@ from typing import Any
 
 from mumford.models.even.moves import even_group
 from mumford.models.even.reference import Triple
-from mumford.models.inner import ModelMap, inner_model
+from mumford.models.inner import ModelMap, inner_model, stored_pair
 from mumford_core.curve import Curve, Divisor, curve_over
 from mumford_core.fields.finite import coefficients, integer
 from mumford_core.ir.procedures import Data
@@ -66,13 +66,12 @@ class QuarticMap:
     @property
     def stored(self) -> Data:
         """The members of `Quartic`."""
-        u, v = self._pair(*self.centre) if self.centre else cantor.ZERO
         affine = (self.line[1], 1 / self.line[1], self.line[0], self.scale, 1 / self.scale)
         tangent = 0 if self.tangent is None else integer(self.line(self.tangent))
         return (
             *map(integer, (*self.base, *affine)),
             coefficients(self.offset),
-            (u[:-1], v, len(u) - 1),
+            stored_pair(self._pair(*self.centre) if self.centre else cantor.ZERO),
             tangent,
             self.tangent is not None,
         )

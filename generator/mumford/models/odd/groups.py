@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from mumford.models.groups import GroupModel, StoredMaps
-from mumford.models.inner import ModelMap, inner_model
+from mumford.models.inner import ModelMap, inner_model, stored_pair
 from mumford.models.odd.reference import MOST_RANKED_GENUS
 from mumford_core.curve import Curve, Divisor
 from mumford_core.ir.exports import Callee, Export, Parameter, Section, Source, Timing, Type
@@ -108,8 +108,7 @@ class OddDegreeJacobian(GroupModel):
         return StoredMaps((f, h[0] if h else ()), inward, outward)
 
     def stored_element(self, curve: Curve, element: Divisor) -> Data:
-        u, v = inner_model(curve).inward(element)
-        return (u[:-1], v, len(u) - 1)
+        return stored_pair(inner_model(curve).inward(element))
 
     def compression_parts(self, subject: Curve | Family) -> tuple[str, ...]:
         if subject.genus == 1:

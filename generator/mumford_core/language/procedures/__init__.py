@@ -9,7 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from mumford_core.ir.procedures import (
-    Definition,
+    Array,
+    Data,
+    Expression,
+    Index,
     Number,
     ProcedureFile,
     Scalar,
@@ -85,7 +88,7 @@ def _top_level(names: Namespace, source: SourceFile, nodes: Sequence[ast.stmt]) 
                 case ast.AnnAssign(ast.Name(name), annotation, ast.expr() as value):
                     kind, doc = constant.type(annotation), " ".join(source.comments_on(node))
                     data = names.data(constant.static(value), kind)
-                    _add(names, name, Table(names.unique(name.lower()), kind, data, doc))
+                    names.define(name, _table(names, name.lower(), kind, data, doc))
                 case ast.ClassDef(name, body=body, decorator_list=decorators):
                     claims = {x: stated_claim(x, source.name, names.values) for x in body}
                     members = tuple(_members(constant, [x for x in body if not claims[x]]))
@@ -94,7 +97,8 @@ def _top_level(names: Namespace, source: SourceFile, nodes: Sequence[ast.stmt]) 
                     struct = Struct(
                         names.unique(snake_case(name)), members, _doc(node), declared, meaning
                     )
-                    _add(names, name, struct)
+                    names.define(name, struct)
+                    names.definitions.append(struct)
                 case ast.FunctionDef(name, decorator_list=[ast.Name("ghost")]):
                     names.define(name, ghost_function(node, source.name, names.values))
                 case ast.FunctionDef(name):
@@ -107,22 +111,44 @@ def _top_level(names: Namespace, source: SourceFile, nodes: Sequence[ast.stmt]) 
                     raise Refused("this statement cannot stand at the top level")
 
 
-def _add(names: Namespace, name: str, definition: Definition) -> None:
-    names.define(name, definition)
-    names.definitions.append(definition)
-
-
 def _apart(names: Namespace, name: str, kind: Type, value: object) -> None:
-    """Give each member of a constant structure its own table. A scalar becomes a number."""
-    data, members = names.data(value, kind), dict[str, Number | Table]()
-    assert isinstance(kind, Struct) and isinstance(data, tuple)
-    for (member, own), part in zip(kind.members, data, strict=True):
-        if isinstance(part, int) and isinstance(own, Scalar):
-            members[member] = Number(part, own)
-        else:
-            members[member] = table = Table(names.unique(f"the_{name}_{member}"), own, part, "")
-            names.definitions.append(table)
+    """Define a constant whose parts have tables of their own. A structure has none as a whole."""
+    data = names.data(value, kind)
+    if not isinstance(kind, Struct):
+        return names.define(name, _part(names, name.lower(), kind, data))
+    assert isinstance(data, tuple)
+    pairs = zip(kind.members, data, strict=True)
+    members = {key: _part(names, f"the_{name}_{key}", own, part) for (key, own), part in pairs}
     names.define(name, SimpleNamespace(**members))
+
+
+def _part(names: Namespace, name: str, kind: Type, data: Data) -> Expression:
+    """Return a scalar as a number, and else a table, which equal parts share.
+
+    A field element stays whole. An entry of an array is held as an array of one, so that a
+    kernel's only constant can be the curve's coefficient.
+    """
+    if isinstance(data, int):
+        assert isinstance(kind, Scalar)
+        return Number(data, kind)
+    if equal := names.equal_tables.get((kind, data)):
+        return equal
+    table = _table(names, name, kind, data, "")
+    if isinstance(kind, Struct) and kind is not names.values.get("Fe"):
+        for (key, own), part in zip(kind.members, data, strict=True):
+            names.parts[table.name, key] = _part(names, f"{name}_{key}", own, part)
+    elif isinstance(kind, Array) and isinstance(entry := kind.element, Struct):
+        for i, part in enumerate(data):
+            row = _part(names, f"{name}_{i}", Array(entry, 1), (part,))
+            first = Index(row, Number(0, Scalar.SIZE), entry)
+            names.parts[table.name, i] = names.equal_tables.get((entry, part), first)
+    return table
+
+
+def _table(names: Namespace, name: str, kind: Type, data: Data, doc: str) -> Table:
+    names.definitions.append(table := Table(names.unique(name), kind, data, doc))
+    names.equal_tables.setdefault((kind, data), table)
+    return table
 
 
 def _members(constant: Expressions, nodes: Sequence[ast.stmt]) -> Iterable[tuple[str, Type]]:

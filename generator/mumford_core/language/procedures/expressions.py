@@ -146,7 +146,10 @@ class Expressions:
             return getattr(base, name)
         if not isinstance(base.type, Struct) or name not in dict(base.type.members):
             raise Refused(f"{text(base.type)} has no member {name}")
-        return ir.Member(base, name, dict(base.type.members)[name])
+        return self._held_apart(base, name) or ir.Member(base, name, dict(base.type.members)[name])
+
+    def _held_apart(self, base: Expression, key: str | int) -> Expression | None:
+        return self.names.parts.get((base.name, key)) if isinstance(base, ir.Table) else None
 
     def element(self, base: Expression, index: Expression) -> Expression:
         assert isinstance(base.type, Array | Slice)
@@ -155,7 +158,8 @@ class Expressions:
         fixed = isinstance(base.type, Array) and isinstance(index, Number)
         if fixed and index.value >= base.type.length:  # type: ignore[union-attr]
             raise Refused(f"this index is past the end of a {text(base.type)}")
-        return ir.Index(base, index, base.type.element)
+        own = self._held_apart(base, index.value) if isinstance(index, Number) else None
+        return own or ir.Index(base, index, base.type.element)
 
     def _subscript(self, base: Value, index: ast.expr) -> Value:
         if isinstance(base, Type):

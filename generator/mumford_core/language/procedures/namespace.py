@@ -15,11 +15,13 @@ from mumford_core.ir.procedures import (
     Array,
     Data,
     Definition,
+    Expression,
     Mark,
     Procedure,
     Scalar,
     Signature,
     Struct,
+    Table,
     Type,
     Variable,
     type_text,
@@ -187,6 +189,9 @@ class Namespace:
     definitions: list[Definition] = field(default_factory=list)  # made so far in that file
     _instances: dict[tuple[object, ...], Signature | None] = field(default_factory=dict)
     copy: VectorCopy | FieldCopy | None = None
+    # What stands for a member or an entry of a table that is held apart, by the table's name.
+    parts: dict[tuple[str, str | int], Expression] = field(default_factory=dict)
+    equal_tables: dict[tuple[Type, Data], Table] = field(default_factory=dict)  # the first of each
 
     def within(self, copy: VectorCopy | FieldCopy) -> "Namespace":
         """Return the namespace of a copy, which sees all that has been defined so far."""
