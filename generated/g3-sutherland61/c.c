@@ -22542,8 +22542,8 @@ C_INLINE void c_batch_point(c_point *r, const c_fe *coordinates)
 /* The elements of a batch that are in lanes. The last of them also fills any spare lanes. */
 typedef struct
 {
-    size_t count, at[104];
-    int whole[104];
+    size_t count, at[128];
+    int whole[128];
 } c_batch_slots;
 
 /* Give element i the next slot, or none. */
@@ -23968,13 +23968,13 @@ C_ON_IFMA C_UNUSED static void c_batch_last_terms_ifma(const c_curve *C,
         c_batch_multiples_ifma *work, c_point *terms, size_t terms_len, const uint8_t *k,
         size_t length, int corrects)
 {
-    c_word digits[104];
+    c_word digits[128];
     c_batch_terms_ifma(work, digits, k, length, 0, corrects);
     for (size_t i = 0; i < terms_len; i++)
         memset(&terms[i], 0, sizeof(c_point));
     c_batch_scatter_ifma(C, terms, &work->batch.slots,
             (const c_batch_fe_ifma (*)[6])work->batch.terms, c_batch_count_ifma(work));
-    for (size_t i = 0; i < (work->batch.slots.count < 104 ? work->batch.slots.count : 104); i++) {
+    for (size_t i = 0; i < (work->batch.slots.count < 128 ? work->batch.slots.count : 128); i++) {
         if ((digits[i] & 0xffu) == 0)
             memset(&terms[work->batch.slots.at[i]], 0, sizeof(c_point));
     }
@@ -24010,7 +24010,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_finish_ifma(const c_curve *C,
 C_ON_IFMA C_UNUSED static void c_batch_run_lanes_sums_ifma(const c_curve *C,
         c_batch_multiples_ifma *work, const uint8_t *k, size_t length)
 {
-    c_word digits[104];
+    c_word digits[128];
     size_t top = work->scalars.top;
     size_t width = work->scalars.width;
     size_t pieces = work->scalars.pieces;
@@ -24055,9 +24055,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(47328, 47128) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(47712, 47512) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(101376, 94856) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(102528, 95624) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -24086,414 +24086,571 @@ C_INLINE void c_batch_mul_all_ifma(const c_curve *C, c_point *r, const c_point *
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {5, 4294967295, 4294967295, 11, 5, 19, 19, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {4, 4294967295, 4294967295, 5, 4, 10, 10, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {12, 4294967295, 4294967295, 18, 12, 35, 34, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {7, 4294967295, 4294967295, 11, 7, 13, 13, 4294967295, 4294967295};
 
 #if C_HAS_AVX512F
 
 static const c_avx512f c_batch_literals_avx512f[] = {
-    C_AVX512F_ALL(0x7u), C_AVX512F_ALL(0x1fffffu), C_AVX512F_ALL(0xfffffu), C_AVX512F_ALL(0x8u),
-    C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x3ffffeu),
-    C_AVX512F_ALL(0x1ffffeu), C_AVX512F_ALL(0x1ffffeu), C_AVX512F_ALL(0x7ffffcu),
-    C_AVX512F_ALL(0x3ffffcu), C_AVX512F_ALL(0x3ffffcu), C_AVX512F_ALL(0x9ffffbu),
-    C_AVX512F_ALL(0x4ffffbu), C_AVX512F_ALL(0x4ffffbu), C_AVX512F_ALL(0x3u),
-    C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x5ffffdu),
-    C_AVX512F_ALL(0x2ffffdu), C_AVX512F_ALL(0x2ffffdu), C_AVX512F_ALL(0xfffff8u),
-    C_AVX512F_ALL(0x7ffff8u), C_AVX512F_ALL(0x7ffff8u), C_AVX512F_ALL(0xbffffau),
-    C_AVX512F_ALL(0x5ffffau), C_AVX512F_ALL(0x5ffffau), C_AVX512F_ALL(0x1u),
-    C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x0u), C_AVX512F_ALL(0x4u), C_AVX512F_ALL(0x0u),
-    C_AVX512F_ALL(0x0u),
+    C_AVX512F_ALL(0x7u), C_AVX512F_ALL(0x8u), C_AVX512F_ALL(0x7fffffffu),
+    C_AVX512F_ALL(0x3fffffffu), C_AVX512F_ALL(0x3ffffffffffffffeu),
+    C_AVX512F_ALL(0x7ffffffffffffffcu), C_AVX512F_ALL(0x1fffffffffffffffu),
+    C_AVX512F_ALL(0x9ffffffffffffffbu), C_AVX512F_ALL(0x3u), C_AVX512F_ALL(0x5ffffffffffffffdu),
+    C_AVX512F_ALL(0x1u), C_AVX512F_ALL(0x4u),
 };
 
 C_ON_AVX512F C_INLINE void c_batch_rotate_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
-    t0 = (x0[0] >> 3) & K[1]; t1 = (x0[0] >> 24) & K[2];
-    t2 = ((x0[0] & K[0]) << 17) + (x0[0] >> 44); r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = ((x0[0] & K[0]) << 58) + (x0[0] >> 3); r[0] = t0;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2, t3;
+    c_avx512f t0, t1, t2;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    t3 = (t1 & K[2]) + (t0 >> 21); t1 = (t2 & K[2]) + (t1 >> 20); t2 = (t0 & K[1]) + (t2 >> 20);
-    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); C_AVX512F_PIN(t1); r[0] = t2; r[1] = t3; r[2] = t1;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; C_AVX512F_MUL(t2, t1, x1[0]); C_AVX512F_MUL(t1, t0, x1[0]);
+    t1 = t1 + (((t2 & K[3]) << 31) + (t2 >> 30)); C_AVX512F_PIN(t1); r[0] = t1;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_join_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
 {
     c_avx512f t0;
 
-    t0 = x0[1] + (x0[0] >> 21);
-    t0 = ((x0[0] & K[1]) + ((t0 & K[2]) << 21)) + ((x0[2] + (t0 >> 20)) << 41); r[0] = t0;
+    (void)K;
+    t0 = x0[0]; r[0] = t0;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
     (void)K;
-    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
-    r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = (x0[0] + x1[0]) - x2[0]; r[0] = t0;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sum_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
     (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] - x1[0]; r[0] = t0;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2, t3;
+    c_avx512f t0, t1, t2, t3, t4, t5;
 
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1];
-    t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0);
-    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
-    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
-    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x3[0], x2[0]);
-    C_AVX512F_MAC(t1, x3[0], x2[1]); C_AVX512F_MAC(t2, x3[0], x2[2]); C_AVX512F_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX512F_MAC(t2, t3, x2[1]); C_AVX512F_MAC(t0, t3, x2[2]);
-    C_AVX512F_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX512F_MAC(t0, t3, x2[1]);
-    C_AVX512F_MAC(t1, x3[2], x2[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
-    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
-    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0);
-    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
-{
-    c_avx512f t0, t1, t2, t3;
-
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
-    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
-    C_AVX512F_MAC(t0, x7[0], x6[0]); C_AVX512F_MAC(t1, x7[0], x6[1]); C_AVX512F_MAC(t2, x7[0], x6[2]);
-    C_AVX512F_MAC(t1, x7[1], x6[0]); t3 = x7[1] + x7[1]; C_AVX512F_MAC(t2, t3, x6[1]);
-    C_AVX512F_MAC(t0, t3, x6[2]); C_AVX512F_MAC(t2, x7[2], x6[0]); t3 = x7[2] + x7[2];
-    C_AVX512F_MAC(t0, t3, x6[1]); C_AVX512F_MAC(t1, x7[2], x6[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1];
-    t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
-    C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
-    t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
-    t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[2]; t3 = (t0 & K[1]) + (t3 >> 20);
-    t0 = t3 & K[1]; t3 = (t2 & K[2]) + (t3 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3);
-    C_AVX512F_PIN(t4); r[0] = t0; r[1] = t3; r[2] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
-    r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_reduce_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
-    t0 = (x0[1] & K[2]) + (x0[0] >> 21); t1 = (x0[2] & K[2]) + (x0[1] >> 20);
-    t2 = (x0[0] & K[1]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = (x0[0] & K[6]) + (x0[0] >> 61); r[0] = t0;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t3, t2); t0 = t0 + t0;
+    C_AVX512F_MAC(t6, t0, t1); t6 = ((t6 & K[6]) + (t6 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
-    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
-    t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t1, t2); t0 = t0 + t0;
+    C_AVX512F_MAC(t6, t0, t3); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
-    c_avx512f t0, t1, t2, t3;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
 
-    t0 = x2[0]; C_AVX512F_MAC(t0, x0[0], x1[0]); t1 = x2[1]; C_AVX512F_MAC(t1, x0[0], x1[1]);
-    t2 = x2[2]; C_AVX512F_MAC(t2, x0[0], x1[2]); C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
-    C_AVX512F_MAC(t2, t3, x1[1]); C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]);
-    t3 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
-    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t3, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t6, t1, t0); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
-    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1];
-    t2 = (((x0[2] + x1[2]) + x3[2]) - x4[2]) - x5[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2); C_AVX512F_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t4, t0, t1); C_AVX512F_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t6, t0, t2); t3 = t3 + t3; C_AVX512F_MAC(t6, t3, t1);
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6);
+    r[0] = t6;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
 {
-    c_avx512f t0, t1, t2, t3;
+    c_avx512f t0, t1, t2, t3, t4, t5;
 
-    t0 = x6[0]; C_AVX512F_MAC(t0, x0[0], x1[0]); t1 = x6[1]; C_AVX512F_MAC(t1, x0[0], x1[1]);
-    t2 = x6[2]; C_AVX512F_MAC(t2, x0[0], x1[2]); C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
-    C_AVX512F_MAC(t2, t3, x1[1]); C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]);
-    t3 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]);
-    C_AVX512F_MAC(t0, x2[0], x3[0]); C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]);
-    C_AVX512F_MAC(t1, x2[1], x3[0]); t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]);
-    C_AVX512F_MAC(t0, t3, x3[2]); C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2];
-    C_AVX512F_MAC(t0, t3, x3[1]); C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]);
-    C_AVX512F_MAC(t1, x4[0], x5[1]); C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]);
-    t3 = x4[1] + x4[1]; C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]);
-    C_AVX512F_MAC(t2, x4[2], x5[0]); t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]);
-    C_AVX512F_MAC(t1, x4[2], x5[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0);
-    C_AVX512F_PIN(t2); C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MAC(t5, t3, t2);
+    t1 = t1 + t1; C_AVX512F_MAC(t5, t1, t0);
+    t5 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
-    r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
-    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
-    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_10_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = (x0[2] + (x1[2] << 2)) - x2[2];
-    t2 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sqr_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
-{
-    c_avx512f t0, t1, t2, t3, t4;
-
-    C_AVX512F_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX512F_MUL(t2, t1, x0[1]);
-    C_AVX512F_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX512F_MAC(t3, t1, x0[1]);
-    t4 = x0[2] + x0[2]; C_AVX512F_MAC(t0, t1, t4); C_AVX512F_MAC(t2, x0[2], x0[2]);
-    C_AVX512F_MAC(t0, x1[0], x2[0]); C_AVX512F_MAC(t2, x1[0], x2[1]); C_AVX512F_MAC(t3, x1[0], x2[2]);
-    C_AVX512F_MAC(t2, x1[1], x2[0]); t4 = x1[1] + x1[1]; C_AVX512F_MAC(t3, t4, x2[1]);
-    C_AVX512F_MAC(t0, t4, x2[2]); C_AVX512F_MAC(t3, x1[2], x2[0]); t4 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t4, x2[1]); C_AVX512F_MAC(t2, x1[2], x2[2]); t2 = t2 + (t0 >> 21);
-    t3 = t3 + (t2 >> 20); t4 = t3 & K[2]; t3 = (t0 & K[1]) + (t3 >> 20); t0 = t3 & K[1];
-    t3 = (t2 & K[2]) + (t3 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t3); C_AVX512F_PIN(t4); r[0] = t0;
-    r[1] = t3; r[2] = t4;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1];
-    t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX512F C_INLINE void c_batch_sum_13_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
-{
-    c_avx512f t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[1] + x1[1]) + x2[1]; t1 = (x0[2] + x1[2]) + x2[2];
-    t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t6 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX512F_MAC(t5, t3, t2); C_AVX512F_MAC(t5, t6, t0);
+    t1 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t1, t3, t0); t6 = t6 + t6; C_AVX512F_MAC(t1, t6, t2);
+    t1 = t1 + (((t5 & K[3]) << 31) + (t5 >> 30)); t1 = (t1 & K[6]) + (t1 >> 61); C_AVX512F_PIN(t1);
+    r[0] = t1;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
-    c_avx512f t0, t1, t2, t3;
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
 
-    C_AVX512F_MUL(t0, x0[0], x1[0]); C_AVX512F_MUL(t1, x0[0], x1[1]); C_AVX512F_MUL(t2, x0[0], x1[2]);
-    C_AVX512F_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX512F_MAC(t2, t3, x1[1]);
-    C_AVX512F_MAC(t0, t3, x1[2]); C_AVX512F_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX512F_MAC(t0, t3, x1[1]); C_AVX512F_MAC(t1, x0[2], x1[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x5[0], x4[0]); C_AVX512F_MAC(t1, x5[0], x4[1]);
-    C_AVX512F_MAC(t2, x5[0], x4[2]); C_AVX512F_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX512F_MAC(t2, t3, x4[1]); C_AVX512F_MAC(t0, t3, x4[2]); C_AVX512F_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX512F_MAC(t0, t3, x4[1]); C_AVX512F_MAC(t1, x5[2], x4[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
-    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t1, t3); t1 = x2[0] & K[2]; t5 = x2[0] >> 31;
+    t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX512F_MUL(t6, t1, t0); C_AVX512F_MAC(t6, t5, t3);
+    t7 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t1, t3);
+    t5 = t5 + t5; C_AVX512F_MAC(t7, t5, t0); t5 = x4[0] & K[2]; t0 = x4[0] >> 31; t3 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t6, t5, t1); C_AVX512F_MUL(t2, t0, t3);
+    t4 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30)); C_AVX512F_MAC(t4, t5, t3);
+    C_AVX512F_MUL(t6, t0, t1); t1 = t6 & K[2]; t6 = t6 >> 31; t6 = t2 + (t6 + t6);
+    t6 = (t4 + (t1 + t1)) + (((t6 & K[3]) << 31) + (t6 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61);
+    C_AVX512F_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_14_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+C_ON_AVX512F C_INLINE void c_batch_sum_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
     (void)K;
-    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = x0[0] + x1[0]; r[0] = t0;
 }
 
 C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
 {
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t1, t3); t1 = x2[0] & K[2]; t5 = x2[0] >> 31;
+    t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX512F_MUL(t6, t1, t0); C_AVX512F_MAC(t6, t5, t3);
+    t7 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t1, t3);
+    t5 = t5 + t5; C_AVX512F_MAC(t7, t5, t0); t5 = x4[0] & K[2]; t0 = x4[0] >> 31; t3 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t6, t5, t1); C_AVX512F_MUL(t2, t0, t3);
+    t4 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30)); C_AVX512F_MAC(t4, t5, t3);
+    t0 = t0 + t0; t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t0, t1);
+    t6 = ((t6 & K[6]) + (t6 >> 61)) + (((t2 & K[3]) << 31) + (t2 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6); r[0] = t6;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t6 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX512F_MAC(t5, t3, t2); C_AVX512F_MUL(t1, t6, t0);
+    t7 = ((t4 & K[6]) + (t4 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30)); C_AVX512F_MAC(t7, t3, t0);
+    C_AVX512F_MUL(t5, t6, t2); t2 = x6[0] & K[2]; t6 = x6[0] >> 31; t0 = x7[0] & K[2];
+    t3 = x7[0] >> 31; C_AVX512F_MAC(t1, t2, t3); C_AVX512F_MAC(t1, t6, t0); C_AVX512F_MAC(t7, t2, t0);
+    t3 = t3 + t3; t0 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t0, t3, t6); t3 = t5 & K[2];
+    t5 = t5 >> 31; t5 = t1 + (t5 + t5); t5 = (t0 + (t3 + t3)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
     c_avx512f t0, t1, t2, t3;
 
-    C_AVX512F_MUL(t0, x1[0], x0[0]); C_AVX512F_MUL(t1, x1[0], x0[1]); C_AVX512F_MUL(t2, x1[0], x0[2]);
-    C_AVX512F_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX512F_MAC(t2, t3, x0[1]);
-    C_AVX512F_MAC(t0, t3, x0[2]); C_AVX512F_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX512F_MAC(t0, t3, x0[1]); C_AVX512F_MAC(t1, x1[2], x0[2]); C_AVX512F_MAC(t0, x2[0], x3[0]);
-    C_AVX512F_MAC(t1, x2[0], x3[1]); C_AVX512F_MAC(t2, x2[0], x3[2]); C_AVX512F_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX512F_MAC(t2, t3, x3[1]); C_AVX512F_MAC(t0, t3, x3[2]);
-    C_AVX512F_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX512F_MAC(t0, t3, x3[1]);
-    C_AVX512F_MAC(t1, x2[2], x3[2]); C_AVX512F_MAC(t0, x4[0], x5[0]); C_AVX512F_MAC(t1, x4[0], x5[1]);
-    C_AVX512F_MAC(t2, x4[0], x5[2]); C_AVX512F_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX512F_MAC(t2, t3, x5[1]); C_AVX512F_MAC(t0, t3, x5[2]); C_AVX512F_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX512F_MAC(t0, t3, x5[1]); C_AVX512F_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX512F_PIN(t0); C_AVX512F_PIN(t2);
-    C_AVX512F_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX512F_MUL(t3, t2, t1);
+    C_AVX512F_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX512F_MAC(t2, t0, t1);
+    t2 = t2 + (((t3 & K[3]) << 31) + (t3 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX512F_PIN(t2);
+    r[0] = t2;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_15_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+C_ON_AVX512F C_INLINE void c_batch_sum_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0;
 
     (void)K;
-    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1];
-    t2 = ((x0[2] + x0[2]) + x1[2]) + x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = (x0[0] + x1[0]) + x2[0]; r[0] = t0;
 }
 
-C_ON_AVX512F C_INLINE void c_batch_sum_16_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+C_ON_AVX512F C_INLINE void c_batch_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
 {
-    c_avx512f t0, t1, t2;
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0;
 
     (void)K;
-    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; r[0] = t0;
 }
 
-/* Takes (a), and has 8 instructions. Constant time. */
+C_ON_AVX512F C_INLINE void c_batch_sum_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MUL(t6, t3, t2);
+    t7 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t1, t2);
+    C_AVX512F_MUL(t4, t3, t0); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t6, t0, t1); C_AVX512F_MAC(t6, t3, t2);
+    t5 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t5, t0, t2); t1 = t1 + t1; C_AVX512F_MAC(t5, t1, t3);
+    t1 = t4 & K[2]; t4 = t4 >> 31; t4 = t6 + (t4 + t4);
+    t4 = (t5 + (t1 + t1)) + (((t4 & K[3]) << 31) + (t4 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61);
+    C_AVX512F_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); t5 = x2[0]; C_AVX512F_MAC(t5, t0, t2);
+    t1 = t1 + t1; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t1, t3);
+    t2 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t2 = (t2 & K[6]) + (t2 >> 61); C_AVX512F_PIN(t2); r[0] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_5_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MAC(t5, t3, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t5, t0, t1);
+    t5 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); t5 = x6[0]; C_AVX512F_MAC(t5, t0, t2);
+    t1 = t1 + t1; C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t6, t1, t2); t0 = t0 + t0; C_AVX512F_MAC(t6, t0, t3);
+    t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2]; t1 = x5[0] >> 31;
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MUL(t4, t0, t1);
+    C_AVX512F_MAC(t4, t3, t2); t5 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_MAC(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); t5 = x6[0]; C_AVX512F_MAC(t5, t0, t2);
+    t1 = t1 + t1; C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t6, t1, t2); t0 = t0 + t0; C_AVX512F_MAC(t6, t0, t3);
+    t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2]; t1 = x5[0] >> 31;
+    C_AVX512F_MAC(t4, t0, t1); C_AVX512F_MUL(t5, t3, t2);
+    t7 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t0, t2); t1 = t1 + t1;
+    t4 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t4, t1, t3);
+    t4 = t4 + (((t5 & K[3]) << 31) + (t5 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_PIN(t4);
+    r[0] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]); r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_10_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_mul_1_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX512F_MUL(t3, t2, t1);
+    C_AVX512F_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX512F_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX512F_MAC(t3, t0, t5);
+    C_AVX512F_MAC(t3, t1, t4); C_AVX512F_MAC(t2, t0, t4); t5 = t5 + t5; C_AVX512F_MAC(t2, t5, t1);
+    t2 = ((t2 & K[6]) + (t2 >> 61)) + (((t3 & K[3]) << 31) + (t3 >> 30));
+    t2 = (t2 & K[6]) + (t2 >> 61); C_AVX512F_PIN(t2); r[0] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_11_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_12_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MAC(t5, t3, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t5, t0, t1); t0 = x4[0] & K[2]; t1 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t3 = x5[0] >> 31; C_AVX512F_MAC(t4, t0, t3); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t6, t3, t1); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6); r[0] = t6;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_6_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2); C_AVX512F_MAC(t5, t1, t2);
+    t3 = t3 + t3; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t3, t0);
+    t2 = t2 + (((t4 & K[3]) << 31) + (t4 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX512F_PIN(t2);
+    r[0] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_MAC(t4, t3, t0);
+    t4 = ((t4 & K[6]) + (t4 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t4 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_7_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2); C_AVX512F_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t4, t0, t1); C_AVX512F_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t6, t0, t2); t1 = t1 + t1; C_AVX512F_MAC(t6, t1, t3);
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61); C_AVX512F_PIN(t6);
+    r[0] = t6;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_8_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MAC(t5, t3, t2);
+    t1 = t1 + t1; C_AVX512F_MAC(t5, t1, t0); t1 = x4[0] & K[2]; t0 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t3 = x5[0] >> 31; C_AVX512F_MUL(t6, t1, t3); C_AVX512F_MAC(t6, t0, t2);
+    t7 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t1, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t7, t0, t3);
+    t7 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30));
+    t7 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_PIN(t7); r[0] = t7;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_9_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MUL(t6, t3, t2);
+    t7 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t1, t2); t3 = t3 + t3;
+    t4 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t7 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX512F_MAC(t6, t3, t2); C_AVX512F_MAC(t6, t7, t0);
+    C_AVX512F_MAC(t4, t3, t0); t2 = t2 + t2; t0 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_MAC(t0, t2, t7);
+    t0 = t0 + (((t6 & K[3]) << 31) + (t6 >> 30)); t0 = (t0 & K[6]) + (t0 >> 61); C_AVX512F_PIN(t0);
+    r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6, const c_avx512f *x7)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX512F_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0); C_AVX512F_MAC(t4, t3, t2); C_AVX512F_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX512F_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MAC(t4, t0, t1); C_AVX512F_MUL(t6, t3, t2);
+    t7 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t0, t2);
+    t1 = t1 + t1; C_AVX512F_MAC(t7, t1, t3); t1 = x6[0] & K[2]; t3 = x6[0] >> 31; t4 = x7[0] & K[2];
+    t2 = x7[0] >> 31; C_AVX512F_MAC(t6, t1, t2); C_AVX512F_MAC(t6, t3, t4);
+    t0 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t0, t1, t4); t2 = t2 + t2; C_AVX512F_MAC(t0, t2, t3);
+    t0 = t0 + (((t6 & K[3]) << 31) + (t6 >> 30)); t0 = (t0 & K[6]) + (t0 >> 61); C_AVX512F_PIN(t0);
+    r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sum_13_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; r[0] = t0;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_mul_2_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX512F_MUL(t3, t2, t1);
+    C_AVX512F_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX512F_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX512F_MAC(t3, t0, t5);
+    C_AVX512F_MAC(t3, t1, t4); C_AVX512F_MAC(t2, t0, t4); C_AVX512F_MUL(t4, t1, t5); t5 = t4 & K[2];
+    t4 = t4 >> 31; t4 = t3 + (t4 + t4); t4 = (t2 + (t5 + t5)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t4 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_sqr_mul_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX512F_MUL(t3, t2, t1);
+    C_AVX512F_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX512F_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX512F_MAC(t3, t0, t5);
+    C_AVX512F_MAC(t3, t1, t4); C_AVX512F_MAC(t2, t0, t4); t5 = t5 + t5; C_AVX512F_MAC(t2, t5, t1);
+    t2 = t2 + (((t3 & K[3]) << 31) + (t3 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX512F_PIN(t2);
+    r[0] = t2;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_3_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); t5 = x6[0]; C_AVX512F_MAC(t5, t0, t2);
+    t3 = t3 + t3; C_AVX512F_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t3, t0); C_AVX512F_MAC(t4, t1, t2); C_AVX512F_MAC(t5, t3, t2);
+    t0 = t0 + t0; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t0, t1); t0 = x4[0] & K[2];
+    t5 = x4[0] >> 31; t1 = x5[0] & K[2]; t3 = x5[0] >> 31; C_AVX512F_MAC(t4, t0, t3);
+    C_AVX512F_MUL(t6, t5, t1); t7 = t2 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX512F_MAC(t7, t0, t1); t5 = t5 + t5; t4 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_MAC(t4, t5, t3);
+    t4 = t4 + (((t6 & K[3]) << 31) + (t6 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61); C_AVX512F_PIN(t4);
+    r[0] = t4;
+}
+
+C_ON_AVX512F C_INLINE void c_batch_mul_mul_mul_add_4_avx512f(c_avx512f *r, const c_avx512f *K, const c_avx512f *x0, const c_avx512f *x1, const c_avx512f *x2, const c_avx512f *x3, const c_avx512f *x4, const c_avx512f *x5, const c_avx512f *x6)
+{
+    c_avx512f t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX512F_MUL(t4, t0, t3); C_AVX512F_MAC(t4, t1, t2); t5 = x6[0]; C_AVX512F_MAC(t5, t0, t2);
+    t1 = t1 + t1; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX512F_MAC(t2, t1, t3); t1 = x2[0] & K[2];
+    t5 = x2[0] >> 31; t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX512F_MAC(t4, t1, t0);
+    C_AVX512F_MAC(t4, t5, t3); C_AVX512F_MAC(t2, t1, t3); t0 = t0 + t0; t3 = (t2 & K[6]) + (t2 >> 61);
+    C_AVX512F_MAC(t3, t0, t5); t0 = x4[0] & K[2]; t2 = x4[0] >> 31; t5 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX512F_MUL(t6, t0, t1); C_AVX512F_MAC(t6, t2, t5);
+    t7 = t3 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX512F_MAC(t7, t0, t5); t2 = t2 + t2;
+    C_AVX512F_MAC(t7, t2, t1); t7 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30));
+    t7 = (t7 & K[6]) + (t7 >> 61); C_AVX512F_PIN(t7); r[0] = t7;
+}
+
+/* Takes (a), and has 4 instructions. Constant time. */
 C_ON_AVX512F C_INLINE void c_batch_load_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
@@ -24505,20 +24662,20 @@ C_ON_AVX512F C_INLINE void c_batch_load_avx512f(C_LANES_OPERANDS)
     c_batch_rotate_1_avx512f(r + 0, K, a + 0);
 }
 
-/* Takes (a), and has 22 instructions. Constant time. */
+/* Takes (a), and has 9 instructions. Constant time. */
 C_ON_AVX512F C_INLINE void c_batch_store_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v2[3], *r = (c_avx512f *)out;
+    c_avx512f v2[1], *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_1_avx512f(v2, K, a + 0, K + 3);
+    c_batch_mul_1_avx512f(v2, K, a + 0, K + 1);
     c_batch_join_1_avx512f(r + 0, K, v2);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 629 instructions.
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 455 instructions.
  * Constant time.
  */
 C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
@@ -24526,218 +24683,236 @@ C_ON_AVX512F C_UNUSED static void c_batch_add_before_avx512f(C_LANES_OPERANDS)
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
-    v25[3], v26[3], v29[3], v30[3], v31[3], v33[3], v34[3], v35[3], v36[3], v38[3], v40[3],
-    *r = (c_avx512f *)out;
+    c_avx512f v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1],
+    v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v34[1], v35[1], v36[1], v38[1], v40[1],
+    v42[1], *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v14, K, K + 6, a + 0, b + 0);
-    c_batch_sum_2_avx512f(v15, K, K + 6, b + 0);
-    c_batch_sum_1_avx512f(v16, K, K + 6, a + 3, b + 3);
-    c_batch_sum_2_avx512f(v17, K, K + 6, b + 3);
-    c_batch_sum_1_avx512f(v18, K, K + 6, a + 6, b + 6);
-    c_batch_mul_2_avx512f(v19, K, b + 6, v18);
-    c_batch_mul_2_avx512f(v20, K, b + 3, v18);
+    c_batch_sum_1_avx512f(v14, K, K + 4, a + 0, b + 0);
+    c_batch_sum_2_avx512f(v15, K, K + 4, b + 0);
+    c_batch_sum_1_avx512f(v16, K, K + 4, a + 1, b + 1);
+    c_batch_sum_2_avx512f(v17, K, K + 4, b + 1);
+    c_batch_sum_1_avx512f(v18, K, K + 4, a + 2, b + 2);
+    c_batch_mul_2_avx512f(v19, K, b + 2, v18);
+    c_batch_mul_2_avx512f(v20, K, b + 1, v18);
     c_batch_mul_2_avx512f(v21, K, b + 0, v18);
-    c_batch_sum_2_avx512f(v22, K, K + 9, v18);
-    c_batch_sum_1_avx512f(v23, K, K + 6, v14, v20);
-    c_batch_sum_1_avx512f(v24, K, K + 6, v16, v19);
-    c_batch_mul_mul_1_avx512f(v25, K, v16, v24, v22, v23);
-    c_batch_mul_mul_1_avx512f(v26, K, v21, v18, v14, v24);
-    c_batch_mul_mul_1_avx512f(r + 6, K, v14, v23, v21, v16);
-    c_batch_sum_2_avx512f(r + 3, K, K + 6, v26);
-    c_batch_sum_1_avx512f(v29, K, K + 6, b + 9, a + 9);
-    c_batch_sum_1_avx512f(v30, K, K + 6, b + 12, a + 12);
-    c_batch_sum_1_avx512f(v31, K, K + 6, b + 15, a + 15);
-    c_batch_mul_mul_mul_1_avx512f(r + 18, K, v25, v29, r + 3, v30, r + 6, v31);
-    c_batch_mul_mul_mul_2_avx512f(v33, K, b + 0, v25, v17, v26, b + 6, r + 6);
-    c_batch_mul_mul_2_avx512f(v34, K, v15, v26, b + 3, r + 6);
-    c_batch_sum_2_avx512f(v35, K, K + 6, r + 6);
-    c_batch_mul_2_avx512f(v36, K, b + 6, v33);
-    c_batch_sum_2_avx512f(r + 9, K, K + 6, v33);
-    c_batch_sum_1_avx512f(v38, K, K + 6, v34, v36);
-    c_batch_sum_1_avx512f(r + 12, K, K + 6, v36, v34);
-    c_batch_mul_mul_mul_1_avx512f(v40, K, v35, v14, v33, v16, v18, v38);
-    c_batch_sum_2_avx512f(r + 15, K, K + 6, v40);
-    c_batch_mul_2_avx512f(r + 0, K, r + 18, r + 15);
+    c_batch_sum_2_avx512f(v22, K, K + 5, v18);
+    c_batch_sum_1_avx512f(v23, K, K + 4, v16, v19);
+    c_batch_reduce_1_avx512f(v24, K, v23);
+    c_batch_sum_1_avx512f(v25, K, K + 4, b + 3, a + 3);
+    c_batch_sum_1_avx512f(v26, K, K + 4, b + 4, a + 4);
+    c_batch_sum_1_avx512f(v27, K, K + 4, b + 5, a + 5);
+    c_batch_sum_1_avx512f(v28, K, K + 4, v14, v20);
+    c_batch_reduce_1_avx512f(v29, K, v28);
+    c_batch_mul_mul_1_avx512f(v30, K, v16, v24, v22, v29);
+    c_batch_mul_mul_2_avx512f(v31, K, v21, v18, v14, v24);
+    c_batch_mul_mul_3_avx512f(r + 2, K, v14, v29, v21, v16);
+    c_batch_sum_2_avx512f(r + 1, K, K + 4, v31);
+    c_batch_mul_mul_mul_1_avx512f(v34, K, b + 0, v30, v17, v31, b + 2, r + 2);
+    c_batch_mul_mul_4_avx512f(v35, K, v15, v31, b + 1, r + 2);
+    c_batch_sum_2_avx512f(v36, K, K + 4, r + 2);
+    c_batch_mul_mul_mul_2_avx512f(r + 6, K, v30, v25, r + 1, v26, r + 2, v27);
+    c_batch_mul_2_avx512f(v38, K, b + 2, v34);
+    c_batch_sum_2_avx512f(r + 3, K, K + 4, v34);
+    c_batch_sum_1_avx512f(v40, K, K + 4, v35, v38);
+    c_batch_sum_1_avx512f(r + 4, K, K + 4, v38, v35);
+    c_batch_mul_mul_mul_3_avx512f(v42, K, v36, v14, v34, v16, v18, v40);
+    c_batch_sum_2_avx512f(r + 5, K, K + 4, v42);
+    c_batch_mul_2_avx512f(r + 0, K, r + 6, r + 5);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_,
- * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 952 instructions. Constant time.
+ * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 669 instructions. Constant time.
  */
 C_ON_AVX512F C_UNUSED static void c_batch_add_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3],
-    v35[3], v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3],
-    v47[3], v48[3], v49[3], v50[3], v51[3], v52[3], v53[3], v54[3], v55[3], v56[3], v57[3], v58[3],
-    v59[3], v60[3], v61[3], v62[3], v63[3], v65[3], v66[3], v68[3], v71[3], *r = (c_avx512f *)out;
+    c_avx512f v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1],
+    v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1], v41[1], v42[1], v43[1], v44[1],
+    v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1], v53[1], v54[1], v55[1], v56[1],
+    v57[1], v58[1], v59[1], v60[1], v61[1], v62[1], v63[1], v64[1], v66[1], v67[1], v68[1], v71[1],
+    v73[1], *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx512f(v24, K, K + 6, a + 6, c + 6);
-    c_batch_sum_3_avx512f(v25, K, a + 6, c + 6);
-    c_batch_sum_1_avx512f(v26, K, K + 6, c + 9, a + 9);
-    c_batch_sum_2_avx512f(v27, K, K + 6, c + 9);
-    c_batch_sum_1_avx512f(v28, K, K + 6, c + 12, a + 12);
-    c_batch_sum_2_avx512f(v29, K, K + 6, c + 12);
-    c_batch_sum_1_avx512f(v30, K, K + 6, c + 15, a + 15);
-    c_batch_mul_mul_mul_1_avx512f(v31, K, b + 3, v26, b + 6, v28, b + 9, v30);
-    c_batch_mul_2_avx512f(v32, K, b + 0, b + 15);
-    c_batch_mul_2_avx512f(v33, K, b + 18, b + 0);
-    c_batch_sum_2_avx512f(v34, K, K + 6, v31);
-    c_batch_mul_2_avx512f(v35, K, v31, v32);
-    c_batch_mul_2_avx512f(v36, K, v32, b + 15);
-    c_batch_mul_2_avx512f(v37, K, b + 18, v33);
-    c_batch_mul_mul_mul_mul_1_avx512f(v38, K, b + 6, v26, b + 9, v28, v30, b + 12, v34, v35);
-    c_batch_sum_3_avx512f(v39, K, c + 6, v35);
-    c_batch_mul_2_avx512f(v40, K, v35, v39);
-    c_batch_sum_1_avx512f(v41, K, K + 6, c + 6, v35);
-    c_batch_sum_2_avx512f(v42, K, K + 6, v35);
-    c_batch_sum_2_avx512f(v43, K, K + 18, v39);
-    c_batch_mul_2_avx512f(v44, K, v33, v38);
-    c_batch_sum_3_avx512f(v45, K, v40, c + 3);
-    c_batch_mul_2_avx512f(v46, K, v35, v45);
-    c_batch_sum_2_avx512f(v47, K, K + 18, v45);
-    c_batch_mul_2_avx512f(v48, K, v44, v24);
-    c_batch_sqr_1_avx512f(v49, K, v44);
-    c_batch_sum_2_avx512f(v50, K, K + 6, v44);
-    c_batch_sum_3_avx512f(v51, K, v46, c + 0);
-    c_batch_mul_2_avx512f(v52, K, v37, v51);
-    c_batch_sum_4_avx512f(v53, K, v49, v35, v25);
-    c_batch_mul_2_avx512f(v54, K, v35, v53);
-    c_batch_sum_3_avx512f(v55, K, v35, v53);
-    c_batch_sum_3_avx512f(v56, K, c + 6, v55);
-    c_batch_sum_2_avx512f(v57, K, K + 24, v55);
+    c_batch_sum_1_avx512f(v22, K, K + 4, a + 2, c + 2);
+    c_batch_sum_3_avx512f(v23, K, a + 2, c + 2);
+    c_batch_sum_1_avx512f(v24, K, K + 4, c + 3, a + 3);
+    c_batch_sum_2_avx512f(v25, K, K + 4, c + 3);
+    c_batch_sum_1_avx512f(v26, K, K + 4, c + 4, a + 4);
+    c_batch_sum_2_avx512f(v27, K, K + 4, c + 4);
+    c_batch_sum_1_avx512f(v28, K, K + 4, c + 5, a + 5);
+    c_batch_mul_mul_mul_4_avx512f(v29, K, b + 1, v24, b + 2, v26, b + 3, v28);
+    c_batch_mul_2_avx512f(v30, K, b + 0, b + 5);
+    c_batch_mul_2_avx512f(v31, K, b + 6, b + 0);
+    c_batch_sum_2_avx512f(v32, K, K + 4, v29);
+    c_batch_mul_2_avx512f(v33, K, v29, v30);
+    c_batch_mul_2_avx512f(v34, K, v30, b + 5);
+    c_batch_mul_2_avx512f(v35, K, b + 6, v31);
+    c_batch_mul_mul_mul_mul_1_avx512f(v36, K, b + 2, v24, b + 3, v26, v28, b + 4, v32, v33);
+    c_batch_sum_3_avx512f(v37, K, c + 2, v33);
+    c_batch_mul_2_avx512f(v38, K, v33, v37);
+    c_batch_sum_1_avx512f(v39, K, K + 4, c + 2, v33);
+    c_batch_sum_2_avx512f(v40, K, K + 4, v33);
+    c_batch_sum_2_avx512f(v41, K, K + 9, v37);
+    c_batch_sum_2_avx512f(v42, K, K + 4, v34);
+    c_batch_mul_2_avx512f(v43, K, v31, v36);
+    c_batch_sum_3_avx512f(v44, K, v38, c + 1);
+    c_batch_mul_2_avx512f(v45, K, v33, v44);
+    c_batch_sum_2_avx512f(v46, K, K + 9, v44);
+    c_batch_mul_2_avx512f(v47, K, v43, v22);
+    c_batch_sqr_1_avx512f(v48, K, v43);
+    c_batch_sum_2_avx512f(v49, K, K + 4, v43);
+    c_batch_sum_3_avx512f(v50, K, v45, c + 0);
+    c_batch_mul_2_avx512f(v51, K, v35, v50);
+    c_batch_sum_4_avx512f(v52, K, v48, v33, v23);
+    c_batch_reduce_1_avx512f(v53, K, v52);
+    c_batch_mul_3_avx512f(v54, K, v33, v53);
+    c_batch_sum_3_avx512f(v55, K, v33, v53);
+    c_batch_sum_3_avx512f(v56, K, c + 2, v55);
+    c_batch_sum_2_avx512f(v57, K, K + 9, v55);
     c_batch_reduce_1_avx512f(v58, K, v57);
-    c_batch_sum_5_avx512f(v59, K, K + 12, v48, v30, v52);
-    c_batch_sum_6_avx512f(v60, K, K + 6, a + 15, c + 15, v59, v52);
-    c_batch_mul_mul_mul_1_avx512f(v61, K, a + 6, v25, v39, v41, v50, v60);
-    c_batch_sum_5_avx512f(v62, K, K + 21, v36, c + 15, v59);
-    c_batch_sum_2_avx512f(v63, K, K + 6, v36);
-    c_batch_mul_add_1_avx512f(r + 15, K, v50, v56, v62);
-    c_batch_sum_7_avx512f(v65, K, K + 18, v61, K + 15, v54, a + 3, c + 3);
-    c_batch_sum_3_avx512f(v66, K, v54, v65);
-    c_batch_mul_mul_1_avx512f(r + 0, K, v42, v65, v52, v59);
-    c_batch_sum_1_avx512f(v68, K, K + 6, v66, c + 3);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v44, v68, v63, v53, v43, v59, v29);
-    c_batch_reduce_1_avx512f(r + 3, K, v66);
-    c_batch_sum_1_avx512f(v71, K, K + 6, r + 0, c + 0);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v44, v71, v36, v65, v47, v59, v27);
-    memmove(r + 6, v58, 3 * sizeof *r);
+    c_batch_sum_5_avx512f(v59, K, K + 7, v47, v28, v51);
+    c_batch_reduce_1_avx512f(v60, K, v59);
+    c_batch_sum_6_avx512f(v61, K, K + 4, a + 5, c + 5, v60, v51);
+    c_batch_reduce_1_avx512f(v62, K, v61);
+    c_batch_mul_mul_mul_5_avx512f(v63, K, a + 2, v23, v37, v39, v49, v62);
+    c_batch_sum_5_avx512f(v64, K, K + 9, v34, c + 5, v60);
+    c_batch_mul_add_1_avx512f(r + 5, K, v49, v56, v64);
+    c_batch_sum_7_avx512f(v66, K, K + 9, v63, K + 8, v54, a + 1, c + 1);
+    c_batch_sum_3_avx512f(v67, K, v54, v66);
+    c_batch_reduce_1_avx512f(v68, K, v66);
+    c_batch_mul_mul_5_avx512f(r + 0, K, v40, v68, v51, v60);
+    c_batch_reduce_1_avx512f(r + 1, K, v67);
+    c_batch_sum_1_avx512f(v71, K, K + 4, r + 1, c + 1);
+    c_batch_mul_mul_mul_add_1_avx512f(r + 4, K, v43, v71, v42, v53, v41, v60, v27);
+    c_batch_sum_1_avx512f(v73, K, K + 4, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_2_avx512f(r + 3, K, v43, v73, v34, v68, v46, v60, v25);
+    memmove(r + 2, v58, 1 * sizeof *r);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 792 instructions. Constant time. */
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 550 instructions. Constant time. */
 C_ON_AVX512F C_UNUSED static void c_batch_dbl_before_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
-    v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
-    v37[3], v38[3], v39[3], v41[3], v43[3], v45[3], *r = (c_avx512f *)out;
+    c_avx512f v13[1], v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1],
+    v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1],
+    v36[1], v37[1], v38[1], v39[1], v40[1], v42[1], v44[1], v45[1], v46[1], v48[1], v50[1],
+    *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx512f(v13, K, a + 6);
-    c_batch_sum_2_avx512f(v14, K, K + 6, a + 6);
-    c_batch_mul_2_avx512f(v15, K, a + 6, a + 15);
-    c_batch_sum_8_avx512f(v16, K, K + 18, a + 15);
-    c_batch_mul_2_avx512f(v17, K, a + 3, a + 15);
-    c_batch_sum_9_avx512f(v18, K, K + 18, v13, K + 15, a + 3);
-    c_batch_sum_10_avx512f(v19, K, K + 18, a + 3, v13, K + 15);
-    c_batch_sqr_mul_1_avx512f(v20, K, a + 15, v14, v19);
-    c_batch_mul_2_avx512f(v21, K, a + 0, a + 15);
-    c_batch_sum_11_avx512f(v22, K, a + 0);
-    c_batch_sum_12_avx512f(v23, K, K + 9, K + 27, v20, v22);
-    c_batch_sum_1_avx512f(v24, K, K + 12, v22, v23);
-    c_batch_sum_2_avx512f(v25, K, K + 6, a + 0);
-    c_batch_sum_2_avx512f(v26, K, K + 6, a + 15);
-    c_batch_sum_13_avx512f(v27, K, K + 6, a + 3, v13, K + 15);
-    c_batch_mul_mul_mul_3_avx512f(v28, K, a + 3, v27, a + 6, v24, v16, a + 12);
-    c_batch_sum_1_avx512f(v29, K, K + 6, a + 12, v15);
-    c_batch_mul_mul_1_avx512f(v30, K, a + 15, v21, a + 9, v29);
-    c_batch_sum_1_avx512f(v31, K, K + 6, a + 9, v17);
-    c_batch_mul_mul_1_avx512f(v32, K, a + 12, v29, v26, v31);
-    c_batch_mul_mul_1_avx512f(v33, K, a + 9, v31, a + 12, v21);
-    c_batch_sum_2_avx512f(v34, K, K + 6, a + 9);
-    c_batch_sum_2_avx512f(v35, K, K + 6, v30);
-    c_batch_sum_14_avx512f(r + 9, K, v28, K + 30);
-    c_batch_sum_2_avx512f(v37, K, K + 6, a + 3);
-    c_batch_mul_mul_mul_2_avx512f(v38, K, a + 0, v32, v37, v30, a + 6, v33);
-    c_batch_mul_mul_2_avx512f(v39, K, v25, v30, a + 3, v33);
-    c_batch_mul_mul_mul_1_avx512f(r + 27, K, v32, r + 9, v35, v23, v33, v18);
-    c_batch_mul_2_avx512f(v41, K, a + 6, v38);
-    c_batch_sum_2_avx512f(r + 18, K, K + 6, v38);
-    c_batch_sum_1_avx512f(v43, K, K + 6, v39, v41);
-    c_batch_sum_1_avx512f(r + 21, K, K + 6, v41, v39);
-    c_batch_mul_mul_mul_4_avx512f(v45, K, v34, v33, a + 12, v38, a + 15, v43);
-    c_batch_sum_8_avx512f(r + 24, K, K + 18, v45);
-    c_batch_mul_2_avx512f(r + 0, K, r + 27, r + 24);
-    memmove(r + 3, v18, 3 * sizeof *r);
-    memmove(r + 6, v23, 3 * sizeof *r);
-    memmove(r + 12, v35, 3 * sizeof *r);
-    memmove(r + 15, v33, 3 * sizeof *r);
+    c_batch_sqr_1_avx512f(v13, K, a + 2);
+    c_batch_sum_2_avx512f(v14, K, K + 4, a + 2);
+    c_batch_mul_2_avx512f(v15, K, a + 2, a + 5);
+    c_batch_sum_8_avx512f(v16, K, K + 9, a + 5);
+    c_batch_mul_2_avx512f(v17, K, a + 1, a + 5);
+    c_batch_sum_9_avx512f(v18, K, K + 9, v13, K + 8, a + 1);
+    c_batch_sum_10_avx512f(v19, K, K + 9, a + 1, v13, K + 8);
+    c_batch_reduce_1_avx512f(v20, K, v19);
+    c_batch_sqr_mul_1_avx512f(v21, K, a + 5, v14, v20);
+    c_batch_mul_2_avx512f(v22, K, a + 0, a + 5);
+    c_batch_sum_11_avx512f(v23, K, a + 0);
+    c_batch_sum_2_avx512f(v24, K, K + 4, a + 0);
+    c_batch_sum_2_avx512f(v25, K, K + 4, a + 5);
+    c_batch_sum_12_avx512f(v26, K, K + 4, a + 1, v13, K + 8);
+    c_batch_reduce_1_avx512f(v27, K, v26);
+    c_batch_sum_2_avx512f(v28, K, K + 4, a + 1);
+    c_batch_reduce_1_avx512f(v29, K, v18);
+    c_batch_sum_5_avx512f(v30, K, K + 5, K + 10, v21, v23);
+    c_batch_sum_1_avx512f(v31, K, K + 7, v23, v30);
+    c_batch_reduce_1_avx512f(v32, K, v31);
+    c_batch_mul_mul_mul_6_avx512f(v33, K, a + 1, v27, a + 2, v32, v16, a + 4);
+    c_batch_sum_1_avx512f(v34, K, K + 4, a + 4, v15);
+    c_batch_mul_mul_6_avx512f(v35, K, a + 5, v22, a + 3, v34);
+    c_batch_sum_1_avx512f(v36, K, K + 4, a + 3, v17);
+    c_batch_mul_mul_7_avx512f(v37, K, a + 4, v34, v25, v36);
+    c_batch_mul_mul_6_avx512f(v38, K, a + 3, v36, a + 4, v22);
+    c_batch_sum_2_avx512f(v39, K, K + 4, a + 3);
+    c_batch_sum_2_avx512f(v40, K, K + 4, v35);
+    c_batch_sum_3_avx512f(r + 3, K, v33, K + 11);
+    c_batch_reduce_1_avx512f(v42, K, v30);
+    c_batch_mul_mul_mul_7_avx512f(r + 9, K, v37, r + 3, v40, v42, v38, v29);
+    c_batch_mul_mul_mul_1_avx512f(v44, K, a + 0, v37, v28, v35, a + 2, v38);
+    c_batch_mul_mul_4_avx512f(v45, K, v24, v35, a + 1, v38);
+    c_batch_mul_2_avx512f(v46, K, a + 2, v44);
+    c_batch_sum_2_avx512f(r + 6, K, K + 4, v44);
+    c_batch_sum_1_avx512f(v48, K, K + 4, v45, v46);
+    c_batch_sum_1_avx512f(r + 7, K, K + 4, v46, v45);
+    c_batch_mul_mul_mul_8_avx512f(v50, K, v39, v38, a + 4, v44, a + 5, v48);
+    c_batch_sum_8_avx512f(r + 8, K, K + 9, v50);
+    c_batch_mul_2_avx512f(r + 0, K, r + 9, r + 8);
+    memmove(r + 1, v18, 1 * sizeof *r);
+    memmove(r + 2, v30, 1 * sizeof *r);
+    memmove(r + 4, v40, 1 * sizeof *r);
+    memmove(r + 5, v38, 1 * sizeof *r);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
- * p4_59_, res_65_, m_4_80_), and has 847 instructions. Constant time.
+ * p4_59_, res_65_, m_4_80_), and has 584 instructions. Constant time.
  */
 C_ON_AVX512F C_UNUSED static void c_batch_dbl_after_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3], v28[3],
-    v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3], v40[3],
-    v41[3], v43[3], v44[3], v45[3], v47[3], v48[3], v49[3], v50[3], v52[3], v53[3], v55[3], v57[3],
-    *r = (c_avx512f *)out;
+    c_avx512f v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1],
+    v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1],
+    v41[1], v42[1], v43[1], v44[1], v45[1], v46[1], v48[1], v49[1], v50[1], v52[1], v53[1], v54[1],
+    v55[1], v57[1], v58[1], v60[1], v62[1], *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_1_avx512f(v18, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
-    c_batch_mul_2_avx512f(v19, K, b + 0, b + 24);
-    c_batch_mul_2_avx512f(v20, K, b + 27, b + 0);
-    c_batch_sum_2_avx512f(v21, K, K + 6, v18);
-    c_batch_mul_2_avx512f(v22, K, v18, v19);
-    c_batch_mul_2_avx512f(v23, K, v19, b + 24);
-    c_batch_mul_2_avx512f(v24, K, b + 27, v20);
-    c_batch_mul_mul_mul_mul_1_avx512f(v25, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v21, v22);
-    c_batch_sum_3_avx512f(v26, K, a + 6, v22);
-    c_batch_mul_2_avx512f(v27, K, v22, v26);
-    c_batch_mul_2_avx512f(v28, K, v20, v25);
-    c_batch_sum_2_avx512f(v29, K, K + 6, v23);
-    c_batch_sum_3_avx512f(v30, K, v27, a + 3);
-    c_batch_mul_2_avx512f(v31, K, v22, v30);
-    c_batch_sqr_1_avx512f(v32, K, v28);
-    c_batch_sum_11_avx512f(v33, K, v28);
-    c_batch_sum_2_avx512f(v34, K, K + 6, v28);
-    c_batch_sum_3_avx512f(v35, K, v31, a + 0);
-    c_batch_mul_2_avx512f(v36, K, v24, v35);
-    c_batch_sum_15_avx512f(v37, K, a + 6, v32, v22);
-    c_batch_mul_2_avx512f(v38, K, v22, v37);
-    c_batch_sum_3_avx512f(v39, K, v22, v37);
-    c_batch_sum_3_avx512f(v40, K, a + 6, v39);
-    c_batch_sum_2_avx512f(v41, K, K + 24, v39);
-    c_batch_reduce_1_avx512f(r + 6, K, v41);
-    c_batch_sum_1_avx512f(v43, K, K + 6, a + 15, v36);
-    c_batch_sqr_mul_1_avx512f(v44, K, v22, v33, v43);
-    c_batch_sum_16_avx512f(v45, K, K + 6, v23, v36, a + 15);
-    c_batch_mul_add_1_avx512f(r + 15, K, v34, v40, v45);
-    c_batch_sum_16_avx512f(v47, K, K + 6, b + 3, v38, v44);
-    c_batch_sum_3_avx512f(v48, K, v38, v47);
-    c_batch_sqr_mul_1_avx512f(v49, K, v36, v22, v47);
-    c_batch_sum_1_avx512f(v50, K, K + 6, v48, a + 3);
-    c_batch_reduce_1_avx512f(r + 3, K, v48);
-    c_batch_sum_2_avx512f(v52, K, K + 6, a + 9);
-    c_batch_sum_2_avx512f(v53, K, K + 6, a + 12);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 12, K, v28, v50, v29, v37, v36, v26, v53);
-    c_batch_sum_3_avx512f(v55, K, a + 0, v49);
-    c_batch_mul_mul_mul_add_1_avx512f(r + 9, K, v34, v55, v23, v47, v36, v30, v52);
-    c_batch_sum_2_avx512f(v57, K, K + 6, v49);
-    c_batch_reduce_1_avx512f(r + 0, K, v57);
+    c_batch_reduce_1_avx512f(v18, K, b + 1);
+    c_batch_mul_mul_mul_9_avx512f(v19, K, b + 3, b + 4, b + 5, b + 2, b + 6, v18);
+    c_batch_reduce_1_avx512f(v20, K, b + 2);
+    c_batch_mul_2_avx512f(v21, K, b + 0, b + 8);
+    c_batch_mul_2_avx512f(v22, K, b + 9, b + 0);
+    c_batch_sum_2_avx512f(v23, K, K + 4, v19);
+    c_batch_sum_2_avx512f(v24, K, K + 4, a + 3);
+    c_batch_sum_2_avx512f(v25, K, K + 4, a + 4);
+    c_batch_mul_2_avx512f(v26, K, v19, v21);
+    c_batch_mul_2_avx512f(v27, K, v21, b + 8);
+    c_batch_mul_2_avx512f(v28, K, b + 9, v22);
+    c_batch_mul_mul_mul_mul_2_avx512f(v29, K, b + 5, b + 3, b + 6, v20, b + 7, v18, v23, v26);
+    c_batch_sum_3_avx512f(v30, K, a + 2, v26);
+    c_batch_mul_2_avx512f(v31, K, v26, v30);
+    c_batch_sum_2_avx512f(v32, K, K + 4, v27);
+    c_batch_mul_2_avx512f(v33, K, v22, v29);
+    c_batch_sum_3_avx512f(v34, K, v31, a + 1);
+    c_batch_mul_2_avx512f(v35, K, v26, v34);
+    c_batch_sqr_1_avx512f(v36, K, v33);
+    c_batch_sum_11_avx512f(v37, K, v33);
+    c_batch_sum_2_avx512f(v38, K, K + 4, v33);
+    c_batch_sum_3_avx512f(v39, K, v35, a + 0);
+    c_batch_mul_2_avx512f(v40, K, v28, v39);
+    c_batch_sum_13_avx512f(v41, K, a + 2, v36, v26);
+    c_batch_reduce_1_avx512f(v42, K, v41);
+    c_batch_mul_3_avx512f(v43, K, v26, v42);
+    c_batch_sum_3_avx512f(v44, K, v26, v42);
+    c_batch_sum_3_avx512f(v45, K, a + 2, v44);
+    c_batch_sum_2_avx512f(v46, K, K + 9, v44);
+    c_batch_reduce_1_avx512f(r + 2, K, v46);
+    c_batch_sum_1_avx512f(v48, K, K + 4, a + 5, v40);
+    c_batch_sum_12_avx512f(v49, K, K + 4, v27, v40, a + 5);
+    c_batch_sqr_mul_2_avx512f(v50, K, v26, v37, v48);
+    c_batch_mul_add_1_avx512f(r + 5, K, v38, v45, v49);
+    c_batch_sum_12_avx512f(v52, K, K + 4, v18, v43, v50);
+    c_batch_sum_3_avx512f(v53, K, v43, v52);
+    c_batch_reduce_1_avx512f(v54, K, v52);
+    c_batch_sum_1_avx512f(v55, K, K + 4, v53, a + 1);
+    c_batch_reduce_1_avx512f(r + 1, K, v53);
+    c_batch_reduce_1_avx512f(v57, K, v55);
+    c_batch_sqr_mul_3_avx512f(v58, K, v40, v26, v54);
+    c_batch_mul_mul_mul_add_3_avx512f(r + 4, K, v33, v57, v32, v42, v40, v30, v25);
+    c_batch_sum_3_avx512f(v60, K, a + 0, v58);
+    c_batch_mul_mul_mul_add_4_avx512f(r + 3, K, v38, v60, v27, v54, v40, v34, v24);
+    c_batch_sum_2_avx512f(v62, K, K + 4, v58);
+    c_batch_reduce_1_avx512f(r + 0, K, v62);
 }
 
-/* Takes (a; b), and has 29 instructions. Constant time. */
+/* Takes (a; b), and has 19 instructions. Constant time. */
 C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
@@ -24749,44 +24924,44 @@ C_ON_AVX512F C_UNUSED static void c_batch_mul_avx512f(C_LANES_OPERANDS)
     c_batch_mul_2_avx512f(r + 0, K, a + 0, b + 0);
 }
 
-/* Takes (u0, u1, u2, v0, v1, v2), and has 36 instructions. Constant time. */
+/* Takes (u0, u1, u2, v0, v1, v2), and has 12 instructions. Constant time. */
 C_ON_AVX512F C_UNUSED static void c_batch_neg_avx512f(C_LANES_OPERANDS)
 {
     const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
     const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
     const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
-    c_avx512f v7[3], v9[3], v11[3], *r = (c_avx512f *)out;
+    c_avx512f v7[1], v9[1], v11[1], *r = (c_avx512f *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_avx512f(v7, K, K + 6, a + 9);
-    c_batch_reduce_1_avx512f(r + 9, K, v7);
-    c_batch_sum_2_avx512f(v9, K, K + 6, a + 12);
-    c_batch_reduce_1_avx512f(r + 12, K, v9);
-    c_batch_sum_2_avx512f(v11, K, K + 6, a + 15);
-    c_batch_reduce_1_avx512f(r + 15, K, v11);
-    memmove(r + 0, a + 0, 3 * sizeof *r);
-    memmove(r + 3, a + 3, 3 * sizeof *r);
-    memmove(r + 6, a + 6, 3 * sizeof *r);
+    c_batch_sum_2_avx512f(v7, K, K + 4, a + 3);
+    c_batch_reduce_1_avx512f(r + 3, K, v7);
+    c_batch_sum_2_avx512f(v9, K, K + 4, a + 4);
+    c_batch_reduce_1_avx512f(r + 4, K, v9);
+    c_batch_sum_2_avx512f(v11, K, K + 4, a + 5);
+    c_batch_reduce_1_avx512f(r + 5, K, v11);
+    memmove(r + 0, a + 0, 1 * sizeof *r);
+    memmove(r + 1, a + 1, 1 * sizeof *r);
+    memmove(r + 2, a + 2, 1 * sizeof *r);
 }
 
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
-    c_avx512f limb[3];
+    c_avx512f limb[1];
 } c_batch_fe_avx512f;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_avx512f value;
-    c_avx512f kept[18];
+    c_avx512f kept[6];
 } c_batch_add_record_avx512f;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_avx512f value;
-    c_avx512f kept[27];
+    c_avx512f kept[9];
 } c_batch_dbl_record_avx512f;
 
 C_ON_AVX512F C_INLINE void c_batch_entered_avx512f(c_batch_fe_avx512f *r,
@@ -24794,7 +24969,7 @@ C_ON_AVX512F C_INLINE void c_batch_entered_avx512f(c_batch_fe_avx512f *r,
 {
     c_batch_fe_avx512f t1;
     c_batch_load_avx512f(NULL, &t1, words, NULL, NULL);
-    c_avx512f_copy(r, &t1, 3);
+    c_avx512f_copy(r, &t1, 1);
 }
 
 /* Return the element that is x[l] in lane l. */
@@ -24844,10 +25019,8 @@ C_ON_AVX512F C_INLINE void c_batch_exchanged_avx512f(c_batch_fe_avx512f *r,
         const c_batch_fe_avx512f *a, size_t distance)
 {
     c_batch_fe_avx512f other;
-    C_LANES_UNROLL
-    for (size_t j = 0; j < 3; j++)
-        c_avx512f_exchange(&other.limb[j], &a->limb[j], distance);
-    c_avx512f_copy(r, &other, 3);
+    c_avx512f_exchange(&other.limb[0], &a->limb[0], distance);
+    c_avx512f_copy(r, &other, 1);
 }
 
 /* Return the register that holds words[l] in each word of lane l. */
@@ -24865,7 +25038,7 @@ typedef struct
 {
     c_batch_slots slots;
     size_t vectors;
-    c_batch_fe_avx512f sums[11][6], terms[11][6];
+    c_batch_fe_avx512f sums[16][6], terms[16][6];
 } c_batch_sums_avx512f;
 
 /* Put points[at[l]] in lane l. */
@@ -24957,21 +25130,21 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_inverse_avx512f(const c_cur
         x[l] = x[0];
     c_batch_from_avx512f(&whole, x);
     c_batch_mul_avx512f(NULL, &others, &others, &whole, NULL);
-    c_avx512f_copy(r, &others, 3);
+    c_avx512f_copy(r, &others, 1);
 }
 
 /* Invert each value by Montgomery's trick, with one inversion for all.
  *
  * With the inversion in variable time, a value of 0 gives 0. With any other, it spoils the rest.
  */
-C_ON_AVX512F C_UNUSED static void c_batch_field_invert_together_11_lanes_inverse_avx512f(const c_curve *C,
+C_ON_AVX512F C_UNUSED static void c_batch_field_invert_together_16_lanes_inverse_avx512f(const c_curve *C,
         c_batch_fe_avx512f *inverses, const c_batch_fe_avx512f *values, size_t values_len)
 {
     if (values_len == 0)
         return;
     c_batch_fe_avx512f product = values[0];
     for (size_t i = 1; i < values_len; i++) {
-        c_avx512f_copy(&inverses[i], &product, 3);
+        c_avx512f_copy(&inverses[i], &product, 1);
         c_batch_mul_avx512f(NULL, &product, &product, &values[i], NULL);
     }
     c_batch_inverse_avx512f(C, &product, &product);
@@ -24979,7 +25152,7 @@ C_ON_AVX512F C_UNUSED static void c_batch_field_invert_together_11_lanes_inverse
         c_batch_mul_avx512f(NULL, &inverses[i], &inverses[i], &product, NULL);
         c_batch_mul_avx512f(NULL, &product, &product, &values[i], NULL);
     }
-    c_avx512f_copy(&inverses[0], &product, 3);
+    c_avx512f_copy(&inverses[0], &product, 1);
 }
 
 /* Invert one value for each slot. An element whose value is 0 has failed. */
@@ -24989,7 +25162,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_invert_avx512f(const c_curv
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_11_lanes_inverse_avx512f(C, inverses, values, values_len);
+        c_batch_field_invert_together_16_lanes_inverse_avx512f(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_avx512f(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -25006,16 +25179,16 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_invert_avx512f(const c_curv
 C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_add_avx512f(const c_curve *C,
         c_batch_sums_avx512f *batch)
 {
-    c_batch_add_record_avx512f records[11];
-    c_batch_fe_avx512f values[11], inverses[11];
-    size_t count = batch->vectors < 11 ? batch->vectors : 11;
+    c_batch_add_record_avx512f records[16];
+    c_batch_fe_avx512f values[16], inverses[16];
+    size_t count = batch->vectors < 16 ? batch->vectors : 16;
     for (size_t j = 0; j < count; j++) {
         c_batch_add_before_avx512f(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
-        c_avx512f_copy(&values[j], &records[j].value, 3);
+        c_avx512f_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_avx512f_copy(&records[j].value, &inverses[j], 3);
+        c_avx512f_copy(&records[j].value, &inverses[j], 1);
         c_batch_add_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j],
                 batch->terms[j]);
     }
@@ -25029,7 +25202,7 @@ C_ON_AVX512F C_UNUSED static void c_batch_sum_avx512f(const c_curve *C,
     for (size_t i = 0; i < n; i++)
         c_batch_offer(&batch->slots, i, a[i].weight == 3 && b[i].weight == 3);
     size_t t1 = c_batch_close(&batch->slots, 8);
-    size_t count = t1 < 11 ? t1 : 11;
+    size_t count = t1 < 16 ? t1 : 16;
     batch->vectors = count;
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_avx512f(batch->sums[j], a, &batch->slots.at[j * 8]);
@@ -25044,7 +25217,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_add_all_avx512f(const c_cur
     size_t done = 0;
     while (done < n) {
         c_batch_sums_avx512f batch;
-        size_t count = c_batch_share(n - done, 88);
+        size_t count = c_batch_share(n - done, 128);
         c_batch_sum_avx512f(C, &batch, &a[done], &b[done], count);
         c_batch_scatter_avx512f(C, &r[done], &batch.slots,
                 (const c_batch_fe_avx512f (*)[6])batch.sums, batch.vectors);
@@ -25061,12 +25234,12 @@ typedef struct
 {
     c_batch_scalars scalars;
     c_batch_sums_avx512f batch;
-    c_avx512f tables[10][8][6][1];
+    c_avx512f tables[16][8][6][1];
 } c_batch_multiples_avx512f;
 
 C_ON_AVX512F C_INLINE size_t c_batch_count_avx512f(const c_batch_multiples_avx512f *work)
 {
-    return work->batch.vectors < 10 ? work->batch.vectors : 10;
+    return work->batch.vectors < 16 ? work->batch.vectors : 16;
 }
 
 C_ON_AVX512F C_UNUSED static void c_batch_enter_avx512f(const c_curve *C,
@@ -25098,11 +25271,8 @@ C_ON_AVX512F C_UNUSED static void c_batch_look_up_avx512f(c_batch_fe_avx512f *te
     c_batch_neg_avx512f(NULL, t1, term, NULL, NULL);
     c_avx512f_bit_mask(&t2, &bits, 8);
     C_LANES_UNROLL
-    for (size_t i1 = 0; i1 < 6; i1++) {
-        C_LANES_UNROLL
-        for (size_t i2 = 0; i2 < 3; i2++)
-            c_avx512f_select(&term[i1].limb[i2], &t1[i1].limb[i2], &t2);
-    }
+    for (size_t i1 = 0; i1 < 6; i1++)
+        c_avx512f_select(&term[i1].limb[0], &t1[i1].limb[0], &t2);
 }
 
 /* Find each slot's digit, as `batch_digits` does, and let its term be that multiple. */
@@ -25126,16 +25296,16 @@ C_ON_AVX512F C_UNUSED static void c_batch_terms_avx512f(c_batch_multiples_avx512
 C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx512f(const c_curve *C,
         c_batch_sums_avx512f *batch)
 {
-    c_batch_dbl_record_avx512f records[11];
-    c_batch_fe_avx512f values[11], inverses[11];
-    size_t count = batch->vectors < 11 ? batch->vectors : 11;
+    c_batch_dbl_record_avx512f records[16];
+    c_batch_fe_avx512f values[16], inverses[16];
+    size_t count = batch->vectors < 16 ? batch->vectors : 16;
     for (size_t j = 0; j < count; j++) {
         c_batch_dbl_before_avx512f(NULL, &records[j], batch->sums[j], NULL, NULL);
-        c_avx512f_copy(&values[j], &records[j].value, 3);
+        c_avx512f_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_avx512f_copy(&records[j].value, &inverses[j], 3);
+        c_avx512f_copy(&records[j].value, &inverses[j], 1);
         c_batch_dbl_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
     }
 }
@@ -25146,7 +25316,7 @@ C_ON_AVX512F C_INLINE void c_batch_sums_add_avx512f(const c_curve *C,
     if (starts) {
         size_t t1 = c_batch_count_avx512f(work);
         for (size_t j = 0; j < t1; j++)
-            c_avx512f_copy(work->batch.sums[j], work->batch.terms[j], 18);
+            c_avx512f_copy(work->batch.sums[j], work->batch.terms[j], 6);
     } else {
         c_batch_step_add_avx512f(C, &work->batch);
     }
@@ -25160,15 +25330,15 @@ C_ON_AVX512F C_UNUSED static void c_batch_odd_multiples_avx512f(const c_curve *C
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_avx512f(work->batch.sums[j], a, &work->batch.slots.at[j * 8]);
         c_batch_enter_avx512f(C, work->tables[j][0], work->batch.sums[j]);
-        c_avx512f_copy(work->batch.terms[j], work->batch.sums[j], 18);
+        c_avx512f_copy(work->batch.terms[j], work->batch.sums[j], 6);
     }
     c_batch_step_dbl_avx512f(C, &work->batch);
     /* from here on the terms are the doubles */
     for (size_t j = 0; j < count; j++) {
         c_batch_fe_avx512f twice[6];
-        c_avx512f_copy(twice, work->batch.sums[j], 18);
-        c_avx512f_copy(work->batch.sums[j], work->batch.terms[j], 18);
-        c_avx512f_copy(work->batch.terms[j], twice, 18);
+        c_avx512f_copy(twice, work->batch.sums[j], 6);
+        c_avx512f_copy(work->batch.sums[j], work->batch.terms[j], 6);
+        c_avx512f_copy(work->batch.terms[j], twice, 6);
     }
     size_t t1 = ((size_t)1 << (work->scalars.width - 1)) < 8 ? ((size_t)1 << (work->scalars.width
             - 1)) : 8;
@@ -25197,13 +25367,13 @@ C_ON_AVX512F C_UNUSED static void c_batch_last_terms_avx512f(const c_curve *C,
         c_batch_multiples_avx512f *work, c_point *terms, size_t terms_len, const uint8_t *k,
         size_t length, int corrects)
 {
-    c_word digits[104];
+    c_word digits[128];
     c_batch_terms_avx512f(work, digits, k, length, 0, corrects);
     for (size_t i = 0; i < terms_len; i++)
         memset(&terms[i], 0, sizeof(c_point));
     c_batch_scatter_avx512f(C, terms, &work->batch.slots,
             (const c_batch_fe_avx512f (*)[6])work->batch.terms, c_batch_count_avx512f(work));
-    for (size_t i = 0; i < (work->batch.slots.count < 104 ? work->batch.slots.count : 104); i++) {
+    for (size_t i = 0; i < (work->batch.slots.count < 128 ? work->batch.slots.count : 128); i++) {
         if ((digits[i] & 0xffu) == 0)
             memset(&terms[work->batch.slots.at[i]], 0, sizeof(c_point));
     }
@@ -25214,7 +25384,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_finish_avx512f(const c_curv
         c_batch_multiples_avx512f *work, c_point *r, size_t r_len, const uint8_t *k,
         size_t length)
 {
-    c_point terms[80];
+    c_point terms[128];
     c_batch_slots slots = work->batch.slots;
     size_t vectors = work->batch.vectors;
     size_t t1 = 2 * work->scalars.pieces;
@@ -25240,7 +25410,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_finish_avx512f(const c_curv
 C_ON_AVX512F C_UNUSED static void c_batch_run_lanes_sums_avx512f(const c_curve *C,
         c_batch_multiples_avx512f *work, const uint8_t *k, size_t length)
 {
-    c_word digits[104];
+    c_word digits[128];
     size_t top = work->scalars.top;
     size_t width = work->scalars.width;
     size_t pieces = work->scalars.pieces;
@@ -25279,15 +25449,15 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
     size_t done = 0;
     while (done < n) {
         c_batch_multiples_avx512f work;
-        size_t count = c_batch_share(n - done, 80) < 80 ? c_batch_share(n - done, 80) : 80;
+        size_t count = c_batch_share(n - done, 128) < 128 ? c_batch_share(n - done, 128) : 128;
         c_batch_multiply_avx512f(C, &work, &r[done], count, &a[done], &k[done * length], length);
         done += count;
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(60000, 61016) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(30816, 31040) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(104704, 99512) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(94976, 89712) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -25316,411 +25486,570 @@ C_INLINE void c_batch_mul_all_avx512f(const c_curve *C, c_point *r, const c_poin
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {7, 4294967295, 22, 7, 14, 4294967295, 42, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {3, 4294967295, 6, 3, 3, 10, 6, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {16, 4294967295, 86, 18, 30, 4294967295, 4294967295, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {10, 4294967295, 14, 10, 11, 26, 15, 4294967295, 4294967295};
 
 #if C_HAS_AVX2
 
 static const c_avx2 c_batch_literals_avx2[] = {
-    C_AVX2_ALL(0x7u), C_AVX2_ALL(0x1fffffu), C_AVX2_ALL(0xfffffu), C_AVX2_ALL(0x8u),
-    C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x3ffffeu), C_AVX2_ALL(0x1ffffeu),
-    C_AVX2_ALL(0x1ffffeu), C_AVX2_ALL(0x7ffffcu), C_AVX2_ALL(0x3ffffcu), C_AVX2_ALL(0x3ffffcu),
-    C_AVX2_ALL(0x9ffffbu), C_AVX2_ALL(0x4ffffbu), C_AVX2_ALL(0x4ffffbu), C_AVX2_ALL(0x3u),
-    C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x5ffffdu), C_AVX2_ALL(0x2ffffdu),
-    C_AVX2_ALL(0x2ffffdu), C_AVX2_ALL(0xfffff8u), C_AVX2_ALL(0x7ffff8u), C_AVX2_ALL(0x7ffff8u),
-    C_AVX2_ALL(0xbffffau), C_AVX2_ALL(0x5ffffau), C_AVX2_ALL(0x5ffffau), C_AVX2_ALL(0x1u),
-    C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x4u), C_AVX2_ALL(0x0u), C_AVX2_ALL(0x0u),
+    C_AVX2_ALL(0x7u), C_AVX2_ALL(0x8u), C_AVX2_ALL(0x7fffffffu), C_AVX2_ALL(0x3fffffffu),
+    C_AVX2_ALL(0x3ffffffffffffffeu), C_AVX2_ALL(0x7ffffffffffffffcu),
+    C_AVX2_ALL(0x1fffffffffffffffu), C_AVX2_ALL(0x9ffffffffffffffbu), C_AVX2_ALL(0x3u),
+    C_AVX2_ALL(0x5ffffffffffffffdu), C_AVX2_ALL(0x1u), C_AVX2_ALL(0x4u),
 };
 
 C_ON_AVX2 C_INLINE void c_batch_rotate_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
-    t0 = (x0[0] >> 3) & K[1]; t1 = (x0[0] >> 24) & K[2];
-    t2 = ((x0[0] & K[0]) << 17) + (x0[0] >> 44); r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = ((x0[0] & K[0]) << 58) + (x0[0] >> 3); r[0] = t0;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2, t3;
+    c_avx2 t0, t1, t2;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    t3 = (t1 & K[2]) + (t0 >> 21); t1 = (t2 & K[2]) + (t1 >> 20); t2 = (t0 & K[1]) + (t2 >> 20);
-    C_AVX2_PIN(t2); C_AVX2_PIN(t3); C_AVX2_PIN(t1); r[0] = t2; r[1] = t3; r[2] = t1;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; C_AVX2_MUL(t2, t1, x1[0]); C_AVX2_MUL(t1, t0, x1[0]);
+    t1 = t1 + (((t2 & K[3]) << 31) + (t2 >> 30)); C_AVX2_PIN(t1); r[0] = t1;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_join_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
 {
     c_avx2 t0;
 
-    t0 = x0[1] + (x0[0] >> 21);
-    t0 = ((x0[0] & K[1]) + ((t0 & K[2]) << 21)) + ((x0[2] + (t0 >> 20)) << 41); r[0] = t0;
+    (void)K;
+    t0 = x0[0]; r[0] = t0;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
     (void)K;
-    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; t2 = (x0[2] + x1[2]) - x2[2];
-    r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = (x0[0] + x1[0]) - x2[0]; r[0] = t0;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sum_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
     (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; t2 = x0[2] - x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] - x1[0]; r[0] = t0;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2, t3;
+    c_avx2 t0, t1, t2, t3, t4, t5;
 
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1];
-    t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0);
-    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
-    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
-    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x3[0], x2[0]);
-    C_AVX2_MAC(t1, x3[0], x2[1]); C_AVX2_MAC(t2, x3[0], x2[2]); C_AVX2_MAC(t1, x3[1], x2[0]);
-    t3 = x3[1] + x3[1]; C_AVX2_MAC(t2, t3, x2[1]); C_AVX2_MAC(t0, t3, x2[2]);
-    C_AVX2_MAC(t2, x3[2], x2[0]); t3 = x3[2] + x3[2]; C_AVX2_MAC(t0, t3, x2[1]);
-    C_AVX2_MAC(t1, x3[2], x2[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
-    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
-    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0);
-    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; t2 = x0[2] + x1[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
-{
-    c_avx2 t0, t1, t2, t3;
-
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
-    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
-    C_AVX2_MAC(t0, x7[0], x6[0]); C_AVX2_MAC(t1, x7[0], x6[1]); C_AVX2_MAC(t2, x7[0], x6[2]);
-    C_AVX2_MAC(t1, x7[1], x6[0]); t3 = x7[1] + x7[1]; C_AVX2_MAC(t2, t3, x6[1]);
-    C_AVX2_MAC(t0, t3, x6[2]); C_AVX2_MAC(t2, x7[2], x6[0]); t3 = x7[2] + x7[2];
-    C_AVX2_MAC(t0, t3, x6[1]); C_AVX2_MAC(t1, x7[2], x6[2]); t1 = t1 + (t0 >> 21);
-    t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1];
-    t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0;
-    r[1] = t2; r[2] = t3;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
-    C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
-    t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
-    t2 = t2 + (t0 >> 21); t3 = t3 + (t2 >> 20); t4 = t3 & K[2]; t3 = (t0 & K[1]) + (t3 >> 20);
-    t0 = t3 & K[1]; t3 = (t2 & K[2]) + (t3 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t3);
-    C_AVX2_PIN(t4); r[0] = t0; r[1] = t3; r[2] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; t2 = (x0[2] + x1[2]) + x2[2];
-    r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_reduce_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
-    t0 = (x0[1] & K[2]) + (x0[0] >> 21); t1 = (x0[2] & K[2]) + (x0[1] >> 20);
-    t2 = (x0[0] & K[1]) + (x0[2] >> 20); r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = (x0[0] & K[6]) + (x0[0] >> 61); r[0] = t0;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t3, t2); t0 = t0 + t0;
+    C_AVX2_MAC(t6, t0, t1); t6 = ((t6 & K[6]) + (t6 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
-    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1];
-    t2 = (((x0[2] + x1[2]) + x2[2]) + x3[2]) - x4[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t1, t2); t0 = t0 + t0;
+    C_AVX2_MAC(t6, t0, t3); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
-    c_avx2 t0, t1, t2, t3;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
 
-    t0 = x2[0]; C_AVX2_MAC(t0, x0[0], x1[0]); t1 = x2[1]; C_AVX2_MAC(t1, x0[0], x1[1]);
-    t2 = x2[2]; C_AVX2_MAC(t2, x0[0], x1[2]); C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
-    C_AVX2_MAC(t2, t3, x1[1]); C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]);
-    t3 = x0[2] + x0[2]; C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
-    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t3, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t6, t1, t0); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
-    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1];
-    t2 = (((x0[2] + x1[2]) + x3[2]) - x4[2]) - x5[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2); C_AVX2_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t4, t0, t1); C_AVX2_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t6, t0, t2); t3 = t3 + t3; C_AVX2_MAC(t6, t3, t1);
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6);
+    r[0] = t6;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
 {
-    c_avx2 t0, t1, t2, t3;
+    c_avx2 t0, t1, t2, t3, t4, t5;
 
-    t0 = x6[0]; C_AVX2_MAC(t0, x0[0], x1[0]); t1 = x6[1]; C_AVX2_MAC(t1, x0[0], x1[1]);
-    t2 = x6[2]; C_AVX2_MAC(t2, x0[0], x1[2]); C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1];
-    C_AVX2_MAC(t2, t3, x1[1]); C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]);
-    t3 = x0[2] + x0[2]; C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]);
-    C_AVX2_MAC(t0, x2[0], x3[0]); C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]);
-    C_AVX2_MAC(t1, x2[1], x3[0]); t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]);
-    C_AVX2_MAC(t0, t3, x3[2]); C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2];
-    C_AVX2_MAC(t0, t3, x3[1]); C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]);
-    C_AVX2_MAC(t1, x4[0], x5[1]); C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]);
-    t3 = x4[1] + x4[1]; C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]);
-    C_AVX2_MAC(t2, x4[2], x5[0]); t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]);
-    C_AVX2_MAC(t1, x4[2], x5[2]); t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2];
-    t2 = (t0 & K[1]) + (t2 >> 20); t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0);
-    C_AVX2_PIN(t2); C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); C_AVX2_MAC(t4, t1, t2); C_AVX2_MAC(t5, t3, t2);
+    t1 = t1 + t1; C_AVX2_MAC(t5, t1, t0);
+    t5 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
 
-    (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); t2 = x0[2] - (x1[2] + x1[2]);
-    r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
-    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]);
-    t2 = (x0[2] + (x1[2] + (x1[2] + x1[2]))) - (x3[2] + x3[2]); r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_10_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = (x0[2] + (x1[2] << 2)) - x2[2];
-    t2 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sqr_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
-{
-    c_avx2 t0, t1, t2, t3, t4;
-
-    C_AVX2_MUL(t0, x0[0], x0[0]); t1 = x0[0] + x0[0]; C_AVX2_MUL(t2, t1, x0[1]);
-    C_AVX2_MUL(t3, t1, x0[2]); t1 = x0[1] + x0[1]; C_AVX2_MAC(t3, t1, x0[1]);
-    t4 = x0[2] + x0[2]; C_AVX2_MAC(t0, t1, t4); C_AVX2_MAC(t2, x0[2], x0[2]);
-    C_AVX2_MAC(t0, x1[0], x2[0]); C_AVX2_MAC(t2, x1[0], x2[1]); C_AVX2_MAC(t3, x1[0], x2[2]);
-    C_AVX2_MAC(t2, x1[1], x2[0]); t4 = x1[1] + x1[1]; C_AVX2_MAC(t3, t4, x2[1]);
-    C_AVX2_MAC(t0, t4, x2[2]); C_AVX2_MAC(t3, x1[2], x2[0]); t4 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t4, x2[1]); C_AVX2_MAC(t2, x1[2], x2[2]); t2 = t2 + (t0 >> 21);
-    t3 = t3 + (t2 >> 20); t4 = t3 & K[2]; t3 = (t0 & K[1]) + (t3 >> 20); t0 = t3 & K[1];
-    t3 = (t2 & K[2]) + (t3 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t3); C_AVX2_PIN(t4); r[0] = t0;
-    r[1] = t3; r[2] = t4;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; t2 = x0[2] + x0[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1];
-    t2 = (x0[2] - x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
-}
-
-C_ON_AVX2 C_INLINE void c_batch_sum_13_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
-{
-    c_avx2 t0, t1, t2;
-
-    (void)K;
-    t0 = (x0[1] + x1[1]) + x2[1]; t1 = (x0[2] + x1[2]) + x2[2];
-    t2 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX2_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t6 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX2_MAC(t5, t3, t2); C_AVX2_MAC(t5, t6, t0);
+    t1 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t1, t3, t0); t6 = t6 + t6; C_AVX2_MAC(t1, t6, t2);
+    t1 = t1 + (((t5 & K[3]) << 31) + (t5 >> 30)); t1 = (t1 & K[6]) + (t1 >> 61); C_AVX2_PIN(t1);
+    r[0] = t1;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
-    c_avx2 t0, t1, t2, t3;
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
 
-    C_AVX2_MUL(t0, x0[0], x1[0]); C_AVX2_MUL(t1, x0[0], x1[1]); C_AVX2_MUL(t2, x0[0], x1[2]);
-    C_AVX2_MAC(t1, x0[1], x1[0]); t3 = x0[1] + x0[1]; C_AVX2_MAC(t2, t3, x1[1]);
-    C_AVX2_MAC(t0, t3, x1[2]); C_AVX2_MAC(t2, x0[2], x1[0]); t3 = x0[2] + x0[2];
-    C_AVX2_MAC(t0, t3, x1[1]); C_AVX2_MAC(t1, x0[2], x1[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x5[0], x4[0]); C_AVX2_MAC(t1, x5[0], x4[1]);
-    C_AVX2_MAC(t2, x5[0], x4[2]); C_AVX2_MAC(t1, x5[1], x4[0]); t3 = x5[1] + x5[1];
-    C_AVX2_MAC(t2, t3, x4[1]); C_AVX2_MAC(t0, t3, x4[2]); C_AVX2_MAC(t2, x5[2], x4[0]);
-    t3 = x5[2] + x5[2]; C_AVX2_MAC(t0, t3, x4[1]); C_AVX2_MAC(t1, x5[2], x4[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
-    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t1, t3); t1 = x2[0] & K[2]; t5 = x2[0] >> 31;
+    t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX2_MUL(t6, t1, t0); C_AVX2_MAC(t6, t5, t3);
+    t7 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t1, t3);
+    t5 = t5 + t5; C_AVX2_MAC(t7, t5, t0); t5 = x4[0] & K[2]; t0 = x4[0] >> 31; t3 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t6, t5, t1); C_AVX2_MUL(t2, t0, t3);
+    t4 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30)); C_AVX2_MAC(t4, t5, t3);
+    C_AVX2_MUL(t6, t0, t1); t1 = t6 & K[2]; t6 = t6 >> 31; t6 = t2 + (t6 + t6);
+    t6 = (t4 + (t1 + t1)) + (((t6 & K[3]) << 31) + (t6 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61);
+    C_AVX2_PIN(t6); r[0] = t6;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_14_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+C_ON_AVX2 C_INLINE void c_batch_sum_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
     (void)K;
-    t0 = x0[1]; t1 = x0[2]; t2 = x0[0] + x1[0]; r[0] = t2; r[1] = t0; r[2] = t1;
+    t0 = x0[0] + x1[0]; r[0] = t0;
 }
 
 C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
 {
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t1, t3); t1 = x2[0] & K[2]; t5 = x2[0] >> 31;
+    t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX2_MUL(t6, t1, t0); C_AVX2_MAC(t6, t5, t3);
+    t7 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t1, t3);
+    t5 = t5 + t5; C_AVX2_MAC(t7, t5, t0); t5 = x4[0] & K[2]; t0 = x4[0] >> 31; t3 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t6, t5, t1); C_AVX2_MUL(t2, t0, t3);
+    t4 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30)); C_AVX2_MAC(t4, t5, t3);
+    t0 = t0 + t0; t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t0, t1);
+    t6 = ((t6 & K[6]) + (t6 >> 61)) + (((t2 & K[3]) << 31) + (t2 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6); r[0] = t6;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX2_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t6 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX2_MAC(t5, t3, t2); C_AVX2_MUL(t1, t6, t0);
+    t7 = ((t4 & K[6]) + (t4 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30)); C_AVX2_MAC(t7, t3, t0);
+    C_AVX2_MUL(t5, t6, t2); t2 = x6[0] & K[2]; t6 = x6[0] >> 31; t0 = x7[0] & K[2];
+    t3 = x7[0] >> 31; C_AVX2_MAC(t1, t2, t3); C_AVX2_MAC(t1, t6, t0); C_AVX2_MAC(t7, t2, t0);
+    t3 = t3 + t3; t0 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t0, t3, t6); t3 = t5 & K[2];
+    t5 = t5 >> 31; t5 = t1 + (t5 + t5); t5 = (t0 + (t3 + t3)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
     c_avx2 t0, t1, t2, t3;
 
-    C_AVX2_MUL(t0, x1[0], x0[0]); C_AVX2_MUL(t1, x1[0], x0[1]); C_AVX2_MUL(t2, x1[0], x0[2]);
-    C_AVX2_MAC(t1, x1[1], x0[0]); t3 = x1[1] + x1[1]; C_AVX2_MAC(t2, t3, x0[1]);
-    C_AVX2_MAC(t0, t3, x0[2]); C_AVX2_MAC(t2, x1[2], x0[0]); t3 = x1[2] + x1[2];
-    C_AVX2_MAC(t0, t3, x0[1]); C_AVX2_MAC(t1, x1[2], x0[2]); C_AVX2_MAC(t0, x2[0], x3[0]);
-    C_AVX2_MAC(t1, x2[0], x3[1]); C_AVX2_MAC(t2, x2[0], x3[2]); C_AVX2_MAC(t1, x2[1], x3[0]);
-    t3 = x2[1] + x2[1]; C_AVX2_MAC(t2, t3, x3[1]); C_AVX2_MAC(t0, t3, x3[2]);
-    C_AVX2_MAC(t2, x2[2], x3[0]); t3 = x2[2] + x2[2]; C_AVX2_MAC(t0, t3, x3[1]);
-    C_AVX2_MAC(t1, x2[2], x3[2]); C_AVX2_MAC(t0, x4[0], x5[0]); C_AVX2_MAC(t1, x4[0], x5[1]);
-    C_AVX2_MAC(t2, x4[0], x5[2]); C_AVX2_MAC(t1, x4[1], x5[0]); t3 = x4[1] + x4[1];
-    C_AVX2_MAC(t2, t3, x5[1]); C_AVX2_MAC(t0, t3, x5[2]); C_AVX2_MAC(t2, x4[2], x5[0]);
-    t3 = x4[2] + x4[2]; C_AVX2_MAC(t0, t3, x5[1]); C_AVX2_MAC(t1, x4[2], x5[2]);
-    t1 = t1 + (t0 >> 21); t2 = t2 + (t1 >> 20); t3 = t2 & K[2]; t2 = (t0 & K[1]) + (t2 >> 20);
-    t0 = t2 & K[1]; t2 = (t1 & K[2]) + (t2 >> 21); C_AVX2_PIN(t0); C_AVX2_PIN(t2);
-    C_AVX2_PIN(t3); r[0] = t0; r[1] = t2; r[2] = t3;
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX2_MUL(t3, t2, t1);
+    C_AVX2_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX2_MAC(t2, t0, t1);
+    t2 = t2 + (((t3 & K[3]) << 31) + (t3 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX2_PIN(t2);
+    r[0] = t2;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_15_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+C_ON_AVX2 C_INLINE void c_batch_sum_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0;
 
     (void)K;
-    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1];
-    t2 = ((x0[2] + x0[2]) + x1[2]) + x2[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = (x0[0] + x1[0]) + x2[0]; r[0] = t0;
 }
 
-C_ON_AVX2 C_INLINE void c_batch_sum_16_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+C_ON_AVX2 C_INLINE void c_batch_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
 {
-    c_avx2 t0, t1, t2;
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0;
 
     (void)K;
-    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1];
-    t2 = ((x0[2] + x1[2]) + x2[2]) - x3[2]; r[0] = t0; r[1] = t1; r[2] = t2;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; r[0] = t0;
 }
 
-/* Takes (a), and has 8 instructions. Constant time. */
+C_ON_AVX2 C_INLINE void c_batch_sum_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MUL(t6, t3, t2);
+    t7 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t1, t2);
+    C_AVX2_MUL(t4, t3, t0); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t6, t0, t1); C_AVX2_MAC(t6, t3, t2);
+    t5 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t5, t0, t2); t1 = t1 + t1; C_AVX2_MAC(t5, t1, t3);
+    t1 = t4 & K[2]; t4 = t4 >> 31; t4 = t6 + (t4 + t4);
+    t4 = (t5 + (t1 + t1)) + (((t4 & K[3]) << 31) + (t4 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61);
+    C_AVX2_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); t5 = x2[0]; C_AVX2_MAC(t5, t0, t2);
+    t1 = t1 + t1; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t1, t3);
+    t2 = ((t2 & K[6]) + (t2 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t2 = (t2 & K[6]) + (t2 >> 61); C_AVX2_PIN(t2); r[0] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_5_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); C_AVX2_MAC(t4, t1, t2); C_AVX2_MAC(t5, t3, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t5, t0, t1);
+    t5 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); t5 = x6[0]; C_AVX2_MAC(t5, t0, t2);
+    t1 = t1 + t1; C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t6, t1, t2); t0 = t0 + t0; C_AVX2_MAC(t6, t0, t3);
+    t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2]; t1 = x5[0] >> 31;
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MUL(t4, t0, t1);
+    C_AVX2_MAC(t4, t3, t2); t5 = (t6 & K[6]) + (t6 >> 61); C_AVX2_MAC(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t5 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t5 = (t5 & K[6]) + (t5 >> 61); C_AVX2_PIN(t5); r[0] = t5;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); t5 = x6[0]; C_AVX2_MAC(t5, t0, t2);
+    t1 = t1 + t1; C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t6, t1, t2); t0 = t0 + t0; C_AVX2_MAC(t6, t0, t3);
+    t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2]; t1 = x5[0] >> 31;
+    C_AVX2_MAC(t4, t0, t1); C_AVX2_MUL(t5, t3, t2);
+    t7 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t0, t2); t1 = t1 + t1;
+    t4 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t4, t1, t3);
+    t4 = t4 + (((t5 & K[3]) << 31) + (t5 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61); C_AVX2_PIN(t4);
+    r[0] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = x0[0] - (x1[0] + x1[0]); r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]); r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_10_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_mul_1_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX2_MUL(t3, t2, t1);
+    C_AVX2_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX2_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX2_MAC(t3, t0, t5);
+    C_AVX2_MAC(t3, t1, t4); C_AVX2_MAC(t2, t0, t4); t5 = t5 + t5; C_AVX2_MAC(t2, t5, t1);
+    t2 = ((t2 & K[6]) + (t2 >> 61)) + (((t3 & K[3]) << 31) + (t3 >> 30));
+    t2 = (t2 & K[6]) + (t2 >> 61); C_AVX2_PIN(t2); r[0] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_11_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = x0[0] + x0[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_12_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); C_AVX2_MAC(t4, t1, t2); C_AVX2_MAC(t5, t3, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t5, t0, t1); t0 = x4[0] & K[2]; t1 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t3 = x5[0] >> 31; C_AVX2_MAC(t4, t0, t3); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t1, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t6, t3, t1); t6 = t6 + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6); r[0] = t6;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_6_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2); C_AVX2_MAC(t5, t1, t2);
+    t3 = t3 + t3; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t3, t0);
+    t2 = t2 + (((t4 & K[3]) << 31) + (t4 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX2_PIN(t2);
+    r[0] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); t4 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MUL(t5, t3, t2); t6 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t6, t1, t2); t3 = t3 + t3;
+    t4 = (t6 & K[6]) + (t6 >> 61); C_AVX2_MAC(t4, t3, t0);
+    t4 = ((t4 & K[6]) + (t4 >> 61)) + (((t5 & K[3]) << 31) + (t5 >> 30));
+    t4 = (t4 & K[6]) + (t4 >> 61); C_AVX2_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_7_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2); C_AVX2_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t4, t0, t1); C_AVX2_MAC(t4, t3, t2);
+    t6 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t6, t0, t2); t1 = t1 + t1; C_AVX2_MAC(t6, t1, t3);
+    t6 = t6 + (((t4 & K[3]) << 31) + (t4 >> 30)); t6 = (t6 & K[6]) + (t6 >> 61); C_AVX2_PIN(t6);
+    r[0] = t6;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_8_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t3 = t3 + t3;
+    C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); C_AVX2_MAC(t4, t1, t2); C_AVX2_MAC(t5, t3, t2);
+    t1 = t1 + t1; C_AVX2_MAC(t5, t1, t0); t1 = x4[0] & K[2]; t0 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t3 = x5[0] >> 31; C_AVX2_MUL(t6, t1, t3); C_AVX2_MAC(t6, t0, t2);
+    t7 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t1, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t7, t0, t3);
+    t7 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30));
+    t7 = (t7 & K[6]) + (t7 >> 61); C_AVX2_PIN(t7); r[0] = t7;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_9_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MUL(t6, t3, t2);
+    t7 = t5 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t1, t2); t3 = t3 + t3;
+    t4 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t4, t3, t0); t3 = x4[0] & K[2]; t7 = x4[0] >> 31;
+    t0 = x5[0] & K[2]; t2 = x5[0] >> 31; C_AVX2_MAC(t6, t3, t2); C_AVX2_MAC(t6, t7, t0);
+    C_AVX2_MAC(t4, t3, t0); t2 = t2 + t2; t0 = (t4 & K[6]) + (t4 >> 61); C_AVX2_MAC(t0, t2, t7);
+    t0 = t0 + (((t6 & K[3]) << 31) + (t6 >> 30)); t0 = (t0 & K[6]) + (t0 >> 61); C_AVX2_PIN(t0);
+    r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6, const c_avx2 *x7)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); C_AVX2_MUL(t5, t0, t2); t1 = t1 + t1;
+    C_AVX2_MAC(t5, t1, t3); t1 = x2[0] & K[2]; t3 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0); C_AVX2_MAC(t4, t3, t2); C_AVX2_MAC(t5, t1, t2);
+    t0 = t0 + t0; C_AVX2_MAC(t5, t0, t3); t0 = x4[0] & K[2]; t3 = x4[0] >> 31; t2 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MAC(t4, t0, t1); C_AVX2_MUL(t6, t3, t2);
+    t7 = ((t5 & K[6]) + (t5 >> 61)) + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t0, t2);
+    t1 = t1 + t1; C_AVX2_MAC(t7, t1, t3); t1 = x6[0] & K[2]; t3 = x6[0] >> 31; t4 = x7[0] & K[2];
+    t2 = x7[0] >> 31; C_AVX2_MAC(t6, t1, t2); C_AVX2_MAC(t6, t3, t4);
+    t0 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t0, t1, t4); t2 = t2 + t2; C_AVX2_MAC(t0, t2, t3);
+    t0 = t0 + (((t6 & K[3]) << 31) + (t6 >> 30)); t0 = (t0 & K[6]) + (t0 >> 61); C_AVX2_PIN(t0);
+    r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sum_13_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0;
+
+    (void)K;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; r[0] = t0;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_mul_2_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX2_MUL(t3, t2, t1);
+    C_AVX2_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX2_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX2_MAC(t3, t0, t5);
+    C_AVX2_MAC(t3, t1, t4); C_AVX2_MAC(t2, t0, t4); C_AVX2_MUL(t4, t1, t5); t5 = t4 & K[2];
+    t4 = t4 >> 31; t4 = t3 + (t4 + t4); t4 = (t2 + (t5 + t5)) + (((t4 & K[3]) << 31) + (t4 >> 30));
+    t4 = (t4 & K[6]) + (t4 >> 61); C_AVX2_PIN(t4); r[0] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_sqr_mul_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = t0 + t0; C_AVX2_MUL(t3, t2, t1);
+    C_AVX2_MUL(t2, t0, t0); t0 = t1 + t1; C_AVX2_MAC(t2, t0, t1); t0 = x1[0] & K[2];
+    t1 = x1[0] >> 31; t4 = x2[0] & K[2]; t5 = x2[0] >> 31; C_AVX2_MAC(t3, t0, t5);
+    C_AVX2_MAC(t3, t1, t4); C_AVX2_MAC(t2, t0, t4); t5 = t5 + t5; C_AVX2_MAC(t2, t5, t1);
+    t2 = t2 + (((t3 & K[3]) << 31) + (t3 >> 30)); t2 = (t2 & K[6]) + (t2 >> 61); C_AVX2_PIN(t2);
+    r[0] = t2;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_3_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); t5 = x6[0]; C_AVX2_MAC(t5, t0, t2);
+    t3 = t3 + t3; C_AVX2_MAC(t5, t3, t1); t3 = x2[0] & K[2]; t1 = x2[0] >> 31; t2 = x3[0] & K[2];
+    t0 = x3[0] >> 31; C_AVX2_MAC(t4, t3, t0); C_AVX2_MAC(t4, t1, t2); C_AVX2_MAC(t5, t3, t2);
+    t0 = t0 + t0; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t0, t1); t0 = x4[0] & K[2];
+    t5 = x4[0] >> 31; t1 = x5[0] & K[2]; t3 = x5[0] >> 31; C_AVX2_MAC(t4, t0, t3);
+    C_AVX2_MUL(t6, t5, t1); t7 = t2 + (((t4 & K[3]) << 31) + (t4 >> 30));
+    C_AVX2_MAC(t7, t0, t1); t5 = t5 + t5; t4 = (t7 & K[6]) + (t7 >> 61); C_AVX2_MAC(t4, t5, t3);
+    t4 = t4 + (((t6 & K[3]) << 31) + (t6 >> 30)); t4 = (t4 & K[6]) + (t4 >> 61); C_AVX2_PIN(t4);
+    r[0] = t4;
+}
+
+C_ON_AVX2 C_INLINE void c_batch_mul_mul_mul_add_4_avx2(c_avx2 *r, const c_avx2 *K, const c_avx2 *x0, const c_avx2 *x1, const c_avx2 *x2, const c_avx2 *x3, const c_avx2 *x4, const c_avx2 *x5, const c_avx2 *x6)
+{
+    c_avx2 t0, t1, t2, t3, t4, t5, t6, t7;
+
+    t0 = x0[0] & K[2]; t1 = x0[0] >> 31; t2 = x1[0] & K[2]; t3 = x1[0] >> 31;
+    C_AVX2_MUL(t4, t0, t3); C_AVX2_MAC(t4, t1, t2); t5 = x6[0]; C_AVX2_MAC(t5, t0, t2);
+    t1 = t1 + t1; t2 = (t5 & K[6]) + (t5 >> 61); C_AVX2_MAC(t2, t1, t3); t1 = x2[0] & K[2];
+    t5 = x2[0] >> 31; t3 = x3[0] & K[2]; t0 = x3[0] >> 31; C_AVX2_MAC(t4, t1, t0);
+    C_AVX2_MAC(t4, t5, t3); C_AVX2_MAC(t2, t1, t3); t0 = t0 + t0; t3 = (t2 & K[6]) + (t2 >> 61);
+    C_AVX2_MAC(t3, t0, t5); t0 = x4[0] & K[2]; t2 = x4[0] >> 31; t5 = x5[0] & K[2];
+    t1 = x5[0] >> 31; C_AVX2_MUL(t6, t0, t1); C_AVX2_MAC(t6, t2, t5);
+    t7 = t3 + (((t4 & K[3]) << 31) + (t4 >> 30)); C_AVX2_MAC(t7, t0, t5); t2 = t2 + t2;
+    C_AVX2_MAC(t7, t2, t1); t7 = ((t7 & K[6]) + (t7 >> 61)) + (((t6 & K[3]) << 31) + (t6 >> 30));
+    t7 = (t7 & K[6]) + (t7 >> 61); C_AVX2_PIN(t7); r[0] = t7;
+}
+
+/* Takes (a), and has 4 instructions. Constant time. */
 C_ON_AVX2 C_INLINE void c_batch_load_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
@@ -25732,20 +26061,20 @@ C_ON_AVX2 C_INLINE void c_batch_load_avx2(C_LANES_OPERANDS)
     c_batch_rotate_1_avx2(r + 0, K, a + 0);
 }
 
-/* Takes (a), and has 22 instructions. Constant time. */
+/* Takes (a), and has 9 instructions. Constant time. */
 C_ON_AVX2 C_INLINE void c_batch_store_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v2[3], *r = (c_avx2 *)out;
+    c_avx2 v2[1], *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_1_avx2(v2, K, a + 0, K + 3);
+    c_batch_mul_1_avx2(v2, K, a + 0, K + 1);
     c_batch_join_1_avx2(r + 0, K, v2);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 629 instructions.
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 455 instructions.
  * Constant time.
  */
 C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
@@ -25753,218 +26082,236 @@ C_ON_AVX2 C_UNUSED static void c_batch_add_before_avx2(C_LANES_OPERANDS)
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3],
-    v25[3], v26[3], v29[3], v30[3], v31[3], v33[3], v34[3], v35[3], v36[3], v38[3], v40[3],
-    *r = (c_avx2 *)out;
+    c_avx2 v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1],
+    v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v34[1], v35[1], v36[1], v38[1], v40[1],
+    v42[1], *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v14, K, K + 6, a + 0, b + 0);
-    c_batch_sum_2_avx2(v15, K, K + 6, b + 0);
-    c_batch_sum_1_avx2(v16, K, K + 6, a + 3, b + 3);
-    c_batch_sum_2_avx2(v17, K, K + 6, b + 3);
-    c_batch_sum_1_avx2(v18, K, K + 6, a + 6, b + 6);
-    c_batch_mul_2_avx2(v19, K, b + 6, v18);
-    c_batch_mul_2_avx2(v20, K, b + 3, v18);
+    c_batch_sum_1_avx2(v14, K, K + 4, a + 0, b + 0);
+    c_batch_sum_2_avx2(v15, K, K + 4, b + 0);
+    c_batch_sum_1_avx2(v16, K, K + 4, a + 1, b + 1);
+    c_batch_sum_2_avx2(v17, K, K + 4, b + 1);
+    c_batch_sum_1_avx2(v18, K, K + 4, a + 2, b + 2);
+    c_batch_mul_2_avx2(v19, K, b + 2, v18);
+    c_batch_mul_2_avx2(v20, K, b + 1, v18);
     c_batch_mul_2_avx2(v21, K, b + 0, v18);
-    c_batch_sum_2_avx2(v22, K, K + 9, v18);
-    c_batch_sum_1_avx2(v23, K, K + 6, v14, v20);
-    c_batch_sum_1_avx2(v24, K, K + 6, v16, v19);
-    c_batch_mul_mul_1_avx2(v25, K, v16, v24, v22, v23);
-    c_batch_mul_mul_1_avx2(v26, K, v21, v18, v14, v24);
-    c_batch_mul_mul_1_avx2(r + 6, K, v14, v23, v21, v16);
-    c_batch_sum_2_avx2(r + 3, K, K + 6, v26);
-    c_batch_sum_1_avx2(v29, K, K + 6, b + 9, a + 9);
-    c_batch_sum_1_avx2(v30, K, K + 6, b + 12, a + 12);
-    c_batch_sum_1_avx2(v31, K, K + 6, b + 15, a + 15);
-    c_batch_mul_mul_mul_1_avx2(r + 18, K, v25, v29, r + 3, v30, r + 6, v31);
-    c_batch_mul_mul_mul_2_avx2(v33, K, b + 0, v25, v17, v26, b + 6, r + 6);
-    c_batch_mul_mul_2_avx2(v34, K, v15, v26, b + 3, r + 6);
-    c_batch_sum_2_avx2(v35, K, K + 6, r + 6);
-    c_batch_mul_2_avx2(v36, K, b + 6, v33);
-    c_batch_sum_2_avx2(r + 9, K, K + 6, v33);
-    c_batch_sum_1_avx2(v38, K, K + 6, v34, v36);
-    c_batch_sum_1_avx2(r + 12, K, K + 6, v36, v34);
-    c_batch_mul_mul_mul_1_avx2(v40, K, v35, v14, v33, v16, v18, v38);
-    c_batch_sum_2_avx2(r + 15, K, K + 6, v40);
-    c_batch_mul_2_avx2(r + 0, K, r + 18, r + 15);
+    c_batch_sum_2_avx2(v22, K, K + 5, v18);
+    c_batch_sum_1_avx2(v23, K, K + 4, v16, v19);
+    c_batch_reduce_1_avx2(v24, K, v23);
+    c_batch_sum_1_avx2(v25, K, K + 4, b + 3, a + 3);
+    c_batch_sum_1_avx2(v26, K, K + 4, b + 4, a + 4);
+    c_batch_sum_1_avx2(v27, K, K + 4, b + 5, a + 5);
+    c_batch_sum_1_avx2(v28, K, K + 4, v14, v20);
+    c_batch_reduce_1_avx2(v29, K, v28);
+    c_batch_mul_mul_1_avx2(v30, K, v16, v24, v22, v29);
+    c_batch_mul_mul_2_avx2(v31, K, v21, v18, v14, v24);
+    c_batch_mul_mul_3_avx2(r + 2, K, v14, v29, v21, v16);
+    c_batch_sum_2_avx2(r + 1, K, K + 4, v31);
+    c_batch_mul_mul_mul_1_avx2(v34, K, b + 0, v30, v17, v31, b + 2, r + 2);
+    c_batch_mul_mul_4_avx2(v35, K, v15, v31, b + 1, r + 2);
+    c_batch_sum_2_avx2(v36, K, K + 4, r + 2);
+    c_batch_mul_mul_mul_2_avx2(r + 6, K, v30, v25, r + 1, v26, r + 2, v27);
+    c_batch_mul_2_avx2(v38, K, b + 2, v34);
+    c_batch_sum_2_avx2(r + 3, K, K + 4, v34);
+    c_batch_sum_1_avx2(v40, K, K + 4, v35, v38);
+    c_batch_sum_1_avx2(r + 4, K, K + 4, v38, v35);
+    c_batch_mul_mul_mul_3_avx2(v42, K, v36, v14, v34, v16, v18, v40);
+    c_batch_sum_2_avx2(r + 5, K, K + 4, v42);
+    c_batch_mul_2_avx2(r + 0, K, r + 6, r + 5);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_,
- * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 952 instructions. Constant time.
+ * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 669 instructions. Constant time.
  */
 C_ON_AVX2 C_UNUSED static void c_batch_add_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3],
-    v35[3], v36[3], v37[3], v38[3], v39[3], v40[3], v41[3], v42[3], v43[3], v44[3], v45[3], v46[3],
-    v47[3], v48[3], v49[3], v50[3], v51[3], v52[3], v53[3], v54[3], v55[3], v56[3], v57[3], v58[3],
-    v59[3], v60[3], v61[3], v62[3], v63[3], v65[3], v66[3], v68[3], v71[3], *r = (c_avx2 *)out;
+    c_avx2 v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1],
+    v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1], v41[1], v42[1], v43[1], v44[1],
+    v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1], v53[1], v54[1], v55[1], v56[1],
+    v57[1], v58[1], v59[1], v60[1], v61[1], v62[1], v63[1], v64[1], v66[1], v67[1], v68[1], v71[1],
+    v73[1], *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_avx2(v24, K, K + 6, a + 6, c + 6);
-    c_batch_sum_3_avx2(v25, K, a + 6, c + 6);
-    c_batch_sum_1_avx2(v26, K, K + 6, c + 9, a + 9);
-    c_batch_sum_2_avx2(v27, K, K + 6, c + 9);
-    c_batch_sum_1_avx2(v28, K, K + 6, c + 12, a + 12);
-    c_batch_sum_2_avx2(v29, K, K + 6, c + 12);
-    c_batch_sum_1_avx2(v30, K, K + 6, c + 15, a + 15);
-    c_batch_mul_mul_mul_1_avx2(v31, K, b + 3, v26, b + 6, v28, b + 9, v30);
-    c_batch_mul_2_avx2(v32, K, b + 0, b + 15);
-    c_batch_mul_2_avx2(v33, K, b + 18, b + 0);
-    c_batch_sum_2_avx2(v34, K, K + 6, v31);
-    c_batch_mul_2_avx2(v35, K, v31, v32);
-    c_batch_mul_2_avx2(v36, K, v32, b + 15);
-    c_batch_mul_2_avx2(v37, K, b + 18, v33);
-    c_batch_mul_mul_mul_mul_1_avx2(v38, K, b + 6, v26, b + 9, v28, v30, b + 12, v34, v35);
-    c_batch_sum_3_avx2(v39, K, c + 6, v35);
-    c_batch_mul_2_avx2(v40, K, v35, v39);
-    c_batch_sum_1_avx2(v41, K, K + 6, c + 6, v35);
-    c_batch_sum_2_avx2(v42, K, K + 6, v35);
-    c_batch_sum_2_avx2(v43, K, K + 18, v39);
-    c_batch_mul_2_avx2(v44, K, v33, v38);
-    c_batch_sum_3_avx2(v45, K, v40, c + 3);
-    c_batch_mul_2_avx2(v46, K, v35, v45);
-    c_batch_sum_2_avx2(v47, K, K + 18, v45);
-    c_batch_mul_2_avx2(v48, K, v44, v24);
-    c_batch_sqr_1_avx2(v49, K, v44);
-    c_batch_sum_2_avx2(v50, K, K + 6, v44);
-    c_batch_sum_3_avx2(v51, K, v46, c + 0);
-    c_batch_mul_2_avx2(v52, K, v37, v51);
-    c_batch_sum_4_avx2(v53, K, v49, v35, v25);
-    c_batch_mul_2_avx2(v54, K, v35, v53);
-    c_batch_sum_3_avx2(v55, K, v35, v53);
-    c_batch_sum_3_avx2(v56, K, c + 6, v55);
-    c_batch_sum_2_avx2(v57, K, K + 24, v55);
+    c_batch_sum_1_avx2(v22, K, K + 4, a + 2, c + 2);
+    c_batch_sum_3_avx2(v23, K, a + 2, c + 2);
+    c_batch_sum_1_avx2(v24, K, K + 4, c + 3, a + 3);
+    c_batch_sum_2_avx2(v25, K, K + 4, c + 3);
+    c_batch_sum_1_avx2(v26, K, K + 4, c + 4, a + 4);
+    c_batch_sum_2_avx2(v27, K, K + 4, c + 4);
+    c_batch_sum_1_avx2(v28, K, K + 4, c + 5, a + 5);
+    c_batch_mul_mul_mul_4_avx2(v29, K, b + 1, v24, b + 2, v26, b + 3, v28);
+    c_batch_mul_2_avx2(v30, K, b + 0, b + 5);
+    c_batch_mul_2_avx2(v31, K, b + 6, b + 0);
+    c_batch_sum_2_avx2(v32, K, K + 4, v29);
+    c_batch_mul_2_avx2(v33, K, v29, v30);
+    c_batch_mul_2_avx2(v34, K, v30, b + 5);
+    c_batch_mul_2_avx2(v35, K, b + 6, v31);
+    c_batch_mul_mul_mul_mul_1_avx2(v36, K, b + 2, v24, b + 3, v26, v28, b + 4, v32, v33);
+    c_batch_sum_3_avx2(v37, K, c + 2, v33);
+    c_batch_mul_2_avx2(v38, K, v33, v37);
+    c_batch_sum_1_avx2(v39, K, K + 4, c + 2, v33);
+    c_batch_sum_2_avx2(v40, K, K + 4, v33);
+    c_batch_sum_2_avx2(v41, K, K + 9, v37);
+    c_batch_sum_2_avx2(v42, K, K + 4, v34);
+    c_batch_mul_2_avx2(v43, K, v31, v36);
+    c_batch_sum_3_avx2(v44, K, v38, c + 1);
+    c_batch_mul_2_avx2(v45, K, v33, v44);
+    c_batch_sum_2_avx2(v46, K, K + 9, v44);
+    c_batch_mul_2_avx2(v47, K, v43, v22);
+    c_batch_sqr_1_avx2(v48, K, v43);
+    c_batch_sum_2_avx2(v49, K, K + 4, v43);
+    c_batch_sum_3_avx2(v50, K, v45, c + 0);
+    c_batch_mul_2_avx2(v51, K, v35, v50);
+    c_batch_sum_4_avx2(v52, K, v48, v33, v23);
+    c_batch_reduce_1_avx2(v53, K, v52);
+    c_batch_mul_3_avx2(v54, K, v33, v53);
+    c_batch_sum_3_avx2(v55, K, v33, v53);
+    c_batch_sum_3_avx2(v56, K, c + 2, v55);
+    c_batch_sum_2_avx2(v57, K, K + 9, v55);
     c_batch_reduce_1_avx2(v58, K, v57);
-    c_batch_sum_5_avx2(v59, K, K + 12, v48, v30, v52);
-    c_batch_sum_6_avx2(v60, K, K + 6, a + 15, c + 15, v59, v52);
-    c_batch_mul_mul_mul_1_avx2(v61, K, a + 6, v25, v39, v41, v50, v60);
-    c_batch_sum_5_avx2(v62, K, K + 21, v36, c + 15, v59);
-    c_batch_sum_2_avx2(v63, K, K + 6, v36);
-    c_batch_mul_add_1_avx2(r + 15, K, v50, v56, v62);
-    c_batch_sum_7_avx2(v65, K, K + 18, v61, K + 15, v54, a + 3, c + 3);
-    c_batch_sum_3_avx2(v66, K, v54, v65);
-    c_batch_mul_mul_1_avx2(r + 0, K, v42, v65, v52, v59);
-    c_batch_sum_1_avx2(v68, K, K + 6, v66, c + 3);
-    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v44, v68, v63, v53, v43, v59, v29);
-    c_batch_reduce_1_avx2(r + 3, K, v66);
-    c_batch_sum_1_avx2(v71, K, K + 6, r + 0, c + 0);
-    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v44, v71, v36, v65, v47, v59, v27);
-    memmove(r + 6, v58, 3 * sizeof *r);
+    c_batch_sum_5_avx2(v59, K, K + 7, v47, v28, v51);
+    c_batch_reduce_1_avx2(v60, K, v59);
+    c_batch_sum_6_avx2(v61, K, K + 4, a + 5, c + 5, v60, v51);
+    c_batch_reduce_1_avx2(v62, K, v61);
+    c_batch_mul_mul_mul_5_avx2(v63, K, a + 2, v23, v37, v39, v49, v62);
+    c_batch_sum_5_avx2(v64, K, K + 9, v34, c + 5, v60);
+    c_batch_mul_add_1_avx2(r + 5, K, v49, v56, v64);
+    c_batch_sum_7_avx2(v66, K, K + 9, v63, K + 8, v54, a + 1, c + 1);
+    c_batch_sum_3_avx2(v67, K, v54, v66);
+    c_batch_reduce_1_avx2(v68, K, v66);
+    c_batch_mul_mul_5_avx2(r + 0, K, v40, v68, v51, v60);
+    c_batch_reduce_1_avx2(r + 1, K, v67);
+    c_batch_sum_1_avx2(v71, K, K + 4, r + 1, c + 1);
+    c_batch_mul_mul_mul_add_1_avx2(r + 4, K, v43, v71, v42, v53, v41, v60, v27);
+    c_batch_sum_1_avx2(v73, K, K + 4, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_2_avx2(r + 3, K, v43, v73, v34, v68, v46, v60, v25);
+    memmove(r + 2, v58, 1 * sizeof *r);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 792 instructions. Constant time. */
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 550 instructions. Constant time. */
 C_ON_AVX2 C_UNUSED static void c_batch_dbl_before_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v13[3], v14[3], v15[3], v16[3], v17[3], v18[3], v19[3], v20[3], v21[3], v22[3], v23[3],
-    v24[3], v25[3], v26[3], v27[3], v28[3], v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3],
-    v37[3], v38[3], v39[3], v41[3], v43[3], v45[3], *r = (c_avx2 *)out;
+    c_avx2 v13[1], v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1],
+    v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1],
+    v36[1], v37[1], v38[1], v39[1], v40[1], v42[1], v44[1], v45[1], v46[1], v48[1], v50[1],
+    *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_1_avx2(v13, K, a + 6);
-    c_batch_sum_2_avx2(v14, K, K + 6, a + 6);
-    c_batch_mul_2_avx2(v15, K, a + 6, a + 15);
-    c_batch_sum_8_avx2(v16, K, K + 18, a + 15);
-    c_batch_mul_2_avx2(v17, K, a + 3, a + 15);
-    c_batch_sum_9_avx2(v18, K, K + 18, v13, K + 15, a + 3);
-    c_batch_sum_10_avx2(v19, K, K + 18, a + 3, v13, K + 15);
-    c_batch_sqr_mul_1_avx2(v20, K, a + 15, v14, v19);
-    c_batch_mul_2_avx2(v21, K, a + 0, a + 15);
-    c_batch_sum_11_avx2(v22, K, a + 0);
-    c_batch_sum_12_avx2(v23, K, K + 9, K + 27, v20, v22);
-    c_batch_sum_1_avx2(v24, K, K + 12, v22, v23);
-    c_batch_sum_2_avx2(v25, K, K + 6, a + 0);
-    c_batch_sum_2_avx2(v26, K, K + 6, a + 15);
-    c_batch_sum_13_avx2(v27, K, K + 6, a + 3, v13, K + 15);
-    c_batch_mul_mul_mul_3_avx2(v28, K, a + 3, v27, a + 6, v24, v16, a + 12);
-    c_batch_sum_1_avx2(v29, K, K + 6, a + 12, v15);
-    c_batch_mul_mul_1_avx2(v30, K, a + 15, v21, a + 9, v29);
-    c_batch_sum_1_avx2(v31, K, K + 6, a + 9, v17);
-    c_batch_mul_mul_1_avx2(v32, K, a + 12, v29, v26, v31);
-    c_batch_mul_mul_1_avx2(v33, K, a + 9, v31, a + 12, v21);
-    c_batch_sum_2_avx2(v34, K, K + 6, a + 9);
-    c_batch_sum_2_avx2(v35, K, K + 6, v30);
-    c_batch_sum_14_avx2(r + 9, K, v28, K + 30);
-    c_batch_sum_2_avx2(v37, K, K + 6, a + 3);
-    c_batch_mul_mul_mul_2_avx2(v38, K, a + 0, v32, v37, v30, a + 6, v33);
-    c_batch_mul_mul_2_avx2(v39, K, v25, v30, a + 3, v33);
-    c_batch_mul_mul_mul_1_avx2(r + 27, K, v32, r + 9, v35, v23, v33, v18);
-    c_batch_mul_2_avx2(v41, K, a + 6, v38);
-    c_batch_sum_2_avx2(r + 18, K, K + 6, v38);
-    c_batch_sum_1_avx2(v43, K, K + 6, v39, v41);
-    c_batch_sum_1_avx2(r + 21, K, K + 6, v41, v39);
-    c_batch_mul_mul_mul_4_avx2(v45, K, v34, v33, a + 12, v38, a + 15, v43);
-    c_batch_sum_8_avx2(r + 24, K, K + 18, v45);
-    c_batch_mul_2_avx2(r + 0, K, r + 27, r + 24);
-    memmove(r + 3, v18, 3 * sizeof *r);
-    memmove(r + 6, v23, 3 * sizeof *r);
-    memmove(r + 12, v35, 3 * sizeof *r);
-    memmove(r + 15, v33, 3 * sizeof *r);
+    c_batch_sqr_1_avx2(v13, K, a + 2);
+    c_batch_sum_2_avx2(v14, K, K + 4, a + 2);
+    c_batch_mul_2_avx2(v15, K, a + 2, a + 5);
+    c_batch_sum_8_avx2(v16, K, K + 9, a + 5);
+    c_batch_mul_2_avx2(v17, K, a + 1, a + 5);
+    c_batch_sum_9_avx2(v18, K, K + 9, v13, K + 8, a + 1);
+    c_batch_sum_10_avx2(v19, K, K + 9, a + 1, v13, K + 8);
+    c_batch_reduce_1_avx2(v20, K, v19);
+    c_batch_sqr_mul_1_avx2(v21, K, a + 5, v14, v20);
+    c_batch_mul_2_avx2(v22, K, a + 0, a + 5);
+    c_batch_sum_11_avx2(v23, K, a + 0);
+    c_batch_sum_2_avx2(v24, K, K + 4, a + 0);
+    c_batch_sum_2_avx2(v25, K, K + 4, a + 5);
+    c_batch_sum_12_avx2(v26, K, K + 4, a + 1, v13, K + 8);
+    c_batch_reduce_1_avx2(v27, K, v26);
+    c_batch_sum_2_avx2(v28, K, K + 4, a + 1);
+    c_batch_reduce_1_avx2(v29, K, v18);
+    c_batch_sum_5_avx2(v30, K, K + 5, K + 10, v21, v23);
+    c_batch_sum_1_avx2(v31, K, K + 7, v23, v30);
+    c_batch_reduce_1_avx2(v32, K, v31);
+    c_batch_mul_mul_mul_6_avx2(v33, K, a + 1, v27, a + 2, v32, v16, a + 4);
+    c_batch_sum_1_avx2(v34, K, K + 4, a + 4, v15);
+    c_batch_mul_mul_6_avx2(v35, K, a + 5, v22, a + 3, v34);
+    c_batch_sum_1_avx2(v36, K, K + 4, a + 3, v17);
+    c_batch_mul_mul_7_avx2(v37, K, a + 4, v34, v25, v36);
+    c_batch_mul_mul_6_avx2(v38, K, a + 3, v36, a + 4, v22);
+    c_batch_sum_2_avx2(v39, K, K + 4, a + 3);
+    c_batch_sum_2_avx2(v40, K, K + 4, v35);
+    c_batch_sum_3_avx2(r + 3, K, v33, K + 11);
+    c_batch_reduce_1_avx2(v42, K, v30);
+    c_batch_mul_mul_mul_7_avx2(r + 9, K, v37, r + 3, v40, v42, v38, v29);
+    c_batch_mul_mul_mul_1_avx2(v44, K, a + 0, v37, v28, v35, a + 2, v38);
+    c_batch_mul_mul_4_avx2(v45, K, v24, v35, a + 1, v38);
+    c_batch_mul_2_avx2(v46, K, a + 2, v44);
+    c_batch_sum_2_avx2(r + 6, K, K + 4, v44);
+    c_batch_sum_1_avx2(v48, K, K + 4, v45, v46);
+    c_batch_sum_1_avx2(r + 7, K, K + 4, v46, v45);
+    c_batch_mul_mul_mul_8_avx2(v50, K, v39, v38, a + 4, v44, a + 5, v48);
+    c_batch_sum_8_avx2(r + 8, K, K + 9, v50);
+    c_batch_mul_2_avx2(r + 0, K, r + 9, r + 8);
+    memmove(r + 1, v18, 1 * sizeof *r);
+    memmove(r + 2, v30, 1 * sizeof *r);
+    memmove(r + 4, v40, 1 * sizeof *r);
+    memmove(r + 5, v38, 1 * sizeof *r);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
- * p4_59_, res_65_, m_4_80_), and has 847 instructions. Constant time.
+ * p4_59_, res_65_, m_4_80_), and has 584 instructions. Constant time.
  */
 C_ON_AVX2 C_UNUSED static void c_batch_dbl_after_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v18[3], v19[3], v20[3], v21[3], v22[3], v23[3], v24[3], v25[3], v26[3], v27[3], v28[3],
-    v29[3], v30[3], v31[3], v32[3], v33[3], v34[3], v35[3], v36[3], v37[3], v38[3], v39[3], v40[3],
-    v41[3], v43[3], v44[3], v45[3], v47[3], v48[3], v49[3], v50[3], v52[3], v53[3], v55[3], v57[3],
-    *r = (c_avx2 *)out;
+    c_avx2 v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1],
+    v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1],
+    v41[1], v42[1], v43[1], v44[1], v45[1], v46[1], v48[1], v49[1], v50[1], v52[1], v53[1], v54[1],
+    v55[1], v57[1], v58[1], v60[1], v62[1], *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_1_avx2(v18, K, b + 9, b + 12, b + 15, b + 6, b + 18, b + 3);
-    c_batch_mul_2_avx2(v19, K, b + 0, b + 24);
-    c_batch_mul_2_avx2(v20, K, b + 27, b + 0);
-    c_batch_sum_2_avx2(v21, K, K + 6, v18);
-    c_batch_mul_2_avx2(v22, K, v18, v19);
-    c_batch_mul_2_avx2(v23, K, v19, b + 24);
-    c_batch_mul_2_avx2(v24, K, b + 27, v20);
-    c_batch_mul_mul_mul_mul_1_avx2(v25, K, b + 15, b + 9, b + 18, b + 6, b + 21, b + 3, v21, v22);
-    c_batch_sum_3_avx2(v26, K, a + 6, v22);
-    c_batch_mul_2_avx2(v27, K, v22, v26);
-    c_batch_mul_2_avx2(v28, K, v20, v25);
-    c_batch_sum_2_avx2(v29, K, K + 6, v23);
-    c_batch_sum_3_avx2(v30, K, v27, a + 3);
-    c_batch_mul_2_avx2(v31, K, v22, v30);
-    c_batch_sqr_1_avx2(v32, K, v28);
-    c_batch_sum_11_avx2(v33, K, v28);
-    c_batch_sum_2_avx2(v34, K, K + 6, v28);
-    c_batch_sum_3_avx2(v35, K, v31, a + 0);
-    c_batch_mul_2_avx2(v36, K, v24, v35);
-    c_batch_sum_15_avx2(v37, K, a + 6, v32, v22);
-    c_batch_mul_2_avx2(v38, K, v22, v37);
-    c_batch_sum_3_avx2(v39, K, v22, v37);
-    c_batch_sum_3_avx2(v40, K, a + 6, v39);
-    c_batch_sum_2_avx2(v41, K, K + 24, v39);
-    c_batch_reduce_1_avx2(r + 6, K, v41);
-    c_batch_sum_1_avx2(v43, K, K + 6, a + 15, v36);
-    c_batch_sqr_mul_1_avx2(v44, K, v22, v33, v43);
-    c_batch_sum_16_avx2(v45, K, K + 6, v23, v36, a + 15);
-    c_batch_mul_add_1_avx2(r + 15, K, v34, v40, v45);
-    c_batch_sum_16_avx2(v47, K, K + 6, b + 3, v38, v44);
-    c_batch_sum_3_avx2(v48, K, v38, v47);
-    c_batch_sqr_mul_1_avx2(v49, K, v36, v22, v47);
-    c_batch_sum_1_avx2(v50, K, K + 6, v48, a + 3);
-    c_batch_reduce_1_avx2(r + 3, K, v48);
-    c_batch_sum_2_avx2(v52, K, K + 6, a + 9);
-    c_batch_sum_2_avx2(v53, K, K + 6, a + 12);
-    c_batch_mul_mul_mul_add_1_avx2(r + 12, K, v28, v50, v29, v37, v36, v26, v53);
-    c_batch_sum_3_avx2(v55, K, a + 0, v49);
-    c_batch_mul_mul_mul_add_1_avx2(r + 9, K, v34, v55, v23, v47, v36, v30, v52);
-    c_batch_sum_2_avx2(v57, K, K + 6, v49);
-    c_batch_reduce_1_avx2(r + 0, K, v57);
+    c_batch_reduce_1_avx2(v18, K, b + 1);
+    c_batch_mul_mul_mul_9_avx2(v19, K, b + 3, b + 4, b + 5, b + 2, b + 6, v18);
+    c_batch_reduce_1_avx2(v20, K, b + 2);
+    c_batch_mul_2_avx2(v21, K, b + 0, b + 8);
+    c_batch_mul_2_avx2(v22, K, b + 9, b + 0);
+    c_batch_sum_2_avx2(v23, K, K + 4, v19);
+    c_batch_sum_2_avx2(v24, K, K + 4, a + 3);
+    c_batch_sum_2_avx2(v25, K, K + 4, a + 4);
+    c_batch_mul_2_avx2(v26, K, v19, v21);
+    c_batch_mul_2_avx2(v27, K, v21, b + 8);
+    c_batch_mul_2_avx2(v28, K, b + 9, v22);
+    c_batch_mul_mul_mul_mul_2_avx2(v29, K, b + 5, b + 3, b + 6, v20, b + 7, v18, v23, v26);
+    c_batch_sum_3_avx2(v30, K, a + 2, v26);
+    c_batch_mul_2_avx2(v31, K, v26, v30);
+    c_batch_sum_2_avx2(v32, K, K + 4, v27);
+    c_batch_mul_2_avx2(v33, K, v22, v29);
+    c_batch_sum_3_avx2(v34, K, v31, a + 1);
+    c_batch_mul_2_avx2(v35, K, v26, v34);
+    c_batch_sqr_1_avx2(v36, K, v33);
+    c_batch_sum_11_avx2(v37, K, v33);
+    c_batch_sum_2_avx2(v38, K, K + 4, v33);
+    c_batch_sum_3_avx2(v39, K, v35, a + 0);
+    c_batch_mul_2_avx2(v40, K, v28, v39);
+    c_batch_sum_13_avx2(v41, K, a + 2, v36, v26);
+    c_batch_reduce_1_avx2(v42, K, v41);
+    c_batch_mul_3_avx2(v43, K, v26, v42);
+    c_batch_sum_3_avx2(v44, K, v26, v42);
+    c_batch_sum_3_avx2(v45, K, a + 2, v44);
+    c_batch_sum_2_avx2(v46, K, K + 9, v44);
+    c_batch_reduce_1_avx2(r + 2, K, v46);
+    c_batch_sum_1_avx2(v48, K, K + 4, a + 5, v40);
+    c_batch_sum_12_avx2(v49, K, K + 4, v27, v40, a + 5);
+    c_batch_sqr_mul_2_avx2(v50, K, v26, v37, v48);
+    c_batch_mul_add_1_avx2(r + 5, K, v38, v45, v49);
+    c_batch_sum_12_avx2(v52, K, K + 4, v18, v43, v50);
+    c_batch_sum_3_avx2(v53, K, v43, v52);
+    c_batch_reduce_1_avx2(v54, K, v52);
+    c_batch_sum_1_avx2(v55, K, K + 4, v53, a + 1);
+    c_batch_reduce_1_avx2(r + 1, K, v53);
+    c_batch_reduce_1_avx2(v57, K, v55);
+    c_batch_sqr_mul_3_avx2(v58, K, v40, v26, v54);
+    c_batch_mul_mul_mul_add_3_avx2(r + 4, K, v33, v57, v32, v42, v40, v30, v25);
+    c_batch_sum_3_avx2(v60, K, a + 0, v58);
+    c_batch_mul_mul_mul_add_4_avx2(r + 3, K, v38, v60, v27, v54, v40, v34, v24);
+    c_batch_sum_2_avx2(v62, K, K + 4, v58);
+    c_batch_reduce_1_avx2(r + 0, K, v62);
 }
 
-/* Takes (a; b), and has 29 instructions. Constant time. */
+/* Takes (a; b), and has 19 instructions. Constant time. */
 C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
@@ -25976,51 +26323,51 @@ C_ON_AVX2 C_UNUSED static void c_batch_mul_avx2(C_LANES_OPERANDS)
     c_batch_mul_2_avx2(r + 0, K, a + 0, b + 0);
 }
 
-/* Takes (u0, u1, u2, v0, v1, v2), and has 36 instructions. Constant time. */
+/* Takes (u0, u1, u2, v0, v1, v2), and has 12 instructions. Constant time. */
 C_ON_AVX2 C_UNUSED static void c_batch_neg_avx2(C_LANES_OPERANDS)
 {
     const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
     const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
     const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
-    c_avx2 v7[3], v9[3], v11[3], *r = (c_avx2 *)out;
+    c_avx2 v7[1], v9[1], v11[1], *r = (c_avx2 *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_avx2(v7, K, K + 6, a + 9);
-    c_batch_reduce_1_avx2(r + 9, K, v7);
-    c_batch_sum_2_avx2(v9, K, K + 6, a + 12);
-    c_batch_reduce_1_avx2(r + 12, K, v9);
-    c_batch_sum_2_avx2(v11, K, K + 6, a + 15);
-    c_batch_reduce_1_avx2(r + 15, K, v11);
-    memmove(r + 0, a + 0, 3 * sizeof *r);
-    memmove(r + 3, a + 3, 3 * sizeof *r);
-    memmove(r + 6, a + 6, 3 * sizeof *r);
+    c_batch_sum_2_avx2(v7, K, K + 4, a + 3);
+    c_batch_reduce_1_avx2(r + 3, K, v7);
+    c_batch_sum_2_avx2(v9, K, K + 4, a + 4);
+    c_batch_reduce_1_avx2(r + 4, K, v9);
+    c_batch_sum_2_avx2(v11, K, K + 4, a + 5);
+    c_batch_reduce_1_avx2(r + 5, K, v11);
+    memmove(r + 0, a + 0, 1 * sizeof *r);
+    memmove(r + 1, a + 1, 1 * sizeof *r);
+    memmove(r + 2, a + 2, 1 * sizeof *r);
 }
 
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
-    c_avx2 limb[3];
+    c_avx2 limb[1];
 } c_batch_fe_avx2;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_avx2 value;
-    c_avx2 kept[18];
+    c_avx2 kept[6];
 } c_batch_add_record_avx2;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_avx2 value;
-    c_avx2 kept[27];
+    c_avx2 kept[9];
 } c_batch_dbl_record_avx2;
 
 C_ON_AVX2 C_INLINE void c_batch_entered_avx2(c_batch_fe_avx2 *r, const c_avx2 *words)
 {
     c_batch_fe_avx2 t1;
     c_batch_load_avx2(NULL, &t1, words, NULL, NULL);
-    c_avx2_copy(r, &t1, 3);
+    c_avx2_copy(r, &t1, 1);
 }
 
 /* Return the element that is x[l] in lane l. */
@@ -26070,10 +26417,8 @@ C_ON_AVX2 C_INLINE void c_batch_exchanged_avx2(c_batch_fe_avx2 *r, const c_batch
         size_t distance)
 {
     c_batch_fe_avx2 other;
-    C_LANES_UNROLL
-    for (size_t j = 0; j < 3; j++)
-        c_avx2_exchange(&other.limb[j], &a->limb[j], distance);
-    c_avx2_copy(r, &other, 3);
+    c_avx2_exchange(&other.limb[0], &a->limb[0], distance);
+    c_avx2_copy(r, &other, 1);
 }
 
 /* Return the register that holds words[l] in each word of lane l. */
@@ -26091,7 +26436,7 @@ typedef struct
 {
     c_batch_slots slots;
     size_t vectors;
-    c_batch_fe_avx2 sums[22][6], terms[22][6];
+    c_batch_fe_avx2 sums[32][6], terms[32][6];
 } c_batch_sums_avx2;
 
 /* Put points[at[l]] in lane l. */
@@ -26180,21 +26525,21 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_inverse_avx2(const c_curve *C,
         x[l] = x[0];
     c_batch_from_avx2(&whole, x);
     c_batch_mul_avx2(NULL, &others, &others, &whole, NULL);
-    c_avx2_copy(r, &others, 3);
+    c_avx2_copy(r, &others, 1);
 }
 
 /* Invert each value by Montgomery's trick, with one inversion for all.
  *
  * With the inversion in variable time, a value of 0 gives 0. With any other, it spoils the rest.
  */
-C_ON_AVX2 C_UNUSED static void c_batch_field_invert_together_22_lanes_inverse_avx2(const c_curve *C,
+C_ON_AVX2 C_UNUSED static void c_batch_field_invert_together_32_lanes_inverse_avx2(const c_curve *C,
         c_batch_fe_avx2 *inverses, const c_batch_fe_avx2 *values, size_t values_len)
 {
     if (values_len == 0)
         return;
     c_batch_fe_avx2 product = values[0];
     for (size_t i = 1; i < values_len; i++) {
-        c_avx2_copy(&inverses[i], &product, 3);
+        c_avx2_copy(&inverses[i], &product, 1);
         c_batch_mul_avx2(NULL, &product, &product, &values[i], NULL);
     }
     c_batch_inverse_avx2(C, &product, &product);
@@ -26202,7 +26547,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_field_invert_together_22_lanes_inverse_av
         c_batch_mul_avx2(NULL, &inverses[i], &inverses[i], &product, NULL);
         c_batch_mul_avx2(NULL, &product, &product, &values[i], NULL);
     }
-    c_avx2_copy(&inverses[0], &product, 3);
+    c_avx2_copy(&inverses[0], &product, 1);
 }
 
 /* Invert one value for each slot. An element whose value is 0 has failed. */
@@ -26212,7 +26557,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_invert_avx2(const c_curve *C,
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_22_lanes_inverse_avx2(C, inverses, values, values_len);
+        c_batch_field_invert_together_32_lanes_inverse_avx2(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_avx2(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -26229,16 +26574,16 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_invert_avx2(const c_curve *C,
 C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_add_avx2(const c_curve *C,
         c_batch_sums_avx2 *batch)
 {
-    c_batch_add_record_avx2 records[22];
-    c_batch_fe_avx2 values[22], inverses[22];
-    size_t count = batch->vectors < 22 ? batch->vectors : 22;
+    c_batch_add_record_avx2 records[32];
+    c_batch_fe_avx2 values[32], inverses[32];
+    size_t count = batch->vectors < 32 ? batch->vectors : 32;
     for (size_t j = 0; j < count; j++) {
         c_batch_add_before_avx2(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
-        c_avx2_copy(&values[j], &records[j].value, 3);
+        c_avx2_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_avx2_copy(&records[j].value, &inverses[j], 3);
+        c_avx2_copy(&records[j].value, &inverses[j], 1);
         c_batch_add_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
     }
 }
@@ -26251,7 +26596,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_sum_avx2(const c_curve *C, c_batch_sums_a
     for (size_t i = 0; i < n; i++)
         c_batch_offer(&batch->slots, i, a[i].weight == 3 && b[i].weight == 3);
     size_t t1 = c_batch_close(&batch->slots, 4);
-    size_t count = t1 < 22 ? t1 : 22;
+    size_t count = t1 < 32 ? t1 : 32;
     batch->vectors = count;
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_avx2(batch->sums[j], a, &batch->slots.at[j * 4]);
@@ -26266,7 +26611,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_add_all_avx2(const c_curve *C,
     size_t done = 0;
     while (done < n) {
         c_batch_sums_avx2 batch;
-        size_t count = c_batch_share(n - done, 88);
+        size_t count = c_batch_share(n - done, 128);
         c_batch_sum_avx2(C, &batch, &a[done], &b[done], count);
         c_batch_scatter_avx2(C, &r[done], &batch.slots, (const c_batch_fe_avx2 (*)[6])batch.sums,
                 batch.vectors);
@@ -26283,12 +26628,12 @@ typedef struct
 {
     c_batch_scalars scalars;
     c_batch_sums_avx2 batch;
-    c_avx2 tables[20][8][6][1];
+    c_avx2 tables[32][8][6][1];
 } c_batch_multiples_avx2;
 
 C_ON_AVX2 C_INLINE size_t c_batch_count_avx2(const c_batch_multiples_avx2 *work)
 {
-    return work->batch.vectors < 20 ? work->batch.vectors : 20;
+    return work->batch.vectors < 32 ? work->batch.vectors : 32;
 }
 
 C_ON_AVX2 C_UNUSED static void c_batch_enter_avx2(const c_curve *C, c_avx2 (*entry)[1],
@@ -26320,11 +26665,8 @@ C_ON_AVX2 C_UNUSED static void c_batch_look_up_avx2(c_batch_fe_avx2 *term,
     c_batch_neg_avx2(NULL, t1, term, NULL, NULL);
     c_avx2_bit_mask(&t2, &bits, 8);
     C_LANES_UNROLL
-    for (size_t i1 = 0; i1 < 6; i1++) {
-        C_LANES_UNROLL
-        for (size_t i2 = 0; i2 < 3; i2++)
-            c_avx2_select(&term[i1].limb[i2], &t1[i1].limb[i2], &t2);
-    }
+    for (size_t i1 = 0; i1 < 6; i1++)
+        c_avx2_select(&term[i1].limb[0], &t1[i1].limb[0], &t2);
 }
 
 /* Find each slot's digit, as `batch_digits` does, and let its term be that multiple. */
@@ -26348,16 +26690,16 @@ C_ON_AVX2 C_UNUSED static void c_batch_terms_avx2(c_batch_multiples_avx2 *work, 
 C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx2(const c_curve *C,
         c_batch_sums_avx2 *batch)
 {
-    c_batch_dbl_record_avx2 records[22];
-    c_batch_fe_avx2 values[22], inverses[22];
-    size_t count = batch->vectors < 22 ? batch->vectors : 22;
+    c_batch_dbl_record_avx2 records[32];
+    c_batch_fe_avx2 values[32], inverses[32];
+    size_t count = batch->vectors < 32 ? batch->vectors : 32;
     for (size_t j = 0; j < count; j++) {
         c_batch_dbl_before_avx2(NULL, &records[j], batch->sums[j], NULL, NULL);
-        c_avx2_copy(&values[j], &records[j].value, 3);
+        c_avx2_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_avx2_copy(&records[j].value, &inverses[j], 3);
+        c_avx2_copy(&records[j].value, &inverses[j], 1);
         c_batch_dbl_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
     }
 }
@@ -26368,7 +26710,7 @@ C_ON_AVX2 C_INLINE void c_batch_sums_add_avx2(const c_curve *C, c_batch_multiple
     if (starts) {
         size_t t1 = c_batch_count_avx2(work);
         for (size_t j = 0; j < t1; j++)
-            c_avx2_copy(work->batch.sums[j], work->batch.terms[j], 18);
+            c_avx2_copy(work->batch.sums[j], work->batch.terms[j], 6);
     } else {
         c_batch_step_add_avx2(C, &work->batch);
     }
@@ -26382,15 +26724,15 @@ C_ON_AVX2 C_UNUSED static void c_batch_odd_multiples_avx2(const c_curve *C,
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_avx2(work->batch.sums[j], a, &work->batch.slots.at[j * 4]);
         c_batch_enter_avx2(C, work->tables[j][0], work->batch.sums[j]);
-        c_avx2_copy(work->batch.terms[j], work->batch.sums[j], 18);
+        c_avx2_copy(work->batch.terms[j], work->batch.sums[j], 6);
     }
     c_batch_step_dbl_avx2(C, &work->batch);
     /* from here on the terms are the doubles */
     for (size_t j = 0; j < count; j++) {
         c_batch_fe_avx2 twice[6];
-        c_avx2_copy(twice, work->batch.sums[j], 18);
-        c_avx2_copy(work->batch.sums[j], work->batch.terms[j], 18);
-        c_avx2_copy(work->batch.terms[j], twice, 18);
+        c_avx2_copy(twice, work->batch.sums[j], 6);
+        c_avx2_copy(work->batch.sums[j], work->batch.terms[j], 6);
+        c_avx2_copy(work->batch.terms[j], twice, 6);
     }
     size_t t1 = ((size_t)1 << (work->scalars.width - 1)) < 8 ? ((size_t)1 << (work->scalars.width
             - 1)) : 8;
@@ -26419,13 +26761,13 @@ C_ON_AVX2 C_UNUSED static void c_batch_last_terms_avx2(const c_curve *C,
         c_batch_multiples_avx2 *work, c_point *terms, size_t terms_len, const uint8_t *k,
         size_t length, int corrects)
 {
-    c_word digits[104];
+    c_word digits[128];
     c_batch_terms_avx2(work, digits, k, length, 0, corrects);
     for (size_t i = 0; i < terms_len; i++)
         memset(&terms[i], 0, sizeof(c_point));
     c_batch_scatter_avx2(C, terms, &work->batch.slots,
             (const c_batch_fe_avx2 (*)[6])work->batch.terms, c_batch_count_avx2(work));
-    for (size_t i = 0; i < (work->batch.slots.count < 104 ? work->batch.slots.count : 104); i++) {
+    for (size_t i = 0; i < (work->batch.slots.count < 128 ? work->batch.slots.count : 128); i++) {
         if ((digits[i] & 0xffu) == 0)
             memset(&terms[work->batch.slots.at[i]], 0, sizeof(c_point));
     }
@@ -26435,7 +26777,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_last_terms_avx2(const c_curve *C,
 C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_finish_avx2(const c_curve *C,
         c_batch_multiples_avx2 *work, c_point *r, size_t r_len, const uint8_t *k, size_t length)
 {
-    c_point terms[80];
+    c_point terms[128];
     c_batch_slots slots = work->batch.slots;
     size_t vectors = work->batch.vectors;
     size_t t1 = 2 * work->scalars.pieces;
@@ -26461,7 +26803,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_finish_avx2(const c_curve *C,
 C_ON_AVX2 C_UNUSED static void c_batch_run_lanes_sums_avx2(const c_curve *C,
         c_batch_multiples_avx2 *work, const uint8_t *k, size_t length)
 {
-    c_word digits[104];
+    c_word digits[128];
     size_t top = work->scalars.top;
     size_t width = work->scalars.width;
     size_t pieces = work->scalars.pieces;
@@ -26500,15 +26842,15 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
     size_t done = 0;
     while (done < n) {
         c_batch_multiples_avx2 work;
-        size_t count = c_batch_share(n - done, 80) < 80 ? c_batch_share(n - done, 80) : 80;
+        size_t count = c_batch_share(n - done, 128) < 128 ? c_batch_share(n - done, 128) : 128;
         c_batch_multiply_avx2(C, &work, &r[done], count, &a[done], &k[done * length], length);
         done += count;
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(53632, 54488) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(27808, 28328) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(95424, 92584) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(90272, 87000) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 

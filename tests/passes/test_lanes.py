@@ -13,7 +13,7 @@ from mumford.algorithms.kernels import without_guards
 from mumford.algorithms.packed import packed_kernel, packing_layout
 from mumford.fields import choose_field, families, runtime_field
 from mumford.fields import lane_routines as routines
-from mumford.fields.lane_routines import choose_layout, full_layout
+from mumford.fields.lane_routines import choose_layout, full_layout, unpacked_layout
 from mumford.machine.speeds import FAMILIES
 from mumford.machine.table import IFMA
 from mumford.passes import scheduling
@@ -125,6 +125,32 @@ def test_montgomerys_form_of_a_mersenne_prime_loads_without_a_product(multiplier
     assert field.radix == 2**64 and [x.routine.name for x in kernel.steps[1:]] == ["rotate"]
     assert check_kernel(kernel)
     assert_computes(kernel, p)
+
+
+@pytest.mark.parametrize("p", [2**61 - 1, 2**61 - 31])
+def test_an_element_of_61_bits_fills_one_lane(p):
+    field = field_of(p)
+    layout, usual = unpacked_layout(field, 32), choose_layout(field, 32)
+    assert (layout.limbs, usual.limbs) == (1, 3)
+    names = [f"x{i}" for i in range(12)]
+    steps = [FieldStep(FieldOp.INPUT, name=name) for name in names]
+    for i in range(1, 12):  # more terms than the lane has room for
+        steps.append(FieldStep(FieldOp.SUB, (len(steps) - 1, i - 1)))
+    long_sum = Program(tuple(steps), (tuple(names),), (len(steps) - 1,))
+    halves = split_at_inversion(expand(load_formula("g2/affine/dbl")))
+    doubling = programs.with_witness(expand(load_formula("g1/jacobian/dbl")))  # it has a weight 8
+    known = Specialisation(Prime(p), COEFFICIENTS)
+    kernels = [lowered(x, known, layout) for x in (*halves, doubling, long_sum)]
+    for kernel in (*kernels, loading(field, layout), storing(field, layout)):
+        assert check_kernel(kernel)
+        assert_computes(kernel, p)
+        assert all(x < 2**64 for step in kernel.steps for x in step.highs)
+    assert kernels[1].size < lowered(halves[1], known, usual).size
+
+
+@pytest.mark.parametrize("p", [2**60 - 93, 2**62 - 57, 2**61 - 1048383, 2**127 - 1])
+def test_other_primes_keep_their_limbs(p):
+    assert unpacked_layout(field_of(p), 32) == choose_layout(field_of(p), 32)
 
 
 def test_a_sum_of_products_too_long_for_its_columns_is_split():

@@ -22,7 +22,7 @@ from mumford.algorithms.window import loop_kernels
 from mumford.curves import Curve
 from mumford.curves.glv import Unusable
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout
+from mumford.fields.lane_routines import unpacked_layout
 from mumford.fields.layouts import Layout
 from mumford.limbs.lanes import Overflow
 from mumford.passes import scheduling
@@ -205,7 +205,7 @@ def _limb_paths(
             yield kernel
 
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
-        if not (layout := choose_layout(field, multiplier)):
+        if not (layout := unpacked_layout(field, multiplier)):
             continue
         (product,) = lowered({"mul": affine.programs["mul"]}, layout)
         for method in _methods(core, affine, product):

@@ -10,7 +10,7 @@ from mumford.algorithms.estimates import fewest_cases, scalar_cycles, worth_havi
 from mumford.algorithms.kernels import Kernel
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout
+from mumford.fields.lane_routines import unpacked_layout
 from mumford.limbs.lanes import Overflow
 from mumford.passes import scheduling
 from mumford.passes.descent import descend
@@ -50,7 +50,7 @@ def _paths(
         "LANE_OUTPUTS": len(kernel.program.outputs),
     }
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
-        if not (layout := choose_layout(field, multiplier)):
+        if not (layout := unpacked_layout(field, multiplier)):
             continue
         with suppress(Overflow):  # a kernel may have sums too long for these limbs
             step = lower("step", *descended, network, layout)

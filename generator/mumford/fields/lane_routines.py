@@ -20,6 +20,7 @@ from mumford.fields.layouts import (
     MontgomeryLayout,
     Pair,
 )
+from mumford.fields.whole_layout import MOST_BITS, WholeLayout
 from mumford.limbs.lanes import ZERO, LaneBuilder, Limb, Overflow
 from mumford_core.ir.lanes import (
     INVERSE,
@@ -225,6 +226,19 @@ def choose_layout(field: PrimeField, multiplier: int, folding: bool = False) -> 
                 sizes[layout] = made.routine.size
                 break
     return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def unpacked_layout(field: PrimeField, multiplier: int) -> Layout | None:
+    """Return the layout for kernels that move nothing between lanes.
+
+    That is one limb if a sum of two products is then shorter, as it is for 2^61 - 1.
+    """
+    usual = choose_layout(field, multiplier)
+    if not isinstance(usual, FoldingLayout) or multiplier > 32 or field.p >> MOST_BITS:
+        return usual
+    layouts = usual, WholeLayout(usual.p, usual.fixed, multiplier, 1)
+    sizes = {x: made.routine.size for x in layouts if (made := dot(x, ((x.tight,) * 2,) * 2, ()))}
+    return min(sizes, key=sizes.__getitem__, default=usual)
 
 
 def full_layout(usual: Layout) -> Layout | None:

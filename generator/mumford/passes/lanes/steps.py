@@ -89,9 +89,12 @@ class Steps:
         made = routines.linear(self.layout, tuple((w, self.highs(x)) for w, x in biased))
         if made:
             return self.call(made, [x for _, x in biased], [(w, (x,)) for w, x in terms])
-        if not self.improve([x for _, x in terms]):
-            raise Overflow
-        return self.linear(terms)
+        if self.improve([x for _, x in terms]):
+            return self.linear(terms)
+        if terms[1:]:  # too many for one limb, so that each half must be reduced
+            halves = terms[::2], terms[1::2]
+            return self.linear([(1, self.linear(x)) for x in halves])
+        return self.dot([(terms[0][1], self.element(terms[0][0]))])
 
     def dot(
         self, products: Sequence[Sequence[int]], addend: int | None = None, loose: bool = False

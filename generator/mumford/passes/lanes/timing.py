@@ -57,6 +57,7 @@ def order_calls(kernel: LaneKernel) -> LaneKernel:
     """Order the calls so that few wait for a carry, and few values wait in memory.
 
     Among the calls that can start soonest, the one whose operand was used last goes first.
+    A constant that no call reads is dropped: it was made for a sum that proved too long.
     """
     steps = kernel.steps
     sizes = {i: sum(map(cost, x.routine.ops)) for i, x in enumerate(steps) if x.routine}
@@ -75,7 +76,8 @@ def order_calls(kernel: LaneKernel) -> LaneKernel:
         return done
 
     calls = list_schedule(needs, rank, issue)
-    leaves = [index for index in range(len(steps)) if index not in sizes]
+    read = {*kernel.outputs, *(x for step in steps for x in step.operands)}
+    leaves = [i for i, x in enumerate(steps) if i not in sizes and (i in read or not x.digits)]
     ordered, moved = renumber(steps, leaves + calls, LaneStep.renumbered)
     return replace(kernel, steps=ordered, outputs=tuple(moved[x] for x in kernel.outputs))
 
