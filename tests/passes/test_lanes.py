@@ -136,9 +136,10 @@ def test_an_element_of_61_bits_fills_one_lane(p):
     steps = [FieldStep(FieldOp.INPUT, name=name) for name in names]
     for i in range(1, 12):  # more terms than the lane has room for
         steps.append(FieldStep(FieldOp.SUB, (len(steps) - 1, i - 1)))
-    long_sum = Program(tuple(steps), (tuple(names),), (len(steps) - 1,))
+    steps += [FieldStep(FieldOp.SCALE, (0,), Fraction(x)) for x in (11, -13)]  # and large weights
+    long_sum = Program(tuple(steps), (tuple(names),), tuple(range(len(steps))[-3:]))
     halves = split_at_inversion(expand(load_formula("g2/affine/dbl")))
-    doubling = programs.with_witness(expand(load_formula("g1/jacobian/dbl")))  # it has a weight 8
+    doubling = programs.with_witness(expand(load_formula("g1/jacobian/dbl")))
     known = Specialisation(Prime(p), COEFFICIENTS)
     kernels = [lowered(x, known, layout) for x in (*halves, doubling, long_sum)]
     for kernel in (*kernels, loading(field, layout), storing(field, layout)):
