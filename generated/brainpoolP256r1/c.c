@@ -1614,6 +1614,278 @@ C_INLINE void c_op_copy_adx(c_word *r, const c_word *a)
         : : "rdx", "rcx", "cc", "memory");
 }
 
+C_INLINE void c_op_table_add_adx(c_word *flag, c_word *r, const c_word *a, const c_word *b)
+{
+    static const c_word pool[] = {
+        0x2013481d1f6e5377u, 0x6e3bf623d5262028u, 0x3e660a909d838d72u, 0xa9fb57dba1eea9bcu,
+        0xc6a75590cefd89b9u, 0xdfecb7e2e091ac89u, 0x91c409dc2ad9dfd7u, 0xc199f56f627c728du,
+        0x5604a8245e115643u,
+    };
+    register c_word *flag_in __asm__("rdi") = flag;
+    register c_word *r_in __asm__("rsi") = r;
+    register const c_word *a_in __asm__("rcx") = a;
+    register const c_word *b_in __asm__("r8") = b;
+    register const c_word *pool_in __asm__("r9") = pool;
+    __asm__ volatile(
+        "{.intel_syntax noprefix|}\n lea rdx,[rip]\n sub rsp,280\n"
+        C_UNWIND(".cfi_remember_state\n .cfi_escape 12,7,152,2\n .cfi_register rip,rdx\n")
+        C_UNWIND(".cfi_same_value r12\n .cfi_same_value r13\n .cfi_same_value r14\n .cfi_same_value r15\n")
+        C_UNWIND(".cfi_same_value rbx\n .cfi_same_value rbp\n")
+        "mov [rsp+128],rbx\n mov [rsp+136],rbp\n mov [rsp+144],rdx\n"
+        C_UNWIND(".cfi_offset rbx,-152\n .cfi_offset rbp,-144\n .cfi_offset rip,-136\n")
+        /* H_4 = X2 - X1 mod p < p */
+        "mov r10,[r8]\n sub r10,[rcx]\n mov r11,[r8+8]\n sbb r11,[rcx+8]\n mov rax,[r8+16]\n"
+        "sbb rax,[rcx+16]\n mov r12,[r8+24]\n sbb r12,[rcx+24]\n sbb r13,r13\n mov r14,[r9]\n"
+        "and r14,r13\n mov r15,[r9+8]\n and r15,r13\n mov rbx,[r9+16]\n and rbx,r13\n"
+        "and r13,[r9+24]\n add r10,r14\n adc r11,r15\n adc rax,rbx\n adc r12,r13\n"
+        "mov [rsi+64],r10\n mov [rsi+72],r11\n mov [rsi+80],rax\n mov [rsi+88],r12\n"
+        /* guard_6 = H_4 == 0 */
+        "mov r13,r10\n or r13,r11\n or r13,rax\n or r13,r12\n sub r13,1\n sbb r13,r13\n"
+        "mov [rdi],r13\n"
+        /* R_5 = Y2 - Y1 mod p < p */
+        "mov rdi,[r8+32]\n sub rdi,[rcx+32]\n mov r13,[r8+40]\n sbb r13,[rcx+40]\n"
+        "mov r14,[r8+48]\n sbb r14,[rcx+48]\n mov r15,[r8+56]\n sbb r15,[rcx+56]\n sbb rbx,rbx\n"
+        "mov rbp,[r9]\n and rbp,rbx\n mov [rsp+120],rsi\n mov rsi,[r9+8]\n and rsi,rbx\n"
+        "mov [rsp+16],r8\n mov r8,[r9+16]\n and r8,rbx\n and rbx,[r9+24]\n add rdi,rbp\n"
+        "adc r13,rsi\n adc r14,r8\n adc r15,rbx\n"
+        /* HH_7 = H_4^2 < p^2 */
+        "mov rdx,r10\n mulx rsi,r8,r11\n mulx r10,rbx,rax\n mov [rsp+64],r15\n"
+        "mulx rbp,r15,rdx\n add rbx,rsi\n mov [rsp+56],r14\n mulx rsi,r14,r12\n adc r14,r10\n"
+        "adc rsi,0\n mov rdx,rax\n mov [rsp+72],r13\n mulx r10,r13,r12\n mov [rsp+80],rdi\n"
+        "xor rdi,rdi\n mov [rsp+88],rcx\n mov [rsp],rax\n mulx rcx,rax,r11\n adcx rax,r14\n"
+        "mov rdx,r11\n mulx r11,r14,r12\n adcx r14,rsi\n adox r14,rcx\n adox r11,rdi\n"
+        "adc r11,0\n"
+        /* HH_8 = redc(HH_7) < 1.7p */
+        "mov rdi,[r9+32]\n imul rdi,r15\n add r11,r13\n adc r10,0\n add r8,r8\n adc rbx,rbx\n"
+        "adc rax,rax\n adc r14,r14\n adc r11,r11\n adc r10,r10\n mov rsi,0\n adc rsi,0\n"
+        "add rbp,r8\n mulx rcx,r8,rdx\n adc r8,rbx\n adc rcx,rax\n mov rdx,[rsp]\n"
+        "mulx rax,r13,rdx\n adc r13,r14\n adc rax,r11\n mov rdx,r12\n mulx r11,r12,rdx\n"
+        "adc r12,r10\n adc r11,rsi\n xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r10,[r9]\n"
+        "adcx r10,r15\n mulx r10,r14,[r9+8]\n adcx r14,rbp\n adox r14,rdi\n"
+        "mulx rdi,r15,[r9+16]\n adcx r15,r8\n adox r15,r10\n mulx r8,r10,[r9+24]\n"
+        "adcx r10,rcx\n adox r10,rdi\n adox r8,rsi\n adc r8,0\n mov rdi,[r9+32]\n imul rdi,r14\n"
+        "xor rsi,rsi\n mov rdx,rdi\n mulx rdi,rcx,[r9]\n adcx rcx,r14\n mulx rcx,r14,[r9+8]\n"
+        "adcx r14,r15\n adox r14,rdi\n mulx rdi,r15,[r9+16]\n adcx r15,r10\n adox r15,rcx\n"
+        "mulx rcx,r10,[r9+24]\n adcx r10,r8\n adox r10,rdi\n adox rcx,rsi\n adc rcx,0\n"
+        "mov rdi,[r9+32]\n imul rdi,r14\n xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r8,[r9]\n"
+        "adcx r8,r14\n mulx r8,r14,[r9+8]\n adcx r14,r15\n adox r14,rdi\n mulx rdi,r15,[r9+16]\n"
+        "adcx r15,r10\n adox r15,r8\n mulx r8,r10,[r9+24]\n adcx r10,rcx\n adox r10,rdi\n"
+        "adox r8,rsi\n adc r8,0\n mov rdi,[r9+32]\n imul rdi,r14\n xor rsi,rsi\n mov rdx,rdi\n"
+        "mulx rdi,rcx,[r9]\n adcx rcx,r14\n mulx rcx,r14,[r9+8]\n adcx r14,r15\n adox r14,rdi\n"
+        "mulx rdi,r15,[r9+16]\n adcx r15,r10\n adox r15,rcx\n mulx rcx,r10,[r9+24]\n"
+        "adcx r10,r8\n adox r10,rdi\n adox rcx,rsi\n adc rcx,0\n add r14,r13\n adc r15,rax\n"
+        "adc r10,r12\n adc rcx,r11\n sbb rdi,rdi\n"
+        /* HH_9 = fold(HH_8) < 1.6p */
+        "mov rsi,[r9+40]\n and rsi,rdi\n mov r8,[r9+48]\n and r8,rdi\n mov r11,[r9+56]\n"
+        "and r11,rdi\n and rdi,[r9+64]\n add r14,rsi\n adc r15,r8\n adc r10,r11\n adc rcx,rdi\n"
+        /* X4_10 = X1*HH_9 < 1.6p^2 */
+        "mov rdx,r14\n mov rdi,[rsp+88]\n mulx rsi,r8,[rdi]\n mulx r11,rax,[rdi+8]\n"
+        "add rax,rsi\n mulx rsi,r12,[rdi+16]\n adc r12,r11\n mulx r11,r13,[rdi+24]\n"
+        "adc r13,rsi\n adc r11,0\n xor rsi,rsi\n mov rdx,r15\n mulx rbx,rbp,[rdi]\n"
+        "adcx rbp,rax\n mov [rsp+8],r15\n mulx rax,r15,[rdi+8]\n adcx r15,r12\n adox r15,rbx\n"
+        "mulx r12,rbx,[rdi+16]\n adcx rbx,r13\n adox rbx,rax\n mulx rax,r13,[rdi+24]\n"
+        "adcx r13,r11\n adox r13,r12\n adox rax,rsi\n adc rax,0\n"
+        /* X4_11 = redc(X4_10) < 2p */
+        "mov rsi,[r9+32]\n imul rsi,r8\n xor r11,r11\n mov rdx,r10\n mov [rsp+40],r10\n"
+        "mulx r12,r10,[rdi]\n adcx r10,r15\n mov [rsp],r14\n mulx r15,r14,[rdi+8]\n"
+        "adcx r14,rbx\n adox r14,r12\n mulx r12,rbx,[rdi+16]\n adcx rbx,r13\n adox rbx,r15\n"
+        "mulx r13,r15,[rdi+24]\n adcx r15,rax\n adox r15,r12\n adox r13,r11\n adc r13,0\n"
+        "xor r11,r11\n mov rdx,rcx\n mulx rax,r12,[rdi]\n adcx r12,r14\n mov [rsp+48],rcx\n"
+        "mulx r14,rcx,[rdi+8]\n adcx rcx,rbx\n adox rcx,rax\n mulx rax,rbx,[rdi+16]\n"
+        "adcx rbx,r15\n adox rbx,r14\n mulx r14,r15,[rdi+24]\n adcx r15,r13\n adox r15,rax\n"
+        "adox r14,r11\n adc r14,0\n xor r11,r11\n mov rdx,rsi\n mulx rsi,rax,[r9]\n"
+        "adcx rax,r8\n mulx r8,rax,[r9+8]\n adcx rax,rbp\n adox rax,rsi\n mulx rsi,r13,[r9+16]\n"
+        "adcx r13,r10\n adox r13,r8\n mulx r8,r10,[r9+24]\n adcx r10,r12\n adox r10,rsi\n"
+        "adox r8,r11\n adc r8,0\n mov rsi,[r9+32]\n imul rsi,rax\n xor r11,r11\n mov rdx,rsi\n"
+        "mulx rsi,r12,[r9]\n adcx r12,rax\n mulx rax,r12,[r9+8]\n adcx r12,r13\n adox r12,rsi\n"
+        "mulx rsi,r13,[r9+16]\n adcx r13,r10\n adox r13,rax\n mulx r10,rax,[r9+24]\n"
+        "adcx rax,r8\n adox rax,rsi\n adox r10,r11\n adc r10,0\n mov rsi,[r9+32]\n"
+        "imul rsi,r12\n xor r8,r8\n mov rdx,rsi\n mulx rsi,r11,[r9]\n adcx r11,r12\n"
+        "mulx r11,r12,[r9+8]\n adcx r12,r13\n adox r12,rsi\n mulx rsi,r13,[r9+16]\n"
+        "adcx r13,rax\n adox r13,r11\n mulx r11,rax,[r9+24]\n adcx rax,r10\n adox rax,rsi\n"
+        "adox r11,r8\n adc r11,0\n mov rsi,[r9+32]\n imul rsi,r12\n xor r8,r8\n mov rdx,rsi\n"
+        "mulx rsi,r10,[r9]\n adcx r10,r12\n mulx r10,r12,[r9+8]\n adcx r12,r13\n adox r12,rsi\n"
+        "mulx rsi,r13,[r9+16]\n adcx r13,rax\n adox r13,r10\n mulx r10,rax,[r9+24]\n"
+        "adcx rax,r11\n adox rax,rsi\n adox r10,r8\n adc r10,0\n"
+        /* C_13 = X2*HH_9 < 1.6p^2 */
+        "mov rdx,[rsp]\n mov rsi,[rsp+16]\n mulx r8,r11,[rsi]\n mulx rbp,rdi,[rsi+8]\n"
+        "add rdi,r8\n mov [rsp+24],r11\n mulx r8,r11,[rsi+16]\n adc r11,rbp\n mov [rsp+16],r9\n"
+        "mulx rbp,r9,[rsi+24]\n adc r9,r8\n adc rbp,0\n xor r8,r8\n mov rdx,[rsp+8]\n"
+        "mov [rsp+8],r14\n mov [rsp],r10\n mulx r14,r10,[rsi]\n adcx r10,rdi\n"
+        "mov [rsp+32],r10\n mulx rdi,r10,[rsi+8]\n adcx r10,r11\n adox r10,r14\n"
+        "mulx r11,r14,[rsi+16]\n adcx r14,r9\n adox r14,rdi\n mulx rdi,r9,[rsi+24]\n"
+        "adcx r9,rbp\n adox r9,r11\n adox rdi,r8\n adc rdi,0\n add r12,rcx\n adc r13,rbx\n"
+        "adc rax,r15\n mov rcx,[rsp]\n adc rcx,[rsp+8]\n mov r8,0\n adc r8,0\n"
+        /* X4_12 = X4_11 mod p < p */
+        "mov r11,r12\n mov r15,[rsp+16]\n sub r11,[r15]\n mov rbx,r13\n sbb rbx,[r15+8]\n"
+        "mov rbp,rax\n sbb rbp,[r15+16]\n mov [rsp],rdi\n mov rdi,rcx\n sbb rdi,[r15+24]\n"
+        "sbb r8,0\n cmovc r11,r12\n cmovc rbx,r13\n cmovc rbp,rax\n cmovc rdi,rcx\n"
+        "xor rcx,rcx\n mov rdx,[rsp+40]\n mulx r8,rax,[rsi]\n adcx rax,r10\n"
+        "mulx r10,r12,[rsi+8]\n adcx r12,r14\n adox r12,r8\n mulx r8,r13,[rsi+16]\n"
+        "adcx r13,r9\n adox r13,r10\n mulx r9,r10,[rsi+24]\n adcx r10,[rsp]\n adox r10,r8\n"
+        "adox r9,rcx\n adc r9,0\n mov rcx,[rsp+120]\n mov [rcx+96],r11\n mov [rcx+104],rbx\n"
+        "mov [rcx+112],rbp\n mov [rcx+120],rdi\n"
+        /* C_14 = redc(C_13) < 2p */
+        "mov r8,[r15+32]\n imul r8,[rsp+24]\n xor r14,r14\n mov rdx,[rsp+48]\n"
+        "mov [rsp+48],rdi\n mulx rcx,rdi,[rsi]\n adcx rdi,r12\n mov [rsp+40],rbp\n"
+        "mulx r12,rbp,[rsi+8]\n adcx rbp,r13\n adox rbp,rcx\n mulx rcx,r13,[rsi+16]\n"
+        "adcx r13,r10\n adox r13,r12\n mulx rsi,r10,[rsi+24]\n adcx r10,r9\n adox r10,rcx\n"
+        "adox rsi,r14\n adc rsi,0\n xor rcx,rcx\n mov rdx,r8\n mulx r8,r9,[r15]\n"
+        "adcx r9,[rsp+24]\n mulx r9,r12,[r15+8]\n adcx r12,[rsp+32]\n adox r12,r8\n"
+        "mulx r8,r14,[r15+16]\n adcx r14,rax\n adox r14,r9\n mulx r9,rax,[r15+24]\n"
+        "adcx rax,rdi\n adox rax,r8\n adox r9,rcx\n adc r9,0\n mov rdi,[r15+32]\n imul rdi,r12\n"
+        "xor rcx,rcx\n mov rdx,rdi\n mulx rdi,r8,[r15]\n adcx r8,r12\n mulx r8,r12,[r15+8]\n"
+        "adcx r12,r14\n adox r12,rdi\n mulx rdi,r14,[r15+16]\n adcx r14,rax\n adox r14,r8\n"
+        "mulx r8,rax,[r15+24]\n adcx rax,r9\n adox rax,rdi\n adox r8,rcx\n adc r8,0\n"
+        "mov rdi,[r15+32]\n imul rdi,r12\n xor rcx,rcx\n mov rdx,rdi\n mulx rdi,r9,[r15]\n"
+        "adcx r9,r12\n mulx r9,r12,[r15+8]\n adcx r12,r14\n adox r12,rdi\n"
+        "mulx rdi,r14,[r15+16]\n adcx r14,rax\n adox r14,r9\n mulx r9,rax,[r15+24]\n"
+        "adcx rax,r8\n adox rax,rdi\n adox r9,rcx\n adc r9,0\n mov rdi,[r15+32]\n imul rdi,r12\n"
+        "xor rcx,rcx\n mov rdx,rdi\n mulx rdi,r8,[r15]\n adcx r8,r12\n mulx r8,r12,[r15+8]\n"
+        "adcx r12,r14\n adox r12,rdi\n mulx rdi,r14,[r15+16]\n adcx r14,rax\n adox r14,r8\n"
+        "mulx r8,rax,[r15+24]\n adcx rax,r9\n adox rax,rdi\n adox r8,rcx\n adc r8,0\n"
+        "add r12,rbp\n adc r14,r13\n adc rax,r10\n adc r8,rsi\n mov rdi,0\n adc rdi,0\n"
+        /* C_15 = C_14 mod p < p */
+        "mov rsi,r12\n sub rsi,[r15]\n mov rcx,r14\n sbb rcx,[r15+8]\n mov r9,rax\n"
+        "sbb r9,[r15+16]\n mov r10,r8\n sbb r10,[r15+24]\n sbb rdi,0\n cmovc rsi,r12\n"
+        "cmovc rcx,r14\n cmovc r9,rax\n cmovc r10,r8\n"
+        /* t_16 = C_15 - X4_12 mod p < p */
+        "mov rdi,rsi\n sub rdi,r11\n mov r8,rcx\n sbb r8,rbx\n mov rax,r9\n sbb rax,[rsp+40]\n"
+        "mov r12,r10\n sbb r12,[rsp+48]\n sbb r13,r13\n mov r14,[r15]\n and r14,r13\n"
+        "mov rbp,[r15+8]\n and rbp,r13\n mov [rsp+112],r10\n mov r10,[r15+16]\n and r10,r13\n"
+        "and r13,[r15+24]\n add rdi,r14\n adc r8,rbp\n adc rax,r10\n adc r12,r13\n"
+        /* Y4_17 = Y1*t_16 < p^2 */
+        "mov rdx,rdi\n mov rdi,[rsp+88]\n mulx r10,r13,[rdi+32]\n mulx r14,rbp,[rdi+40]\n"
+        "add rbp,r10\n mov [rsp+104],r9\n mulx r10,r9,[rdi+48]\n adc r9,r14\n mov [rsp+96],rcx\n"
+        "mulx r14,rcx,[rdi+56]\n adc rcx,r10\n adc r14,0\n xor r10,r10\n mov rdx,r8\n"
+        "mov [rsp+88],rsi\n mulx r8,rsi,[rdi+32]\n adcx rsi,rbp\n mov [rsp+32],rbx\n"
+        "mulx rbp,rbx,[rdi+40]\n adcx rbx,r9\n adox rbx,r8\n mulx r8,r9,[rdi+48]\n adcx r9,rcx\n"
+        "adox r9,rbp\n mulx rcx,rbp,[rdi+56]\n adcx rbp,r14\n adox rbp,r8\n adox rcx,r10\n"
+        "adc rcx,0\n"
+        /* Y4_18 = redc(Y4_17) < 1.7p */
+        "mov r8,[r15+32]\n imul r8,r13\n xor r10,r10\n mov rdx,rax\n mulx rax,r14,[rdi+32]\n"
+        "adcx r14,rbx\n mov [rsp+24],r11\n mulx rbx,r11,[rdi+40]\n adcx r11,r9\n adox r11,rax\n"
+        "mulx r9,rax,[rdi+48]\n adcx rax,rbp\n adox rax,rbx\n mulx rbx,rbp,[rdi+56]\n"
+        "adcx rbp,rcx\n adox rbp,r9\n adox rbx,r10\n adc rbx,0\n xor rcx,rcx\n mov rdx,r12\n"
+        "mulx r9,r10,[rdi+32]\n adcx r10,r11\n mulx r11,r12,[rdi+40]\n adcx r12,rax\n"
+        "adox r12,r9\n mulx r9,rax,[rdi+48]\n adcx rax,rbp\n adox rax,r11\n"
+        "mulx rdi,r11,[rdi+56]\n adcx r11,rbx\n adox r11,r9\n adox rdi,rcx\n adc rdi,0\n"
+        "xor rcx,rcx\n mov rdx,r8\n mulx r8,r9,[r15]\n adcx r9,r13\n mulx r9,r13,[r15+8]\n"
+        "adcx r13,rsi\n adox r13,r8\n mulx rsi,r8,[r15+16]\n adcx r8,r14\n adox r8,r9\n"
+        "mulx r9,r14,[r15+24]\n adcx r14,r10\n adox r14,rsi\n adox r9,rcx\n adc r9,0\n"
+        "mov rsi,[r15+32]\n imul rsi,r13\n xor rcx,rcx\n mov rdx,rsi\n mulx rsi,r10,[r15]\n"
+        "adcx r10,r13\n mulx r10,r13,[r15+8]\n adcx r13,r8\n adox r13,rsi\n"
+        "mulx rsi,r8,[r15+16]\n adcx r8,r14\n adox r8,r10\n mulx r10,r14,[r15+24]\n"
+        "adcx r14,r9\n adox r14,rsi\n adox r10,rcx\n adc r10,0\n mov rsi,[r15+32]\n"
+        "imul rsi,r13\n xor rcx,rcx\n mov rdx,rsi\n mulx rsi,r9,[r15]\n adcx r9,r13\n"
+        "mulx r9,r13,[r15+8]\n adcx r13,r8\n adox r13,rsi\n mulx rsi,r8,[r15+16]\n adcx r8,r14\n"
+        "adox r8,r9\n mulx r9,r14,[r15+24]\n adcx r14,r10\n adox r14,rsi\n adox r9,rcx\n"
+        "adc r9,0\n mov rsi,[r15+32]\n imul rsi,r13\n xor rcx,rcx\n mov rdx,rsi\n"
+        "mulx rsi,r10,[r15]\n adcx r10,r13\n mulx r10,r13,[r15+8]\n adcx r13,r8\n adox r13,rsi\n"
+        "mulx rsi,r8,[r15+16]\n adcx r8,r14\n adox r8,r10\n mulx r10,r14,[r15+24]\n"
+        "adcx r14,r9\n adox r14,rsi\n adox r10,rcx\n adc r10,0\n"
+        /* t_20 = R_5^2 < p^2 */
+        "mov rdx,[rsp+80]\n mulx rsi,rcx,[rsp+72]\n mulx r9,rbx,[rsp+56]\n add rbx,rsi\n"
+        "mulx rsi,rbp,[rsp+64]\n adc rbp,r9\n adc rsi,0\n xor r9,r9\n mov rdx,[rsp+72]\n"
+        "mov [rsp+16],rbx\n mov [rsp],rcx\n mulx rbx,rcx,[rsp+56]\n adcx rcx,rbp\n"
+        "mov [rsp+8],rcx\n mulx rbp,rcx,[rsp+64]\n adcx rcx,rsi\n adox rcx,rbx\n adox rbp,r9\n"
+        "adc rbp,0\n add r13,r12\n adc r8,rax\n adc r14,r11\n adc r10,rdi\n mov rdi,0\n"
+        "adc rdi,0\n"
+        /* Y4_19 = Y4_18 mod p < p */
+        "mov rsi,r13\n sub rsi,[r15]\n mov r9,r8\n sbb r9,[r15+8]\n mov r11,r14\n"
+        "sbb r11,[r15+16]\n mov rax,r10\n sbb rax,[r15+24]\n sbb rdi,0\n cmovc rsi,r13\n"
+        "cmovc r9,r8\n cmovc r11,r14\n cmovc rax,r10\n mov rdx,[rsp+56]\n mulx rdi,r8,[rsp+64]\n"
+        "add rbp,r8\n adc rdi,0\n mov r8,[rsp]\n add r8,[rsp]\n mov r10,[rsp+16]\n"
+        "adc r10,[rsp+16]\n mov r12,[rsp+8]\n adc r12,[rsp+8]\n adc rcx,rcx\n adc rbp,rbp\n"
+        "adc rdi,rdi\n mov r13,0\n adc r13,0\n mov r14,[rsp+120]\n mov [r14+128],rsi\n"
+        "mov rdx,[rsp+80]\n mov [rsp+16],rsi\n mulx rbx,rsi,rdx\n mov [r14+136],r9\n"
+        "add rbx,r8\n mov rdx,[rsp+72]\n mov [rsp+8],r9\n mulx r8,r9,rdx\n adc r9,r10\n"
+        "adc r8,r12\n mov rdx,[rsp+56]\n mulx r10,r12,rdx\n adc r12,rcx\n adc r10,rbp\n"
+        "mov rdx,[rsp+64]\n mulx rcx,rbp,rdx\n adc rbp,rdi\n adc rcx,r13\n mov [r14+144],r11\n"
+        "mov [r14+152],rax\n"
+        /* t_21 = redc(t_20) < 1.7p */
+        "mov rdi,[r15+32]\n imul rdi,rsi\n xor r13,r13\n mov rdx,rdi\n mov [rsp],rax\n"
+        "mulx rdi,rax,[r15]\n adcx rax,rsi\n mulx rsi,rax,[r15+8]\n adcx rax,rbx\n"
+        "adox rax,rdi\n mulx rdi,rbx,[r15+16]\n adcx rbx,r9\n adox rbx,rsi\n"
+        "mulx rsi,r9,[r15+24]\n adcx r9,r8\n adox r9,rdi\n adox rsi,r13\n adc rsi,0\n"
+        "mov rdi,[r15+32]\n imul rdi,rax\n xor r8,r8\n mov rdx,rdi\n mulx rdi,r13,[r15]\n"
+        "adcx r13,rax\n mulx rax,r13,[r15+8]\n adcx r13,rbx\n adox r13,rdi\n"
+        "mulx rdi,rbx,[r15+16]\n adcx rbx,r9\n adox rbx,rax\n mulx r9,rax,[r15+24]\n"
+        "adcx rax,rsi\n adox rax,rdi\n adox r9,r8\n adc r9,0\n mov rdi,[r15+32]\n imul rdi,r13\n"
+        "xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r8,[r15]\n adcx r8,r13\n mulx r8,r13,[r15+8]\n"
+        "adcx r13,rbx\n adox r13,rdi\n mulx rdi,rbx,[r15+16]\n adcx rbx,rax\n adox rbx,r8\n"
+        "mulx r8,rax,[r15+24]\n adcx rax,r9\n adox rax,rdi\n adox r8,rsi\n adc r8,0\n"
+        "mov rdi,[r15+32]\n imul rdi,r13\n xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r9,[r15]\n"
+        "adcx r9,r13\n mulx r9,r13,[r15+8]\n adcx r13,rbx\n adox r13,rdi\n"
+        "mulx rdi,rbx,[r15+16]\n adcx rbx,rax\n adox rbx,r9\n mulx r9,rax,[r15+24]\n"
+        "adcx rax,r8\n adox rax,rdi\n adox r9,rsi\n adc r9,0\n add r13,r12\n adc rbx,r10\n"
+        "adc rax,rbp\n adc r9,rcx\n mov rdi,0\n adc rdi,0\n"
+        /* t_22 = t_21 mod p < p */
+        "mov rsi,r13\n sub rsi,[r15]\n mov rcx,rbx\n sbb rcx,[r15+8]\n mov r8,rax\n"
+        "sbb r8,[r15+16]\n mov r10,r9\n sbb r10,[r15+24]\n sbb rdi,0\n cmovc rsi,r13\n"
+        "cmovc rcx,rbx\n cmovc r8,rax\n cmovc r10,r9\n"
+        /* X3_23 = t_22 - X4_12 mod p < p */
+        "sub rsi,[rsp+24]\n sbb rcx,[rsp+32]\n sbb r8,[rsp+40]\n sbb r10,[rsp+48]\n"
+        "sbb rdi,rdi\n mov r9,[r15]\n and r9,rdi\n mov rax,[r15+8]\n and rax,rdi\n"
+        "mov r12,[r15+16]\n and r12,rdi\n and rdi,[r15+24]\n add rsi,r9\n adc rcx,rax\n"
+        "adc r8,r12\n adc r10,rdi\n"
+        /* X3_24 = X3_23 - C_15 mod p < p */
+        "sub rsi,[rsp+88]\n sbb rcx,[rsp+96]\n sbb r8,[rsp+104]\n sbb r10,[rsp+112]\n"
+        "sbb rdi,rdi\n mov r9,[r15]\n and r9,rdi\n mov rax,[r15+8]\n and rax,rdi\n"
+        "mov r12,[r15+16]\n and r12,rdi\n and rdi,[r15+24]\n add rsi,r9\n adc rcx,rax\n"
+        "adc r8,r12\n adc r10,rdi\n mov [r14],rsi\n"
+        /* t_25 = X4_12 - X3_24 mod p < p */
+        "mov rdi,[rsp+24]\n sub rdi,rsi\n mov rsi,[rsp+32]\n sbb rsi,rcx\n mov r9,[rsp+40]\n"
+        "sbb r9,r8\n mov rax,[rsp+48]\n sbb rax,r10\n sbb r12,r12\n mov [r14+8],rcx\n"
+        "mov [r14+16],r8\n mov [r14+24],r10\n mov rcx,[r15]\n and rcx,r12\n mov r8,[r15+8]\n"
+        "and r8,r12\n mov r10,[r15+16]\n and r10,r12\n and r12,[r15+24]\n add rdi,rcx\n"
+        "adc rsi,r8\n adc r9,r10\n adc rax,r12\n"
+        /* t_26 = R_5*t_25 < p^2 */
+        "mov rdx,rdi\n mulx rdi,rcx,[rsp+80]\n mulx r8,r10,[rsp+72]\n add r10,rdi\n"
+        "mulx rdi,r12,[rsp+56]\n adc r12,r8\n mulx r8,r13,[rsp+64]\n adc r13,rdi\n adc r8,0\n"
+        "xor rdi,rdi\n mov rdx,rsi\n mulx rsi,rbx,[rsp+80]\n adcx rbx,r10\n"
+        "mulx r10,rbp,[rsp+72]\n adcx rbp,r12\n adox rbp,rsi\n mulx rsi,r12,[rsp+56]\n"
+        "adcx r12,r13\n adox r12,r10\n mulx r10,r13,[rsp+64]\n adcx r13,r8\n adox r13,rsi\n"
+        "adox r10,rdi\n adc r10,0\n"
+        /* t_27 = redc(t_26) < 1.7p */
+        "mov rdi,[r15+32]\n imul rdi,rcx\n xor rsi,rsi\n mov rdx,r9\n mulx r8,r9,[rsp+80]\n"
+        "adcx r9,rbp\n mulx rbp,r14,[rsp+72]\n adcx r14,r12\n adox r14,r8\n"
+        "mulx r8,r12,[rsp+56]\n adcx r12,r13\n adox r12,rbp\n mulx r13,rbp,[rsp+64]\n"
+        "adcx rbp,r10\n adox rbp,r8\n adox r13,rsi\n adc r13,0\n xor rsi,rsi\n mov rdx,rax\n"
+        "mulx r8,r10,[rsp+80]\n adcx r10,r14\n mulx rax,r14,[rsp+72]\n adcx r14,r12\n"
+        "adox r14,r8\n mulx r8,r12,[rsp+56]\n adcx r12,rbp\n adox r12,rax\n"
+        "mulx rax,rbp,[rsp+64]\n adcx rbp,r13\n adox rbp,r8\n adox rax,rsi\n adc rax,0\n"
+        "xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r8,[r15]\n adcx r8,rcx\n mulx rcx,r8,[r15+8]\n"
+        "adcx r8,rbx\n adox r8,rdi\n mulx rdi,r13,[r15+16]\n adcx r13,r9\n adox r13,rcx\n"
+        "mulx rcx,r9,[r15+24]\n adcx r9,r10\n adox r9,rdi\n adox rcx,rsi\n adc rcx,0\n"
+        "mov rdi,[r15+32]\n imul rdi,r8\n xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r10,[r15]\n"
+        "adcx r10,r8\n mulx r8,r10,[r15+8]\n adcx r10,r13\n adox r10,rdi\n"
+        "mulx rdi,r13,[r15+16]\n adcx r13,r9\n adox r13,r8\n mulx r8,r9,[r15+24]\n adcx r9,rcx\n"
+        "adox r9,rdi\n adox r8,rsi\n adc r8,0\n mov rdi,[r15+32]\n imul rdi,r10\n xor rsi,rsi\n"
+        "mov rdx,rdi\n mulx rdi,rcx,[r15]\n adcx rcx,r10\n mulx rcx,r10,[r15+8]\n adcx r10,r13\n"
+        "adox r10,rdi\n mulx rdi,r13,[r15+16]\n adcx r13,r9\n adox r13,rcx\n"
+        "mulx rcx,r9,[r15+24]\n adcx r9,r8\n adox r9,rdi\n adox rcx,rsi\n adc rcx,0\n"
+        "mov rdi,[r15+32]\n imul rdi,r10\n xor rsi,rsi\n mov rdx,rdi\n mulx rdi,r8,[r15]\n"
+        "adcx r8,r10\n mulx r8,r10,[r15+8]\n adcx r10,r13\n adox r10,rdi\n"
+        "mulx rdi,r13,[r15+16]\n adcx r13,r9\n adox r13,r8\n mulx r8,r9,[r15+24]\n adcx r9,rcx\n"
+        "adox r9,rdi\n adox r8,rsi\n adc r8,0\n add r10,r14\n adc r13,r12\n adc r9,rbp\n"
+        "adc r8,rax\n mov rdi,0\n adc rdi,0\n"
+        /* t_28 = t_27 mod p < p */
+        "mov rsi,r10\n sub rsi,[r15]\n mov rcx,r13\n sbb rcx,[r15+8]\n mov rax,r9\n"
+        "sbb rax,[r15+16]\n mov r12,r8\n sbb r12,[r15+24]\n sbb rdi,0\n cmovc rsi,r10\n"
+        "cmovc rcx,r13\n cmovc rax,r9\n cmovc r12,r8\n"
+        /* Y3_29 = t_28 - Y4_19 mod p < p */
+        "sub rsi,[rsp+16]\n sbb rcx,[rsp+8]\n sbb rax,r11\n sbb r12,[rsp]\n sbb rdi,rdi\n"
+        "mov r8,[r15]\n and r8,rdi\n mov r9,[r15+8]\n and r9,rdi\n mov r10,[r15+16]\n"
+        "and r10,rdi\n and rdi,[r15+24]\n add rsi,r8\n adc rcx,r9\n adc rax,r10\n adc r12,rdi\n"
+        "mov rdi,[rsp+120]\n mov [rdi+32],rsi\n mov [rdi+40],rcx\n mov [rdi+48],rax\n"
+        "mov [rdi+56],r12\n mov rbx,[rsp+128]\n mov rbp,[rsp+136]\n add rsp,280\n"
+        C_UNWIND(".cfi_restore_state\n")
+        "{.att_syntax|}\n"
+        : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
+        : : "rdx", "r10", "r11", "rax", "r12", "r13", "r14", "r15", "cc", "memory");
+}
+
 C_INLINE void c_op_add_condsub_submod_adx(c_word *r, const c_word *a, const c_word *b,
         const c_word *c)
 {
@@ -2937,6 +3209,306 @@ C_INLINE void c_op_copy_aarch64(c_word *r, const c_word *a)
         "str x2,[x0,#16]\n ldr x2,[x1,#24]\n str x2,[x0,#24]\n"
         : "+r"(r_in), "+r"(a_in)
         : : "x2", "cc", "memory");
+}
+
+C_INLINE void c_op_table_add_aarch64(c_word *flag, c_word *r, const c_word *a,
+        const c_word *b)
+{
+    static const c_word pool[] = {
+        0x2013481d1f6e5377u, 0x6e3bf623d5262028u, 0x3e660a909d838d72u, 0xa9fb57dba1eea9bcu,
+        0xc6a75590cefd89b9u, 0xdfecb7e2e091ac89u, 0x91c409dc2ad9dfd7u, 0xc199f56f627c728du,
+        0x5604a8245e115643u,
+    };
+    register c_word *flag_in __asm__("x0") = flag;
+    register c_word *r_in __asm__("x1") = r;
+    register const c_word *a_in __asm__("x2") = a;
+    register const c_word *b_in __asm__("x3") = b;
+    register const c_word *pool_in __asm__("x4") = pool;
+    c_word spill[13];
+    __asm__ volatile(
+        /* H_4 = X2 - X1 mod p < p */
+        "ldr x5,[x3,#0]\n ldr x6,[x2,#0]\n subs x7,x5,x6\n ldr x8,[x3,#8]\n ldr x9,[x2,#8]\n"
+        "sbcs x10,x8,x9\n ldr x11,[x3,#16]\n ldr x12,[x2,#16]\n sbcs x13,x11,x12\n"
+        "ldr x14,[x3,#24]\n ldr x15,[x2,#24]\n sbcs x16,x14,x15\n sbc x17,xzr,xzr\n"
+        "ldr x20,[x4,#0]\n and x21,x17,x20\n ldr x22,[x4,#8]\n and x23,x17,x22\n"
+        "ldr x24,[x4,#16]\n and x25,x17,x24\n ldr x26,[x4,#24]\n and x17,x17,x26\n"
+        "adds x7,x7,x21\n adcs x10,x10,x23\n adcs x13,x13,x25\n adc x16,x16,x17\n"
+        "str x7,[x1,#64]\n str x10,[x1,#72]\n str x13,[x1,#80]\n str x16,[x1,#88]\n"
+        /* guard_6 = H_4 == 0 */
+        "orr x17,x7,x10\n orr x17,x17,x13\n orr x17,x17,x16\n"
+        /* R_5 = Y2 - Y1 mod p < p */
+        "ldr x21,[x3,#32]\n ldr x23,[x2,#32]\n subs x21,x21,x23\n ldr x25,[x3,#40]\n"
+        "ldr x27,[x2,#40]\n sbcs x25,x25,x27\n ldr x28,[x3,#48]\n ldr x27,[x2,#48]\n"
+        "sbcs x28,x28,x27\n ldr x27,[x3,#56]\n ldr x23,[x2,#56]\n sbcs x27,x27,x23\n"
+        "sbc x23,xzr,xzr\n str x1,[%[spill],#48]\n and x1,x23,x20\n and x14,x23,x22\n"
+        "and x11,x23,x24\n and x23,x23,x26\n adds x1,x21,x1\n adcs x14,x25,x14\n"
+        "adcs x11,x28,x11\n adc x21,x27,x23\n"
+        /* HH_7 = H_4^2 < p^2 */
+        "mul x23,x10,x7\n umulh x25,x10,x7\n mov x27,#1\n subs x17,x17,x27\n sbc x17,xzr,xzr\n"
+        "str x17,[x0,#0]\n mul x0,x13,x7\n umulh x17,x13,x7\n mul x27,x13,x10\n"
+        "umulh x28,x13,x10\n str x21,[%[spill],#88]\n mul x21,x16,x7\n str x11,[%[spill],#96]\n"
+        "umulh x11,x16,x7\n adds x0,x0,x25\n adcs x17,x21,x17\n adc x11,xzr,x11\n mov x21,x23\n"
+        "mul x23,x7,x7\n umulh x7,x7,x7\n mul x25,x16,x10\n str x1,[%[spill],#80]\n"
+        "mul x1,x10,x10\n str x14,[%[spill],#64]\n umulh x14,x16,x10\n umulh x10,x10,x10\n"
+        "mul x8,x16,x13\n umulh x5,x16,x13\n str x3,[%[spill],#16]\n mul x3,x13,x13\n"
+        "adds x17,x17,x27\n adcs x11,x11,x25\n adc x25,xzr,xzr\n umulh x13,x13,x13\n"
+        "mul x27,x16,x16\n umulh x16,x16,x16\n adds x11,x11,x28\n adc x14,x25,x14\n"
+        "adds x8,x14,x8\n adc x5,xzr,x5\n adds x14,x21,x21\n adcs x0,x0,x0\n adcs x17,x17,x17\n"
+        "adcs x11,x11,x11\n adcs x8,x8,x8\n adcs x5,x5,x5\n adc x21,xzr,xzr\n adds x7,x7,x14\n"
+        "adcs x0,x1,x0\n adcs x1,x10,x17\n adcs x3,x3,x11\n adcs x8,x13,x8\n adcs x5,x27,x5\n"
+        "adc x10,x16,x21\n"
+        /* HH_8 = redc(HH_7) < 1.7p */
+        "ldr x11,[x4,#32]\n mul x13,x11,x23\n mul x14,x20,x13\n umulh x16,x20,x13\n"
+        "mul x17,x22,x13\n umulh x21,x22,x13\n mul x25,x24,x13\n umulh x27,x24,x13\n"
+        "mul x28,x26,x13\n adds x14,x23,x14\n adcs x7,x7,x17\n adcs x0,x0,x25\n adcs x1,x1,x28\n"
+        "adc x14,xzr,xzr\n umulh x13,x26,x13\n adds x7,x7,x16\n adcs x0,x0,x21\n"
+        "adcs x1,x1,x27\n adc x13,x14,x13\n mul x14,x11,x7\n mul x16,x20,x14\n"
+        "umulh x17,x20,x14\n mul x21,x22,x14\n umulh x23,x22,x14\n mul x25,x24,x14\n"
+        "umulh x27,x24,x14\n mul x28,x26,x14\n adds x7,x7,x16\n adcs x0,x0,x21\n"
+        "adcs x1,x1,x25\n adcs x7,x13,x28\n adc x13,xzr,xzr\n umulh x14,x26,x14\n"
+        "adds x0,x0,x17\n adcs x1,x1,x23\n adcs x7,x7,x27\n adc x13,x13,x14\n mul x14,x11,x0\n"
+        "mul x16,x20,x14\n umulh x17,x20,x14\n mul x21,x22,x14\n umulh x23,x22,x14\n"
+        "mul x25,x24,x14\n umulh x27,x24,x14\n mul x28,x26,x14\n adds x0,x0,x16\n"
+        "adcs x0,x1,x21\n adcs x1,x7,x25\n adcs x7,x13,x28\n adc x13,xzr,xzr\n"
+        "umulh x14,x26,x14\n adds x0,x0,x17\n adcs x1,x1,x23\n adcs x7,x7,x27\n"
+        "adc x13,x13,x14\n mul x14,x11,x0\n mul x16,x20,x14\n umulh x17,x20,x14\n"
+        "mul x21,x22,x14\n umulh x23,x22,x14\n mul x25,x24,x14\n umulh x27,x24,x14\n"
+        "mul x28,x26,x14\n adds x0,x0,x16\n adcs x0,x1,x21\n adcs x1,x7,x25\n adcs x7,x13,x28\n"
+        "adc x13,xzr,xzr\n umulh x14,x26,x14\n adds x0,x0,x17\n adcs x1,x1,x23\n"
+        "adcs x7,x7,x27\n adc x13,x13,x14\n adds x0,x0,x3\n adcs x1,x1,x8\n adcs x3,x7,x5\n"
+        "adcs x5,x13,x10\n adc x7,xzr,xzr\n"
+        /* HH_9 = fold(HH_8) < 1.6p */
+        "sub x7,xzr,x7\n ldr x8,[x4,#40]\n and x8,x7,x8\n ldr x10,[x4,#48]\n and x10,x7,x10\n"
+        "ldr x13,[x4,#56]\n and x13,x7,x13\n ldr x14,[x4,#64]\n and x7,x7,x14\n adds x0,x0,x8\n"
+        "adcs x1,x1,x10\n adcs x3,x3,x13\n adc x5,x5,x7\n"
+        /* X4_10 = X1*HH_9 < 1.6p^2 */
+        "mul x7,x6,x0\n umulh x8,x6,x0\n mul x10,x9,x0\n umulh x13,x9,x0\n mul x14,x12,x0\n"
+        "umulh x16,x12,x0\n mul x17,x15,x0\n umulh x21,x15,x0\n adds x8,x10,x8\n"
+        "adcs x10,x14,x13\n adcs x13,x17,x16\n adc x14,xzr,x21\n mov x7,x7\n mul x16,x6,x1\n"
+        "umulh x17,x6,x1\n mul x21,x9,x1\n umulh x23,x9,x1\n mul x25,x12,x1\n umulh x27,x12,x1\n"
+        "mul x28,x15,x1\n adds x8,x8,x16\n adcs x10,x10,x21\n adcs x13,x13,x25\n"
+        "adcs x14,x14,x28\n adc x16,xzr,xzr\n umulh x21,x15,x1\n adds x10,x10,x17\n"
+        "adcs x13,x13,x23\n adcs x14,x14,x27\n adc x16,x16,x21\n mul x17,x6,x3\n"
+        "umulh x21,x6,x3\n mul x23,x9,x3\n umulh x25,x9,x3\n mul x27,x12,x3\n umulh x28,x12,x3\n"
+        "str x1,[%[spill],#0]\n mul x1,x15,x3\n str x3,[%[spill],#8]\n umulh x3,x15,x3\n"
+        "adds x10,x10,x17\n adcs x13,x13,x23\n adcs x14,x14,x27\n adcs x1,x16,x1\n"
+        "adc x16,xzr,xzr\n adds x13,x13,x21\n adcs x14,x14,x25\n adcs x1,x1,x28\n"
+        "adc x3,x16,x3\n mul x16,x6,x5\n umulh x6,x6,x5\n mul x17,x9,x5\n umulh x9,x9,x5\n"
+        "mul x21,x12,x5\n umulh x12,x12,x5\n mul x23,x15,x5\n umulh x15,x15,x5\n"
+        /* X4_11 = redc(X4_10) < 2p */
+        "mul x25,x11,x7\n adds x13,x13,x16\n adcs x14,x14,x17\n adcs x1,x1,x21\n"
+        "adcs x3,x3,x23\n adc x16,xzr,xzr\n adds x6,x14,x6\n adcs x1,x1,x9\n adcs x3,x3,x12\n"
+        "adc x9,x16,x15\n mul x12,x20,x25\n umulh x14,x20,x25\n mul x15,x22,x25\n"
+        "umulh x16,x22,x25\n mul x17,x24,x25\n umulh x21,x24,x25\n mul x23,x26,x25\n"
+        "adds x7,x7,x12\n adcs x7,x8,x15\n adcs x8,x10,x17\n adcs x10,x13,x23\n"
+        "adc x12,xzr,xzr\n umulh x13,x26,x25\n adds x7,x7,x14\n adcs x8,x8,x16\n"
+        "adcs x10,x10,x21\n adc x12,x12,x13\n mul x13,x11,x7\n mul x14,x20,x13\n"
+        "umulh x15,x20,x13\n mul x16,x22,x13\n umulh x17,x22,x13\n mul x21,x24,x13\n"
+        "umulh x23,x24,x13\n mul x25,x26,x13\n adds x7,x7,x14\n adcs x7,x8,x16\n"
+        "adcs x8,x10,x21\n adcs x10,x12,x25\n adc x12,xzr,xzr\n umulh x13,x26,x13\n"
+        "adds x7,x7,x15\n adcs x8,x8,x17\n adcs x10,x10,x23\n adc x12,x12,x13\n mul x13,x11,x7\n"
+        "mul x14,x20,x13\n umulh x15,x20,x13\n mul x16,x22,x13\n umulh x17,x22,x13\n"
+        "mul x21,x24,x13\n umulh x23,x24,x13\n mul x25,x26,x13\n adds x7,x7,x14\n"
+        "adcs x7,x8,x16\n adcs x8,x10,x21\n adcs x10,x12,x25\n adc x12,xzr,xzr\n"
+        "umulh x13,x26,x13\n adds x7,x7,x15\n adcs x8,x8,x17\n adcs x10,x10,x23\n"
+        "adc x12,x12,x13\n mul x13,x11,x7\n mul x14,x20,x13\n umulh x15,x20,x13\n"
+        "mul x16,x22,x13\n umulh x17,x22,x13\n mul x21,x24,x13\n umulh x23,x24,x13\n"
+        "mul x25,x26,x13\n adds x7,x7,x14\n adcs x7,x8,x16\n adcs x8,x10,x21\n"
+        "adcs x10,x12,x25\n adc x12,xzr,xzr\n umulh x13,x26,x13\n adds x7,x7,x15\n"
+        "adcs x8,x8,x17\n adcs x10,x10,x23\n adc x12,x12,x13\n"
+        /* C_13 = X2*HH_9 < 1.6p^2 */
+        "ldr x14,[%[spill],#16]\n ldr x13,[x14,#0]\n mul x15,x13,x0\n adds x6,x7,x6\n"
+        "adcs x1,x8,x1\n adcs x3,x10,x3\n adcs x7,x12,x9\n adc x8,xzr,xzr\n umulh x9,x13,x0\n"
+        "ldr x10,[x14,#8]\n mul x12,x10,x0\n umulh x16,x10,x0\n ldr x17,[x14,#16]\n"
+        "mul x21,x17,x0\n umulh x23,x17,x0\n"
+        /* X4_12 = X4_11 mod p < p */
+        "subs x25,x6,x20\n sbcs x27,x1,x22\n sbcs x28,x3,x24\n str x2,[%[spill],#16]\n"
+        "sbcs x2,x7,x26\n sbcs x8,x8,xzr\n csel x6,x25,x6,cs\n csel x1,x27,x1,cs\n"
+        "csel x3,x28,x3,cs\n csel x2,x2,x7,cs\n mov x7,x15\n ldr x8,[x14,#24]\n mul x15,x8,x0\n"
+        "umulh x0,x8,x0\n ldr x25,[%[spill],#0]\n mul x27,x13,x25\n umulh x28,x13,x25\n"
+        "mul x26,x10,x25\n adds x9,x12,x9\n adcs x12,x21,x16\n adcs x15,x15,x23\n"
+        "adc x0,xzr,x0\n ldr x16,[%[spill],#48]\n str x6,[x16,#96]\n umulh x21,x10,x25\n"
+        "str x1,[x16,#104]\n mul x23,x17,x25\n str x3,[x16,#112]\n str x3,[%[spill],#40]\n"
+        "umulh x3,x17,x25\n str x2,[x16,#120]\n mul x16,x8,x25\n umulh x25,x8,x25\n"
+        "str x2,[%[spill],#32]\n ldr x2,[%[spill],#8]\n str x1,[%[spill],#24]\n mul x1,x13,x2\n"
+        "str x6,[%[spill],#8]\n umulh x6,x13,x2\n mul x24,x10,x2\n umulh x22,x10,x2\n"
+        "mul x20,x17,x2\n umulh x11,x17,x2\n str x4,[%[spill],#0]\n mul x4,x8,x2\n"
+        "umulh x2,x8,x2\n adds x9,x9,x27\n adcs x12,x12,x26\n adcs x15,x15,x23\n"
+        "adcs x0,x0,x16\n adc x16,xzr,xzr\n adds x12,x12,x28\n adcs x15,x15,x21\n"
+        "adcs x0,x0,x3\n adc x3,x16,x25\n mul x16,x13,x5\n umulh x13,x13,x5\n mul x21,x10,x5\n"
+        "umulh x10,x10,x5\n mul x23,x17,x5\n umulh x17,x17,x5\n mul x25,x8,x5\n umulh x5,x8,x5\n"
+        "adds x1,x12,x1\n adcs x8,x15,x24\n adcs x0,x0,x20\n adcs x3,x3,x4\n adc x4,xzr,xzr\n"
+        "adds x6,x8,x6\n adcs x0,x0,x22\n adcs x3,x3,x11\n adc x2,x4,x2\n"
+        /* C_14 = redc(C_13) < 2p */
+        "ldr x8,[%[spill],#0]\n ldr x4,[x8,#32]\n mul x11,x4,x7\n adds x6,x6,x16\n"
+        "adcs x0,x0,x21\n adcs x3,x3,x23\n adcs x2,x2,x25\n adc x12,xzr,xzr\n adds x0,x0,x13\n"
+        "adcs x3,x3,x10\n adcs x2,x2,x17\n adc x5,x12,x5\n ldr x10,[x8,#0]\n mul x12,x10,x11\n"
+        "umulh x13,x10,x11\n ldr x14,[x8,#8]\n mul x15,x14,x11\n umulh x16,x14,x11\n"
+        "ldr x17,[x8,#16]\n mul x20,x17,x11\n umulh x21,x17,x11\n ldr x22,[x8,#24]\n"
+        "mul x23,x22,x11\n adds x7,x7,x12\n adcs x7,x9,x15\n adcs x1,x1,x20\n adcs x6,x6,x23\n"
+        "adc x9,xzr,xzr\n umulh x11,x22,x11\n adds x7,x7,x13\n adcs x1,x1,x16\n adcs x6,x6,x21\n"
+        "adc x9,x9,x11\n mul x11,x4,x7\n mul x12,x10,x11\n umulh x13,x10,x11\n mul x15,x14,x11\n"
+        "umulh x16,x14,x11\n mul x20,x17,x11\n umulh x21,x17,x11\n mul x23,x22,x11\n"
+        "adds x7,x7,x12\n adcs x1,x1,x15\n adcs x6,x6,x20\n adcs x7,x9,x23\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x11\n adds x1,x1,x13\n adcs x6,x6,x16\n adcs x7,x7,x21\n adc x9,x9,x11\n"
+        "mul x11,x4,x1\n mul x12,x10,x11\n umulh x13,x10,x11\n mul x15,x14,x11\n"
+        "umulh x16,x14,x11\n mul x20,x17,x11\n umulh x21,x17,x11\n mul x23,x22,x11\n"
+        "adds x1,x1,x12\n adcs x1,x6,x15\n adcs x6,x7,x20\n adcs x7,x9,x23\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x11\n adds x1,x1,x13\n adcs x6,x6,x16\n adcs x7,x7,x21\n adc x9,x9,x11\n"
+        "mul x11,x4,x1\n mul x12,x10,x11\n umulh x13,x10,x11\n mul x15,x14,x11\n"
+        "umulh x16,x14,x11\n mul x20,x17,x11\n umulh x21,x17,x11\n mul x23,x22,x11\n"
+        "adds x1,x1,x12\n adcs x1,x6,x15\n adcs x6,x7,x20\n adcs x7,x9,x23\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x11\n adds x1,x1,x13\n adcs x6,x6,x16\n adcs x7,x7,x21\n adc x9,x9,x11\n"
+        "adds x0,x1,x0\n adcs x1,x6,x3\n adcs x2,x7,x2\n adcs x3,x9,x5\n adc x5,xzr,xzr\n"
+        /* C_15 = C_14 mod p < p */
+        "subs x6,x0,x10\n sbcs x7,x1,x14\n sbcs x9,x2,x17\n sbcs x11,x3,x22\n sbcs x5,x5,xzr\n"
+        "csel x0,x6,x0,cs\n csel x1,x7,x1,cs\n csel x2,x9,x2,cs\n csel x3,x11,x3,cs\n"
+        /* t_16 = C_15 - X4_12 mod p < p */
+        "ldr x5,[%[spill],#8]\n subs x6,x0,x5\n ldr x7,[%[spill],#24]\n sbcs x9,x1,x7\n"
+        "ldr x11,[%[spill],#40]\n sbcs x12,x2,x11\n ldr x13,[%[spill],#32]\n sbcs x15,x3,x13\n"
+        "sbc x16,xzr,xzr\n and x20,x16,x10\n and x21,x16,x14\n and x23,x16,x17\n"
+        "and x16,x16,x22\n adds x6,x6,x20\n adcs x9,x9,x21\n adcs x12,x12,x23\n"
+        "adc x15,x15,x16\n"
+        /* Y4_17 = Y1*t_16 < p^2 */
+        "ldr x20,[%[spill],#16]\n ldr x16,[x20,#32]\n mul x21,x16,x6\n umulh x23,x16,x6\n"
+        "ldr x24,[x20,#40]\n mul x25,x24,x6\n umulh x26,x24,x6\n ldr x27,[x20,#48]\n"
+        "mul x28,x27,x6\n str x3,[%[spill],#72]\n umulh x3,x27,x6\n str x2,[%[spill],#56]\n"
+        "ldr x2,[x20,#56]\n str x1,[%[spill],#16]\n mul x1,x2,x6\n umulh x6,x2,x6\n"
+        "adds x23,x25,x23\n adcs x25,x28,x26\n adcs x1,x1,x3\n adc x3,xzr,x6\n mov x6,x21\n"
+        "mul x21,x16,x9\n umulh x26,x16,x9\n mul x28,x24,x9\n str x0,[%[spill],#0]\n"
+        "umulh x0,x24,x9\n mul x13,x27,x9\n umulh x11,x27,x9\n mul x7,x2,x9\n adds x21,x23,x21\n"
+        "adcs x23,x25,x28\n adcs x1,x1,x13\n adcs x3,x3,x7\n adc x7,xzr,xzr\n umulh x9,x2,x9\n"
+        "adds x13,x23,x26\n adcs x0,x1,x0\n adcs x1,x3,x11\n adc x3,x7,x9\n mul x7,x16,x12\n"
+        "umulh x9,x16,x12\n mul x11,x24,x12\n umulh x23,x24,x12\n mul x25,x27,x12\n"
+        "umulh x26,x27,x12\n mul x28,x2,x12\n umulh x12,x2,x12\n adds x7,x13,x7\n"
+        "adcs x0,x0,x11\n adcs x1,x1,x25\n adcs x3,x3,x28\n adc x11,xzr,xzr\n adds x0,x0,x9\n"
+        "adcs x1,x1,x23\n adcs x3,x3,x26\n adc x9,x11,x12\n mul x11,x16,x15\n"
+        "umulh x12,x16,x15\n mul x13,x24,x15\n umulh x16,x24,x15\n mul x23,x27,x15\n"
+        "umulh x24,x27,x15\n mul x25,x2,x15\n umulh x2,x2,x15\n"
+        /* Y4_18 = redc(Y4_17) < 1.7p */
+        "mul x15,x4,x6\n adds x0,x0,x11\n adcs x1,x1,x13\n adcs x3,x3,x23\n adcs x9,x9,x25\n"
+        "adc x11,xzr,xzr\n adds x1,x1,x12\n adcs x3,x3,x16\n adcs x9,x9,x24\n adc x2,x11,x2\n"
+        "mul x11,x10,x15\n umulh x12,x10,x15\n mul x13,x14,x15\n umulh x16,x14,x15\n"
+        "mul x20,x17,x15\n umulh x23,x17,x15\n mul x24,x22,x15\n adds x6,x6,x11\n"
+        "adcs x6,x21,x13\n adcs x7,x7,x20\n adcs x0,x0,x24\n adc x11,xzr,xzr\n"
+        "umulh x13,x22,x15\n adds x6,x6,x12\n adcs x7,x7,x16\n adcs x0,x0,x23\n"
+        "adc x11,x11,x13\n mul x12,x4,x6\n mul x13,x10,x12\n umulh x15,x10,x12\n"
+        "mul x16,x14,x12\n umulh x20,x14,x12\n mul x21,x17,x12\n umulh x23,x17,x12\n"
+        "mul x24,x22,x12\n adds x6,x6,x13\n adcs x6,x7,x16\n adcs x0,x0,x21\n adcs x7,x11,x24\n"
+        "adc x11,xzr,xzr\n umulh x12,x22,x12\n adds x6,x6,x15\n adcs x0,x0,x20\n"
+        "adcs x7,x7,x23\n adc x11,x11,x12\n mul x12,x4,x6\n mul x13,x10,x12\n"
+        "umulh x15,x10,x12\n mul x16,x14,x12\n umulh x20,x14,x12\n mul x21,x17,x12\n"
+        "umulh x23,x17,x12\n mul x24,x22,x12\n adds x6,x6,x13\n adcs x0,x0,x16\n"
+        "adcs x6,x7,x21\n adcs x7,x11,x24\n adc x11,xzr,xzr\n umulh x12,x22,x12\n"
+        "adds x0,x0,x15\n adcs x6,x6,x20\n adcs x7,x7,x23\n adc x11,x11,x12\n mul x12,x4,x0\n"
+        "mul x13,x10,x12\n umulh x15,x10,x12\n mul x16,x14,x12\n umulh x20,x14,x12\n"
+        "mul x21,x17,x12\n umulh x23,x17,x12\n mul x24,x22,x12\n adds x0,x0,x13\n"
+        "adcs x0,x6,x16\n adcs x6,x7,x21\n adcs x7,x11,x24\n adc x11,xzr,xzr\n"
+        "umulh x12,x22,x12\n adds x0,x0,x15\n adcs x6,x6,x20\n adcs x7,x7,x23\n"
+        "adc x11,x11,x12\n"
+        /* t_20 = R_5^2 < p^2 */
+        "ldr x12,[%[spill],#64]\n ldr x13,[%[spill],#80]\n mul x15,x12,x13\n adds x0,x0,x1\n"
+        "adcs x1,x6,x3\n adcs x3,x7,x9\n adcs x2,x11,x2\n adc x6,xzr,xzr\n umulh x7,x12,x13\n"
+        "ldr x9,[%[spill],#96]\n mul x11,x9,x13\n umulh x16,x9,x13\n ldr x20,[%[spill],#88]\n"
+        "mul x21,x20,x13\n umulh x23,x20,x13\n"
+        /* Y4_19 = Y4_18 mod p < p */
+        "subs x24,x0,x10\n sbcs x25,x1,x14\n sbcs x26,x3,x17\n sbcs x27,x2,x22\n"
+        "sbcs x6,x6,xzr\n csel x0,x24,x0,cs\n csel x1,x25,x1,cs\n csel x3,x26,x3,cs\n"
+        "csel x2,x27,x2,cs\n mov x6,x15\n mul x15,x9,x12\n umulh x24,x9,x12\n mul x25,x20,x12\n"
+        "umulh x26,x20,x12\n adds x7,x11,x7\n adcs x11,x21,x16\n adc x16,xzr,x23\n"
+        "adds x11,x11,x15\n adcs x15,x16,x25\n adc x16,xzr,xzr\n ldr x21,[%[spill],#48]\n"
+        "str x0,[x21,#128]\n str x1,[x21,#136]\n adds x15,x15,x24\n adc x16,x16,x26\n"
+        "str x3,[x21,#144]\n str x2,[x21,#152]\n mul x23,x20,x9\n umulh x24,x20,x9\n"
+        "mul x25,x13,x13\n umulh x26,x13,x13\n mul x27,x12,x12\n umulh x28,x12,x12\n"
+        "str x2,[%[spill],#80]\n mul x2,x9,x9\n str x3,[%[spill],#64]\n umulh x3,x9,x9\n"
+        "str x1,[%[spill],#48]\n mul x1,x20,x20\n str x0,[%[spill],#8]\n umulh x0,x20,x20\n"
+        "adds x16,x16,x23\n adc x23,xzr,x24\n adds x6,x6,x6\n adcs x7,x7,x7\n adcs x11,x11,x11\n"
+        "adcs x15,x15,x15\n adcs x16,x16,x16\n adcs x23,x23,x23\n adc x24,xzr,xzr\n"
+        "adds x6,x26,x6\n adcs x7,x27,x7\n adcs x11,x28,x11\n adcs x2,x2,x15\n adcs x3,x3,x16\n"
+        "adcs x1,x1,x23\n adc x0,x0,x24\n"
+        /* t_21 = redc(t_20) < 1.7p */
+        "mul x15,x4,x25\n mul x16,x10,x15\n umulh x23,x10,x15\n mul x24,x14,x15\n"
+        "umulh x26,x14,x15\n mul x27,x17,x15\n umulh x28,x17,x15\n mul x20,x22,x15\n"
+        "adds x16,x25,x16\n adcs x6,x6,x24\n adcs x7,x7,x27\n adcs x11,x11,x20\n"
+        "adc x16,xzr,xzr\n umulh x15,x22,x15\n adds x6,x6,x23\n adcs x7,x7,x26\n"
+        "adcs x11,x11,x28\n adc x15,x16,x15\n mul x16,x4,x6\n mul x20,x10,x16\n"
+        "umulh x23,x10,x16\n mul x24,x14,x16\n umulh x25,x14,x16\n mul x26,x17,x16\n"
+        "umulh x27,x17,x16\n mul x28,x22,x16\n adds x6,x6,x20\n adcs x6,x7,x24\n"
+        "adcs x7,x11,x26\n adcs x11,x15,x28\n adc x15,xzr,xzr\n umulh x16,x22,x16\n"
+        "adds x6,x6,x23\n adcs x7,x7,x25\n adcs x11,x11,x27\n adc x15,x15,x16\n mul x16,x4,x6\n"
+        "mul x20,x10,x16\n umulh x23,x10,x16\n mul x24,x14,x16\n umulh x25,x14,x16\n"
+        "mul x26,x17,x16\n umulh x27,x17,x16\n mul x28,x22,x16\n adds x6,x6,x20\n"
+        "adcs x6,x7,x24\n adcs x7,x11,x26\n adcs x11,x15,x28\n adc x15,xzr,xzr\n"
+        "umulh x16,x22,x16\n adds x6,x6,x23\n adcs x7,x7,x25\n adcs x11,x11,x27\n"
+        "adc x15,x15,x16\n mul x16,x4,x6\n mul x20,x10,x16\n umulh x23,x10,x16\n"
+        "mul x24,x14,x16\n umulh x25,x14,x16\n mul x26,x17,x16\n umulh x27,x17,x16\n"
+        "mul x28,x22,x16\n adds x6,x6,x20\n adcs x6,x7,x24\n adcs x7,x11,x26\n"
+        "adcs x11,x15,x28\n adc x15,xzr,xzr\n umulh x16,x22,x16\n adds x6,x6,x23\n"
+        "adcs x7,x7,x25\n adcs x11,x11,x27\n adc x15,x15,x16\n adds x2,x6,x2\n adcs x3,x7,x3\n"
+        "adcs x1,x11,x1\n adcs x0,x15,x0\n adc x6,xzr,xzr\n"
+        /* t_22 = t_21 mod p < p */
+        "subs x7,x2,x10\n sbcs x11,x3,x14\n sbcs x15,x1,x17\n sbcs x16,x0,x22\n sbcs x6,x6,xzr\n"
+        "csel x2,x7,x2,cs\n csel x3,x11,x3,cs\n csel x1,x15,x1,cs\n csel x0,x16,x0,cs\n"
+        /* X3_23 = t_22 - X4_12 mod p < p */
+        "subs x2,x2,x5\n ldr x6,[%[spill],#24]\n sbcs x3,x3,x6\n ldr x7,[%[spill],#40]\n"
+        "sbcs x1,x1,x7\n ldr x11,[%[spill],#32]\n sbcs x0,x0,x11\n sbc x15,xzr,xzr\n"
+        "and x16,x15,x10\n and x20,x15,x14\n and x23,x15,x17\n and x15,x15,x22\n"
+        "adds x2,x2,x16\n adcs x3,x3,x20\n adcs x1,x1,x23\n adc x0,x0,x15\n"
+        /* X3_24 = X3_23 - C_15 mod p < p */
+        "ldr x15,[%[spill],#0]\n subs x2,x2,x15\n ldr x15,[%[spill],#16]\n sbcs x3,x3,x15\n"
+        "ldr x15,[%[spill],#56]\n sbcs x1,x1,x15\n ldr x15,[%[spill],#72]\n sbcs x0,x0,x15\n"
+        "sbc x15,xzr,xzr\n and x16,x15,x10\n and x20,x15,x14\n and x23,x15,x17\n"
+        "and x15,x15,x22\n adds x2,x2,x16\n adcs x3,x3,x20\n adcs x1,x1,x23\n adc x0,x0,x15\n"
+        "str x2,[x21,#0]\n"
+        /* t_25 = X4_12 - X3_24 mod p < p */
+        "subs x2,x5,x2\n sbcs x5,x6,x3\n sbcs x6,x7,x1\n sbcs x7,x11,x0\n sbc x11,xzr,xzr\n"
+        "str x3,[x21,#8]\n str x1,[x21,#16]\n str x0,[x21,#24]\n and x0,x11,x10\n"
+        "and x1,x11,x14\n and x3,x11,x17\n and x11,x11,x22\n adds x0,x2,x0\n adcs x1,x5,x1\n"
+        "adcs x2,x6,x3\n adc x3,x7,x11\n"
+        /* t_26 = R_5*t_25 < p^2 */
+        "mul x5,x13,x0\n umulh x6,x13,x0\n mul x7,x12,x0\n umulh x11,x12,x0\n mul x15,x9,x0\n"
+        "umulh x16,x9,x0\n ldr x20,[%[spill],#88]\n mul x23,x20,x0\n umulh x0,x20,x0\n"
+        "adds x6,x7,x6\n adcs x7,x15,x11\n adcs x11,x23,x16\n adc x0,xzr,x0\n mov x5,x5\n"
+        "mul x15,x13,x1\n umulh x16,x13,x1\n mul x23,x12,x1\n umulh x24,x12,x1\n mul x25,x9,x1\n"
+        "umulh x26,x9,x1\n mul x27,x20,x1\n adds x6,x6,x15\n adcs x7,x7,x23\n adcs x11,x11,x25\n"
+        "adcs x0,x0,x27\n adc x15,xzr,xzr\n umulh x1,x20,x1\n adds x7,x7,x16\n"
+        "adcs x11,x11,x24\n adcs x0,x0,x26\n adc x1,x15,x1\n mul x15,x13,x2\n umulh x16,x13,x2\n"
+        "mul x23,x12,x2\n umulh x24,x12,x2\n mul x25,x9,x2\n umulh x26,x9,x2\n mul x27,x20,x2\n"
+        "umulh x2,x20,x2\n adds x7,x7,x15\n adcs x11,x11,x23\n adcs x0,x0,x25\n adcs x1,x1,x27\n"
+        "adc x15,xzr,xzr\n adds x11,x11,x16\n adcs x0,x0,x24\n adcs x1,x1,x26\n adc x2,x15,x2\n"
+        "mul x15,x13,x3\n umulh x13,x13,x3\n mul x16,x12,x3\n umulh x12,x12,x3\n mul x23,x9,x3\n"
+        "umulh x9,x9,x3\n mul x24,x20,x3\n umulh x3,x20,x3\n"
+        /* t_27 = redc(t_26) < 1.7p */
+        "mul x20,x4,x5\n adds x11,x11,x15\n adcs x0,x0,x16\n adcs x1,x1,x23\n adcs x2,x2,x24\n"
+        "adc x15,xzr,xzr\n adds x0,x0,x13\n adcs x1,x1,x12\n adcs x2,x2,x9\n adc x3,x15,x3\n"
+        "mul x9,x10,x20\n umulh x12,x10,x20\n mul x13,x14,x20\n umulh x15,x14,x20\n"
+        "mul x16,x17,x20\n umulh x23,x17,x20\n mul x24,x22,x20\n adds x5,x5,x9\n"
+        "adcs x5,x6,x13\n adcs x6,x7,x16\n adcs x7,x11,x24\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x20\n adds x5,x5,x12\n adcs x6,x6,x15\n adcs x7,x7,x23\n adc x9,x9,x11\n"
+        "mul x11,x4,x5\n mul x12,x10,x11\n umulh x13,x10,x11\n mul x15,x14,x11\n"
+        "umulh x16,x14,x11\n mul x20,x17,x11\n umulh x23,x17,x11\n mul x24,x22,x11\n"
+        "adds x5,x5,x12\n adcs x5,x6,x15\n adcs x6,x7,x20\n adcs x7,x9,x24\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x11\n adds x5,x5,x13\n adcs x6,x6,x16\n adcs x7,x7,x23\n adc x9,x9,x11\n"
+        "mul x11,x4,x5\n mul x12,x10,x11\n umulh x13,x10,x11\n mul x15,x14,x11\n"
+        "umulh x16,x14,x11\n mul x20,x17,x11\n umulh x23,x17,x11\n mul x24,x22,x11\n"
+        "adds x5,x5,x12\n adcs x5,x6,x15\n adcs x6,x7,x20\n adcs x7,x9,x24\n adc x9,xzr,xzr\n"
+        "umulh x11,x22,x11\n adds x5,x5,x13\n adcs x6,x6,x16\n adcs x7,x7,x23\n adc x9,x9,x11\n"
+        "mul x4,x4,x5\n mul x11,x10,x4\n umulh x12,x10,x4\n mul x13,x14,x4\n umulh x15,x14,x4\n"
+        "mul x16,x17,x4\n umulh x20,x17,x4\n mul x23,x22,x4\n adds x5,x5,x11\n adcs x5,x6,x13\n"
+        "adcs x6,x7,x16\n adcs x7,x9,x23\n adc x9,xzr,xzr\n umulh x4,x22,x4\n adds x5,x5,x12\n"
+        "adcs x6,x6,x15\n adcs x7,x7,x20\n adc x4,x9,x4\n adds x0,x5,x0\n adcs x1,x6,x1\n"
+        "adcs x2,x7,x2\n adcs x3,x4,x3\n adc x4,xzr,xzr\n"
+        /* t_28 = t_27 mod p < p */
+        "subs x5,x0,x10\n sbcs x6,x1,x14\n sbcs x7,x2,x17\n sbcs x9,x3,x22\n sbcs x4,x4,xzr\n"
+        "csel x0,x5,x0,cs\n csel x1,x6,x1,cs\n csel x2,x7,x2,cs\n csel x3,x9,x3,cs\n"
+        /* Y3_29 = t_28 - Y4_19 mod p < p */
+        "ldr x4,[%[spill],#8]\n subs x0,x0,x4\n ldr x4,[%[spill],#48]\n sbcs x1,x1,x4\n"
+        "ldr x4,[%[spill],#64]\n sbcs x2,x2,x4\n ldr x4,[%[spill],#80]\n sbcs x3,x3,x4\n"
+        "sbc x4,xzr,xzr\n and x5,x4,x10\n and x6,x4,x14\n and x7,x4,x17\n and x4,x4,x22\n"
+        "adds x0,x0,x5\n adcs x1,x1,x6\n adcs x2,x2,x7\n adc x3,x3,x4\n str x0,[x21,#32]\n"
+        "str x1,[x21,#40]\n str x2,[x21,#48]\n str x3,[x21,#56]\n"
+        : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
+        : [spill] "r"(spill) : "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "cc", "memory");
 }
 
 C_INLINE void c_op_add_condsub_submod_aarch64(c_word *r, const c_word *a, const c_word *b,
@@ -5461,7 +6033,7 @@ static int c_kernel_table_add_portable(const c_curve *C, c_fe *r, const c_fe *a,
     c_op_submod(R_5, Y2_3, Y1_1);                   /* R_5 = Y2 - Y1 mod p < p */
     /* the first operand at the new scale */
     c_op_guard(guard_6, H_4);                       /* guard_6 = H_4 == 0 */
-    c_op_sqr_redc_condsub(HH_9, H_4);               /* HH_9 = redc(H_4^2) mod p < p */
+    c_op_sqr_redc_fold(HH_9, H_4);                  /* HH_9 = fold(redc(H_4^2)) < 1.6p */
     c_op_mul_redc_condsub(X4_12, X1_0, HH_9);       /* X4_12 = redc(X1*HH_9) mod p < p */
     c_op_mul_redc_condsub(C_15, X2_2, HH_9);        /* C_15 = redc(X2*HH_9) mod p < p */
     c_op_submod(t_16, C_15, X4_12);                 /* t_16 = C_15 - X4_12 mod p < p */
@@ -5821,29 +6393,10 @@ static int c_kernel_table_add_aarch64(const c_curve *C, c_fe *r, const c_fe *a, 
         const c_fe *c)
 {
     (void)C; (void)c;
-    const c_word *X1_0 = a[0].w, *Y1_1 = a[1].w, *X2_2 = b[0].w, *Y2_3 = b[1].w;
-    c_word *H_4 = r[2].w, *X4_12 = r[3].w, *Y4_19 = r[4].w, *X3_24 = r[0].w, *Y3_29 = r[1].w;
-    c_word R_5[4], guard_6[1], HH_9[4], C_15[4], t_16[4], t_22[4], t_25[4], t_28[4];
+    c_word flag[1] = {0};
 
-    /* the first operand at the new scale */
-    c_op_submod_aarch64(H_4, X2_2, X1_0);           /* H_4 = X2 - X1 mod p < p */
-    /* the sum */
-    c_op_submod_aarch64(R_5, Y2_3, Y1_1);           /* R_5 = Y2 - Y1 mod p < p */
-    /* the first operand at the new scale */
-    c_op_guard_aarch64(guard_6, H_4);               /* guard_6 = H_4 == 0 */
-    c_op_sqr_redc_condsub_aarch64(HH_9, H_4);       /* HH_9 = redc(H_4^2) mod p < p */
-    c_op_mul_redc_condsub_aarch64(X4_12, X1_0, HH_9); /* X4_12 = redc(X1*HH_9) mod p < p */
-    c_op_mul_redc_condsub_aarch64(C_15, X2_2, HH_9); /* C_15 = redc(X2*HH_9) mod p < p */
-    c_op_submod_aarch64(t_16, C_15, X4_12);         /* t_16 = C_15 - X4_12 mod p < p */
-    c_op_mul_redc_condsub_aarch64(Y4_19, Y1_1, t_16); /* Y4_19 = redc(Y1*t_16) mod p < p */
-    /* the sum */
-    c_op_sqr_redc_condsub_aarch64(t_22, R_5);       /* t_22 = redc(R_5^2) mod p < p */
-    /* X3_24 = (t_22 - X4_12 mod p) - C_15 mod p < p */
-    c_op_submod_3_aarch64(X3_24, t_22, X4_12, C_15);
-    c_op_submod_aarch64(t_25, X4_12, X3_24);        /* t_25 = X4_12 - X3_24 mod p < p */
-    c_op_mul_redc_condsub_aarch64(t_28, R_5, t_25); /* t_28 = redc(R_5*t_25) mod p < p */
-    c_op_submod_aarch64(Y3_29, t_28, Y4_19);        /* Y3_29 = t_28 - Y4_19 mod p < p */
-    return (int)(guard_6[0] & 1);
+    c_op_table_add_aarch64(flag, r[0].w, a[0].w, b[0].w);
+    return (int)(flag[0] & 1);
 }
 
 /* Cost:     8M + 3S + 8A, 10 reductions
@@ -6195,29 +6748,10 @@ static int c_kernel_table_add_adx(const c_curve *C, c_fe *r, const c_fe *a, cons
         const c_fe *c)
 {
     (void)C; (void)c;
-    const c_word *X1_0 = a[0].w, *Y1_1 = a[1].w, *X2_2 = b[0].w, *Y2_3 = b[1].w;
-    c_word *H_4 = r[2].w, *X4_12 = r[3].w, *Y4_19 = r[4].w, *X3_24 = r[0].w, *Y3_29 = r[1].w;
-    c_word R_5[4], guard_6[1], HH_9[4], C_15[4], t_16[4], t_22[4], t_25[4], t_28[4];
+    c_word flag[1] = {0};
 
-    /* the first operand at the new scale */
-    c_op_submod_adx(H_4, X2_2, X1_0);               /* H_4 = X2 - X1 mod p < p */
-    /* the sum */
-    c_op_submod_adx(R_5, Y2_3, Y1_1);               /* R_5 = Y2 - Y1 mod p < p */
-    /* the first operand at the new scale */
-    c_op_guard_adx(guard_6, H_4);                   /* guard_6 = H_4 == 0 */
-    c_op_sqr_redc_condsub_adx(HH_9, H_4);           /* HH_9 = redc(H_4^2) mod p < p */
-    c_op_mul_redc_condsub_adx(X4_12, X1_0, HH_9);   /* X4_12 = redc(X1*HH_9) mod p < p */
-    c_op_mul_redc_condsub_adx(C_15, X2_2, HH_9);    /* C_15 = redc(X2*HH_9) mod p < p */
-    c_op_submod_adx(t_16, C_15, X4_12);             /* t_16 = C_15 - X4_12 mod p < p */
-    c_op_mul_redc_condsub_adx(Y4_19, Y1_1, t_16);   /* Y4_19 = redc(Y1*t_16) mod p < p */
-    /* the sum */
-    c_op_sqr_redc_condsub_adx(t_22, R_5);           /* t_22 = redc(R_5^2) mod p < p */
-    /* X3_24 = (t_22 - X4_12 mod p) - C_15 mod p < p */
-    c_op_submod_3_adx(X3_24, t_22, X4_12, C_15);
-    c_op_submod_adx(t_25, X4_12, X3_24);            /* t_25 = X4_12 - X3_24 mod p < p */
-    c_op_mul_redc_condsub_adx(t_28, R_5, t_25);     /* t_28 = redc(R_5*t_25) mod p < p */
-    c_op_submod_adx(Y3_29, t_28, Y4_19);            /* Y3_29 = t_28 - Y4_19 mod p < p */
-    return (int)(guard_6[0] & 1);
+    c_op_table_add_adx(flag, r[0].w, a[0].w, b[0].w);
+    return (int)(flag[0] & 1);
 }
 
 /* Cost:     8M + 3S + 8A, 10 reductions
@@ -6380,7 +6914,7 @@ C_INLINE const c_path *c_path_here(void)
 #define C_STACK_OF_jacobian_norm_before C_KERNEL_STACK(32, 32, 48, 96)
 #define C_STACK_OF_jacobian_norm_after C_KERNEL_STACK(240, 240, 768, 1488)
 #define C_STACK_OF_jacobian_lift C_KERNEL_STACK(32, 32, 48, 96)
-#define C_STACK_OF_table_add C_KERNEL_STACK(432, 432, 960, 1680)
+#define C_STACK_OF_table_add C_KERNEL_STACK(560, 560, 960, 1840)
 #define C_STACK_OF_secret_compare C_KERNEL_STACK(776, 776, 1280, 2000)
 #define C_STACK_OF_batch_add_before C_KERNEL_STACK(104, 104, 240, 480)
 #define C_STACK_OF_batch_add_after C_KERNEL_STACK(400, 400, 928, 1648)

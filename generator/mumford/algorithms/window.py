@@ -101,7 +101,7 @@ def _table_kernels(core: LibraryCore) -> dict[str, Kernel]:
     affine = with_ones(program, {names[-1] for names in program.inputs})
     affine = replace(affine, outputs=affine.outputs[:-1])  # both results have the same Z
     bounds = Interface((canonical, canonical), canonical)
-    add = make_kernel("table_add", affine, selector.known, bounds, choice)
+    add = make_kernel("table_add", affine, selector.known, bounds, choice, hot=True)
     return {"lift": kernels["jacobian_lift"], "dbl": kernels["jacobian_dbl"], "add": add}
 
 
