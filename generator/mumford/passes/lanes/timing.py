@@ -1,5 +1,6 @@
 """The order of a vector kernel's calls; the order and timing of a packed one's instructions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -78,19 +79,35 @@ def order_calls(kernel: LaneKernel) -> LaneKernel:
     calls = list_schedule(needs, rank, issue)
     read = {*kernel.outputs, *(x for step in steps for x in step.operands)}
     leaves = [i for i, x in enumerate(steps) if i not in sizes and (i in read or not x.digits)]
-    ordered, moved = renumber(steps, leaves + calls, LaneStep.renumbered)
-    return replace(kernel, steps=ordered, outputs=tuple(moved[x] for x in kernel.outputs))
+    return _in_order(kernel, leaves + calls)
 
 
 def in_starting_order(kernel: LaneKernel) -> LaneRoutine:
     """A packed kernel as one routine, with urgent instructions first: a CPU runs the oldest ready.
 
-    Long elements keep their order, which is chosen to spare registers. So do products of 32 bits,
-    since AVX2 has only sixteen.
+    Long elements keep their order, which is chosen to spare registers. Products of 32 bits move only
+    as whole calls, since AVX2 has only sixteen.
     """
+    if kernel.multiplier == 32:
+        return fused(_by_depth(kernel))
     routine = fused(kernel)
-    has_room = kernel.multiplier > 32 and len(kernel.steps[0].positions) <= SHORT
-    return _ordered(routine) if has_room else routine
+    return _ordered(routine) if len(kernel.steps[0].positions) <= SHORT else routine
+
+
+def _by_depth(kernel: LaneKernel) -> LaneKernel:
+    """Order the calls so that chains alternate, and one hides the carries of another.
+
+    The call with the most calls ahead of it goes first, or else that with the most instructions.
+    """
+    sizes = [x.routine.size if x.routine else 0 for x in kernel.steps]
+    needs = {i: set(x.operands) for i, x in enumerate(kernel.steps)}
+    calls, work = longest_paths(needs, lambda _: 1), longest_paths(needs, sizes.__getitem__)
+    return _in_order(kernel, sorted(needs, key=lambda i: (-calls[i], -work[i])))
+
+
+def _in_order(kernel: LaneKernel, order: Sequence[int]) -> LaneKernel:
+    steps, moved = renumber(kernel.steps, order, LaneStep.renumbered)
+    return replace(kernel, steps=steps, outputs=tuple(moved[x] for x in kernel.outputs))
 
 
 @lru_cache(64)
