@@ -24,17 +24,13 @@ def compact(kernels: Sequence[Kernel], field: FixedField) -> dict[Kernel, Compac
     """Return each kernel's data. They share an interpreter, so all are packed or none."""
     made = {x: _steps(x, field) for x in kernels}
     is_packed = all(max(step) < 16 for steps, _ in made.values() for step in steps)
-    return {
-        x: Compact(
-            _code(steps, is_packed), constants, 1 + max(r for _, r, _, _ in steps), is_packed
-        )
-        for x, (steps, constants) in made.items()
-    }
+    return {x: _encoded(steps, constants, is_packed) for x, (steps, constants) in made.items()}
 
 
-def _code(steps: Sequence[Step], is_packed: bool) -> bytes:
+def _encoded(steps: Sequence[Step], constants: tuple[int, ...], is_packed: bool) -> Compact:
     rows = [(a << 4 | r, x << 4 | y) for a, r, x, y in steps] if is_packed else steps
-    return bytes(byte for row in rows for byte in row)
+    code = bytes(byte for row in rows for byte in row)
+    return Compact(code, constants, 1 + max(r for _, r, _, _ in steps), is_packed)
 
 
 def _steps(kernel: Kernel, field: FixedField) -> tuple[list[Step], tuple[int, ...]]:
@@ -83,9 +79,8 @@ def _copies(data: Compact) -> Iterator[str]:
         if array == CONSTANTS:
             copies.append((f"r[{first}]", "field.one"))
         else:
-            copies.append(
-                (f"r[{first}:{stop}]", f"{OPERANDS[array]}[{first + shift}:{stop + shift}]")
-            )
+            source = f"{OPERANDS[array]}[{first + shift}:{stop + shift}]"
+            copies.append((f"r[{first}:{stop}]", source))
     if len(copies) == 1 and not data.constants:
         yield f"    return 0, {copies[0][1]}"
         return

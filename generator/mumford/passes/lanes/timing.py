@@ -85,8 +85,8 @@ def order_calls(kernel: LaneKernel) -> LaneKernel:
 def in_starting_order(kernel: LaneKernel) -> LaneRoutine:
     """A packed kernel as one routine, with urgent instructions first: a CPU runs the oldest ready.
 
-    Long elements keep their order, which is chosen to spare registers. Products of 32 bits move only
-    as whole calls, since AVX2 has only sixteen.
+    Long elements keep their order, which is chosen to spare registers. Products of 32 bits move
+    only as whole calls, since AVX2 has only sixteen registers.
     """
     if kernel.multiplier == 32:
         return fused(_by_depth(kernel))
