@@ -174,7 +174,8 @@ def test_the_checker_refuses_each_change_to_a_formulas_data(name):
     mutants = [replace(data, places=data.places - 1)]
     assert data.is_packed == (name != "genus 3")
     size, unit = (2, 16) if data.is_packed else (4, 1)
-    for at, (action, *_) in zip(range(0, len(data.code), size), data.steps[:40], strict=False):
+    for index, (action, *_) in enumerate(data.steps[:-1]):
+        at = index * size
         other = Action.SUB if action == Action.ADD else Action.ADD
         for i, flipped in ((at, (action ^ other) * unit), (at + size // 2, unit)):
             code = data.code[:i] + bytes([data.code[i] ^ flipped]) + data.code[i + 1 :]

@@ -163,6 +163,7 @@ def test_a_bad_curve_is_refused_with_its_cause(text, field, cause):
 def test_the_odd_model_behind_an_even_one_has_the_same_group(text):
     pari = pytest.importorskip("cypari2").Pari()
     offered = best_move(load_curve(text, "31")).middle
+    assert not offered.is_even
     model = "x^6 + 2*x^2 + x + 27" if "x^6" in text else "[x^5 + 3*x^3 + 2*x, x^3]"
     assert len(cantor.elements(offered)) == pari(f"hyperellcharpoly(Mod(1, 31) * ({model}))")(1)
 
