@@ -12,6 +12,10 @@
  * Proved:   g1/jacobian/add (71387659280883ae) equals Cantor's algorithm, unless p is 2
  * Proved:   g1/jacobian/norm (d2113f6e5f759370) equals Cantor's algorithm
  * Proved:   g1/jacobian/add-coz (bb7346d39e0e0605) equals Cantor's algorithm, unless p is 2
+ * Proved:   g1/projective-bz/dbl-complete-a3 (695cc6644070465f) equals Cantor's algorithm,
+ *           unless p is 2 or 3
+ * Proved:   g1/projective-bz/add-complete-a3 (f290ebac73ef1aa7) equals Cantor's algorithm,
+ *           unless p is 2
  * Proved:   g1/projective/add-complete (c0d451afb732fc8e) equals Cantor's algorithm, unless p is
  *           2
  */
@@ -59,6 +63,8 @@
  *   Small pieces of protocols, in constant time
  *   A map of RFC 9380 from the field to the curve, in constant time
  *   Multiplication by a secret scalar
+ *   Multiplication with the products of each formula in the lanes of a vector
+ *   Multiplications that take the packed formulas, on the CPUs where those are faster
  *   The table of multiples of the generator G
  *   Multiples of the generator, with a share of the table's rows in each lane
  *   Multiples of the generator G, from its table
@@ -5767,7 +5773,7 @@ typedef struct
 {
     c_kernel *affine_add, *affine_dbl, *jacobian_dbl, *jacobian_madd, *jacobian_add;
     c_kernel *jacobian_norm_before, *jacobian_norm_after, *jacobian_lift, *table_add;
-    c_kernel *secret_compare, *batch_add_before, *batch_add_after, *batch_dbl_before;
+    c_kernel *secret_compare, *packed_lift, *batch_add_before, *batch_add_after, *batch_dbl_before;
     c_kernel *batch_dbl_after;
 } c_path;
 
@@ -6084,6 +6090,28 @@ static int c_kernel_secret_compare_portable(const c_curve *C, c_fe *r, const c_f
     return (int)(guard_33[0] & 1);
 }
 
+/* Cost:     2A, 0 reductions
+ * Requires: a = (x, y), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_packed_lift_portable(const c_curve *C, c_fe *r, const c_fe *a,
+        const c_fe *b, const c_fe *c)
+{
+    (void)C; (void)b; (void)c;
+    const c_word *x_0 = a[0].w, *y_1 = a[1].w;
+    c_word *t_6 = r[3].w;
+    static const c_word t_2[] = {0xec09f8253e842369u, 0x5378207cc1d93e3du, 0xd36e5b31172a7c7au, 0x1969294c24b0c673u};
+    static const c_word t_3[] = {0xdfecb7e2e091ac89u, 0x91c409dc2ad9dfd7u, 0xc199f56f627c728du, 0x5604a8245e115643u};
+    c_word t_5[4];
+
+    c_op_scale_condsub(t_5, x_0);                   /* t_5 = 2*x mod p < p */
+    c_op_submod(t_6, t_2, t_5);                     /* t_6 = t_2 - t_5 mod p < p */
+    c_op_copy(r[0].w, x_0);
+    c_op_copy(r[1].w, y_1);
+    c_op_copy(r[2].w, t_3);
+    return 0;
+}
+
 /* Cost:     1A, 0 reductions
  * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
@@ -6180,9 +6208,9 @@ C_UNUSED static const c_path c_path_portable =
     c_kernel_jacobian_madd_portable, c_kernel_jacobian_add_portable,
     c_kernel_jacobian_norm_before_portable, c_kernel_jacobian_norm_after_portable,
     c_kernel_jacobian_lift_portable, c_kernel_table_add_portable,
-    c_kernel_secret_compare_portable, c_kernel_batch_add_before_portable,
-    c_kernel_batch_add_after_portable, c_kernel_batch_dbl_before_portable,
-    c_kernel_batch_dbl_after_portable,
+    c_kernel_secret_compare_portable, c_kernel_packed_lift_portable,
+    c_kernel_batch_add_before_portable, c_kernel_batch_add_after_portable,
+    c_kernel_batch_dbl_before_portable, c_kernel_batch_dbl_after_portable,
 };
 
 #if C_HAS_AARCH64
@@ -6436,6 +6464,28 @@ static int c_kernel_secret_compare_aarch64(const c_curve *C, c_fe *r, const c_fe
     return (int)(guard_33[0] & 1);
 }
 
+/* Cost:     2A, 0 reductions
+ * Requires: a = (x, y), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_packed_lift_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
+        const c_fe *b, const c_fe *c)
+{
+    (void)C; (void)b; (void)c;
+    const c_word *x_0 = a[0].w, *y_1 = a[1].w;
+    c_word *t_6 = r[3].w;
+    static const c_word t_2[] = {0xec09f8253e842369u, 0x5378207cc1d93e3du, 0xd36e5b31172a7c7au, 0x1969294c24b0c673u};
+    static const c_word t_3[] = {0xdfecb7e2e091ac89u, 0x91c409dc2ad9dfd7u, 0xc199f56f627c728du, 0x5604a8245e115643u};
+    c_word t_5[4];
+
+    c_op_scale_condsub_aarch64(t_5, x_0);           /* t_5 = 2*x mod p < p */
+    c_op_submod_aarch64(t_6, t_2, t_5);             /* t_6 = t_2 - t_5 mod p < p */
+    c_op_copy_aarch64(r[0].w, x_0);
+    c_op_copy_aarch64(r[1].w, y_1);
+    c_op_copy_aarch64(r[2].w, t_3);
+    return 0;
+}
+
 /* Cost:     1A, 0 reductions
  * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
@@ -6534,8 +6584,9 @@ C_UNUSED static const c_path c_path_aarch64 =
     c_kernel_jacobian_madd_aarch64, c_kernel_jacobian_add_aarch64,
     c_kernel_jacobian_norm_before_aarch64, c_kernel_jacobian_norm_after_aarch64,
     c_kernel_jacobian_lift_aarch64, c_kernel_table_add_aarch64, c_kernel_secret_compare_aarch64,
-    c_kernel_batch_add_before_aarch64, c_kernel_batch_add_after_aarch64,
-    c_kernel_batch_dbl_before_aarch64, c_kernel_batch_dbl_after_aarch64,
+    c_kernel_packed_lift_aarch64, c_kernel_batch_add_before_aarch64,
+    c_kernel_batch_add_after_aarch64, c_kernel_batch_dbl_before_aarch64,
+    c_kernel_batch_dbl_after_aarch64,
 };
 
 #endif /* C_HAS_AARCH64 */
@@ -6791,6 +6842,28 @@ static int c_kernel_secret_compare_adx(const c_curve *C, c_fe *r, const c_fe *a,
     return (int)(guard_33[0] & 1);
 }
 
+/* Cost:     2A, 0 reductions
+ * Requires: a = (x, y), each < p; r overlaps no operand
+ * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
+ */
+static int c_kernel_packed_lift_adx(const c_curve *C, c_fe *r, const c_fe *a, const c_fe *b,
+        const c_fe *c)
+{
+    (void)C; (void)b; (void)c;
+    const c_word *x_0 = a[0].w, *y_1 = a[1].w;
+    c_word *t_6 = r[3].w;
+    static const c_word t_2[] = {0xec09f8253e842369u, 0x5378207cc1d93e3du, 0xd36e5b31172a7c7au, 0x1969294c24b0c673u};
+    static const c_word t_3[] = {0xdfecb7e2e091ac89u, 0x91c409dc2ad9dfd7u, 0xc199f56f627c728du, 0x5604a8245e115643u};
+    c_word t_5[4];
+
+    c_op_scale_condsub_adx(t_5, x_0);               /* t_5 = 2*x mod p < p */
+    c_op_submod_adx(t_6, t_2, t_5);                 /* t_6 = t_2 - t_5 mod p < p */
+    c_op_copy_adx(r[0].w, x_0);
+    c_op_copy_adx(r[1].w, y_1);
+    c_op_copy_adx(r[2].w, t_3);
+    return 0;
+}
+
 /* Cost:     1A, 0 reductions
  * Requires: a = (minus_x1, y1), each < p; b = (minus_x2, y2), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
@@ -6887,8 +6960,8 @@ C_UNUSED static const c_path c_path_adx =
     c_kernel_affine_add_adx, c_kernel_affine_dbl_adx, c_kernel_jacobian_dbl_adx,
     c_kernel_jacobian_madd_adx, c_kernel_jacobian_add_adx, c_kernel_jacobian_norm_before_adx,
     c_kernel_jacobian_norm_after_adx, c_kernel_jacobian_lift_adx, c_kernel_table_add_adx,
-    c_kernel_secret_compare_adx, c_kernel_batch_add_before_adx, c_kernel_batch_add_after_adx,
-    c_kernel_batch_dbl_before_adx, c_kernel_batch_dbl_after_adx,
+    c_kernel_secret_compare_adx, c_kernel_packed_lift_adx, c_kernel_batch_add_before_adx,
+    c_kernel_batch_add_after_adx, c_kernel_batch_dbl_before_adx, c_kernel_batch_dbl_after_adx,
 };
 
 #endif /* C_HAS_ADX */
@@ -6916,6 +6989,7 @@ C_INLINE const c_path *c_path_here(void)
 #define C_STACK_OF_jacobian_lift C_KERNEL_STACK(32, 32, 48, 96)
 #define C_STACK_OF_table_add C_KERNEL_STACK(560, 560, 960, 1840)
 #define C_STACK_OF_secret_compare C_KERNEL_STACK(776, 776, 1280, 2000)
+#define C_STACK_OF_packed_lift C_KERNEL_STACK(136, 136, 272, 512)
 #define C_STACK_OF_batch_add_before C_KERNEL_STACK(104, 104, 240, 480)
 #define C_STACK_OF_batch_add_after C_KERNEL_STACK(400, 400, 928, 1648)
 #define C_STACK_OF_batch_dbl_before C_KERNEL_STACK(72, 72, 136, 272)
@@ -7242,6 +7316,55 @@ C_ON_IFMA C_INLINE void c_ifma_copy(void *r, const void *a, size_t count)
     for (size_t i = 0; i < count; i++)
         ((c_ifma *)r)[i] = ((const c_ifma *)a)[i];
 }
+
+#define C_IFMA_PICK(x, y, ...) C_LANES_PICK(c_ifma, x, y, __VA_ARGS__)
+
+#if defined(C_LANES_MODEL)
+#define C_IFMA_NEIGHBOURS(x) C_IFMA_PICK(x, x, 1, 0, 3, 2, 5, 4, 7, 6)
+#define C_IFMA_PAIRS(x) C_IFMA_PICK(x, x, 2, 3, 0, 1, 6, 7, 4, 5)
+#define C_IFMA_EITHER(x, y, mask) ((x) ^ (((x) ^ (y)) & (mask)))
+#define C_IFMA_MINUS(x, y, bits) C_IFMA_EITHER(x, (y) - (x), \
+    -((c_ifma)C_IFMA_ALL(bits) >> (c_ifma){0, 1, 2, 3, 4, 5, 6, 7} & 1))
+#define C_IFMA_LIST(...) __VA_ARGS__
+#define C_IFMA_CHOOSE(mask, x, clear, set, first, second) ((void)(clear), (void)(set), \
+    C_IFMA_EITHER(C_IFMA_PICK(x, x, C_IFMA_LIST first), C_IFMA_PICK(x, x, C_IFMA_LIST second), mask))
+#else
+#define C_IFMA_NEIGHBOURS(x) c_ifma_neighbours(x)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_neighbours(c_ifma x)
+{
+    __asm__("vpshufd {$78, %1, %0|%0, %1, 78}" : "=v"(x) : "v"(x));
+    return x;
+}
+
+#define C_IFMA_PAIRS(x) c_ifma_pairs(x)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_pairs(c_ifma x)
+{
+    __asm__("vpermq {$78, %1, %0|%0, %1, 78}" : "=v"(x) : "v"(x));
+    return x;
+}
+
+#define C_IFMA_MINUS(x, y, bits) c_ifma_minus(x, y, bits)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_minus(c_ifma x, c_ifma y, unsigned short bits)
+{
+    __asm__("vpsubq {%0, %1, %0%{%2%}|%0%{%2%}, %1, %0}" : "+v"(x) : "v"(y), "Yk"(bits));
+    return x;
+}
+
+/* The secret picks among the lanes of one register, so no address and no time depends on it. */
+#define C_IFMA_CHOOSE(mask, x, clear, set, first, second) c_ifma_choose(mask, x, clear, set)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_choose(c_ifma mask, c_ifma x, c_ifma clear, c_ifma set)
+{
+    c_ifma lanes;
+
+    C_IFMA_SELECT(lanes, clear, set, mask);
+    __asm__("vpermq {%1, %2, %0|%0, %2, %1}" : "=v"(x) : "v"(x), "v"(lanes));
+    return x;
+}
+#endif
 
 #endif /* C_HAS_IFMA */
 
@@ -8725,16 +8848,1193 @@ C_UNUSED static void c_secret_multiply(const c_curve *C, c_point *r, const c_poi
     c_secret_product(C, r, (const c_entry (*)[8])odd, k, k_len);
 }
 
-C_UNUSED static void c_secret_mul(const c_curve *C, c_point *r, const c_point *a,
-        const uint8_t *k, size_t k_len)
+/* ---- Multiplication with the products of each formula in the lanes of a vector. Constant time (ifma) ---- */
+
+/* The first lanes hold a projective point of a curve without a point of order 2, or extended
+ * coordinates on a complete Edwards model. Either way no sum and no digit is exceptional.
+ */
+
+#if C_HAS_IFMA
+
+static const c_ifma c_packed_literals_ifma[] = {
+    C_IFMA_ALL(0xb4533e749e6eu), C_IFMA_ALL(0xe714412398f5u), C_IFMA_ALL(0xc55438c0c139u),
+    C_IFMA_ALL(0x9abd5074519cu), C_IFMA_ALL(0x671078e3be31u), C_IFMA_ALL(0x7c77u),
+    C_IFMA_ALL(0xffffffffffffu), C_IFMA_ALL(0xffffffffu), C_IFMA_ALL(0xffffu),
+    C_IFMA_ALL(0x5590cefd89b9u), C_IFMA_ALL(0x481d1f6e5377u), C_IFMA_ALL(0xd52620282013u),
+    C_IFMA_ALL(0x8d726e3bf623u), C_IFMA_ALL(0x3e660a909d83u), C_IFMA_ALL(0x57dba1eea9bcu),
+    C_IFMA_ALL(0xa9fbu), C_IFMA_ALL(0xb7e2e091ac89u), C_IFMA_ALL(0x2ad9dfd7dfecu),
+    C_IFMA_ALL(0x728d91c409dcu), C_IFMA_ALL(0xc199f56f627cu), C_IFMA_ALL(0xa8245e115643u),
+    C_IFMA_ALL(0x5604u), C_IFMA_ALL(0x277b0c431f39u), C_IFMA_ALL(0xbd62a4315853u),
+    C_IFMA_ALL(0xddd06c069ac6u), C_IFMA_ALL(0x3cb6431ab10u), C_IFMA_ALL(0x1d6c3b426d22u),
+    C_IFMA_ALL(0x6b6au),
+    {0x3f8cbdc044841u, 0x3f8cbdc044841u, 0x3f8cbdc044841u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x2u, 0x2u, 0x1u, 0x8u, 0x1u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x95a29553031d5u, 0x3f8cbdc044841u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x6u, 0x9u, 0x1u, 0x1u, 0x8u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x9u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x3u, 0x3u, 0x3u, 0x0u, 0x2u, 0x0u, 0x0u},
+    {0x3u, 0x3u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x3d40ae118e083u, 0x3d40ae118e083u, 0x3d40ae118e083u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x9d1d462fa6165u, 0x3d40ae118e083u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x3de2103a3baf7u, 0x3de2103a3baf7u, 0x3de2103a3baf7u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x3b4ca49f44e95u, 0x3b4ca49f44e95u, 0x3b4ca49f44e95u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x97f7e2e73449fu, 0x3de2103a3baf7u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x367016d86a422u, 0x367016d86a422u, 0x367016d86a422u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x4a5dcu, 0x4a5dcu, 0x4a5dcu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x9a192c8bbb0bau, 0x3b4ca49f44e95u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x9854d04b698efu, 0x367016d86a422u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0xc9d9eu, 0x4a5dcu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1d8575e4afa65u, 0x0u, 0x0u, 0x268919d27a153u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x17f7260786038u, 0x0u, 0x0u, 0x229bea0c8a05eu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1a8574ab3e26au, 0x0u, 0x0u, 0x2c33c272bceb1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1bb321fb1d889u, 0x0u, 0x0u, 0x237fe34d3138fu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x20792e5cbfd33u, 0x0u, 0x0u, 0x2b74a29a950abu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1fdf0u, 0x0u, 0x0u, 0x351e6u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x0u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x0u, 0x0u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x1u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u},
+    {0x511f9d976e6bu, 0x511f9d976e6bu, 0x511f9d976e6bu, 0x511f9d976e6bu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x3f8cbdc044841u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x1u, 0x1u, 0x3u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x3u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x268919d27a153u, 0x268919d27a153u, 0x268919d27a153u, 0x268919d27a153u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x229bea0c8a05eu, 0x229bea0c8a05eu, 0x229bea0c8a05eu, 0x229bea0c8a05eu, 0x0u, 0x0u, 0x0u},
+    {0x1b57d77b07ceu, 0x1b57d77b07ceu, 0x1b57d77b07ceu, 0x1b57d77b07ceu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x3d40ae118e083u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x2c33c272bceb1u, 0x2c33c272bceb1u, 0x2c33c272bceb1u, 0x2c33c272bceb1u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x237fe34d3138fu, 0x237fe34d3138fu, 0x237fe34d3138fu, 0x237fe34d3138fu, 0x0u, 0x0u, 0x0u},
+    {0x65a913a65eebu, 0x65a913a65eebu, 0x65a913a65eebu, 0x65a913a65eebu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x3de2103a3baf7u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x2b74a29a950abu, 0x2b74a29a950abu, 0x2b74a29a950abu, 0x2b74a29a950abu, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x351e6u, 0x351e6u, 0x351e6u, 0x351e6u, 0x0u, 0x0u, 0x0u},
+    {0xf7252b85f3e0u, 0xf7252b85f3e0u, 0xf7252b85f3e0u, 0xf7252b85f3e0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x3b4ca49f44e95u, 0x0u, 0x0u, 0x0u},
+    {0x34dd94c510acu, 0x34dd94c510acu, 0x34dd94c510acu, 0x34dd94c510acu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x367016d86a422u, 0x0u, 0x0u, 0x0u},
+    {0x129u, 0x129u, 0x129u, 0x129u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x4a5dcu, 0x0u, 0x0u, 0x0u},
+    {0x95a29553031d5u, 0xd0ad811c6269fu, 0xd0ad811c6269fu, 0x3f8cbdc044841u, 0x3f8cbdc044841u, 0x3f8cbdc044841u, 0x3f8cbdc044841u, 0x0u},
+    {0x1u, 0x3u, 0x3u, 0x3u, 0x3u, 0x3u, 0x3u, 0x0u},
+    {0x9d1d462fa6165u, 0xcd0b923eb21d5u, 0xcd0b923eb21d5u, 0x3d40ae118e083u, 0x3d40ae118e083u, 0x3d40ae118e083u, 0x3d40ae118e083u, 0x0u},
+    {0x3u, 0x0u, 0x0u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u},
+    {0x3u, 0x3u, 0x3u, 0x3u, 0x3u, 0x3u, 0x3u, 0x0u},
+    {0x1u, 0x1u, 0x3u, 0x3u, 0x1u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x3u, 0x3u, 0x3u, 0x0u, 0x0u},
+    {0x3u, 0x9u, 0x9u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x268919d27a153u, 0x268919d27a153u, 0x3f8cbdc044841u, 0x95a29553031d5u, 0x268919d27a153u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x3u, 0x1u, 0x1u, 0x1u, 0x1u, 0x0u},
+    {0x1u, 0x1u, 0x0u, 0x3u, 0x1u, 0x0u, 0x0u, 0x0u},
+    {0x3u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x97f7e2e73449fu, 0xcd02cc3db0973u, 0xcd02cc3db0973u, 0x3de2103a3baf7u, 0x3de2103a3baf7u, 0x3de2103a3baf7u, 0x3de2103a3baf7u, 0x0u},
+    {0x9a192c8bbb0bau, 0xd17f7081f61ccu, 0xd17f7081f61ccu, 0x3b4ca49f44e95u, 0x3b4ca49f44e95u, 0x3b4ca49f44e95u, 0x3b4ca49f44e95u, 0x0u},
+    {0x229bea0c8a05eu, 0x229bea0c8a05eu, 0x3d40ae118e083u, 0x9d1d462fa6165u, 0x229bea0c8a05eu, 0x0u, 0x0u, 0x0u},
+    {0x9854d04b698efu, 0xc9472d04e9355u, 0xc9472d04e9355u, 0x367016d86a422u, 0x367016d86a422u, 0x367016d86a422u, 0x367016d86a422u, 0x0u},
+    {0x2c33c272bceb1u, 0x2c33c272bceb1u, 0x3de2103a3baf7u, 0x97f7e2e73449fu, 0x2c33c272bceb1u, 0x0u, 0x0u, 0x0u},
+    {0xc9d9eu, 0x10997fu, 0x10997fu, 0x4a5dcu, 0x4a5dcu, 0x4a5dcu, 0x4a5dcu, 0x0u},
+    {0x237fe34d3138fu, 0x237fe34d3138fu, 0x3b4ca49f44e95u, 0x9a192c8bbb0bau, 0x237fe34d3138fu, 0x0u, 0x0u, 0x0u},
+    {0x2b74a29a950abu, 0x2b74a29a950abu, 0x367016d86a422u, 0x9854d04b698efu, 0x2b74a29a950abu, 0x0u, 0x0u, 0x0u},
+    {0x351e6u, 0x351e6u, 0x4a5dcu, 0xc9d9eu, 0x351e6u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u},
+};
+
+C_ON_IFMA C_INLINE void c_packed_split_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
-    c_secret_multiply(C, r, a, k, k_len);
+    c_ifma t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[0] & K[6]; t1 = (x0[0] >> 48) + ((x0[1] & K[7]) << 16);
+    t2 = (x0[1] >> 32) + ((x0[2] & K[8]) << 32); t3 = x0[2] >> 16; t4 = x0[3] & K[6];
+    t5 = x0[3] >> 48; r[0] = t0; r[1] = t1; r[2] = t2; r[3] = t3; r[4] = t4; r[5] = t5;
 }
 
-C_UNUSED static void c_secret_mul_subgroup(const c_curve *C, c_point *r, const c_point *a,
+C_ON_IFMA C_NOINLINE static void c_packed_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12;
+
+    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
+    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
+    C_IFMA_MUL(t4, x0[0], x1[2]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[0], x1[2]);
+    C_IFMA_MUL(t6, x0[0], x1[3]); t7 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t7, x0[0], x1[3]);
+    C_IFMA_MUL(t8, x0[0], x1[4]); t9 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t9, x0[0], x1[4]);
+    C_IFMA_MUL(t10, x0[0], x1[5]); t11 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t11, x0[0], x1[5]);
+    C_IFMA_MUL(t12, t0, K[9]); t12 &= K[6]; C_IFMA_MAC(t0, t12, K[10]);
+    C_IFMA_MAC_HIGH(t1, t12, K[10]); C_IFMA_MAC(t2, t12, K[11]);
+    C_IFMA_MAC_HIGH(t3, t12, K[11]); C_IFMA_MAC(t4, t12, K[12]);
+    C_IFMA_MAC_HIGH(t5, t12, K[12]); C_IFMA_MAC(t6, t12, K[13]);
+    C_IFMA_MAC_HIGH(t7, t12, K[13]); C_IFMA_MAC(t8, t12, K[14]);
+    C_IFMA_MAC_HIGH(t9, t12, K[14]); C_IFMA_MAC(t10, t12, K[15]);
+    C_IFMA_MAC_HIGH(t11, t12, K[15]); t12 = t2 + (t0 >> 48); C_IFMA_MAC(t12, x0[1], x1[0]);
+    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); C_IFMA_MAC(t4, x0[1], x1[1]);
+    C_IFMA_MAC_HIGH(t5, x0[1], x1[1]); C_IFMA_MAC(t6, x0[1], x1[2]);
+    C_IFMA_MAC_HIGH(t7, x0[1], x1[2]); C_IFMA_MAC(t8, x0[1], x1[3]);
+    C_IFMA_MAC_HIGH(t9, x0[1], x1[3]); C_IFMA_MAC(t10, x0[1], x1[4]);
+    C_IFMA_MAC_HIGH(t11, x0[1], x1[4]); C_IFMA_MUL(t2, x0[1], x1[5]); t0 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t0, x0[1], x1[5]); t12 = t12 + (t1 << 4); C_IFMA_MUL(t1, t12, K[9]);
+    t1 &= K[6]; C_IFMA_MAC(t12, t1, K[10]); C_IFMA_MAC_HIGH(t3, t1, K[10]);
+    C_IFMA_MAC(t4, t1, K[11]); C_IFMA_MAC_HIGH(t5, t1, K[11]); C_IFMA_MAC(t6, t1, K[12]);
+    C_IFMA_MAC_HIGH(t7, t1, K[12]); C_IFMA_MAC(t8, t1, K[13]); C_IFMA_MAC_HIGH(t9, t1, K[13]);
+    C_IFMA_MAC(t10, t1, K[14]); C_IFMA_MAC_HIGH(t11, t1, K[14]); C_IFMA_MAC(t2, t1, K[15]);
+    C_IFMA_MAC_HIGH(t0, t1, K[15]); t1 = t4 + (t12 >> 48); C_IFMA_MAC(t1, x0[2], x1[0]);
+    C_IFMA_MAC_HIGH(t5, x0[2], x1[0]); C_IFMA_MAC(t6, x0[2], x1[1]);
+    C_IFMA_MAC_HIGH(t7, x0[2], x1[1]); C_IFMA_MAC(t8, x0[2], x1[2]);
+    C_IFMA_MAC_HIGH(t9, x0[2], x1[2]); C_IFMA_MAC(t10, x0[2], x1[3]);
+    C_IFMA_MAC_HIGH(t11, x0[2], x1[3]); C_IFMA_MAC(t2, x0[2], x1[4]);
+    C_IFMA_MAC_HIGH(t0, x0[2], x1[4]); C_IFMA_MUL(t4, x0[2], x1[5]); t12 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t12, x0[2], x1[5]); t1 = t1 + (t3 << 4); C_IFMA_MUL(t3, t1, K[9]);
+    t3 &= K[6]; C_IFMA_MAC(t1, t3, K[10]); C_IFMA_MAC_HIGH(t5, t3, K[10]);
+    C_IFMA_MAC(t6, t3, K[11]); C_IFMA_MAC_HIGH(t7, t3, K[11]); C_IFMA_MAC(t8, t3, K[12]);
+    C_IFMA_MAC_HIGH(t9, t3, K[12]); C_IFMA_MAC(t10, t3, K[13]);
+    C_IFMA_MAC_HIGH(t11, t3, K[13]); C_IFMA_MAC(t2, t3, K[14]);
+    C_IFMA_MAC_HIGH(t0, t3, K[14]); C_IFMA_MAC(t4, t3, K[15]);
+    C_IFMA_MAC_HIGH(t12, t3, K[15]); t3 = t6 + (t1 >> 48); C_IFMA_MAC(t3, x0[3], x1[0]);
+    C_IFMA_MAC_HIGH(t7, x0[3], x1[0]); C_IFMA_MAC(t8, x0[3], x1[1]);
+    C_IFMA_MAC_HIGH(t9, x0[3], x1[1]); C_IFMA_MAC(t10, x0[3], x1[2]);
+    C_IFMA_MAC_HIGH(t11, x0[3], x1[2]); C_IFMA_MAC(t2, x0[3], x1[3]);
+    C_IFMA_MAC_HIGH(t0, x0[3], x1[3]); C_IFMA_MAC(t4, x0[3], x1[4]);
+    C_IFMA_MAC_HIGH(t12, x0[3], x1[4]); C_IFMA_MUL(t6, x0[3], x1[5]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, x0[3], x1[5]); t3 = t3 + (t5 << 4); C_IFMA_MUL(t5, t3, K[9]);
+    t5 &= K[6]; C_IFMA_MAC(t3, t5, K[10]); C_IFMA_MAC_HIGH(t7, t5, K[10]);
+    C_IFMA_MAC(t8, t5, K[11]); C_IFMA_MAC_HIGH(t9, t5, K[11]); C_IFMA_MAC(t10, t5, K[12]);
+    C_IFMA_MAC_HIGH(t11, t5, K[12]); C_IFMA_MAC(t2, t5, K[13]);
+    C_IFMA_MAC_HIGH(t0, t5, K[13]); C_IFMA_MAC(t4, t5, K[14]);
+    C_IFMA_MAC_HIGH(t12, t5, K[14]); C_IFMA_MAC(t6, t5, K[15]);
+    C_IFMA_MAC_HIGH(t1, t5, K[15]); t5 = t8 + (t3 >> 48); C_IFMA_MAC(t5, x0[4], x1[0]);
+    C_IFMA_MAC_HIGH(t9, x0[4], x1[0]); C_IFMA_MAC(t10, x0[4], x1[1]);
+    C_IFMA_MAC_HIGH(t11, x0[4], x1[1]); C_IFMA_MAC(t2, x0[4], x1[2]);
+    C_IFMA_MAC_HIGH(t0, x0[4], x1[2]); C_IFMA_MAC(t4, x0[4], x1[3]);
+    C_IFMA_MAC_HIGH(t12, x0[4], x1[3]); C_IFMA_MAC(t6, x0[4], x1[4]);
+    C_IFMA_MAC_HIGH(t1, x0[4], x1[4]); C_IFMA_MUL(t8, x0[4], x1[5]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[4], x1[5]); t5 = t5 + (t7 << 4); C_IFMA_MUL(t7, t5, K[9]);
+    t7 &= K[6]; C_IFMA_MAC(t5, t7, K[10]); C_IFMA_MAC_HIGH(t9, t7, K[10]);
+    C_IFMA_MAC(t10, t7, K[11]); C_IFMA_MAC_HIGH(t11, t7, K[11]); C_IFMA_MAC(t2, t7, K[12]);
+    C_IFMA_MAC_HIGH(t0, t7, K[12]); C_IFMA_MAC(t4, t7, K[13]);
+    C_IFMA_MAC_HIGH(t12, t7, K[13]); C_IFMA_MAC(t6, t7, K[14]);
+    C_IFMA_MAC_HIGH(t1, t7, K[14]); C_IFMA_MAC(t8, t7, K[15]); C_IFMA_MAC_HIGH(t3, t7, K[15]);
+    t7 = t10 + (t5 >> 48); C_IFMA_MAC(t7, x0[5], x1[0]); C_IFMA_MAC_HIGH(t11, x0[5], x1[0]);
+    C_IFMA_MAC(t2, x0[5], x1[1]); C_IFMA_MAC_HIGH(t0, x0[5], x1[1]);
+    C_IFMA_MAC(t4, x0[5], x1[2]); C_IFMA_MAC_HIGH(t12, x0[5], x1[2]);
+    C_IFMA_MAC(t6, x0[5], x1[3]); C_IFMA_MAC_HIGH(t1, x0[5], x1[3]);
+    C_IFMA_MAC(t8, x0[5], x1[4]); C_IFMA_MAC_HIGH(t3, x0[5], x1[4]);
+    C_IFMA_MUL(t10, x0[5], x1[5]); t7 = t7 + (t9 << 4); C_IFMA_MUL(t9, t7, K[9]); t9 &= K[6];
+    C_IFMA_MAC(t7, t9, K[10]); C_IFMA_MAC_HIGH(t11, t9, K[10]); C_IFMA_MAC(t2, t9, K[11]);
+    C_IFMA_MAC_HIGH(t0, t9, K[11]); C_IFMA_MAC(t4, t9, K[12]);
+    C_IFMA_MAC_HIGH(t12, t9, K[12]); C_IFMA_MAC(t6, t9, K[13]);
+    C_IFMA_MAC_HIGH(t1, t9, K[13]); C_IFMA_MAC(t8, t9, K[14]); C_IFMA_MAC_HIGH(t3, t9, K[14]);
+    C_IFMA_MAC(t10, t9, K[15]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t9, K[15]);
+    t2 = (t2 + (t7 >> 48)) + (t11 << 4); t4 = t4 + (t0 << 4); t6 = t6 + (t12 << 4);
+    t8 = t8 + (t1 << 4); t10 = t10 + (t3 << 4); t3 = t2 & K[6]; t2 = (t4 & K[6]) + (t2 >> 48);
+    t4 = (t6 & K[6]) + (t4 >> 48); t6 = (t8 & K[6]) + (t6 >> 48); t8 = (t10 & K[6]) + (t8 >> 48);
+    t10 = (t10 >> 48) + (t5 << 4); C_IFMA_PIN(t3); C_IFMA_PIN(t2); C_IFMA_PIN(t4);
+    C_IFMA_PIN(t6); C_IFMA_PIN(t8); C_IFMA_PIN(t10); r[0] = t3; r[1] = t2; r[2] = t4;
+    r[3] = t6; r[4] = t8; r[5] = t10;
+}
+
+C_ON_IFMA C_INLINE void c_packed_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12;
+
+    C_IFMA_MUL(t0, x0[5], K[22]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[5], K[22]);
+    C_IFMA_MUL(t2, x0[5], K[23]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[5], K[23]);
+    C_IFMA_MUL(t4, x0[5], K[24]); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, x0[5], K[24]);
+    C_IFMA_MUL(t6, x0[5], K[25]); t7 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t7, x0[5], K[25]);
+    C_IFMA_MUL(t8, x0[5], K[26]); t9 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t9, x0[5], K[26]);
+    C_IFMA_MUL(t10, x0[5], K[27]); C_IFMA_MUL(t11, t0, K[9]); t11 &= K[6];
+    C_IFMA_MAC(t0, t11, K[10]); C_IFMA_MAC_HIGH(t1, t11, K[10]); C_IFMA_MAC(t2, t11, K[11]);
+    C_IFMA_MAC_HIGH(t3, t11, K[11]); C_IFMA_MAC(t4, t11, K[12]);
+    C_IFMA_MAC_HIGH(t5, t11, K[12]); C_IFMA_MAC(t6, t11, K[13]);
+    C_IFMA_MAC_HIGH(t7, t11, K[13]); C_IFMA_MAC(t8, t11, K[14]);
+    C_IFMA_MAC_HIGH(t9, t11, K[14]); C_IFMA_MAC(t10, t11, K[15]); t12 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t12, t11, K[15]); t2 = ((t2 + (t0 >> 48)) + x0[0]) + (t1 << 4);
+    t4 = (t4 + x0[1]) + (t3 << 4); t6 = (t6 + x0[2]) + (t5 << 4); t8 = (t8 + x0[3]) + (t7 << 4);
+    t10 = (t10 + x0[4]) + (t9 << 4); t9 = t2 & K[6]; t2 = (t4 & K[6]) + (t2 >> 48);
+    t4 = (t6 & K[6]) + (t4 >> 48); t6 = (t8 & K[6]) + (t6 >> 48); t8 = (t10 & K[6]) + (t8 >> 48);
+    t10 = (t10 >> 48) + (t12 << 4); C_IFMA_PIN(t9); C_IFMA_PIN(t2); C_IFMA_PIN(t4);
+    C_IFMA_PIN(t6); C_IFMA_PIN(t8); C_IFMA_PIN(t10); r[0] = t9; r[1] = t2; r[2] = t4;
+    r[3] = t6; r[4] = t8; r[5] = t10;
+}
+
+C_ON_IFMA C_INLINE void c_packed_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5;
+
+    t0 = x0[1] + (x0[0] >> 48); t1 = t0 & K[6]; t0 = x0[2] + (t0 >> 48); t2 = t0 & K[6];
+    t0 = x0[3] + (t0 >> 48); t3 = x0[4] + (t0 >> 48); t4 = x0[5] + (t3 >> 48);
+    t5 = (x0[0] & K[6]) + ((t1 & K[8]) << 48); t1 = (t1 >> 16) + ((t2 & K[7]) << 32);
+    t0 = (t2 >> 32) + ((t0 & K[6]) << 16); t3 = (t3 & K[6]) + ((t4 & K[8]) << 48); t4 = t4 >> 16;
+    r[0] = t5; r[1] = t1; r[2] = t0; r[3] = t3; r[4] = t4;
+}
+
+C_ON_IFMA C_INLINE void c_packed_dbl_fused_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
+    t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29;
+
+    t0 = C_IFMA_PICK(x0[0], x0[0], 0, 1, 2, 0, 1, 0, 1, 2);
+    t1 = C_IFMA_PICK(x0[0], x0[0], 0, 1, 2, 1, 2, 3, 3, 3);
+    t2 = C_IFMA_PICK(x0[1], x0[1], 0, 1, 2, 1, 2, 3, 3, 3);
+    t3 = C_IFMA_PICK(x0[1], x0[1], 0, 1, 2, 0, 1, 0, 1, 2);
+    t4 = C_IFMA_PICK(x0[2], x0[2], 0, 1, 2, 1, 2, 3, 3, 3);
+    t5 = C_IFMA_PICK(x0[3], x0[3], 0, 1, 2, 1, 2, 3, 3, 3);
+    t6 = C_IFMA_PICK(x0[2], x0[2], 0, 1, 2, 0, 1, 0, 1, 2);
+    t7 = C_IFMA_PICK(x0[4], x0[4], 0, 1, 2, 1, 2, 3, 3, 3);
+    t8 = C_IFMA_PICK(x0[5], x0[5], 0, 1, 2, 1, 2, 3, 3, 3);
+    t9 = C_IFMA_PICK(x0[3], x0[3], 0, 1, 2, 0, 1, 0, 1, 2); C_IFMA_MUL(t10, t0, t1);
+    t11 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t11, t0, t1);
+    t12 = C_IFMA_PICK(x0[4], x0[4], 0, 1, 2, 0, 1, 0, 1, 2);
+    t13 = C_IFMA_PICK(x0[5], x0[5], 0, 1, 2, 0, 1, 0, 1, 2); C_IFMA_MUL(t14, t0, t2);
+    t15 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t15, t0, t2); C_IFMA_MUL(t16, t0, t4);
+    C_IFMA_MUL(t17, t0, t5); t18 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t18, t0, t4);
+    C_IFMA_MUL(t19, t0, t7); C_IFMA_MUL(t20, t10, K[9]); t20 &= K[6]; t21 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t21, t0, t5); C_IFMA_MUL(t22, t0, t8); t23 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t23, t0, t7); t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t0, t8);
+    C_IFMA_MUL(t0, t3, t8); t25 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t25, t3, t8);
+    C_IFMA_MUL(t26, t6, t8); C_IFMA_MAC(t10, t20, K[10]); C_IFMA_MAC(t14, t20, K[11]);
+    C_IFMA_MAC_HIGH(t11, t20, K[10]); C_IFMA_MAC(t16, t20, K[12]);
+    C_IFMA_MAC_HIGH(t15, t20, K[11]); C_IFMA_MAC(t17, t20, K[13]);
+    C_IFMA_MAC_HIGH(t18, t20, K[12]); C_IFMA_MAC(t19, t20, K[14]);
+    C_IFMA_MAC_HIGH(t21, t20, K[13]); C_IFMA_MAC(t22, t20, K[15]); C_IFMA_MAC(t16, t3, t2);
+    C_IFMA_MAC_HIGH(t23, t20, K[14]); C_IFMA_MAC_HIGH(t15, t3, t1); C_IFMA_MAC(t17, t3, t4);
+    C_IFMA_MAC_HIGH(t18, t3, t2); C_IFMA_MAC(t19, t3, t5); t27 = t14 + (t10 >> 48);
+    C_IFMA_MAC(t27, t3, t1); C_IFMA_MAC_HIGH(t21, t3, t4); C_IFMA_MAC(t22, t3, t7);
+    C_IFMA_MAC_HIGH(t23, t3, t5); C_IFMA_MAC_HIGH(t24, t20, K[15]); t20 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t20, t6, t8); C_IFMA_MUL(t14, t9, t8); t10 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t10, t9, t8); t27 = t27 + (t11 << 4); C_IFMA_MUL(t11, t12, t8);
+    t28 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t28, t12, t8); C_IFMA_MUL(t29, t13, t8);
+    C_IFMA_MUL(t8, t27, K[9]); t8 &= K[6]; C_IFMA_MAC_HIGH(t24, t3, t7);
+    C_IFMA_MAC(t27, t8, K[10]); C_IFMA_MAC(t16, t8, K[11]); C_IFMA_MAC_HIGH(t15, t8, K[10]);
+    C_IFMA_MAC(t17, t8, K[12]); C_IFMA_MAC_HIGH(t18, t8, K[11]); C_IFMA_MAC(t19, t8, K[13]);
+    C_IFMA_MAC_HIGH(t21, t8, K[12]); C_IFMA_MAC(t22, t8, K[14]);
+    C_IFMA_MAC_HIGH(t23, t8, K[13]); C_IFMA_MAC_HIGH(t24, t8, K[14]); C_IFMA_MAC(t17, t6, t2);
+    C_IFMA_MAC(t0, t8, K[15]); C_IFMA_MAC_HIGH(t18, t6, t1); C_IFMA_MAC(t19, t6, t4);
+    C_IFMA_MAC_HIGH(t21, t6, t2); C_IFMA_MAC(t22, t6, t5); t3 = t16 + (t27 >> 48);
+    C_IFMA_MAC(t3, t6, t1); C_IFMA_MAC_HIGH(t23, t6, t4); C_IFMA_MAC_HIGH(t25, t8, K[15]);
+    C_IFMA_MAC_HIGH(t24, t6, t5); C_IFMA_MAC(t0, t6, t7); t3 = t3 + (t15 << 4);
+    C_IFMA_MAC_HIGH(t25, t6, t7); C_IFMA_MUL(t6, t3, K[9]); t6 &= K[6];
+    C_IFMA_MAC(t3, t6, K[10]); C_IFMA_MAC(t17, t6, K[11]); C_IFMA_MAC_HIGH(t18, t6, K[10]);
+    C_IFMA_MAC(t19, t6, K[12]); C_IFMA_MAC_HIGH(t21, t6, K[11]); C_IFMA_MAC(t22, t6, K[13]);
+    C_IFMA_MAC_HIGH(t23, t6, K[12]); C_IFMA_MAC_HIGH(t24, t6, K[13]);
+    C_IFMA_MAC(t0, t6, K[14]); C_IFMA_MAC_HIGH(t25, t6, K[14]); C_IFMA_MAC(t19, t9, t2);
+    C_IFMA_MAC(t26, t6, K[15]); C_IFMA_MAC_HIGH(t21, t9, t1); C_IFMA_MAC(t22, t9, t4);
+    C_IFMA_MAC_HIGH(t23, t9, t2); C_IFMA_MAC_HIGH(t24, t9, t4); t15 = t17 + (t3 >> 48);
+    C_IFMA_MAC(t15, t9, t1); C_IFMA_MAC(t0, t9, t5); C_IFMA_MAC_HIGH(t25, t9, t5);
+    C_IFMA_MAC(t26, t9, t7); C_IFMA_MAC_HIGH(t20, t6, K[15]); t15 = t15 + (t18 << 4);
+    C_IFMA_MUL(t18, t15, K[9]); t18 &= K[6]; C_IFMA_MAC_HIGH(t20, t9, t7);
+    C_IFMA_MAC(t15, t18, K[10]); C_IFMA_MAC(t19, t18, K[11]);
+    C_IFMA_MAC_HIGH(t21, t18, K[10]); C_IFMA_MAC(t22, t18, K[12]);
+    C_IFMA_MAC_HIGH(t23, t18, K[11]); C_IFMA_MAC_HIGH(t24, t18, K[12]);
+    C_IFMA_MAC(t0, t18, K[13]); C_IFMA_MAC_HIGH(t25, t18, K[13]); C_IFMA_MAC(t26, t18, K[14]);
+    C_IFMA_MAC_HIGH(t20, t18, K[14]); C_IFMA_MAC(t22, t12, t2); C_IFMA_MAC(t14, t18, K[15]);
+    C_IFMA_MAC_HIGH(t23, t12, t1); C_IFMA_MAC_HIGH(t24, t12, t2); C_IFMA_MAC(t0, t12, t4);
+    C_IFMA_MAC_HIGH(t25, t12, t4); t9 = t19 + (t15 >> 48); C_IFMA_MAC(t9, t12, t1);
+    C_IFMA_MAC(t26, t12, t5); C_IFMA_MAC_HIGH(t20, t12, t5); C_IFMA_MAC(t14, t12, t7);
+    C_IFMA_MAC_HIGH(t10, t18, K[15]); t9 = t9 + (t21 << 4); C_IFMA_MUL(t21, t9, K[9]);
+    t21 &= K[6]; C_IFMA_MAC_HIGH(t10, t12, t7); C_IFMA_MAC(t9, t21, K[10]);
+    C_IFMA_MAC(t22, t21, K[11]); C_IFMA_MAC_HIGH(t23, t21, K[10]);
+    C_IFMA_MAC_HIGH(t24, t21, K[11]); C_IFMA_MAC(t0, t21, K[12]);
+    C_IFMA_MAC_HIGH(t25, t21, K[12]); C_IFMA_MAC(t26, t21, K[13]);
+    C_IFMA_MAC_HIGH(t20, t21, K[13]); C_IFMA_MAC(t14, t21, K[14]);
+    C_IFMA_MAC_HIGH(t10, t21, K[14]); C_IFMA_MAC_HIGH(t24, t13, t1);
+    C_IFMA_MAC(t11, t21, K[15]); C_IFMA_MAC(t0, t13, t2); C_IFMA_MAC_HIGH(t25, t13, t2);
+    C_IFMA_MAC(t26, t13, t4); C_IFMA_MAC_HIGH(t20, t13, t4); t4 = t22 + (t9 >> 48);
+    C_IFMA_MAC(t4, t13, t1); C_IFMA_MAC(t14, t13, t5); C_IFMA_MAC_HIGH(t10, t13, t5);
+    C_IFMA_MAC(t11, t13, t7); C_IFMA_MAC_HIGH(t28, t21, K[15]); t4 = t4 + (t23 << 4);
+    C_IFMA_MUL(t23, t4, K[9]); t23 &= K[6]; C_IFMA_MAC_HIGH(t28, t13, t7);
+    C_IFMA_MAC(t4, t23, K[10]); C_IFMA_MAC_HIGH(t24, t23, K[10]); C_IFMA_MAC(t0, t23, K[11]);
+    C_IFMA_MAC_HIGH(t25, t23, K[11]); C_IFMA_MAC(t26, t23, K[12]);
+    C_IFMA_MAC_HIGH(t20, t23, K[12]); C_IFMA_MAC(t14, t23, K[13]);
+    C_IFMA_MAC_HIGH(t10, t23, K[13]); C_IFMA_MAC(t11, t23, K[14]);
+    C_IFMA_MAC_HIGH(t28, t23, K[14]); C_IFMA_MAC(t29, t23, K[15]); t13 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t13, t23, K[15]); t26 = t26 + (t25 << 4); t0 = (t0 + (t4 >> 48)) + (t24 << 4);
+    t14 = t14 + (t20 << 4); t11 = t11 + (t10 << 4); t10 = t0 & K[6];
+    t20 = C_IFMA_PICK(t10, t10, 1, 5, 5, 1, 1, 6, 7, 6);
+    t24 = C_IFMA_PICK(t10, t10, 3, 4, 0, 1, 4, 1, 5, 4); t0 = (t26 & K[6]) + (t0 >> 48);
+    t26 = (t14 & K[6]) + (t26 >> 48); t4 = C_IFMA_PICK(t10, t10, 0, 1, 2, 7, 4, 5, 6, 7);
+    t25 = C_IFMA_PICK(t10, t10, 1, 0, 0, 7, 5, 3, 7, 6); t14 = (t11 & K[6]) + (t14 >> 48);
+    t10 = C_IFMA_PICK(t10, t10, 7, 2, 2, 4, 3, 2, 1, 0);
+    t23 = C_IFMA_PICK(t0, t0, 1, 5, 5, 1, 1, 6, 7, 6);
+    t7 = C_IFMA_PICK(t0, t0, 1, 0, 0, 7, 5, 3, 7, 6);
+    t21 = C_IFMA_PICK(t0, t0, 7, 2, 2, 4, 3, 2, 1, 0);
+    t5 = C_IFMA_PICK(t0, t0, 3, 4, 0, 1, 4, 1, 5, 4);
+    t0 = C_IFMA_PICK(t0, t0, 0, 1, 2, 7, 4, 5, 6, 7); t22 = K[28]; C_IFMA_MAC(t22, t20, K[29]);
+    t20 = K[30]; C_IFMA_MAC(t20, t24, K[31]);
+    t24 = C_IFMA_PICK(t26, t26, 1, 5, 5, 1, 1, 6, 7, 6);
+    t9 = C_IFMA_PICK(t26, t26, 1, 0, 0, 7, 5, 3, 7, 6); C_IFMA_MUL(t1, t4, K[32]);
+    t4 = C_IFMA_PICK(t26, t26, 7, 2, 2, 4, 3, 2, 1, 0);
+    t2 = C_IFMA_PICK(t14, t14, 1, 5, 5, 1, 1, 6, 7, 6); C_IFMA_MUL(t12, t10, K[34]);
+    t10 = K[35]; C_IFMA_MAC(t10, t23, K[29]);
+    t23 = C_IFMA_PICK(t14, t14, 1, 0, 0, 7, 5, 3, 7, 6); C_IFMA_MUL(t18, t21, K[34]);
+    t21 = C_IFMA_PICK(t14, t14, 7, 2, 2, 4, 3, 2, 1, 0); C_IFMA_MAC(t22, t25, K[33]);
+    t25 = K[36]; C_IFMA_MAC(t25, t5, K[31]); t29 = t29 + (t28 << 4);
+    t28 = C_IFMA_PICK(t26, t26, 3, 4, 0, 1, 4, 1, 5, 4); t1 = t20 - t1;
+    C_IFMA_MUL(t20, t0, K[32]); t0 = K[37]; C_IFMA_MAC(t0, t24, K[29]);
+    t26 = C_IFMA_PICK(t26, t26, 0, 1, 2, 7, 4, 5, 6, 7); C_IFMA_MAC(t10, t7, K[33]);
+    C_IFMA_MUL(t7, t4, K[34]); t4 = t1 & K[6]; t24 = K[38]; C_IFMA_MAC(t24, t2, K[29]);
+    t22 = t22 - t12; t11 = (t29 & K[6]) + (t11 >> 48); C_IFMA_MUL(t12, t21, K[34]);
+    C_IFMA_MAC(t0, t9, K[33]); t9 = K[39]; C_IFMA_MAC(t9, t28, K[31]);
+    C_IFMA_MUL(t28, t4, t22); t10 = t10 - t18; t18 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t18, t4, t22); t21 = C_IFMA_PICK(t11, t11, 1, 5, 5, 1, 1, 6, 7, 6);
+    t20 = (t25 - t20) + (t1 >> 48); C_IFMA_MAC(t24, t23, K[33]); C_IFMA_MUL(t23, t26, K[32]);
+    t26 = C_IFMA_PICK(t11, t11, 1, 0, 0, 7, 5, 3, 7, 6); C_IFMA_MUL(t1, t4, t10);
+    t25 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t25, t4, t10);
+    t2 = C_IFMA_PICK(t11, t11, 7, 2, 2, 4, 3, 2, 1, 0); t29 = (t29 >> 48) + (t13 << 4);
+    t0 = t0 - t7; t7 = t20 & K[6]; C_IFMA_MUL(t13, t28, K[9]); t13 &= K[6];
+    t5 = C_IFMA_PICK(t29, t29, 1, 5, 5, 1, 1, 6, 7, 6); C_IFMA_MUL(t19, t4, t0);
+    t24 = t24 - t12; t12 = K[40]; C_IFMA_MAC(t12, t21, K[29]); t21 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t21, t4, t0); t15 = C_IFMA_PICK(t29, t29, 1, 0, 0, 7, 5, 3, 7, 6);
+    t6 = C_IFMA_PICK(t29, t29, 7, 2, 2, 4, 3, 2, 1, 0); C_IFMA_MUL(t17, t4, t24);
+    C_IFMA_MUL(t3, t2, K[34]); t23 = (t9 - t23) + (t20 >> 48);
+    t20 = C_IFMA_PICK(t14, t14, 3, 4, 0, 1, 4, 1, 5, 4); C_IFMA_MAC(t28, t13, K[10]);
+    C_IFMA_MAC(t1, t13, K[11]); t14 = C_IFMA_PICK(t14, t14, 0, 1, 2, 7, 4, 5, 6, 7);
+    t9 = C_IFMA_PICK(t11, t11, 3, 4, 0, 1, 4, 1, 5, 4); C_IFMA_MAC_HIGH(t18, t13, K[10]);
+    C_IFMA_MAC(t19, t13, K[12]); t2 = t23 & K[6]; C_IFMA_MAC_HIGH(t25, t13, K[11]);
+    C_IFMA_MAC(t12, t26, K[33]); t11 = C_IFMA_PICK(t11, t11, 0, 1, 2, 7, 4, 5, 6, 7);
+    t26 = C_IFMA_PICK(t29, t29, 3, 4, 0, 1, 4, 1, 5, 4); C_IFMA_MAC(t17, t13, K[13]);
+    C_IFMA_MAC_HIGH(t21, t13, K[12]); t29 = C_IFMA_PICK(t29, t29, 0, 1, 2, 7, 4, 5, 6, 7);
+    t8 = K[41]; C_IFMA_MAC(t8, t5, K[29]); C_IFMA_MUL(t5, t6, K[34]);
+    C_IFMA_MAC(t19, t7, t10); t6 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t6, t4, t24);
+    C_IFMA_MAC_HIGH(t25, t7, t22); t12 = t12 - t3; t3 = K[42]; C_IFMA_MAC(t3, t20, K[31]);
+    C_IFMA_MAC(t17, t7, t0); C_IFMA_MAC_HIGH(t21, t7, t10); t20 = t1 + (t28 >> 48);
+    C_IFMA_MAC(t20, t7, t22); C_IFMA_MUL(t1, t4, t12); C_IFMA_MAC(t8, t15, K[33]);
+    C_IFMA_MUL(t15, t14, K[32]); C_IFMA_MAC_HIGH(t6, t13, K[13]); t14 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t14, t4, t12); t28 = K[43]; C_IFMA_MAC(t28, t9, K[31]);
+    C_IFMA_MUL(t9, t11, K[32]); t20 = t20 + (t18 << 4); C_IFMA_MAC(t1, t13, K[14]); t18 = K[44];
+    C_IFMA_MAC(t18, t26, K[31]); t8 = t8 - t5; C_IFMA_MUL(t5, t29, K[32]);
+    C_IFMA_MUL(t29, t20, K[9]); t29 &= K[6]; C_IFMA_MAC_HIGH(t6, t7, t0);
+    C_IFMA_MUL(t26, t4, t8); t15 = (t3 - t15) + (t23 >> 48); C_IFMA_MAC_HIGH(t14, t13, K[14]);
+    C_IFMA_MAC(t1, t7, t24); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, t4, t8); t4 = t15 & K[6];
+    C_IFMA_MUL(t23, t7, t8); t11 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t11, t7, t8);
+    C_IFMA_MAC(t20, t29, K[10]); C_IFMA_MAC(t19, t29, K[11]);
+    C_IFMA_MAC_HIGH(t25, t29, K[10]); C_IFMA_MAC(t17, t29, K[12]);
+    t15 = (t28 - t9) + (t15 >> 48); C_IFMA_MAC_HIGH(t21, t29, K[11]);
+    C_IFMA_MAC(t1, t29, K[13]); C_IFMA_MAC(t26, t13, K[15]); C_IFMA_MAC_HIGH(t6, t29, K[12]);
+    t9 = t15 & K[6]; C_IFMA_MAC_HIGH(t14, t7, t24); C_IFMA_MAC_HIGH(t3, t13, K[15]);
+    C_IFMA_MAC(t17, t2, t10); C_IFMA_MAC(t23, t29, K[15]); t15 = (t18 - t5) + (t15 >> 48);
+    C_IFMA_MAC_HIGH(t21, t2, t22); C_IFMA_MAC(t1, t2, t0); C_IFMA_MAC(t26, t7, t12);
+    C_IFMA_MAC_HIGH(t6, t2, t10); t5 = t19 + (t20 >> 48); C_IFMA_MAC(t5, t2, t22);
+    C_IFMA_MAC_HIGH(t14, t29, K[13]); C_IFMA_MAC_HIGH(t3, t7, t12);
+    C_IFMA_MAC_HIGH(t11, t29, K[15]); C_IFMA_MAC(t23, t2, t12); t7 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t7, t2, t8); C_IFMA_MAC(t26, t29, K[14]); C_IFMA_MUL(t19, t2, t8);
+    t5 = t5 + (t25 << 4); C_IFMA_MAC_HIGH(t14, t2, t0); t25 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t25, t4, t8); C_IFMA_MAC_HIGH(t3, t29, K[14]);
+    C_IFMA_MAC_HIGH(t11, t2, t12); C_IFMA_MUL(t29, t5, K[9]); t29 &= K[6];
+    C_IFMA_MUL(t20, t4, t8); C_IFMA_MAC(t26, t2, t24); t18 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t18, t9, t8); C_IFMA_MUL(t13, t9, t8); C_IFMA_MUL(t28, t15, t8);
+    C_IFMA_MAC_HIGH(t3, t2, t24); C_IFMA_MAC(t5, t29, K[10]); C_IFMA_MAC(t17, t29, K[11]);
+    C_IFMA_MAC_HIGH(t21, t29, K[10]); C_IFMA_MAC(t1, t29, K[12]);
+    C_IFMA_MAC_HIGH(t6, t29, K[11]); C_IFMA_MAC(t26, t29, K[13]);
+    C_IFMA_MAC_HIGH(t14, t29, K[12]); C_IFMA_MAC_HIGH(t3, t29, K[13]);
+    C_IFMA_MAC(t23, t29, K[14]); C_IFMA_MAC_HIGH(t11, t29, K[14]); C_IFMA_MAC(t1, t4, t10);
+    C_IFMA_MAC_HIGH(t7, t29, K[15]); C_IFMA_MAC_HIGH(t6, t4, t22); C_IFMA_MAC(t26, t4, t0);
+    C_IFMA_MAC_HIGH(t14, t4, t10); C_IFMA_MAC(t19, t29, K[15]); t29 = t17 + (t5 >> 48);
+    C_IFMA_MAC(t29, t4, t22); C_IFMA_MAC_HIGH(t3, t4, t0); C_IFMA_MAC(t23, t4, t24);
+    C_IFMA_MAC_HIGH(t11, t4, t24); C_IFMA_MAC_HIGH(t7, t4, t12); C_IFMA_MAC(t19, t4, t12);
+    t29 = t29 + (t21 << 4); C_IFMA_MUL(t21, t29, K[9]); t21 &= K[6];
+    C_IFMA_MAC(t29, t21, K[10]); C_IFMA_MAC(t1, t21, K[11]); C_IFMA_MAC_HIGH(t6, t21, K[10]);
+    C_IFMA_MAC(t26, t21, K[12]); C_IFMA_MAC_HIGH(t14, t21, K[11]);
+    C_IFMA_MAC_HIGH(t3, t21, K[12]); C_IFMA_MAC(t23, t21, K[13]);
+    C_IFMA_MAC_HIGH(t11, t21, K[13]); C_IFMA_MAC_HIGH(t7, t21, K[14]);
+    C_IFMA_MAC_HIGH(t25, t21, K[15]); C_IFMA_MAC(t26, t9, t10); C_IFMA_MAC(t19, t21, K[14]);
+    C_IFMA_MAC_HIGH(t14, t9, t22); C_IFMA_MAC(t20, t21, K[15]); C_IFMA_MAC_HIGH(t3, t9, t10);
+    C_IFMA_MAC(t23, t9, t0); t21 = t1 + (t29 >> 48); C_IFMA_MAC(t21, t9, t22);
+    C_IFMA_MAC_HIGH(t11, t9, t0); C_IFMA_MAC_HIGH(t7, t9, t24); C_IFMA_MAC_HIGH(t25, t9, t12);
+    C_IFMA_MAC(t19, t9, t24); C_IFMA_MAC(t20, t9, t12); t21 = t21 + (t6 << 4);
+    C_IFMA_MUL(t6, t21, K[9]); t6 &= K[6]; C_IFMA_MAC(t21, t6, K[10]);
+    C_IFMA_MAC(t26, t6, K[11]); C_IFMA_MAC_HIGH(t14, t6, K[10]);
+    C_IFMA_MAC_HIGH(t3, t6, K[11]); C_IFMA_MAC(t23, t6, K[12]);
+    C_IFMA_MAC_HIGH(t11, t6, K[12]); C_IFMA_MAC_HIGH(t7, t6, K[13]);
+    C_IFMA_MAC_HIGH(t25, t6, K[14]); C_IFMA_MAC_HIGH(t18, t6, K[15]);
+    C_IFMA_MAC(t19, t6, K[13]); C_IFMA_MAC(t20, t6, K[14]); C_IFMA_MAC(t13, t6, K[15]);
+    C_IFMA_MAC_HIGH(t3, t15, t22); C_IFMA_MAC(t23, t15, t10); C_IFMA_MAC_HIGH(t11, t15, t10);
+    C_IFMA_MAC_HIGH(t7, t15, t0); t10 = t26 + (t21 >> 48); C_IFMA_MAC(t10, t15, t22);
+    C_IFMA_MAC_HIGH(t25, t15, t24); C_IFMA_MAC_HIGH(t18, t15, t12); C_IFMA_MAC(t19, t15, t0);
+    C_IFMA_MAC(t20, t15, t24); C_IFMA_MAC(t13, t15, t12); t10 = t10 + (t14 << 4);
+    C_IFMA_MUL(t14, t10, K[9]); t14 &= K[6]; C_IFMA_MAC(t10, t14, K[10]);
+    C_IFMA_MAC_HIGH(t3, t14, K[10]); C_IFMA_MAC(t23, t14, K[11]);
+    C_IFMA_MAC_HIGH(t11, t14, K[11]); C_IFMA_MAC_HIGH(t7, t14, K[12]);
+    C_IFMA_MAC_HIGH(t25, t14, K[13]); C_IFMA_MAC_HIGH(t18, t14, K[14]);
+    C_IFMA_MAC(t19, t14, K[12]); C_IFMA_MAC(t20, t14, K[13]); C_IFMA_MAC(t13, t14, K[14]);
+    C_IFMA_MAC(t28, t14, K[15]); t15 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t15, t14, K[15]);
+    t19 = t19 + (t11 << 4); t23 = (t23 + (t10 >> 48)) + (t3 << 4); t20 = t20 + (t7 << 4);
+    t13 = t13 + (t25 << 4); t28 = t28 + (t18 << 4); t18 = t23 & K[6];
+    t23 = (t19 & K[6]) + (t23 >> 48); t19 = (t20 & K[6]) + (t19 >> 48);
+    t20 = (t13 & K[6]) + (t20 >> 48); t13 = (t28 & K[6]) + (t13 >> 48);
+    t25 = C_IFMA_PICK(t18, t18, 0, 2, 4, 5, 4, 5, 6, 7); t28 = (t28 >> 48) + (t15 << 4);
+    t15 = C_IFMA_PICK(t23, t23, 0, 2, 4, 5, 4, 5, 6, 7);
+    t7 = C_IFMA_PICK(t19, t19, 0, 2, 4, 5, 4, 5, 6, 7);
+    t3 = C_IFMA_PICK(t20, t20, 0, 2, 4, 5, 4, 5, 6, 7);
+    t10 = C_IFMA_PICK(t13, t13, 0, 2, 4, 5, 4, 5, 6, 7);
+    t11 = C_IFMA_PICK(t28, t28, 0, 2, 4, 5, 4, 5, 6, 7); t14 = C_IFMA_PAIRS(t18);
+    t12 = C_IFMA_PAIRS(t23); t24 = C_IFMA_PAIRS(t19); t0 = C_IFMA_PAIRS(t20); t26 = K[45];
+    C_IFMA_MAC(t26, t25, K[51]); t25 = C_IFMA_PAIRS(t13); t21 = C_IFMA_PAIRS(t28);
+    t22 = K[46]; C_IFMA_MAC(t22, t15, K[51]);
+    t18 = C_IFMA_PICK(t18, t18, 1, 0, 3, 0, 5, 4, 7, 6);
+    t23 = C_IFMA_PICK(t23, t23, 1, 0, 3, 0, 5, 4, 7, 6); t15 = K[47];
+    C_IFMA_MAC(t15, t7, K[51]); t7 = K[48]; C_IFMA_MAC(t7, t3, K[51]);
+    t19 = C_IFMA_PICK(t19, t19, 1, 0, 3, 0, 5, 4, 7, 6);
+    t20 = C_IFMA_PICK(t20, t20, 1, 0, 3, 0, 5, 4, 7, 6); t3 = K[49]; C_IFMA_MAC(t3, t10, K[51]);
+    t10 = K[50]; C_IFMA_MAC(t10, t11, K[51]);
+    t13 = C_IFMA_PICK(t13, t13, 1, 0, 3, 0, 5, 4, 7, 6);
+    t28 = C_IFMA_PICK(t28, t28, 1, 0, 3, 0, 5, 4, 7, 6); C_IFMA_MAC(t26, t14, K[52]);
+    C_IFMA_MAC(t22, t12, K[52]); C_IFMA_MAC(t15, t24, K[52]); C_IFMA_MAC(t7, t0, K[52]);
+    C_IFMA_MUL(t0, t18, K[53]); C_IFMA_MUL(t18, t23, K[53]); C_IFMA_MUL(t23, t19, K[53]);
+    C_IFMA_MUL(t19, t20, K[53]); C_IFMA_MAC(t3, t25, K[52]); C_IFMA_MUL(t25, t13, K[53]);
+    C_IFMA_MAC(t10, t21, K[52]); C_IFMA_MUL(t21, t28, K[53]); t0 = t26 - t0; t18 = t22 - t18;
+    t23 = t15 - t23; t19 = t7 - t19; t25 = t3 - t25; t21 = t10 - t21; C_IFMA_PIN(t0);
+    C_IFMA_PIN(t18); C_IFMA_PIN(t23); C_IFMA_PIN(t19); C_IFMA_PIN(t25); C_IFMA_PIN(t21);
+    r[0] = t0; r[1] = t18; r[2] = t23; r[3] = t19; r[4] = t25; r[5] = t21;
+}
+
+C_ON_IFMA C_INLINE void c_packed_add_fused_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
+    t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
+    t38, t39, t40, t41, t42, t43, t44, t45, t46, t47, t48, t49, t50, t51, t52, t53, t54, t55, t56,
+    t57, t58, t59, t60, t61, t62, t63, t64, t65, t66, t67, t68, t69, t70, t71, t72, t73, t74, t75,
+    t76, t77, t78, t79, t80;
+
+    t0 = C_IFMA_PICK(x0[0], x0[0], 0, 1, 2, 0, 0, 1, 6, 7);
+    t1 = C_IFMA_PICK(x1[0], x1[0], 0, 1, 2, 0, 0, 1, 6, 7);
+    t2 = C_IFMA_PICK(x0[0], x0[0], 2, 3, 0, 1, 2, 2, 4, 5);
+    t3 = C_IFMA_PICK(x1[1], x1[1], 0, 1, 2, 0, 0, 1, 6, 7);
+    t4 = C_IFMA_PICK(x1[0], x1[0], 2, 3, 0, 1, 2, 2, 4, 5);
+    t5 = C_IFMA_PICK(x1[1], x1[1], 2, 3, 0, 1, 2, 2, 4, 5);
+    t6 = C_IFMA_PICK(x0[1], x0[1], 0, 1, 2, 0, 0, 1, 6, 7);
+    t7 = C_IFMA_PICK(x1[2], x1[2], 0, 1, 2, 0, 0, 1, 6, 7);
+    t8 = C_IFMA_PICK(x0[1], x0[1], 2, 3, 0, 1, 2, 2, 4, 5);
+    t9 = C_IFMA_PICK(x1[2], x1[2], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MUL(t10, t0, K[54]);
+    C_IFMA_MUL(t0, t1, K[54]); t1 = C_IFMA_PICK(x1[3], x1[3], 0, 1, 2, 0, 0, 1, 6, 7);
+    t11 = C_IFMA_PICK(x1[3], x1[3], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MUL(t12, t3, K[54]);
+    t3 = C_IFMA_PICK(x0[2], x0[2], 0, 1, 2, 0, 0, 1, 6, 7);
+    t13 = C_IFMA_PICK(x1[4], x1[4], 0, 1, 2, 0, 0, 1, 6, 7);
+    t14 = C_IFMA_PICK(x0[2], x0[2], 2, 3, 0, 1, 2, 2, 4, 5);
+    t15 = C_IFMA_PICK(x1[4], x1[4], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MUL(t16, t6, K[54]);
+    C_IFMA_MUL(t6, t7, K[54]); t7 = C_IFMA_PICK(x1[5], x1[5], 0, 1, 2, 0, 0, 1, 6, 7);
+    t17 = C_IFMA_PICK(x0[3], x0[3], 0, 1, 2, 0, 0, 1, 6, 7); C_IFMA_MAC(t10, t2, K[55]);
+    C_IFMA_MAC(t0, t4, K[55]); t4 = C_IFMA_PICK(x1[5], x1[5], 2, 3, 0, 1, 2, 2, 4, 5);
+    t2 = C_IFMA_PICK(x0[3], x0[3], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MAC(t12, t5, K[55]);
+    C_IFMA_MUL(t5, t1, K[54]); t1 = C_IFMA_PICK(x0[4], x0[4], 0, 1, 2, 0, 0, 1, 6, 7);
+    t18 = C_IFMA_PICK(x0[4], x0[4], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MUL(t19, t3, K[54]);
+    C_IFMA_MUL(t3, t13, K[54]); t13 = C_IFMA_PICK(x0[5], x0[5], 0, 1, 2, 0, 0, 1, 6, 7);
+    t20 = C_IFMA_PICK(x0[5], x0[5], 2, 3, 0, 1, 2, 2, 4, 5); C_IFMA_MAC(t16, t8, K[55]);
+    C_IFMA_MAC(t6, t9, K[55]); t9 = t10 & K[6]; t8 = t0 & K[6]; C_IFMA_MUL(t21, t7, K[54]);
+    C_IFMA_MUL(t7, t17, K[54]); C_IFMA_MAC(t5, t11, K[55]); C_IFMA_MUL(t11, t9, t8);
+    t17 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t17, t9, t8); t12 = t12 + (t0 >> 48);
+    t16 = t16 + (t10 >> 48); C_IFMA_MAC(t19, t14, K[55]); C_IFMA_MAC(t3, t15, K[55]);
+    C_IFMA_MAC(t21, t4, K[55]); C_IFMA_MAC(t7, t2, K[55]); t2 = t12 & K[6]; t4 = t16 & K[6];
+    C_IFMA_MUL(t15, t1, K[54]); C_IFMA_MUL(t1, t11, K[9]); t1 &= K[6];
+    C_IFMA_MUL(t14, t13, K[54]); C_IFMA_MUL(t13, t9, t2); t12 = t6 + (t12 >> 48);
+    t6 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t6, t9, t2); t19 = t19 + (t16 >> 48); t16 = t12 & K[6];
+    C_IFMA_MAC(t15, t18, K[55]); C_IFMA_MAC(t11, t1, K[10]); C_IFMA_MAC_HIGH(t17, t1, K[10]);
+    t18 = t19 & K[6]; C_IFMA_MAC(t13, t1, K[11]); C_IFMA_MUL(t10, t9, t16);
+    t12 = t5 + (t12 >> 48); C_IFMA_MAC_HIGH(t6, t1, K[11]); t5 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t5, t9, t16); t19 = t7 + (t19 >> 48); t7 = t12 & K[6];
+    C_IFMA_MAC(t14, t20, K[55]); t20 = t19 & K[6]; C_IFMA_MAC(t10, t1, K[12]);
+    C_IFMA_MUL(t0, t9, t7); t12 = t3 + (t12 >> 48); C_IFMA_MAC_HIGH(t6, t4, t8);
+    C_IFMA_MAC_HIGH(t5, t1, K[12]); t3 = t12 & K[6]; t22 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t22, t9, t7); t19 = t15 + (t19 >> 48); t15 = t13 + (t11 >> 48);
+    C_IFMA_MAC(t15, t4, t8); C_IFMA_MAC(t10, t4, t2); C_IFMA_MAC(t0, t1, K[13]);
+    t12 = t21 + (t12 >> 48); t21 = t19 & K[6]; C_IFMA_MUL(t13, t9, t3);
+    C_IFMA_MAC_HIGH(t5, t4, t2); C_IFMA_MAC_HIGH(t22, t1, K[13]); C_IFMA_MUL(t11, t9, t12);
+    t15 = t15 + (t17 << 4); t17 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t17, t9, t3);
+    t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t9, t12); t19 = t14 + (t19 >> 48);
+    C_IFMA_MAC(t0, t4, t16); C_IFMA_MUL(t14, t4, t12); C_IFMA_MUL(t9, t15, K[9]); t9 &= K[6];
+    C_IFMA_MAC(t13, t1, K[14]); C_IFMA_MAC_HIGH(t22, t4, t16); C_IFMA_MAC(t11, t1, K[15]);
+    C_IFMA_MAC_HIGH(t17, t1, K[14]); C_IFMA_MAC_HIGH(t23, t1, K[15]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, t4, t12); C_IFMA_MUL(t24, t18, t12); C_IFMA_MAC(t15, t9, K[10]);
+    C_IFMA_MAC(t10, t9, K[11]); C_IFMA_MAC_HIGH(t6, t9, K[10]); C_IFMA_MAC(t0, t9, K[12]);
+    C_IFMA_MAC_HIGH(t5, t9, K[11]); C_IFMA_MAC(t13, t4, t7); C_IFMA_MAC_HIGH(t22, t9, K[12]);
+    C_IFMA_MAC(t11, t4, t3); C_IFMA_MAC_HIGH(t17, t4, t7); C_IFMA_MAC_HIGH(t23, t4, t3);
+    C_IFMA_MAC(t0, t18, t2); C_IFMA_MAC(t14, t9, K[15]); C_IFMA_MAC_HIGH(t5, t18, t8);
+    C_IFMA_MAC(t13, t9, K[13]); C_IFMA_MAC_HIGH(t22, t18, t2); C_IFMA_MAC(t11, t9, K[14]);
+    t4 = t10 + (t15 >> 48); C_IFMA_MAC(t4, t18, t8); C_IFMA_MAC_HIGH(t17, t9, K[13]);
+    C_IFMA_MAC_HIGH(t23, t9, K[14]); C_IFMA_MAC_HIGH(t1, t9, K[15]);
+    C_IFMA_MAC(t13, t18, t16); C_IFMA_MAC(t14, t18, t3); C_IFMA_MAC(t11, t18, t7);
+    t9 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t9, t18, t12); t4 = t4 + (t6 << 4);
+    C_IFMA_MAC_HIGH(t17, t18, t16); C_IFMA_MUL(t6, t20, t12); C_IFMA_MAC_HIGH(t23, t18, t7);
+    C_IFMA_MAC_HIGH(t1, t18, t3); C_IFMA_MUL(t18, t4, K[9]); t18 &= K[6]; t10 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t10, t20, t12); C_IFMA_MUL(t15, t21, t12); t25 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t25, t21, t12); C_IFMA_MUL(t26, t19, t12); C_IFMA_MAC(t4, t18, K[10]);
+    C_IFMA_MAC(t0, t18, K[11]); C_IFMA_MAC_HIGH(t5, t18, K[10]); C_IFMA_MAC(t13, t18, K[12]);
+    C_IFMA_MAC_HIGH(t22, t18, K[11]); C_IFMA_MAC(t11, t18, K[13]);
+    C_IFMA_MAC_HIGH(t17, t18, K[12]); C_IFMA_MAC_HIGH(t23, t18, K[13]);
+    C_IFMA_MAC(t14, t18, K[14]); C_IFMA_MAC_HIGH(t1, t18, K[14]); C_IFMA_MAC(t13, t20, t2);
+    C_IFMA_MAC(t24, t18, K[15]); C_IFMA_MAC_HIGH(t22, t20, t8); C_IFMA_MAC(t11, t20, t16);
+    C_IFMA_MAC_HIGH(t17, t20, t2); C_IFMA_MAC_HIGH(t23, t20, t16); t12 = t0 + (t4 >> 48);
+    C_IFMA_MAC(t12, t20, t8); C_IFMA_MAC(t14, t20, t7); C_IFMA_MAC_HIGH(t1, t20, t7);
+    C_IFMA_MAC(t24, t20, t3); C_IFMA_MAC_HIGH(t9, t18, K[15]); t12 = t12 + (t5 << 4);
+    C_IFMA_MUL(t5, t12, K[9]); t5 &= K[6]; C_IFMA_MAC_HIGH(t9, t20, t3);
+    C_IFMA_MAC(t12, t5, K[10]); C_IFMA_MAC(t13, t5, K[11]); C_IFMA_MAC_HIGH(t22, t5, K[10]);
+    C_IFMA_MAC(t11, t5, K[12]); C_IFMA_MAC_HIGH(t17, t5, K[11]);
+    C_IFMA_MAC_HIGH(t23, t5, K[12]); C_IFMA_MAC(t14, t5, K[13]);
+    C_IFMA_MAC_HIGH(t1, t5, K[13]); C_IFMA_MAC(t24, t5, K[14]);
+    C_IFMA_MAC_HIGH(t9, t5, K[14]); C_IFMA_MAC(t11, t21, t2); C_IFMA_MAC(t6, t5, K[15]);
+    C_IFMA_MAC_HIGH(t17, t21, t8); C_IFMA_MAC_HIGH(t23, t21, t2); C_IFMA_MAC(t14, t21, t16);
+    C_IFMA_MAC_HIGH(t1, t21, t16); t20 = t13 + (t12 >> 48); C_IFMA_MAC(t20, t21, t8);
+    C_IFMA_MAC(t24, t21, t7); C_IFMA_MAC_HIGH(t9, t21, t7); C_IFMA_MAC(t6, t21, t3);
+    C_IFMA_MAC_HIGH(t10, t5, K[15]); t20 = t20 + (t22 << 4); C_IFMA_MUL(t22, t20, K[9]);
+    t22 &= K[6]; C_IFMA_MAC_HIGH(t10, t21, t3); C_IFMA_MAC(t20, t22, K[10]);
+    C_IFMA_MAC(t11, t22, K[11]); C_IFMA_MAC_HIGH(t17, t22, K[10]);
+    C_IFMA_MAC_HIGH(t23, t22, K[11]); C_IFMA_MAC(t14, t22, K[12]);
+    C_IFMA_MAC_HIGH(t1, t22, K[12]); C_IFMA_MAC(t24, t22, K[13]);
+    C_IFMA_MAC_HIGH(t9, t22, K[13]); C_IFMA_MAC(t6, t22, K[14]);
+    C_IFMA_MAC_HIGH(t10, t22, K[14]); C_IFMA_MAC_HIGH(t23, t19, t8);
+    C_IFMA_MAC(t15, t22, K[15]); C_IFMA_MAC(t14, t19, t2); C_IFMA_MAC_HIGH(t1, t19, t2);
+    C_IFMA_MAC(t24, t19, t16); C_IFMA_MAC_HIGH(t9, t19, t16); t16 = t11 + (t20 >> 48);
+    C_IFMA_MAC(t16, t19, t8); C_IFMA_MAC(t6, t19, t7); C_IFMA_MAC_HIGH(t10, t19, t7);
+    C_IFMA_MAC(t15, t19, t3); C_IFMA_MAC_HIGH(t25, t22, K[15]); t16 = t16 + (t17 << 4);
+    C_IFMA_MUL(t17, t16, K[9]); t17 &= K[6]; C_IFMA_MAC_HIGH(t25, t19, t3);
+    C_IFMA_MAC(t16, t17, K[10]); C_IFMA_MAC_HIGH(t23, t17, K[10]);
+    C_IFMA_MAC(t14, t17, K[11]); C_IFMA_MAC_HIGH(t1, t17, K[11]); C_IFMA_MAC(t24, t17, K[12]);
+    C_IFMA_MAC_HIGH(t9, t17, K[12]); C_IFMA_MAC(t6, t17, K[13]);
+    C_IFMA_MAC_HIGH(t10, t17, K[13]); C_IFMA_MAC(t15, t17, K[14]);
+    C_IFMA_MAC_HIGH(t25, t17, K[14]); C_IFMA_MAC(t26, t17, K[15]); t19 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t19, t17, K[15]); t24 = t24 + (t1 << 4);
+    t14 = (t14 + (t16 >> 48)) + (t23 << 4); t6 = t6 + (t9 << 4); t15 = t15 + (t10 << 4);
+    t10 = t14 & K[6]; t9 = C_IFMA_PICK(t10, t10, 1, 0, 1, 0, 0, 4, 7, 6);
+    t14 = (t24 & K[6]) + (t14 >> 48); t24 = (t6 & K[6]) + (t24 >> 48);
+    t23 = C_IFMA_NEIGHBOURS(t10); t16 = C_IFMA_PICK(K[56], t10, 0, 1, 2, 3, 8, 5, 6, 7);
+    t1 = C_IFMA_PICK(t10, t10, 6, 7, 4, 5, 2, 3, 0, 1); t6 = (t15 & K[6]) + (t6 >> 48);
+    t17 = C_IFMA_PICK(t10, t10, 2, 4, 5, 3, 3, 7, 4, 5);
+    t3 = C_IFMA_PICK(t10, t10, 3, 2, 2, 1, 1, 6, 5, 4); t22 = C_IFMA_NEIGHBOURS(t14);
+    t7 = C_IFMA_NEIGHBOURS(t24); t11 = C_IFMA_PICK(t14, t14, 1, 0, 1, 0, 0, 4, 7, 6);
+    t20 = C_IFMA_PICK(t14, t14, 2, 4, 5, 3, 3, 7, 4, 5); t8 = C_IFMA_NEIGHBOURS(t6);
+    t2 = C_IFMA_PICK(t14, t14, 3, 2, 2, 1, 1, 6, 5, 4);
+    t21 = C_IFMA_PICK(t24, t24, 1, 0, 1, 0, 0, 4, 7, 6); C_IFMA_MUL(t5, t9, K[57]);
+    t9 = C_IFMA_PICK(K[64], t14, 0, 1, 2, 3, 8, 5, 6, 7);
+    t13 = C_IFMA_PICK(t14, t14, 6, 7, 4, 5, 2, 3, 0, 1); t12 = K[58];
+    C_IFMA_MAC(t12, t16, K[59]); C_IFMA_MUL(t16, t1, K[60]);
+    t1 = C_IFMA_PICK(t24, t24, 2, 4, 5, 3, 3, 7, 4, 5);
+    t18 = C_IFMA_PICK(t24, t24, 3, 2, 2, 1, 1, 6, 5, 4); t0 = K[61]; C_IFMA_MAC(t0, t17, K[62]);
+    t17 = C_IFMA_PICK(t6, t6, 1, 0, 1, 0, 0, 4, 7, 6); C_IFMA_MUL(t4, t11, K[57]); t11 = K[63];
+    C_IFMA_MAC(t11, t20, K[62]); t20 = C_IFMA_PICK(t6, t6, 2, 4, 5, 3, 3, 7, 4, 5);
+    t27 = C_IFMA_PICK(t6, t6, 3, 2, 2, 1, 1, 6, 5, 4); C_IFMA_MAC(t5, t3, K[57]);
+    C_IFMA_MUL(t3, t21, K[57]); t26 = t26 + (t25 << 4); t16 = t12 - t16; t12 = K[65];
+    C_IFMA_MAC(t12, t9, K[59]); C_IFMA_MUL(t9, t13, K[60]);
+    t13 = C_IFMA_PICK(K[68], t24, 0, 1, 2, 3, 8, 5, 6, 7); t25 = K[66];
+    C_IFMA_MAC(t25, t1, K[62]); t1 = C_IFMA_PICK(t24, t24, 6, 7, 4, 5, 2, 3, 0, 1);
+    C_IFMA_MAC(t4, t2, K[57]); C_IFMA_MUL(t2, t17, K[57]); t5 = t0 - t5;
+    C_IFMA_MAC(t3, t18, K[57]); t15 = (t26 & K[6]) + (t15 >> 48); t18 = K[67];
+    C_IFMA_MAC(t18, t20, K[62]); t9 = t12 - t9; t26 = (t26 >> 48) + (t19 << 4);
+    C_IFMA_MUL(t19, t16, t5); t12 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t12, t16, t5);
+    t20 = C_IFMA_PICK(t15, t15, 1, 0, 1, 0, 0, 4, 7, 6);
+    t0 = C_IFMA_PICK(t15, t15, 2, 4, 5, 3, 3, 7, 4, 5); t4 = t11 - t4;
+    C_IFMA_MAC(t2, t27, K[57]); t27 = C_IFMA_PICK(t15, t15, 3, 2, 2, 1, 1, 6, 5, 4);
+    t11 = K[69]; C_IFMA_MAC(t11, t13, K[59]); t3 = t25 - t3; C_IFMA_MUL(t25, t1, K[60]);
+    t1 = C_IFMA_PICK(t26, t26, 1, 0, 1, 0, 0, 4, 7, 6); t13 = C_IFMA_NEIGHBOURS(t15);
+    C_IFMA_MUL(t17, t16, t4); t21 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t21, t16, t4);
+    t28 = C_IFMA_PICK(t26, t26, 2, 4, 5, 3, 3, 7, 4, 5);
+    t29 = C_IFMA_PICK(t26, t26, 3, 2, 2, 1, 1, 6, 5, 4); C_IFMA_MUL(t30, t19, K[9]);
+    t30 &= K[6]; C_IFMA_MUL(t31, t16, t3); t32 = C_IFMA_PICK(K[72], t6, 0, 1, 2, 3, 8, 5, 6, 7);
+    t33 = C_IFMA_PICK(t6, t6, 6, 7, 4, 5, 2, 3, 0, 1); t2 = t18 - t2;
+    C_IFMA_MUL(t18, t20, K[57]); t20 = K[70]; C_IFMA_MAC(t20, t0, K[62]);
+    t0 = C_IFMA_PICK(K[74], t15, 0, 1, 2, 3, 8, 5, 6, 7); t34 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t34, t16, t3); t25 = t11 - t25;
+    t11 = C_IFMA_PICK(t15, t15, 6, 7, 4, 5, 2, 3, 0, 1); t35 = C_IFMA_NEIGHBOURS(t26);
+    C_IFMA_MUL(t36, t16, t2); C_IFMA_MUL(t37, t1, K[57]);
+    t1 = C_IFMA_PICK(K[76], t26, 0, 1, 2, 3, 8, 5, 6, 7);
+    t38 = C_IFMA_PICK(t26, t26, 6, 7, 4, 5, 2, 3, 0, 1); C_IFMA_MAC(t19, t30, K[10]);
+    C_IFMA_MAC(t17, t30, K[11]); t39 = C_IFMA_PICK(t10, t10, 4, 5, 6, 1, 1, 1, 2, 3);
+    t40 = C_IFMA_PICK(t14, t14, 4, 5, 6, 1, 1, 1, 2, 3); C_IFMA_MAC_HIGH(t12, t30, K[10]);
+    C_IFMA_MAC(t31, t30, K[12]); t41 = C_IFMA_PICK(t10, t10, 3, 2, 1, 0, 0, 0, 5, 4);
+    t42 = C_IFMA_PICK(t10, t10, 0, 2, 2, 3, 4, 5, 6, 7); C_IFMA_MAC_HIGH(t21, t30, K[11]);
+    C_IFMA_MAC(t18, t27, K[57]); t27 = C_IFMA_PICK(t10, t10, 1, 2, 3, 0, 2, 4, 7, 6);
+    t43 = C_IFMA_PICK(t14, t14, 3, 2, 1, 0, 0, 0, 5, 4); C_IFMA_MAC(t36, t30, K[13]);
+    C_IFMA_MAC_HIGH(t34, t30, K[12]); t44 = C_IFMA_PICK(t10, t10, 1, 0, 3, 2, 2, 2, 7, 6);
+    t45 = C_IFMA_PICK(t14, t14, 0, 2, 2, 3, 4, 5, 6, 7); t46 = K[71];
+    C_IFMA_MAC(t46, t28, K[62]); C_IFMA_MAC(t37, t29, K[57]); t29 = C_IFMA_PAIRS(t10);
+    C_IFMA_MAC(t31, t9, t4); t28 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t28, t16, t2);
+    t47 = C_IFMA_PICK(t10, t10, 7, 6, 5, 4, 3, 2, 1, 0); C_IFMA_MAC_HIGH(t21, t9, t5);
+    t18 = t20 - t18; t20 = K[73]; C_IFMA_MAC(t20, t32, K[59]); C_IFMA_MAC(t36, t9, t3);
+    C_IFMA_MAC_HIGH(t34, t9, t4); t32 = C_IFMA_PICK(t14, t14, 1, 0, 3, 2, 2, 2, 7, 6);
+    t48 = C_IFMA_PAIRS(t14); t49 = t17 + (t19 >> 48); C_IFMA_MAC(t49, t9, t5);
+    C_IFMA_MUL(t17, t16, t18); t37 = t46 - t37;
+    t46 = C_IFMA_PICK(t24, t24, 4, 5, 6, 1, 1, 1, 2, 3); C_IFMA_MAC_HIGH(t28, t30, K[13]);
+    C_IFMA_MUL(t19, t33, K[60]); t33 = C_IFMA_PICK(t24, t24, 3, 2, 1, 0, 0, 0, 5, 4);
+    t50 = C_IFMA_PICK(t24, t24, 0, 2, 2, 3, 4, 5, 6, 7); C_IFMA_MUL(t51, t16, t37);
+    t52 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t52, t16, t18);
+    t53 = C_IFMA_PICK(t14, t14, 1, 2, 3, 0, 2, 4, 7, 6);
+    t54 = C_IFMA_PICK(t24, t24, 1, 0, 3, 2, 2, 2, 7, 6); t55 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t55, t16, t37); t16 = K[75]; C_IFMA_MAC(t16, t0, K[59]);
+    t0 = C_IFMA_PAIRS(t24); t56 = C_IFMA_PICK(t6, t6, 4, 5, 6, 1, 1, 1, 2, 3);
+    t49 = t49 + (t12 << 4); C_IFMA_MAC(t17, t30, K[14]); C_IFMA_MUL(t12, t11, K[60]);
+    t11 = C_IFMA_PICK(t14, t14, 7, 6, 5, 4, 3, 2, 1, 0); C_IFMA_MAC_HIGH(t28, t9, t3);
+    t19 = t20 - t19; C_IFMA_MUL(t20, t9, t37);
+    t57 = C_IFMA_PICK(t6, t6, 3, 2, 1, 0, 0, 0, 5, 4); C_IFMA_MUL(t58, t49, K[9]); t58 &= K[6];
+    C_IFMA_MAC(t51, t30, K[15]); t59 = C_IFMA_PICK(t6, t6, 0, 2, 2, 3, 4, 5, 6, 7);
+    t60 = C_IFMA_PICK(t6, t6, 1, 0, 3, 2, 2, 2, 7, 6); C_IFMA_MAC_HIGH(t52, t30, K[14]);
+    C_IFMA_MAC_HIGH(t55, t30, K[15]); t30 = C_IFMA_PAIRS(t6);
+    t61 = C_IFMA_PICK(t15, t15, 4, 5, 6, 1, 1, 1, 2, 3); C_IFMA_MAC(t17, t9, t2);
+    t62 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t62, t9, t37); t12 = t16 - t12;
+    t16 = C_IFMA_PICK(t15, t15, 3, 2, 1, 0, 0, 0, 5, 4); C_IFMA_MUL(t63, t25, t37); t64 = K[77];
+    C_IFMA_MAC(t64, t1, K[59]); t1 = C_IFMA_PICK(t15, t15, 0, 2, 2, 3, 4, 5, 6, 7);
+    t65 = C_IFMA_PICK(t24, t24, 1, 2, 3, 0, 2, 4, 7, 6); C_IFMA_MAC(t49, t58, K[10]);
+    C_IFMA_MAC(t31, t58, K[11]); t66 = C_IFMA_PICK(t15, t15, 1, 0, 3, 2, 2, 2, 7, 6);
+    t67 = C_IFMA_PAIRS(t15); C_IFMA_MAC_HIGH(t21, t58, K[10]); C_IFMA_MAC(t36, t58, K[12]);
+    t68 = C_IFMA_PICK(t24, t24, 7, 6, 5, 4, 3, 2, 1, 0);
+    t69 = C_IFMA_PICK(t26, t26, 4, 5, 6, 1, 1, 1, 2, 3); C_IFMA_MAC_HIGH(t34, t58, K[11]);
+    C_IFMA_MAC(t17, t58, K[13]); t70 = C_IFMA_PICK(t26, t26, 3, 2, 1, 0, 0, 0, 5, 4);
+    t71 = C_IFMA_PICK(t26, t26, 0, 2, 2, 3, 4, 5, 6, 7); C_IFMA_MAC_HIGH(t28, t58, K[12]);
+    C_IFMA_MAC(t51, t9, t18); t72 = C_IFMA_PICK(t26, t26, 1, 0, 3, 2, 2, 2, 7, 6);
+    t73 = C_IFMA_PAIRS(t26); C_IFMA_MAC_HIGH(t52, t9, t2); C_IFMA_MAC_HIGH(t55, t9, t18);
+    t9 = C_IFMA_PICK(t6, t6, 1, 2, 3, 0, 2, 4, 7, 6); C_IFMA_MAC(t36, t25, t4);
+    C_IFMA_MAC(t20, t58, K[15]); t74 = C_IFMA_PICK(t6, t6, 7, 6, 5, 4, 3, 2, 1, 0);
+    C_IFMA_MAC_HIGH(t34, t25, t5); C_IFMA_MAC(t17, t25, t3);
+    t75 = C_IFMA_PICK(t15, t15, 1, 2, 3, 0, 2, 4, 7, 6); C_IFMA_MAC_HIGH(t28, t25, t4);
+    C_IFMA_MAC(t51, t58, K[14]); t76 = C_IFMA_PICK(t15, t15, 7, 6, 5, 4, 3, 2, 1, 0);
+    t77 = C_IFMA_PICK(t26, t26, 1, 2, 3, 0, 2, 4, 7, 6); t78 = t31 + (t49 >> 48);
+    C_IFMA_MAC(t78, t25, t5); C_IFMA_MAC_HIGH(t52, t58, K[13]);
+    t31 = C_IFMA_PICK(t26, t26, 7, 6, 5, 4, 3, 2, 1, 0); C_IFMA_MAC_HIGH(t55, t58, K[14]);
+    C_IFMA_MAC_HIGH(t62, t58, K[15]); C_IFMA_MAC(t20, t25, t18); C_IFMA_MUL(t58, t38, K[60]);
+    C_IFMA_MAC(t51, t25, t2); t38 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t38, t25, t37);
+    t78 = t78 + (t21 << 4); C_IFMA_MAC_HIGH(t52, t25, t3); C_IFMA_MUL(t21, t19, t37);
+    C_IFMA_MAC_HIGH(t55, t25, t2); C_IFMA_MAC_HIGH(t62, t25, t18); C_IFMA_MUL(t25, t78, K[9]);
+    t25 &= K[6]; t58 = t64 - t58; t64 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t64, t19, t37);
+    C_IFMA_MUL(t49, t12, t37); t79 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t79, t12, t37);
+    C_IFMA_MUL(t80, t58, t37); C_IFMA_MAC(t78, t25, K[10]); C_IFMA_MAC(t36, t25, K[11]);
+    C_IFMA_MAC_HIGH(t34, t25, K[10]); C_IFMA_MAC(t17, t25, K[12]);
+    C_IFMA_MAC_HIGH(t28, t25, K[11]); C_IFMA_MAC(t51, t25, K[13]);
+    C_IFMA_MAC_HIGH(t52, t25, K[12]); C_IFMA_MAC_HIGH(t55, t25, K[13]);
+    C_IFMA_MAC(t20, t25, K[14]); C_IFMA_MAC_HIGH(t62, t25, K[14]); C_IFMA_MAC(t17, t19, t4);
+    C_IFMA_MAC(t63, t25, K[15]); C_IFMA_MAC_HIGH(t28, t19, t5); C_IFMA_MAC(t51, t19, t3);
+    C_IFMA_MAC_HIGH(t52, t19, t4); C_IFMA_MAC_HIGH(t55, t19, t3); t37 = t36 + (t78 >> 48);
+    C_IFMA_MAC(t37, t19, t5); C_IFMA_MAC(t20, t19, t2); C_IFMA_MAC_HIGH(t62, t19, t2);
+    C_IFMA_MAC(t63, t19, t18); C_IFMA_MAC_HIGH(t38, t25, K[15]); t37 = t37 + (t34 << 4);
+    C_IFMA_MUL(t34, t37, K[9]); t34 &= K[6]; C_IFMA_MAC_HIGH(t38, t19, t18);
+    C_IFMA_MAC(t37, t34, K[10]); C_IFMA_MAC(t17, t34, K[11]);
+    C_IFMA_MAC_HIGH(t28, t34, K[10]); C_IFMA_MAC(t51, t34, K[12]);
+    C_IFMA_MAC_HIGH(t52, t34, K[11]); C_IFMA_MAC_HIGH(t55, t34, K[12]);
+    C_IFMA_MAC(t20, t34, K[13]); C_IFMA_MAC_HIGH(t62, t34, K[13]);
+    C_IFMA_MAC(t63, t34, K[14]); C_IFMA_MAC_HIGH(t38, t34, K[14]); C_IFMA_MAC(t51, t12, t4);
+    C_IFMA_MAC(t21, t34, K[15]); C_IFMA_MAC_HIGH(t52, t12, t5); C_IFMA_MAC_HIGH(t55, t12, t4);
+    C_IFMA_MAC(t20, t12, t3); C_IFMA_MAC_HIGH(t62, t12, t3); t19 = t17 + (t37 >> 48);
+    C_IFMA_MAC(t19, t12, t5); C_IFMA_MAC(t63, t12, t2); C_IFMA_MAC_HIGH(t38, t12, t2);
+    C_IFMA_MAC(t21, t12, t18); C_IFMA_MAC_HIGH(t64, t34, K[15]); t19 = t19 + (t28 << 4);
+    C_IFMA_MUL(t28, t19, K[9]); t28 &= K[6]; C_IFMA_MAC_HIGH(t64, t12, t18);
+    C_IFMA_MAC(t19, t28, K[10]); C_IFMA_MAC(t51, t28, K[11]);
+    C_IFMA_MAC_HIGH(t52, t28, K[10]); C_IFMA_MAC_HIGH(t55, t28, K[11]);
+    C_IFMA_MAC(t20, t28, K[12]); C_IFMA_MAC_HIGH(t62, t28, K[12]);
+    C_IFMA_MAC(t63, t28, K[13]); C_IFMA_MAC_HIGH(t38, t28, K[13]);
+    C_IFMA_MAC(t21, t28, K[14]); C_IFMA_MAC_HIGH(t64, t28, K[14]);
+    C_IFMA_MAC_HIGH(t55, t58, t5); C_IFMA_MAC(t49, t28, K[15]); C_IFMA_MAC(t20, t58, t4);
+    C_IFMA_MAC_HIGH(t62, t58, t4); C_IFMA_MAC(t63, t58, t3); C_IFMA_MAC_HIGH(t38, t58, t3);
+    t3 = t51 + (t19 >> 48); C_IFMA_MAC(t3, t58, t5); C_IFMA_MAC(t21, t58, t2);
+    C_IFMA_MAC_HIGH(t64, t58, t2); C_IFMA_MAC(t49, t58, t18);
+    C_IFMA_MAC_HIGH(t79, t28, K[15]); t3 = t3 + (t52 << 4); C_IFMA_MUL(t52, t3, K[9]);
+    t52 &= K[6]; C_IFMA_MAC_HIGH(t79, t58, t18); C_IFMA_MAC(t3, t52, K[10]);
+    C_IFMA_MAC_HIGH(t55, t52, K[10]); C_IFMA_MAC(t20, t52, K[11]);
+    C_IFMA_MAC_HIGH(t62, t52, K[11]); C_IFMA_MAC(t63, t52, K[12]);
+    C_IFMA_MAC_HIGH(t38, t52, K[12]); C_IFMA_MAC(t21, t52, K[13]);
+    C_IFMA_MAC_HIGH(t64, t52, K[13]); C_IFMA_MAC(t49, t52, K[14]);
+    C_IFMA_MAC_HIGH(t79, t52, K[14]); C_IFMA_MAC(t80, t52, K[15]); t58 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t58, t52, K[15]); t63 = t63 + (t62 << 4);
+    t20 = (t20 + (t3 >> 48)) + (t55 << 4); t21 = t21 + (t38 << 4); t49 = t49 + (t64 << 4);
+    t64 = t20 & K[6]; t38 = C_IFMA_PICK(t10, t64, 1, 9, 9, 8, 8, 8, 0, 6);
+    t20 = (t63 & K[6]) + (t20 >> 48); t63 = (t21 & K[6]) + (t63 >> 48);
+    t55 = C_IFMA_PICK(t10, t64, 8, 0, 0, 4, 4, 4, 2, 6);
+    t3 = C_IFMA_PICK(t10, t64, 0, 1, 2, 8, 1, 5, 6, 7); t21 = (t49 & K[6]) + (t21 >> 48);
+    t62 = C_IFMA_PICK(t14, t20, 1, 9, 9, 8, 8, 8, 0, 6);
+    t52 = C_IFMA_PICK(t14, t20, 8, 0, 0, 4, 4, 4, 2, 6);
+    t10 = C_IFMA_PICK(t10, t64, 3, 5, 0, 1, 5, 10, 11, 4);
+    t18 = C_IFMA_PICK(t24, t63, 1, 9, 9, 8, 8, 8, 0, 6);
+    t28 = C_IFMA_PICK(t24, t63, 8, 0, 0, 4, 4, 4, 2, 6);
+    t2 = C_IFMA_PICK(t14, t20, 0, 1, 2, 8, 1, 5, 6, 7); t51 = K[78];
+    C_IFMA_MAC(t51, t38, K[79]); t38 = C_IFMA_PICK(t6, t21, 1, 9, 9, 8, 8, 8, 0, 6);
+    C_IFMA_MUL(t19, t55, K[82]); C_IFMA_MUL(t55, t3, K[83]);
+    t14 = C_IFMA_PICK(t14, t20, 3, 5, 0, 1, 5, 10, 11, 4);
+    t3 = C_IFMA_PICK(t6, t21, 8, 0, 0, 4, 4, 4, 2, 6); t5 = K[80]; C_IFMA_MAC(t5, t62, K[79]);
+    C_IFMA_MUL(t62, t52, K[82]); t80 = t80 + (t79 << 4); t79 = K[86];
+    C_IFMA_MAC(t79, t10, K[87]); t10 = K[91]; C_IFMA_MAC(t10, t18, K[79]);
+    t18 = C_IFMA_PICK(t24, t63, 0, 1, 2, 8, 1, 5, 6, 7); C_IFMA_MAC(t51, t39, K[81]);
+    C_IFMA_MUL(t39, t28, K[82]); C_IFMA_MAC(t19, t42, K[85]); C_IFMA_MAC(t55, t27, K[88]);
+    t24 = C_IFMA_PICK(t24, t63, 3, 5, 0, 1, 5, 10, 11, 4);
+    t27 = C_IFMA_PICK(t6, t21, 0, 1, 2, 8, 1, 5, 6, 7); C_IFMA_MAC(t5, t40, K[81]);
+    C_IFMA_MAC(t62, t45, K[85]); t49 = (t80 & K[6]) + (t49 >> 48); t80 = (t80 >> 48) + (t58 << 4);
+    C_IFMA_MAC(t79, t47, K[90]); C_IFMA_MAC(t10, t46, K[81]);
+    t6 = C_IFMA_PICK(t6, t21, 3, 5, 0, 1, 5, 10, 11, 4); C_IFMA_MAC(t51, t41, K[84]);
+    C_IFMA_MUL(t41, t2, K[83]); t2 = C_IFMA_PICK(t15, t49, 1, 9, 9, 8, 8, 8, 0, 6);
+    t46 = C_IFMA_PICK(t15, t49, 8, 0, 0, 4, 4, 4, 2, 6); C_IFMA_MAC(t19, t29, K[89]);
+    C_IFMA_MAC(t55, t23, K[90]); t23 = C_IFMA_PICK(t26, t80, 1, 9, 9, 8, 8, 8, 0, 6);
+    t29 = C_IFMA_PICK(t26, t80, 8, 0, 0, 4, 4, 4, 2, 6); C_IFMA_MAC(t5, t43, K[84]);
+    C_IFMA_MAC(t62, t48, K[89]); t48 = C_IFMA_PICK(t15, t49, 0, 1, 2, 8, 1, 5, 6, 7);
+    t15 = C_IFMA_PICK(t15, t49, 3, 5, 0, 1, 5, 10, 11, 4); C_IFMA_MAC(t10, t33, K[84]);
+    C_IFMA_MAC(t39, t50, K[85]); t50 = C_IFMA_PICK(t26, t80, 0, 1, 2, 8, 1, 5, 6, 7);
+    t26 = C_IFMA_PICK(t26, t80, 3, 5, 0, 1, 5, 10, 11, 4); C_IFMA_MAC(t51, t44, K[84]);
+    t44 = K[92]; C_IFMA_MAC(t44, t38, K[79]); t55 = t79 - t55; t79 = K[93];
+    C_IFMA_MAC(t79, t14, K[87]); C_IFMA_MAC(t41, t53, K[88]); C_IFMA_MAC(t5, t32, K[84]);
+    C_IFMA_MUL(t32, t3, K[82]); C_IFMA_MAC(t10, t54, K[84]); C_IFMA_MAC(t39, t0, K[89]);
+    t51 = t51 - t19; C_IFMA_MAC(t44, t56, K[81]); t56 = K[94]; C_IFMA_MAC(t56, t2, K[79]);
+    C_IFMA_MAC(t79, t11, K[90]); C_IFMA_MAC(t41, t22, K[90]); t22 = t51 & K[6];
+    C_IFMA_MAC(t32, t59, K[85]); C_IFMA_MUL(t59, t46, K[82]); C_IFMA_MUL(t46, t18, K[83]);
+    t18 = K[95]; C_IFMA_MAC(t18, t24, K[87]); C_IFMA_MUL(t24, t55, t22); t11 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t11, t55, t22); t51 = (t5 - t62) + (t51 >> 48); C_IFMA_MAC(t44, t57, K[84]);
+    t41 = t79 - t41; C_IFMA_MAC(t56, t61, K[81]); C_IFMA_MAC(t32, t30, K[89]);
+    C_IFMA_MAC(t59, t1, K[85]); t1 = t51 & K[6]; C_IFMA_MAC(t46, t65, K[88]); t65 = K[96];
+    C_IFMA_MAC(t65, t23, K[79]); C_IFMA_MUL(t23, t24, K[9]); t23 &= K[6];
+    C_IFMA_MAC(t18, t68, K[90]); C_IFMA_MUL(t68, t55, t1); t51 = (t10 - t39) + (t51 >> 48);
+    C_IFMA_MAC(t44, t60, K[84]); t60 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t60, t55, t1);
+    C_IFMA_MAC(t56, t16, K[84]); t16 = t51 & K[6]; C_IFMA_MAC(t59, t67, K[89]);
+    C_IFMA_MAC(t46, t7, K[90]); C_IFMA_MAC(t24, t23, K[10]); C_IFMA_MAC_HIGH(t11, t23, K[10]);
+    C_IFMA_MAC(t68, t23, K[11]); C_IFMA_MUL(t7, t55, t16); C_IFMA_MAC_HIGH(t60, t23, K[11]);
+    C_IFMA_MAC(t56, t66, K[84]); t44 = (t44 - t32) + (t51 >> 48); C_IFMA_MAC(t65, t69, K[81]);
+    C_IFMA_MUL(t69, t29, K[82]); t46 = t18 - t46; t18 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t18, t55, t16); C_IFMA_MUL(t29, t27, K[83]); C_IFMA_MAC(t7, t23, K[12]);
+    t27 = t44 & K[6]; t51 = K[97]; C_IFMA_MAC(t51, t6, K[87]); C_IFMA_MAC_HIGH(t60, t41, t22);
+    C_IFMA_MUL(t6, t48, K[83]); C_IFMA_MUL(t48, t55, t27); C_IFMA_MAC(t65, t70, K[84]);
+    t70 = t68 + (t24 >> 48); C_IFMA_MAC(t70, t41, t22); t44 = (t56 - t59) + (t44 >> 48);
+    C_IFMA_MAC(t69, t71, K[85]); C_IFMA_MAC(t7, t41, t1); C_IFMA_MAC_HIGH(t18, t23, K[12]);
+    t71 = t44 & K[6]; t56 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t56, t55, t27);
+    C_IFMA_MAC(t29, t9, K[88]); C_IFMA_MAC(t48, t23, K[13]); C_IFMA_MAC(t65, t72, K[84]);
+    t70 = t70 + (t11 << 4); C_IFMA_MUL(t11, t55, t71); C_IFMA_MAC(t69, t73, K[89]);
+    C_IFMA_MAC_HIGH(t18, t41, t1); C_IFMA_MAC(t51, t74, K[90]); C_IFMA_MUL(t74, t70, K[9]);
+    t74 &= K[6]; C_IFMA_MAC_HIGH(t56, t23, K[13]); C_IFMA_MAC(t48, t41, t16);
+    C_IFMA_MAC(t29, t8, K[90]); C_IFMA_MAC(t11, t23, K[14]); t8 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t8, t55, t71); t73 = K[98]; C_IFMA_MAC(t73, t15, K[87]);
+    C_IFMA_MAC(t6, t75, K[88]); C_IFMA_MAC(t70, t74, K[10]); C_IFMA_MAC(t7, t74, K[11]);
+    t69 = (t65 - t69) + (t44 >> 48); C_IFMA_MAC_HIGH(t60, t74, K[10]);
+    C_IFMA_MAC(t48, t74, K[12]); t29 = t51 - t29; C_IFMA_MAC_HIGH(t18, t74, K[11]);
+    C_IFMA_MAC(t11, t41, t27); C_IFMA_MUL(t51, t55, t69); C_IFMA_MAC_HIGH(t56, t41, t16);
+    C_IFMA_MAC_HIGH(t8, t23, K[14]); t65 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t65, t55, t69);
+    C_IFMA_MAC(t48, t46, t1); C_IFMA_MAC(t73, t76, K[90]); C_IFMA_MAC_HIGH(t18, t46, t22);
+    C_IFMA_MAC(t11, t74, K[13]); C_IFMA_MAC(t51, t23, K[15]);
+    C_IFMA_MAC_HIGH(t56, t74, K[12]); t76 = t7 + (t70 >> 48); C_IFMA_MAC(t76, t46, t22);
+    C_IFMA_MAC_HIGH(t8, t41, t27); C_IFMA_MAC_HIGH(t65, t23, K[15]);
+    C_IFMA_MAC(t6, t13, K[90]); C_IFMA_MAC(t11, t46, t16); C_IFMA_MUL(t13, t41, t69);
+    C_IFMA_MAC(t51, t41, t71); C_IFMA_MAC_HIGH(t56, t46, t1); t76 = t76 + (t60 << 4);
+    C_IFMA_MAC_HIGH(t8, t74, K[13]); t60 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t60, t41, t69);
+    C_IFMA_MAC_HIGH(t65, t41, t71); t6 = t73 - t6; t73 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t73, t46, t69); C_IFMA_MUL(t41, t76, K[9]); t41 &= K[6];
+    C_IFMA_MAC(t13, t74, K[15]); C_IFMA_MAC(t51, t74, K[14]); C_IFMA_MUL(t23, t50, K[83]);
+    C_IFMA_MAC_HIGH(t8, t46, t16); C_IFMA_MAC_HIGH(t60, t74, K[15]);
+    C_IFMA_MAC_HIGH(t65, t74, K[14]); C_IFMA_MUL(t74, t46, t69); C_IFMA_MAC(t76, t41, K[10]);
+    C_IFMA_MAC(t48, t41, K[11]); C_IFMA_MAC_HIGH(t18, t41, K[10]);
+    C_IFMA_MAC(t11, t41, K[12]); C_IFMA_MAC_HIGH(t56, t41, K[11]); C_IFMA_MAC(t51, t46, t27);
+    C_IFMA_MAC_HIGH(t8, t41, K[12]); C_IFMA_MAC_HIGH(t65, t46, t27);
+    C_IFMA_MAC(t13, t46, t71); C_IFMA_MAC_HIGH(t60, t46, t71); C_IFMA_MAC(t11, t29, t1);
+    C_IFMA_MAC_HIGH(t73, t41, K[15]); C_IFMA_MAC_HIGH(t56, t29, t22);
+    C_IFMA_MAC(t51, t41, K[13]); C_IFMA_MAC_HIGH(t8, t29, t1);
+    C_IFMA_MAC_HIGH(t65, t41, K[13]); t46 = t48 + (t76 >> 48); C_IFMA_MAC(t46, t29, t22);
+    C_IFMA_MAC(t13, t41, K[14]); C_IFMA_MAC_HIGH(t60, t41, K[14]); t48 = K[99];
+    C_IFMA_MAC(t48, t26, K[87]); C_IFMA_MAC(t51, t29, t16); C_IFMA_MAC(t23, t77, K[88]);
+    C_IFMA_MAC(t74, t41, K[15]); C_IFMA_MAC_HIGH(t65, t29, t16); t46 = t46 + (t18 << 4);
+    C_IFMA_MAC(t13, t29, t27); C_IFMA_MAC_HIGH(t73, t29, t71); C_IFMA_MAC_HIGH(t60, t29, t27);
+    t18 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t18, t29, t69); C_IFMA_MUL(t41, t46, K[9]);
+    t41 &= K[6]; C_IFMA_MAC(t48, t31, K[90]); C_IFMA_MAC(t23, t35, K[90]);
+    C_IFMA_MAC(t74, t29, t71); C_IFMA_MUL(t35, t29, t69); t29 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t29, t6, t69); C_IFMA_MUL(t31, t6, t69); C_IFMA_MAC(t46, t41, K[10]);
+    C_IFMA_MAC(t11, t41, K[11]); C_IFMA_MAC_HIGH(t56, t41, K[10]);
+    C_IFMA_MAC(t51, t41, K[12]); t23 = t48 - t23; C_IFMA_MAC_HIGH(t8, t41, K[11]);
+    C_IFMA_MAC_HIGH(t65, t41, K[12]); C_IFMA_MAC(t13, t41, K[13]);
+    C_IFMA_MAC_HIGH(t60, t41, K[13]); C_IFMA_MAC_HIGH(t73, t41, K[14]);
+    C_IFMA_MAC_HIGH(t18, t41, K[15]); C_IFMA_MAC(t51, t6, t1); C_IFMA_MAC(t74, t41, K[14]);
+    C_IFMA_MAC_HIGH(t8, t6, t22); C_IFMA_MAC(t35, t41, K[15]); C_IFMA_MAC_HIGH(t65, t6, t1);
+    C_IFMA_MAC(t13, t6, t16); t41 = t11 + (t46 >> 48); C_IFMA_MAC(t41, t6, t22);
+    C_IFMA_MAC_HIGH(t60, t6, t16); C_IFMA_MAC_HIGH(t73, t6, t27);
+    C_IFMA_MAC_HIGH(t18, t6, t71); C_IFMA_MAC(t74, t6, t27); C_IFMA_MAC(t35, t6, t71);
+    C_IFMA_MUL(t6, t23, t69); t41 = t41 + (t56 << 4); C_IFMA_MUL(t56, t41, K[9]); t56 &= K[6];
+    C_IFMA_MAC(t41, t56, K[10]); C_IFMA_MAC(t51, t56, K[11]); C_IFMA_MAC_HIGH(t8, t56, K[10]);
+    C_IFMA_MAC_HIGH(t65, t56, K[11]); C_IFMA_MAC(t13, t56, K[12]);
+    C_IFMA_MAC_HIGH(t60, t56, K[12]); C_IFMA_MAC_HIGH(t73, t56, K[13]);
+    C_IFMA_MAC_HIGH(t18, t56, K[14]); C_IFMA_MAC_HIGH(t29, t56, K[15]);
+    C_IFMA_MAC(t74, t56, K[13]); C_IFMA_MAC(t35, t56, K[14]); C_IFMA_MAC(t31, t56, K[15]);
+    C_IFMA_MAC_HIGH(t65, t23, t22); C_IFMA_MAC(t13, t23, t1); C_IFMA_MAC_HIGH(t60, t23, t1);
+    C_IFMA_MAC_HIGH(t73, t23, t16); t1 = t51 + (t41 >> 48); C_IFMA_MAC(t1, t23, t22);
+    C_IFMA_MAC_HIGH(t18, t23, t27); C_IFMA_MAC_HIGH(t29, t23, t71); C_IFMA_MAC(t74, t23, t16);
+    C_IFMA_MAC(t35, t23, t27); C_IFMA_MAC(t31, t23, t71); t1 = t1 + (t8 << 4);
+    C_IFMA_MUL(t8, t1, K[9]); t8 &= K[6]; C_IFMA_MAC(t1, t8, K[10]);
+    C_IFMA_MAC_HIGH(t65, t8, K[10]); C_IFMA_MAC(t13, t8, K[11]);
+    C_IFMA_MAC_HIGH(t60, t8, K[11]); C_IFMA_MAC_HIGH(t73, t8, K[12]);
+    C_IFMA_MAC_HIGH(t18, t8, K[13]); C_IFMA_MAC_HIGH(t29, t8, K[14]);
+    C_IFMA_MAC(t74, t8, K[12]); C_IFMA_MAC(t35, t8, K[13]); C_IFMA_MAC(t31, t8, K[14]);
+    C_IFMA_MAC(t6, t8, K[15]); t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t8, K[15]);
+    t74 = t74 + (t60 << 4); t13 = (t13 + (t1 >> 48)) + (t65 << 4); t35 = t35 + (t73 << 4);
+    t31 = t31 + (t18 << 4); t6 = t6 + (t29 << 4); t29 = t13 & K[6];
+    t13 = (t74 & K[6]) + (t13 >> 48); t74 = (t35 & K[6]) + (t74 >> 48);
+    t35 = (t31 & K[6]) + (t35 >> 48); t31 = (t6 & K[6]) + (t31 >> 48);
+    t18 = C_IFMA_PICK(t29, t29, 0, 2, 4, 5, 4, 5, 6, 7); t6 = (t6 >> 48) + (t23 << 4);
+    t23 = C_IFMA_PICK(t13, t13, 0, 2, 4, 5, 4, 5, 6, 7);
+    t73 = C_IFMA_PICK(t74, t74, 0, 2, 4, 5, 4, 5, 6, 7);
+    t65 = C_IFMA_PICK(t35, t35, 0, 2, 4, 5, 4, 5, 6, 7);
+    t1 = C_IFMA_PICK(t31, t31, 0, 2, 4, 5, 4, 5, 6, 7);
+    t60 = C_IFMA_PICK(t6, t6, 0, 2, 4, 5, 4, 5, 6, 7);
+    t64 = C_IFMA_PICK(t64, t29, 6, 11, 4, 14, 2, 3, 0, 1);
+    t20 = C_IFMA_PICK(t20, t13, 6, 11, 4, 14, 2, 3, 0, 1);
+    t63 = C_IFMA_PICK(t63, t74, 6, 11, 4, 14, 2, 3, 0, 1);
+    t21 = C_IFMA_PICK(t21, t35, 6, 11, 4, 14, 2, 3, 0, 1); t8 = K[45];
+    C_IFMA_MAC(t8, t18, K[51]); t49 = C_IFMA_PICK(t49, t31, 6, 11, 4, 14, 2, 3, 0, 1);
+    t80 = C_IFMA_PICK(t80, t6, 6, 11, 4, 14, 2, 3, 0, 1); t18 = K[46];
+    C_IFMA_MAC(t18, t23, K[51]); t23 = K[47]; C_IFMA_MAC(t23, t73, K[51]); t73 = K[48];
+    C_IFMA_MAC(t73, t65, K[51]); t65 = C_IFMA_PAIRS(t29); t71 = C_IFMA_PAIRS(t13);
+    t27 = K[49]; C_IFMA_MAC(t27, t1, K[51]); t1 = K[50]; C_IFMA_MAC(t1, t60, K[51]);
+    t60 = C_IFMA_PAIRS(t74); t16 = C_IFMA_PAIRS(t35); t51 = C_IFMA_PAIRS(t31);
+    t41 = C_IFMA_PAIRS(t6); C_IFMA_MAC(t8, t64, K[100]);
+    t29 = C_IFMA_PICK(t29, t29, 1, 0, 3, 0, 5, 4, 7, 6);
+    t13 = C_IFMA_PICK(t13, t13, 1, 0, 3, 0, 5, 4, 7, 6); C_IFMA_MAC(t18, t20, K[100]);
+    t74 = C_IFMA_PICK(t74, t74, 1, 0, 3, 0, 5, 4, 7, 6);
+    t35 = C_IFMA_PICK(t35, t35, 1, 0, 3, 0, 5, 4, 7, 6); C_IFMA_MAC(t23, t63, K[100]);
+    C_IFMA_MAC(t73, t21, K[100]); t31 = C_IFMA_PICK(t31, t31, 1, 0, 3, 0, 5, 4, 7, 6);
+    t6 = C_IFMA_PICK(t6, t6, 1, 0, 3, 0, 5, 4, 7, 6); C_IFMA_MAC(t27, t49, K[100]);
+    C_IFMA_MAC(t1, t80, K[100]); C_IFMA_MAC(t8, t65, K[101]); C_IFMA_MAC(t18, t71, K[101]);
+    C_IFMA_MUL(t71, t29, K[53]); C_IFMA_MUL(t29, t13, K[53]); C_IFMA_MAC(t23, t60, K[101]);
+    C_IFMA_MUL(t60, t74, K[53]); C_IFMA_MAC(t73, t16, K[101]); C_IFMA_MUL(t16, t35, K[53]);
+    C_IFMA_MAC(t27, t51, K[101]); C_IFMA_MUL(t51, t31, K[53]); C_IFMA_MAC(t1, t41, K[101]);
+    C_IFMA_MUL(t41, t6, K[53]); t71 = t8 - t71; t29 = t18 - t29; t60 = t23 - t60; t16 = t73 - t16;
+    t51 = t27 - t51; t41 = t1 - t41; C_IFMA_PIN(t71); C_IFMA_PIN(t29); C_IFMA_PIN(t60);
+    C_IFMA_PIN(t16); C_IFMA_PIN(t51); C_IFMA_PIN(t41); r[0] = t71; r[1] = t29; r[2] = t60;
+    r[3] = t16; r[4] = t51; r[5] = t41;
+}
+
+/* Takes (a), and has 215 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_packed_load_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_packed_literals_ifma);
+    c_ifma v2[6], *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_packed_split_1_ifma(v2, K, a + 0);
+    c_packed_mul_1_ifma(r + 0, K, v2, K + 0);
+}
+
+/* Takes (a), and has 290 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_packed_store_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_packed_literals_ifma);
+    c_ifma v2[6], v3[6], *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_packed_reduce_1_ifma(v2, K, a + 0);
+    c_packed_mul_1_ifma(v3, K, v2, K + 16);
+    c_packed_join_1_ifma(r + 0, K, v3);
+}
+
+/* Takes (X1, Y1, Z1, V1), and has 547 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_packed_dbl_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_packed_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_packed_dbl_fused_1_ifma(r, K, a);
+}
+
+/* Takes (X1, Y1, Z1, V1; X2, Y2, Z2, V2), and has 984 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_packed_add_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_packed_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_packed_add_fused_1_ifma(r, K, a, b);
+}
+
+/* A field element in each lane, within the bounds that the kernels were proved for. */
+typedef struct
+{
+    c_ifma limb[6];
+} c_packed_fe_ifma;
+
+C_ON_IFMA C_INLINE void c_packed_entered_ifma(c_packed_fe_ifma *r, const c_ifma *words)
+{
+    c_packed_fe_ifma t1;
+    c_packed_load_ifma(NULL, &t1, words, NULL, NULL);
+    c_ifma_copy(r, &t1, 6);
+}
+
+/* Return the element that is x[l] in lane l. */
+C_ON_IFMA C_INLINE void c_packed_from_ifma(c_packed_fe_ifma *r, const c_fe *x)
+{
+    c_ifma words[4];
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 4; j++) {
+        c_word slots[8] = {0};
+        C_LANES_UNROLL
+        for (size_t s = 0; s < 8; s++) {
+            size_t at = j;
+            if (at < 4)
+                slots[s] = x[s].w[at];
+        }
+        c_ifma_of(&words[j], slots);
+    }
+    c_packed_entered_ifma(r, words);
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_words_ifma(const c_curve *C, c_ifma *r,
+        const c_packed_fe_ifma *a)
+{
+    c_ifma less[4], words[5], borrow;
+    c_packed_store_ifma(NULL, words, a, NULL, NULL);
+    /* The kernel gives a number below 2p, which may take one more word. */
+    c_ifma_all(&borrow, 0);
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 4; j++) {
+        c_ifma p;
+        c_ifma_all(&p, C->field.p.w[j]);
+        c_ifma_sub(&less[j], &borrow, &words[j], &p);
+    }
+    c_ifma t1, t2, negative;
+    c_ifma_all(&t1, 0);
+    c_ifma_sub(&t2, &borrow, &words[4], &t1);
+    c_ifma_bit_mask(&negative, &borrow, 0);
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 4; j++)
+        c_ifma_select(&less[j], &words[j], &negative);
+    c_ifma_copy(r, less, 4);
+}
+
+/* Set x to the field element in lane l of these words. */
+C_ON_IFMA C_INLINE void c_packed_read_ifma(c_fe *x, const c_ifma *words, size_t l)
+{
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 4; j++)
+        x->w[j] = words[j][l];
+}
+
+/* Set x[l] to lane l of a. */
+C_ON_IFMA C_UNUSED static void c_packed_to_ifma(const c_curve *C, c_fe *x,
+        const c_packed_fe_ifma *a)
+{
+    c_ifma words[4];
+    c_packed_words_ifma(C, words, a);
+    for (size_t l = 0; l < 8; l++)
+        c_packed_read_ifma(&x[l], words, l);
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_point_ifma(c_packed_fe_ifma *r, const c_fe *a)
+{
+    c_fe x[8];
+    c_packed_fe_ifma point[1];
+    memset(x, 0, sizeof(c_fe [8]));
+    memmove(x, a, sizeof(c_fe [4]));
+    c_packed_from_ifma(&point[0], x);
+    c_ifma_copy(r, point, 6);
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_neutral_ifma(const c_curve *C, c_packed_fe_ifma *r)
+{
+    c_fe neutral[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
+    neutral[1] = C->field.one;
+    c_packed_point_ifma(r, neutral);
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_leave_ifma(const c_curve *C, c_point *r,
+        const c_packed_fe_ifma *total)
+{
+    c_fe x[8], inverse;
+    c_packed_to_ifma(C, x, &total[0]);
+    c_field_inv(&C->field, &inverse, &x[2]);
+    c_field_mul(&C->field, &x[0], &x[0], &inverse);
+    c_field_mul(&C->field, &x[1], &x[1], &inverse);
+    c_entry_to_point(C, r, x, (c_word)(1 ^ c_field_is_zero(&C->field, &inverse)));
+}
+
+C_ON_IFMA C_INLINE void c_packed_step_ifma(c_packed_fe_ifma *total)
+{
+    c_packed_dbl_ifma(NULL, total, total, NULL, NULL);
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_table_ifma(const c_curve *C,
+        c_packed_fe_ifma (*table)[1], const c_fe (*points)[4], size_t points_len, size_t width)
+{
+    c_packed_fe_ifma neutral[1];
+    c_packed_neutral_ifma(C, neutral);
+    for (size_t i = 0; i < 16; i++)
+        c_ifma_copy(table[i], neutral, 6);
+    for (size_t j = 0; j < points_len; j++) {
+        c_packed_fe_ifma point[1], step[1];
+        c_packed_point_ifma(point, points[j]);
+        c_ifma_copy(step, point, 6);
+        size_t unit = ((size_t)1 << (width * j)) < 8 ? ((size_t)1 << (width * j)) : 8;
+        c_ifma_copy(table[unit], point, 6);
+        for (size_t i = unit + 1; i < ((unit << width) < 16 ? (unit << width) : 16); i++) {
+            c_packed_fe_ifma earlier[1];
+            c_ifma_copy(earlier, table[i - unit], 6);
+            c_packed_add_ifma(NULL, table[i], earlier, step, NULL);
+        }
+    }
+}
+
+/* Return table[digit].
+ *
+ * Every entry is read: two bits choose within each group of four, and two more the group.
+ */
+C_ON_IFMA C_INLINE void c_packed_look_up_ifma(c_packed_fe_ifma *r,
+        const c_packed_fe_ifma (*table)[1], c_word digit)
+{
+    c_ifma bits, odd, upper;
+    c_packed_fe_ifma term[1];
+    c_ifma_all(&bits, digit);
+    c_ifma_bit_mask(&odd, &bits, 0);
+    c_ifma_bit_mask(&upper, &bits, 1);
+    c_ifma_copy(term, table[0], 6);
+    for (size_t i = 0; i < 4; i++) {
+        c_packed_fe_ifma first[1], second[1];
+        c_ifma_copy(first, table[4 * i], 6);
+        c_ifma_copy(second, table[4 * i + 2], 6);
+        C_LANES_UNROLL
+        for (size_t i2 = 0; i2 < 6; i2++)
+            c_ifma_select(&first[0].limb[i2], &table[4 * i + 1][0].limb[i2], &odd);
+        C_LANES_UNROLL
+        for (size_t i2 = 0; i2 < 6; i2++)
+            c_ifma_select(&second[0].limb[i2], &table[4 * i + 3][0].limb[i2], &odd);
+        C_LANES_UNROLL
+        for (size_t i2 = 0; i2 < 6; i2++)
+            c_ifma_select(&first[0].limb[i2], &second[0].limb[i2], &upper);
+        c_ifma t1, t2;
+        c_ifma_all(&t1, ((digit >> 2) ^ (c_word)i) - 1);
+        c_ifma_bit_mask(&t2, &t1, 63);
+        C_LANES_UNROLL
+        for (size_t i2 = 0; i2 < 6; i2++)
+            c_ifma_select(&term[0].limb[i2], &first[0].limb[i2], &t2);
+    }
+    c_ifma_copy(r, term, 6);
+}
+
+/* Set r to the sum of points[j] times scalar j, which has `length` bytes and at most `bits`. */
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_product_ifma(const c_curve *C, c_point *r,
+        const c_fe (*points)[4], size_t points_len, const uint8_t *k, size_t length, size_t bits)
+{
+    size_t t2;
+    if (points_len == 1) {
+        t2 = 4;
+    } else t2 = points_len == 2 ? 2 : 1;
+    c_packed_fe_ifma table[16][1], total[1];
+    size_t width = t2;
+    c_packed_table_ifma(C, table, (const c_fe (*)[4])points, points_len, width);
+    size_t top = ((bits > 1 ? bits : 1) - 1) / width;
+    c_packed_neutral_ifma(C, total);
+    for (size_t i = top + 1; i-- > 0;) {
+        if (i < top) {
+            for (size_t steps = 0; steps < width; steps++)
+                c_packed_step_ifma(total);
+        }
+        c_word digit = 0;
+        for (size_t j = 0; j < points_len; j++)
+            digit |= (c_word)c_recode_bits(&k[j * length], length, width * i,
+                    width) << (width * j);
+        c_packed_fe_ifma t3[1];
+        c_packed_look_up_ifma(t3, (const c_packed_fe_ifma (*)[1])table, c_word_barrier(digit));
+        c_packed_add_ifma(NULL, total, total, t3, NULL);
+    }
+    c_packed_leave_ifma(C, r, total);
+}
+
+#define C_STACK_OF_packed_product_ifma (c_ifma_is_present() ? C_LANES_STACK(24568, 28008) : 0)
+
+#else
+
+C_INLINE void c_packed_product_ifma(const c_curve *C, c_point *r, const c_fe (*points)[4],
+        size_t points_len, const uint8_t *k, size_t length, size_t bits)
+{
+    (void)C; (void)r; (void)points; (void)points_len; (void)k; (void)length; (void)bits;
+}
+
+#define C_STACK_OF_packed_product_ifma 0
+
+#endif /* C_HAS_IFMA */
+
+/* ---- Multiplications that take the packed formulas, on the CPUs where those are faster ---- */
+
+/* For each family of CPUs, 1 if the lanes are faster for a secret scalar; and for a public one. */
+C_UNUSED static const size_t c_packed_wins[2][9] = {
+    {
+        1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 4294967295,
+        4294967295, 4294967295
+    },
+    {
+        1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 4294967295,
+        4294967295, 4294967295
+    }
+};
+
+C_INLINE int c_packed_is_faster(int public_)
+{
+    return c_ifma_is_present() && c_packed_wins[(size_t)public_][c_cpu_family()] == 1;
+}
+
+/* Return the coordinates of a. Those of the neutral element are 0, but for Y. */
+C_UNUSED static void c_packed_point(const c_curve *C, c_fe *r, const c_entry *a)
+{
+    const c_path *path = c_path_here();
+
+    c_fe point[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
+    point[1] = C->field.one;
+    if (a->weight != 0)
+        path->packed_lift(C, point, a->c, NULL, NULL);
+    memmove(r, point, sizeof(c_fe [4]));
+}
+
+C_NOINLINE C_UNUSED static void c_packed_product_unwiped(const c_curve *C, c_point *r,
+        const c_point *a, const uint8_t *k, size_t k_len)
+{
+    c_entry image;
+    c_fe points[1][4];
+    c_entry_from_point(C, &image, a);
+    c_packed_point(C, points[0], &image);
+    c_point product = {{{{0}}}, {{{0}}}, 0};
+    /* an empty k may be a null pointer in C, which takes no offset */
+    if (k_len > 0)
+        c_packed_product_ifma(C, &product, (const c_fe (*)[4])points, 1, k, k_len, 8 * k_len);
+    *r = product;
+}
+
+C_UNUSED static void c_packed_product(const c_curve *C, c_point *r, const c_point *a,
         const uint8_t *k, size_t k_len)
 {
-    c_secret_multiply(C, r, a, k, k_len);
+    c_packed_product_unwiped(C, r, a, k, k_len);
+    size_t kernel_stack = 0;
+    kernel_stack = C_MAX(kernel_stack, C_STACK_OF_packed_product_ifma);
+    kernel_stack = C_MAX(kernel_stack, C_STACK_OF_packed_lift);
+    c_secret_wipe_stack(C_WIPED(C_STACK(536, 616), 536, kernel_stack));
+}
+
+C_UNUSED static void c_secret_mul_packed(const c_curve *C, c_point *r, const c_point *a,
+        const uint8_t *k, size_t k_len)
+{
+    if (c_packed_is_faster(0)) {
+        c_packed_product(C, r, a, k, k_len);
+    } else {
+        c_secret_multiply(C, r, a, k, k_len);
+    }
+}
+
+C_UNUSED static void c_secret_mul_subgroup_packed(const c_curve *C, c_point *r,
+        const c_point *a, const uint8_t *k, size_t k_len)
+{
+    if (c_packed_is_faster(0)) {
+        c_packed_product(C, r, a, k, k_len);
+    } else {
+        c_secret_multiply(C, r, a, k, k_len);
+    }
+}
+
+/* Return k*a for a public k: in lanes, unless k is too short to repay their table. */
+C_UNUSED static void c_ladder_mul_packed(const c_curve *C, c_point *r, const c_point *a,
+        const uint8_t *k, size_t k_len)
+{
+    size_t bits = c_recode_length_vartime(k, k_len);
+    if (!c_packed_is_faster(1) || bits <= 64) {
+        c_ladder_mul(C, r, a, k, k_len);
+        return;
+    }
+    c_fe points[1][4];
+    c_entry t2;
+    c_point product;
+    c_entry_from_point(C, &t2, a);
+    c_packed_point(C, points[0], &t2);
+    c_packed_product_ifma(C, &product, (const c_fe (*)[4])points, 1, k, k_len, bits);
+    *r = product;
 }
 
 /* ---- The table of multiples of the generator G ---- */
@@ -15377,7 +16677,7 @@ C_UNUSED static void c_comb_mul(const c_curve *C, c_point *r, const uint8_t *k, 
             c_comb_product(C, r, k, k_len);
         }
     } else {
-        c_secret_mul(C, r, &c_comb_base, k, k_len);
+        c_secret_multiply(C, r, &c_comb_base, k, k_len);
     }
 }
 
@@ -15412,7 +16712,7 @@ C_UNUSED static void c_comb_mul2_vartime(const c_curve *C, c_point *r, const uin
         size_t k_len, const c_point *b, const uint8_t *l, size_t l_len)
 {
     c_point t1;
-    c_ladder_mul(C, &t1, b, l, l_len);
+    c_ladder_mul_packed(C, &t1, b, l, l_len);
     c_comb_mul_add_vartime(C, r, k, k_len, &t1);
 }
 
@@ -16878,7 +18178,7 @@ C_ON_IFMA C_UNUSED static void c_batch_multiply_ifma(const c_curve *C,
     c_batch_normalise_ifma(C, work);
     for (size_t i = 0; i < r_len; i++) {
         if (!work->batch.slots.whole[i])
-            c_ladder_mul(C, &r[i], &a[i], &k[i * length], length);
+            c_ladder_mul_packed(C, &r[i], &a[i], &k[i * length], length);
     }
     c_batch_scatter_ifma(C, r, &work->batch.slots,
             (const c_batch_fe_ifma (*)[2])work->batch.sums, c_batch_count_ifma(work));
@@ -16899,7 +18199,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
 
 #define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(50520, 55360) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(87352, 85616) + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(87824, 85616) + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -18501,7 +19801,7 @@ C_ON_AVX512F C_UNUSED static void c_batch_multiply_avx512f(const c_curve *C,
     c_batch_normalise_avx512f(C, work);
     for (size_t i = 0; i < r_len; i++) {
         if (!work->batch.slots.whole[i])
-            c_ladder_mul(C, &r[i], &a[i], &k[i * length], length);
+            c_ladder_mul_packed(C, &r[i], &a[i], &k[i * length], length);
     }
     c_batch_scatter_avx512f(C, r, &work->batch.slots,
             (const c_batch_fe_avx512f (*)[2])work->batch.sums, c_batch_count_avx512f(work));
@@ -18522,7 +19822,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
 
 #define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(64280, 74880) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(124728, 128240) + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(125200, 128240) + C_STACK_OF_packed_product_ifma + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -20117,7 +21417,7 @@ C_ON_AVX2 C_UNUSED static void c_batch_multiply_avx2(const c_curve *C,
     c_batch_normalise_avx2(C, work);
     for (size_t i = 0; i < r_len; i++) {
         if (!work->batch.slots.whole[i])
-            c_ladder_mul(C, &r[i], &a[i], &k[i * length], length);
+            c_ladder_mul_packed(C, &r[i], &a[i], &k[i * length], length);
     }
     c_batch_scatter_avx2(C, r, &work->batch.slots,
             (const c_batch_fe_avx2 (*)[2])work->batch.sums, c_batch_count_avx2(work));
@@ -20138,7 +21438,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
 
 #define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(54040, 62848) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(108760, 113744) + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(109232, 113744) + C_STACK_OF_packed_product_ifma + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -20298,7 +21598,7 @@ C_UNUSED static void c_batch_mul(const c_curve *C, c_point *r, const c_point *a,
         if (length == 0) {
             memset(&r[i], 0, sizeof(c_point));
         } else {
-            c_ladder_mul(C, &r[i], &a[i], &k[i * length], length);
+            c_ladder_mul_packed(C, &r[i], &a[i], &k[i * length], length);
         }
     }
 }
@@ -20595,7 +21895,7 @@ C_UNUSED static void c_msm_sum(const c_curve *C, c_point *r, const c_point *a,
         return;
     }
     if (count == 1) {
-        c_ladder_mul(C, r, &a[at[0]], &k[at[0] * length], length);
+        c_ladder_mul_packed(C, r, &a[at[0]], &k[at[0] * length], length);
         return;
     }
     if (count <= 16) {
@@ -20809,7 +22109,7 @@ void c_from_seed(c_point *r, uint64_t seed)
 
 void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
-    c_ladder_mul(&c_the_curve, r, a, k, len);
+    c_ladder_mul_packed(&c_the_curve, r, a, k, len);
 }
 
 void c_mul2_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t k_len,
@@ -20925,12 +22225,12 @@ void c_map_to_curve(c_point *r, const c_fe *u)
 
 void c_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
-    c_secret_mul(&c_the_curve, r, a, k, len);
+    c_secret_mul_packed(&c_the_curve, r, a, k, len);
 }
 
 void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
-    c_secret_mul_subgroup(&c_the_curve, r, a, k, len);
+    c_secret_mul_subgroup_packed(&c_the_curve, r, a, k, len);
 }
 
 void c_generator(c_point *r)

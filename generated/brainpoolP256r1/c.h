@@ -12,6 +12,10 @@
  * Proved:   g1/jacobian/add (71387659280883ae) equals Cantor's algorithm, unless p is 2
  * Proved:   g1/jacobian/norm (d2113f6e5f759370) equals Cantor's algorithm
  * Proved:   g1/jacobian/add-coz (bb7346d39e0e0605) equals Cantor's algorithm, unless p is 2
+ * Proved:   g1/projective-bz/dbl-complete-a3 (695cc6644070465f) equals Cantor's algorithm,
+ *           unless p is 2 or 3
+ * Proved:   g1/projective-bz/add-complete-a3 (f290ebac73ef1aa7) equals Cantor's algorithm,
+ *           unless p is 2
  * Proved:   g1/projective/add-complete (c0d451afb732fc8e) equals Cantor's algorithm, unless p is
  *           2
  */
@@ -149,7 +153,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 127744
+#define C_STACK_BYTES 152832
 
 /* In every function any argument may alias the result. */
 
@@ -189,7 +193,7 @@ int c_lift_x(c_point *r, const uint8_t *x);
 /* A pseudo-random element; not for secrets. Variable time. At most 4,352 bytes of stack. */
 void c_from_seed(c_point *r, uint64_t seed);
 
-/* r = k*a, for a big-endian k of any length and value. Variable time. At most 8,192 bytes of
+/* r = k*a, for a big-endian k of any length and value. Variable time. At most 27,648 bytes of
  * stack.
  */
 void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len);
@@ -283,14 +287,14 @@ void c_map_to_curve(c_point *r, const c_fe *u);
 /* ---- Secret scalars ---- */
 
 /* r = k*a, for any k and any a. Constant time in k, whose traces are wiped from the stack; len
- * and a are taken to be public. At most 5,120 bytes of stack.
+ * and a are taken to be public. At most 28,416 bytes of stack.
  */
 void c_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
 /* r = k*a, for any k and any a of the subgroup. Constant time in k, whose traces are wiped from
  * the stack; len and a are taken to be public. Requires that the curve's `order` times a is
  * zero. That is not checked, and for any other a the result may be a wrong element. At most
- * 5,120 bytes of stack.
+ * 28,416 bytes of stack.
  */
 void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
@@ -307,7 +311,7 @@ void c_mul_generator(c_point *r, const uint8_t *k, size_t len);
 /* r = k times the generator, for any k. Variable time. At most 26,112 bytes of stack. */
 void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len);
 
-/* r = k times the generator, plus l*b. Variable time. At most 26,112 bytes of stack. */
+/* r = k times the generator, plus l*b. Variable time. At most 29,184 bytes of stack. */
 void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const c_point *b,
         const uint8_t *l, size_t l_len);
 
@@ -319,7 +323,7 @@ void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const 
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 127,744 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 152,832 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 
@@ -333,7 +337,7 @@ size_t c_msm_scratch_bytes(size_t n, size_t len);
 
 /* r = the sum of k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. scratch is as many
  * bytes as c_msm_scratch_bytes gives, aligned as by malloc, and overlaps no other argument.
- * Variable time. At most 98,816 bytes of stack.
+ * Variable time. At most 99,328 bytes of stack.
  */
 void c_msm_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n,
         void *scratch);

@@ -115,7 +115,9 @@ def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):
 
 @pytest.mark.parametrize("model", [True, False])
 @pytest.mark.parametrize(
-    "subject", ["secp256k1", *thorough("P-384", "P-521", "BLS12-381", PUBLIC)], ids=str
+    "subject",
+    ["secp256k1", "P-256", *thorough("brainpoolP256r1", "P-384", "P-521", "BLS12-381", PUBLIC)],
+    ids=str,
 )
 def test_a_packed_multiplication_agrees_with_cantor(on_each_path, generated, subject, model):
     assert "c_secret_mul_packed(" in generated(subject, features=("ifma",))["c.c"]

@@ -133,7 +133,7 @@ def test_graded_addition_needs_no_guard_on_the_resultant():
 
 
 @pytest.mark.parametrize(
-    "formula", [x for x in shipped_formulas("g1/projective/") if x.complete], ids=by_id
+    "formula", [x for x in shipped_formulas("g1/projective") if x.complete], ids=by_id
 )
 def test_a_complete_formula_is_right_on_a_whole_group_of_odd_order(formula):
     p, f, order = (43, (7, 0, 0, 1), 31) if "a0" in formula.id else (101, (6, 98, 0, 1), 109)
@@ -142,9 +142,8 @@ def test_a_complete_formula_is_right_on_a_whole_group_of_odd_order(formula):
     assert len(group) == order
 
     def projective(a):
-        if a == cantor.ZERO:
-            return [nmod(c, p) for c in (0, 1, 0)]
-        return [*affine(curve, a), nmod(1, p)]
+        x, y, z = (0, 1, 0) if a == cantor.ZERO else (*affine(curve, a), 1)
+        return [nmod(1, p) * c for c in (x, y, z, f[0] * z - 2 * x)][: len(program.outputs)]
 
     seconds = [b for b in group if b != cantor.ZERO or formula.inputs[-1].scales]
     pairs = product(group[:12], seconds) if formula.inputs[1:] else zip(group, group, strict=True)

@@ -13,7 +13,7 @@ from mumford.algorithms.kernels import without_guards
 from mumford.algorithms.packed import packed_kernel, packing_layout
 from mumford.fields import choose_field, families, runtime_field
 from mumford.fields import lane_routines as routines
-from mumford.fields.lane_routines import choose_layout, full_layout, unpacked_layout
+from mumford.fields.lane_routines import choose_layout, full_layout, roomy_layout, unpacked_layout
 from mumford.machine.speeds import FAMILIES
 from mumford.machine.table import IFMA
 from mumford.passes import scheduling
@@ -367,6 +367,16 @@ def test_sums_without_a_pattern_pack_in_rounds(formula, p):
         )
         assert len(products(packing)) == rounds
         assert_computes(kernel, p, coefficients)
+
+
+@pytest.mark.parametrize("p", [PRIMES["P-256"], 2**224 - 2**96 + 1, 3**80 + 20], ids=int.bit_length)
+def test_a_fourth_coordinate_makes_a_doubling_two_rounds_with_any_prime(p):
+    coefficients, layout = {"f0": 5**99 % p, "f1": -3}, roomy_layout(field_of(p), 52)
+    choice = SimpleNamespace(program=expand(load_formula("g1/projective-bz/dbl-complete-a3")))
+    kernel = packed_kernel("dbl", choice, Specialisation(Prime(p), coefficients), layout, IFMA)
+    assert sum(x.routine.name == "mul" for x in kernel.steps if x.routine) == 2
+    assert check_kernel(kernel)
+    assert_computes(kernel, p, coefficients)
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ class EdwardsWindow(Algorithm):
             "EDWARDS_PUBLIC_LANES": self.public_lanes,
             "PACKED_TERMS": self.terms,
             "PACKED_EDWARDS": True,
+            "PACKED_SIZE": 4,
             **{kernel.name.upper(): kernel.constant for kernel in self.kernels},
         }
 

@@ -3,23 +3,26 @@
 The complete formulas serve: they have the fewest rounds of products, and need no branch.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from mumford.algorithms.base import Algorithm, LibraryCore
 from mumford.algorithms.estimates import NEVER, scalar_cycles, window_wins
 from mumford.algorithms.glv import find_endomorphism
+from mumford.algorithms.kernels import Kernel, Purpose, make_kernel
 from mumford.algorithms.vectors import VectorPath
 from mumford.curves import Curve
 from mumford.curves.glv import SplitPlan
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout
+from mumford.fields.lane_routines import choose_layout, roomy_layout
 from mumford.fields.layouts import Layout, MontgomeryLayout
 from mumford.formulas.conditions import has_point_of_order_2
 from mumford.formulas.selection import DOUBLINGS_PER_ADDITION, Choice
 from mumford.limbs.lanes import Overflow
 from mumford.machine.vectors import Vectors
 from mumford.passes import scheduling
+from mumford.passes.bounds import Interface
 from mumford.passes.descent import descend, stand_in
 from mumford.passes.lanes.lowering import loading, storing
 from mumford.passes.lanes.packed import PackingManner, lower_packed
@@ -32,9 +35,11 @@ from mumford_core.ir.lanes import LaneKernel
 from mumford_core.ir.specialisation import Specialisation
 from mumford_core.language.procedures import Constant
 
+_SYSTEMS = ("projective", "projective-bz")
 _WINDOW = 4
 _WEIGHT = 256  # the largest, where Montgomery's form leaves limbs no room for one
 _SCANNING = 1.08  # what the scans and the total additions add to a secret scalar's time
+_WIDE = 1.15  # kernels of eight lanes take 8 to 14% longer than their estimate, on a Zen 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +62,8 @@ class PackedWindow(Algorithm):
             "PACKED_TERMS": self.terms,
             "PACKED_EDWARDS": False,
             "PACKED_PUBLIC": public,
+            "PACKED_LIFT": self.kernels[0].constant,
+            "PACKED_SIZE": len(self.kernels[0].program.outputs),
         }
 
     @classmethod
@@ -66,27 +73,23 @@ class PackedWindow(Algorithm):
             return None
         if not (whole := core.packing_unit) or not ladder or selector.own:
             return None
-        layout, unit = packing_layout(field, whole), whole
-        if not layout and selector.known.coefficients.get("f1") == 0 and (half := whole.packed(4)):
-            # The doubling is two rounds of four products, and half a register is quick enough.
-            layout, unit = packing_layout(field, half, folding=False), half
         # The formulas are complete only where no point has order 2.
-        if not layout or has_point_of_order_2(selector.known):
+        if has_point_of_order_2(selector.known):
             return None
-        found = [_quickest(core, job, layout, unit) for job in ("dbl", "add")]
-        if not (found[0] and found[1]):
+        if not (steps := min(_packings(core, field, whole), key=_Steps.cycles, default=None)):
             return None
-        (doubling, dbl), (addition, add) = found[0], found[1]
+        layout, unit, (doubling, dbl), (addition, add) = steps
         networks = (selector.network(ladder[step]) for step in ("dbl", "madd"))
         scalar_dbl, scalar_add = (scalar_cycles(selector.planner, x) for x in networks)
         phi = find_endomorphism(curve)
         split = phi.plan if phi and isinstance(phi.plan, SplitPlan) else None
         terms = len(split.subgroup.basis) if split else 1
-        per_bit = ((dbl, 1 / terms), (add, 1 / _WINDOW))
+        slower = _WIDE if unit.lanes == 8 else 1
+        per_bit = ((dbl, slower / terms), (add, slower / _WINDOW))
         secret = window_wins(
             whole, per_bit, _SCANNING * (scalar_dbl / terms + scalar_add / _WINDOW)
         )
-        per_bit = ((dbl, 1), (add, 1 / _WINDOW))
+        per_bit = ((dbl, slower), (add, slower / _WINDOW))
         public = window_wins(whole, per_bit, scalar_dbl + scalar_add / DOUBLINGS_PER_ADDITION)
         if terms > _WINDOW or min(secret[1:]) == NEVER:
             return None
@@ -97,11 +100,12 @@ class PackedWindow(Algorithm):
             faster["mul_vartime"] = Callee("ladder_mul_packed")
             if split:
                 faster["mul_subgroup_vartime"] = Callee("glv_mul_subgroup_packed")
-        path = packed_path(field, layout, core.selector.known, found[0], found[1], unit=unit)
+        path = packed_path(field, layout, selector.known, steps.dbl, steps.add, unit=unit)
         lanes = "eight" if unit.lanes == 8 else "four"
         fewest = {"SECRET": secret, "PUBLIC": public}
         return cls(
             terms=terms,
+            kernels=(_lift(core, doubling),),
             takes_over=faster,
             vector_paths=(replace(path, fewest=fewest),),
             choices=(doubling, addition),
@@ -123,11 +127,40 @@ def packing_layout(field: PrimeField, unit: Vectors, folding: bool = True) -> La
     return layout
 
 
+class _Steps(NamedTuple):
+    layout: Layout
+    unit: Vectors
+    dbl: tuple[Choice, LaneKernel]
+    add: tuple[Choice, LaneKernel]
+
+    def cycles(self) -> float:
+        return _WINDOW * cycles(self.dbl[1]) + cycles(self.add[1])
+
+
+def _packings(core: LibraryCore, field: PrimeField, unit: Vectors) -> Iterator[_Steps]:
+    """Yield the loop's steps in each system that has complete formulas for the curve."""
+    layout = packing_layout(field, unit)
+    if not layout and core.selector.known.coefficients.get("f1") == 0 and (half := unit.packed(4)):
+        # The doubling is two rounds of four products, and half a register is quick enough.
+        layout, unit = packing_layout(field, half, folding=False), half
+    layout = layout or roomy_layout(field, unit.multiplier)
+    for system in _SYSTEMS:
+        dbl, add = (_quickest(core, job, system, layout, unit) for job in ("dbl", "add"))
+        if dbl and add:
+            yield _Steps(layout, unit, dbl, add)
+
+
+def _lift(core: LibraryCore, choice: Choice) -> Kernel:
+    bounds = Interface((core.field.canonical,), core.field.canonical)
+    program, known = choice.formula.output.lift, core.selector.known
+    return make_kernel("packed_lift", program, known, bounds, purpose=Purpose.LIFT)
+
+
 def _quickest(
-    core: LibraryCore, job: str, layout: Layout, unit: Vectors
+    core: LibraryCore, job: str, system: str, layout: Layout, unit: Vectors
 ) -> tuple[Choice, LaneKernel] | None:
-    known = core.selector.known
-    packed = ((x, packed_kernel(job, x, known, layout, unit)) for x in core.selector.complete(job))
+    known, choices = core.selector.known, core.selector.complete(job, system)
+    packed = ((x, packed_kernel(job, x, known, layout, unit)) for x in choices)
     found = [(choice, kernel) for choice, kernel in packed if kernel]
     return min(found, key=lambda x: cycles(x[1]), default=None)
 

@@ -19,6 +19,7 @@ from mumford.fields.layouts import (
     Limbs,
     MontgomeryLayout,
     Pair,
+    RoomyLayout,
 )
 from mumford.fields.whole_layout import MOST_BITS, WholeLayout
 from mumford.limbs.lanes import ZERO, LaneBuilder, Limb, Overflow
@@ -226,6 +227,15 @@ def choose_layout(field: PrimeField, multiplier: int, folding: bool = False) -> 
                 sizes[layout] = made.routine.size
                 break
     return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def roomy_layout(field: PrimeField, multiplier: int) -> Layout:
+    """Return the fewest limbs in Montgomery's form that have four bits of room for weights.
+
+    R has room for the product of two such weights, and for the bounds of their factors.
+    """
+    width = multiplier - 4
+    return RoomyLayout(field.p, True, multiplier, -(-(field.bits + 12) // width), width)
 
 
 def unpacked_layout(field: PrimeField, multiplier: int) -> Layout | None:

@@ -304,12 +304,40 @@ class MontgomeryLayout(Layout):
             m = out.emit(LaneDo.QUOTIENT, (x, inverse), base - 1, self.width) if x.high else ZERO
             modulus = known(Residue(Fraction(1), MODULUS))
         for i, digit in enumerate(modulus):
-            columns.product(column + i, m, digit)
+            if self.fixed and i and digit.high == 1:
+                columns.add(column + i, m)
+            else:
+                columns.product(column + i, m, digit)
         columns.add(column + 1, out.shift_right(columns.take(column), self.width))
 
     def _result(self, columns: Columns, first: int) -> Limbs:
         last = first + self.limbs - 1
-        for column in range(first, last):
-            columns.carry(column)
+        self._carry_result(columns, range(first, last))
         columns.add(last, columns.out.shift_left(columns.take(last + 1), self.width))
         return [columns.take(column) for column in range(first, last + 1)]
+
+    def _carry_result(self, columns: Columns, lower: range) -> None:
+        for column in lower:
+            columns.carry(column)
+
+
+@dataclass(frozen=True)
+class RoomyLayout(MontgomeryLayout):
+    """Montgomery's form for packed kernels, with room in each limb and in R for a weighted sum.
+
+    A sum of products is then a factor as it stands, and no carry waits for another.
+    """
+
+    @cached_property
+    def tight(self) -> tuple[int, ...]:
+        return (
+            *((1 << self.width) + (1 << self.width >> 5),) * (self.limbs - 1),
+            super().tight[-1],
+        )
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        return (*(self.loosest,) * (self.limbs - 1), self.tight[-1] << self.multiplier - self.width)
+
+    def _carry_result(self, columns: Columns, lower: range) -> None:
+        columns.carry(*lower)

@@ -206,10 +206,11 @@ class Selector:
             return [x for x in found if not _halves(x.program)] or found
         return found
 
-    def complete(self, job: str) -> list[Choice]:
+    def complete(self, job: str, system: str = "projective") -> list[Choice]:
         """The shipped doublings or full additions that need no guard on a curve of odd order."""
         formulas = (x for x in self._shipped() if x.complete and x.operation == job)
-        fit = (x for x in formulas if set(x.inputs) == {x.output} and not self._obstacle(x))
+        own = (x for x in formulas if {y.name for y in x.systems} == {system})
+        fit = (x for x in own if not self._obstacle(x))
         return [choice for formula in fit for choice in self.expansions(formula)]
 
     def shipped(self, name: str) -> Choice | None:

@@ -1,4 +1,4 @@
-"""Completeness: on a curve with no point of order 2, the three outputs are never all zero.
+"""Completeness: on a curve with no point of order 2, the outputs are never all zero.
 
 A projective formula that is right on generic inputs is right wherever its outputs are not all
 zero, at the neutral element (0, Y, 0) too. So it remains to show that they never are.
@@ -21,6 +21,8 @@ from mumford_verify.prover.identity import free_scales, generic_points
 
 # An operand is the neutral element, or one of two independent points, or the first one's negative.
 OPERANDS = {1: ("O", "P"), 2: ("OO", "OP", "PO", "PP", "PN", "PQ")}
+# Each system has X, Y and Z first. Any later coordinate is a linear form in X and Z.
+_PROJECTIVE = ("projective", "projective-bz")
 
 
 def check_claim(formula: Formula, program: Program) -> None:
@@ -28,10 +30,9 @@ def check_claim(formula: Formula, program: Program) -> None:
     if not formula.model.is_weierstrass:
         check_edwards_claim(formula, program)
         return
-    projective = load_coordinates(1, "projective")
     if (
-        formula.output != projective
-        or not set(formula.inputs) <= {projective, load_coordinates(1, "affine")}
+        formula.output not in (load_coordinates(1, name) for name in _PROJECTIVE)
+        or not set(formula.inputs) <= {formula.output, load_coordinates(1, "affine")}
         or formula.operation not in ("add", "dbl")
         or formula.signature.results[1:]
         or formula.conditions
@@ -71,7 +72,7 @@ def _outputs(formula: Formula, program: Program, case: str) -> tuple[Functions, 
         case, formula.signature.inputs, free_scales(formula, field), strict=True
     ):
         if letter == "O":
-            own: Sequence[Any] = (zero, scales[0], zero)
+            own: Sequence[Any] = (zero, scales[0], *[zero] * (len(operand.variables) - 2))
         else:
             own = setting.run(operand.coordinates.embed, setting.point(named[letter]), scales)
         values.update(zip(operand.variables, own, strict=True))
