@@ -10,6 +10,7 @@ from mumford.limbs.lanes import ZERO, Columns, LaneBuilder, Limb, Overflow
 from mumford_core.ir.lanes import INVERSE, MODULUS, LaneDo, Residue, digits_of
 
 SHORT = 6  # up to so many limbs, registers hold all the columns of a product at once
+FEW = 3  # and up to so many, the columns are too few to keep two multipliers busy
 
 Limbs = Sequence[Limb]
 Pair = tuple[Limbs, Limbs]  # the same object twice for a square
@@ -127,7 +128,7 @@ class FoldingLayout(Layout):
     def dot(
         self, out: LaneBuilder, pairs: Sequence[Pair], addend: Limbs, known: Constants
     ) -> Limbs:
-        return self._settle(self._multiply(self._columns(out, addend), pairs))
+        return self._settle(self._sum(self._columns(out, addend), pairs))
 
     @property
     def leads(self) -> range:
@@ -135,9 +136,20 @@ class FoldingLayout(Layout):
         return range(most, 2, -1) if self.multiplier == 52 else range(0)
 
     def uncarried_dot(self, out: LaneBuilder, pairs: Sequence[Pair], lead: int) -> Limbs:
-        columns = self._multiply(Columns(out, self.position, lead), pairs)
+        columns = self._sum(Columns(out, self.position, lead), pairs)
         self._wrap(columns)
         return [columns.take(i) for i in range(self.limbs)]
+
+    def _sum(self, columns: Columns, pairs: Sequence[Pair]) -> Columns:
+        """Add products to the columns, in each of which a term waits for the one before.
+
+        Few columns would leave the multipliers idle, so in a hurry the last product has its own.
+        """
+        if not (pairs[1:] and self.hurried and self.multiplier == 52 and self.limbs <= FEW):
+            return self._multiply(columns, pairs)
+        last = Columns(columns.out, self.position, columns.lead)
+        self._multiply(columns, pairs[:-1]).absorb(self._multiply(last, pairs[-1:]))
+        return columns
 
     def _multiply(self, columns: Columns, pairs: Sequence[Pair]) -> Columns:
         out, n = columns.out, self.limbs

@@ -140,6 +140,7 @@ class Columns:
         self._sums: dict[int, Limb] = {}
         self._lowers: dict[int, Limb] = {}  # halves of products, yet to be shifted into place
         self._uppers: dict[int, Limb] = {}
+        self._parts = self._sums, self._lowers, self._uppers
 
     def _lead(self, column: int) -> int:
         return min(self.lead, _IFMA - self.width(column))
@@ -148,11 +149,15 @@ class Columns:
         return self.position(column + 1) - self.position(column)
 
     def used(self) -> list[int]:
-        every = (*self._sums.items(), *self._lowers.items(), *self._uppers.items())
-        return sorted({column for column, x in every if x.high})
+        return sorted({column for part in self._parts for column, x in part.items() if x.high})
 
     def add(self, column: int, x: Limb) -> None:
         self._sums[column] = self.out.add(self._sums.get(column, ZERO), x)
+
+    def absorb(self, other: "Columns") -> None:
+        """Add a sum that has the same lead. Its halves of products join before they are shifted."""
+        for own, more in zip(self._parts, other._parts, strict=True):
+            own |= {i: self.out.add(own.get(i, ZERO), x) for i, x in more.items()}
 
     def add_multiple(self, column: int, x: Limb, factor: int) -> None:
         """Add x*factor. The upper halves are yet to be shifted, so they take one bit for free."""

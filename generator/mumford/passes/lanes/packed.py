@@ -21,7 +21,6 @@ from mumford_core.ir.specialisation import Specialisation
 class PackingManner:
     masks: bool = False  # whether the target can subtract in some lanes alone
     swaps: bool = False  # whether a secret bit exchanges the halves of the first input
-    carries: bool = False  # whether every product carries, even where the next could do without
 
 
 def lower_packed(
@@ -95,7 +94,7 @@ class _Lowering:
         # With equal bounds the first factor is the one shifted, so the older value goes first.
         factors = [*map(self.vector, pack.operands)]
         pairs = [sorted(factors[i : i + 2]) for i in range(0, len(factors), 2)]
-        return out.dot(pairs, loose=self.is_full or not (self.manner.carries or index in self.last))
+        return out.dot(pairs, loose=self.is_full or index not in self.last)
 
     def _vector(self, vector: Vector) -> int:
         """Emit a factor or a result, and return the step that holds it."""

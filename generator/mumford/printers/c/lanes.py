@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mumford.fields.layouts import is_long
+from mumford.fields.layouts import FEW, is_long
 from mumford.machine.vectors import Vectors
 from mumford.passes.lanes.timing import in_starting_order
 from mumford.printers.c.stack import Stack
@@ -179,10 +179,13 @@ class _Printer:
         limbs = len(kernel.steps[kernel.outputs[0]].positions)
         self._is_long = kernel.width == 1 and is_long(kernel.multiplier, limbs)
         arrays, lines = self._fused(kernel) if kernel.width > 1 else self._calls(kernel)
+        # A loop around the kernel can keep constants that it sees, if there are 32 registers.
+        table = f"({self.prefix}_literals_@path)"
+        table = table if inline and kernel.width == 8 and limbs <= FEW else f"mf_lanes_hidden{table}"
         declarations = [
             "const mf_@path *M = (const mf_@path *)known, *a = (const mf_@path *)in_a;",
             "const mf_@path *b = (const mf_@path *)in_b, *c = (const mf_@path *)in_c;",
-            f"const mf_@path *K = (const mf_@path *)mf_lanes_hidden({self.prefix}_literals_@path);",
+            f"const mf_@path *K = (const mf_@path *){table};",
             *_wrapped(["mf_@path", *arrays, "*r = (mf_@path *)out;"]),
             "",
             "(void)M; (void)K; (void)a; (void)b; (void)c;",

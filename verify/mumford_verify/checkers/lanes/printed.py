@@ -16,7 +16,7 @@ _FUNCTION = re.compile(r"\s*MF_ON_@ [\w ]+ void (\w+@)\(([^()]*)\)\s*\{([^{}]*;)
 _OPENING = re.compile(
     r"\s*const mf_@ \*M = \(const mf_@ \*\)known, \*a = \(const mf_@ \*\)in_a;"
     r"\s*const mf_@ \*b = \(const mf_@ \*\)in_b, \*c = \(const mf_@ \*\)in_c;"
-    r"\s*const mf_@ \*K = \(const mf_@ \*\)mf_lanes_hidden\((\w+@)\);"
+    r"\s*const mf_@ \*K = \(const mf_@ \*\)(?:mf_lanes_hidden)?\((\w+@)\);"
     r"\s*mf_@((?:\s+v\d+\[\d+\],)*)\s+\*r\s+=\s+\(mf_@\s+\*\)out;"
     r"\s*(?:\(void\)\w;\s*)*"
 )
