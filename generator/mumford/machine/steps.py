@@ -93,8 +93,6 @@ def _without_masks(term: Term) -> Term:
             return ("choose", mask, ("-", (-1 - c) % _WORD, x), ("-", x, c))
         case ("+", x, ("&", y, ("sign" | "below", *_) as mask)):
             return ("choose", mask, _without_masks(("+", x, y)), x)
-        case ("+", x, ("choose", mask, ("neg", y), same)) if same == y:
-            return ("choose", mask, ("-", x, y), ("+", x, y))  # no negation delays the sum
         case ("-", x, ("below", *_) as mask):
             return ("adc", mask, x)
     return term
