@@ -63,7 +63,8 @@
  *   Small pieces of protocols, in constant time
  *   A map of RFC 9380 from the field to the curve, in constant time
  *   Multiplication by a secret scalar
- *   Multiplication with the products of each formula in the lanes of a vector
+ *   Points in the coordinates of the packed formulas, on a Weierstrass model
+ *   The window for public scalars, on the points of a packed path
  *   Multiplications that take the packed formulas, on the CPUs where those are faster
  *   The table of multiples of the generator G
  *   Multiples of the generator, with a share of the table's rows in each lane
@@ -4395,21 +4396,20 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -4432,9 +4432,10 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -8233,21 +8234,20 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -8270,9 +8270,10 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -8831,7 +8832,7 @@ C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_en
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_after);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_secret_compare);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1400, 4240), 1120, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1400, 4248), 1120, kernel_stack));
     return result;
 }
 
@@ -8848,11 +8849,21 @@ C_UNUSED static void c_secret_multiply(const c_curve *C, c_point *r, const c_poi
     c_secret_product(C, r, (const c_entry (*)[8])odd, k, k_len);
 }
 
-/* ---- Multiplication with the products of each formula in the lanes of a vector. Constant time (ifma) ---- */
+/* ---- Points in the coordinates of the packed formulas, on a Weierstrass model ---- */
 
-/* The first lanes hold a projective point of a curve without a point of order 2, or extended
- * coordinates on a complete Edwards model. Either way no sum and no digit is exceptional.
- */
+/* Return the coordinates of a. Those of the neutral element are 0, but for Y. */
+C_UNUSED static void c_packed_point(const c_curve *C, c_fe *r, const c_entry *a)
+{
+    const c_path *path = c_path_here();
+
+    c_fe point[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
+    point[1] = C->field.one;
+    if (a->weight != 0)
+        path->packed_lift(C, point, a->c, NULL, NULL);
+    memmove(r, point, sizeof(c_fe [4]));
+}
+
+/* ---- The window for public scalars, on the points of a packed path. Variable time (ifma) ---- */
 
 #if C_HAS_IFMA
 
@@ -8941,6 +8952,14 @@ static const c_ifma c_packed_literals_ifma[] = {
     {0x351e6u, 0x351e6u, 0x4a5dcu, 0xc9d9eu, 0x351e6u, 0x0u, 0x0u, 0x0u},
     {0x0u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
     {0x0u, 0x0u, 0x0u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x15e956u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x0u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x104bc10d38c257u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1079ea252c226cu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x103bc035baba8eu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x100b275ca44de5u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x10534fdfc3e134u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
 };
 
 C_ON_IFMA C_INLINE void c_packed_split_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
@@ -9688,6 +9707,38 @@ C_ON_IFMA C_INLINE void c_packed_add_fused_1_ifma(c_ifma *r, const c_ifma *K, co
     r[3] = t16; r[4] = t51; r[5] = t41;
 }
 
+C_ON_IFMA C_INLINE void c_packed_neg_fused_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
+    t19, t20, t21, t22;
+
+    t0 = K[102]; C_IFMA_MAC(t0, x0[5], K[103]); C_IFMA_MUL(t1, x0[5], K[104]); t2 = K[105];
+    C_IFMA_MAC(t2, x0[0], K[103]); C_IFMA_MUL(t3, x0[0], K[104]); t4 = K[106];
+    C_IFMA_MAC(t4, x0[1], K[103]); C_IFMA_MUL(t5, x0[1], K[104]); t6 = K[107];
+    C_IFMA_MAC(t6, x0[2], K[103]); C_IFMA_MUL(t7, x0[2], K[104]); t1 = t0 - t1; t0 = K[108];
+    C_IFMA_MAC(t0, x0[3], K[103]); C_IFMA_MUL(t8, x0[3], K[104]); t9 = K[109];
+    C_IFMA_MAC(t9, x0[4], K[103]); C_IFMA_MUL(t10, x0[4], K[104]); C_IFMA_MUL(t11, t1, K[22]);
+    C_IFMA_MUL(t12, t1, K[23]); t13 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t13, t1, K[22]);
+    t14 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t14, t1, K[23]); C_IFMA_MUL(t15, t1, K[24]);
+    t16 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t16, t1, K[24]); C_IFMA_MUL(t17, t1, K[25]);
+    t18 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t18, t1, K[25]); C_IFMA_MUL(t19, t11, K[9]);
+    t19 &= K[6]; C_IFMA_MUL(t20, t1, K[26]); t21 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t21, t1, K[26]); C_IFMA_MUL(t22, t1, K[27]); C_IFMA_MAC(t11, t19, K[10]);
+    C_IFMA_MAC(t12, t19, K[11]); C_IFMA_MAC_HIGH(t13, t19, K[10]);
+    C_IFMA_MAC_HIGH(t14, t19, K[11]); C_IFMA_MAC(t15, t19, K[12]);
+    C_IFMA_MAC_HIGH(t16, t19, K[12]); C_IFMA_MAC(t17, t19, K[13]);
+    C_IFMA_MAC_HIGH(t18, t19, K[13]); C_IFMA_MAC(t20, t19, K[14]);
+    C_IFMA_MAC_HIGH(t21, t19, K[14]); C_IFMA_MAC(t22, t19, K[15]); t1 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t1, t19, K[15]); t15 = (t15 + (t4 - t5)) + (t14 << 4);
+    t17 = (t17 + (t6 - t7)) + (t16 << 4); t13 = ((t12 + (t11 >> 48)) + (t2 - t3)) + (t13 << 4);
+    t20 = (t20 + (t0 - t8)) + (t18 << 4); t22 = (t22 + (t9 - t10)) + (t21 << 4); t21 = t13 & K[6];
+    t13 = (t15 & K[6]) + (t13 >> 48); t15 = (t17 & K[6]) + (t15 >> 48);
+    t17 = (t20 & K[6]) + (t17 >> 48); t20 = (t22 & K[6]) + (t20 >> 48);
+    t22 = (t22 >> 48) + (t1 << 4); C_IFMA_PIN(t21); C_IFMA_PIN(t13); C_IFMA_PIN(t15);
+    C_IFMA_PIN(t17); C_IFMA_PIN(t20); C_IFMA_PIN(t22); r[0] = t21; r[1] = t13; r[2] = t15;
+    r[3] = t17; r[4] = t20; r[5] = t22;
+}
+
 /* Takes (a), and has 215 instructions. Constant time. */
 C_ON_IFMA C_INLINE void c_packed_load_ifma(C_LANES_OPERANDS)
 {
@@ -9716,7 +9767,7 @@ C_ON_IFMA C_INLINE void c_packed_store_ifma(C_LANES_OPERANDS)
 }
 
 /* Takes (X1, Y1, Z1, V1), and has 547 instructions. Constant time. */
-C_ON_IFMA C_UNUSED static void c_packed_dbl_ifma(C_LANES_OPERANDS)
+C_ON_IFMA C_INLINE void c_packed_dbl_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
@@ -9737,6 +9788,18 @@ C_ON_IFMA C_UNUSED static void c_packed_add_ifma(C_LANES_OPERANDS)
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
     c_packed_add_fused_1_ifma(r, K, a, b);
+}
+
+/* Takes (X1, Y1, Z1, V1), and has 76 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_packed_neg_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_packed_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_packed_neg_fused_1_ifma(r, K, a);
 }
 
 /* A field element in each lane, within the bounds that the kernels were proved for. */
@@ -9828,17 +9891,6 @@ C_ON_IFMA C_UNUSED static void c_packed_neutral_ifma(const c_curve *C, c_packed_
     c_packed_point_ifma(r, neutral);
 }
 
-C_ON_IFMA C_UNUSED static void c_packed_leave_ifma(const c_curve *C, c_point *r,
-        const c_packed_fe_ifma *total)
-{
-    c_fe x[8], inverse;
-    c_packed_to_ifma(C, x, &total[0]);
-    c_field_inv(&C->field, &inverse, &x[2]);
-    c_field_mul(&C->field, &x[0], &x[0], &inverse);
-    c_field_mul(&C->field, &x[1], &x[1], &inverse);
-    c_entry_to_point(C, r, x, (c_word)(1 ^ c_field_is_zero(&C->field, &inverse)));
-}
-
 C_ON_IFMA C_INLINE void c_packed_step_ifma(c_packed_fe_ifma *total)
 {
     c_packed_dbl_ifma(NULL, total, total, NULL, NULL);
@@ -9901,6 +9953,17 @@ C_ON_IFMA C_INLINE void c_packed_look_up_ifma(c_packed_fe_ifma *r,
     c_ifma_copy(r, term, 6);
 }
 
+C_ON_IFMA C_UNUSED static void c_packed_leave_0_ifma(const c_curve *C, c_point *r,
+        const c_packed_fe_ifma *total)
+{
+    c_fe x[8], inverse;
+    c_packed_to_ifma(C, x, &total[0]);
+    c_field_inv(&C->field, &inverse, &x[2]);
+    c_field_mul(&C->field, &x[0], &x[0], &inverse);
+    c_field_mul(&C->field, &x[1], &x[1], &inverse);
+    c_entry_to_point(C, r, x, (c_word)(1 ^ c_field_is_zero(&C->field, &inverse)));
+}
+
 /* Set r to the sum of points[j] times scalar j, which has `length` bytes and at most `bits`. */
 C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_product_ifma(const c_curve *C, c_point *r,
         const c_fe (*points)[4], size_t points_len, const uint8_t *k, size_t length, size_t bits)
@@ -9927,10 +9990,201 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_product_ifma(const c_curve *C
         c_packed_look_up_ifma(t3, (const c_packed_fe_ifma (*)[1])table, c_word_barrier(digit));
         c_packed_add_ifma(NULL, total, total, t3, NULL);
     }
-    c_packed_leave_ifma(C, r, total);
+    c_packed_leave_0_ifma(C, r, total);
+}
+
+/* A sum in lanes. Until it has `started`, it is neutral and need not be doubled. */
+typedef struct
+{
+    c_packed_fe_ifma point[1];
+    int started;
+} c_packed_public_sum_ifma;
+
+/* One term k*a of a sum in lanes, with the digits of one chunk of k. */
+typedef struct
+{
+    c_packed_fe_ifma table[16][1];
+    size_t window;
+    c_fe scale;
+    int8_t digits[1025];
+} c_packed_public_term_ifma;
+
+C_ON_IFMA C_UNUSED static void c_packed_public_empty_ifma(const c_curve *C,
+        c_packed_public_sum_ifma *r)
+{
+    c_packed_neutral_ifma(C, r->point);
+    r->started = 0;
+}
+
+C_ON_IFMA C_INLINE void c_packed_public_step_ifma(c_packed_public_sum_ifma *total)
+{
+    if (total->started)
+        c_packed_dbl_ifma(NULL, total->point, total->point, NULL, NULL);
+}
+
+C_ON_IFMA C_INLINE void c_packed_public_add_ifma(const c_curve *C,
+        c_packed_public_sum_ifma *total, const c_packed_fe_ifma *b)
+{
+    if (!total->started)
+        c_packed_neutral_ifma(C, total->point);
+    c_packed_add_ifma(NULL, total->point, total->point, b, NULL);
+    total->started = 1;
+}
+
+C_ON_IFMA C_UNUSED static void c_packed_leave_1_ifma(const c_curve *C, c_point *r,
+        const c_packed_fe_ifma *total)
+{
+    c_fe x[8], inverse;
+    c_packed_to_ifma(C, x, &total[0]);
+    c_field_inv_vartime(&C->field, &inverse, &x[2]);
+    c_field_mul(&C->field, &x[0], &x[0], &inverse);
+    c_field_mul(&C->field, &x[1], &x[1], &inverse);
+    c_entry_to_point(C, r, x, (c_word)(1 ^ c_field_is_zero(&C->field, &inverse)));
+}
+
+C_ON_IFMA C_INLINE void c_packed_public_leave_ifma(const c_curve *C, c_point *r,
+        const c_packed_public_sum_ifma *total)
+{
+    if (total->started) {
+        c_point t1;
+        c_packed_leave_1_ifma(C, &t1, total->point);
+        *r = t1;
+    } else {
+        memset(r, 0, sizeof(c_point));
+    }
+}
+
+C_ON_IFMA C_INLINE void c_packed_public_negative_ifma(c_packed_fe_ifma *r,
+        const c_packed_fe_ifma *a)
+{
+    c_packed_fe_ifma t1[1];
+    c_packed_neg_ifma(NULL, t1, a, NULL, NULL);
+    c_ifma_copy(r, t1, 6);
+}
+
+/* Set odd[i] to (2i + 1)*a. The scale is always 1. */
+C_ON_IFMA C_UNUSED static void c_packed_public_scaled_table_ifma(const c_curve *C, c_fe *r,
+        c_packed_fe_ifma (*odd)[1], size_t odd_len, const c_point *a)
+{
+    c_entry t1;
+    c_fe t2[4];
+    c_packed_fe_ifma point[1], twice[1];
+    c_entry_from_point(C, &t1, a);
+    c_packed_point(C, t2, &t1);
+    c_packed_point_ifma(point, t2);
+    c_packed_dbl_ifma(NULL, twice, point, NULL, NULL);
+    for (size_t i = 0; i < odd_len; i++) {
+        if (i > 0)
+            c_packed_add_ifma(NULL, point, point, twice, NULL);
+        c_ifma_copy(odd[i], point, 6);
+    }
+    *r = C->field.one;
+}
+
+/* Choose the window for a scalar of so many bits, and fill the table. */
+C_ON_IFMA C_UNUSED static void c_packed_ladder_prepare_lanes_public_ifma(const c_curve *C,
+        c_packed_public_term_ifma *term, const c_point *a, size_t bits)
+{
+    term->window = 5;
+    for (size_t i = 2; i-- > 0;) {
+        if (bits < c_ladder_windows[i][0])
+            term->window = c_ladder_windows[i][1];
+    }
+    size_t count = (size_t)1 << (term->window - 2);
+    c_packed_public_scaled_table_ifma(C, &term->scale, &term->table[8], count, a);
+    for (size_t i = 0; i < count; i++)
+        c_packed_public_negative_ifma(term->table[7 - i], term->table[8 + i]);
+}
+
+/* Set the digits to those of the `size` bytes of k that stand above its `low` last bytes. */
+C_ON_IFMA C_UNUSED static void c_packed_ladder_recode_lanes_public_ifma(c_packed_public_term_ifma *term,
+        const uint8_t *k, size_t k_len, size_t low, size_t size)
+{
+    for (size_t i = 0; i < 8 * size + 1; i++)
+        term->digits[i] = 0;
+    size_t stop = k_len - (low < k_len ? low : k_len);
+    c_recode_wnaf(term->digits, &k[stop - (size < stop ? size : stop)], stop - (stop
+            - (size < stop ? size : stop)), term->window);
+}
+
+/* Shift the sum up by `size` bytes, and add the terms' chunks, which share the doublings.
+ *
+ * The top digit is the carry out of this chunk, level with the last digit of the one before.
+ */
+C_ON_IFMA C_UNUSED static void c_packed_ladder_run_lanes_public_ifma(const c_curve *C,
+        c_packed_public_sum_ifma *total, const c_packed_public_term_ifma *terms, size_t terms_len,
+        size_t size)
+{
+    size_t top = 8 * size;
+    for (size_t i = top + 1; i-- > 0;) {
+        if (i < top)
+            c_packed_public_step_ifma(total);
+        for (size_t j = 0; j < terms_len; j++) {
+            int digit = (int)terms[j].digits[i];
+            if (digit != 0)
+                c_packed_public_add_ifma(C, total, terms[j].table[(size_t)(digit + 16) / 2]);
+        }
+    }
+}
+
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_ladder_mul_lanes_public_ifma(const c_curve *C,
+        c_point *r, const c_point *a, const uint8_t *k, size_t k_len)
+{
+    c_packed_public_term_ifma terms[1];
+    c_packed_public_sum_ifma total;
+    size_t bits = c_recode_length_vartime(k, k_len);
+    c_packed_ladder_prepare_lanes_public_ifma(C, &terms[0], a, bits);
+    c_packed_public_empty_ifma(C, &total);
+    size_t left = (bits + 7) / 8;
+    while (left > 0) {
+        size_t size = c_ladder_chunk(left);
+        left -= size;
+        c_packed_ladder_recode_lanes_public_ifma(&terms[0], k, k_len, left, size);
+        c_packed_ladder_run_lanes_public_ifma(C, &total, terms, 1, size);
+    }
+    c_packed_public_leave_ifma(C, r, &total);
+}
+
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_mul_ifma(const c_curve *C, c_point *r,
+        const c_point *a, const uint8_t *k, size_t k_len)
+{
+    c_packed_ladder_mul_lanes_public_ifma(C, r, a, k, k_len);
+}
+
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_ladder_mul2_lanes_public_ifma(const c_curve *C,
+        c_point *r, const c_point *a, const uint8_t *k, size_t k_len, const c_point *b,
+        const uint8_t *l, size_t l_len)
+{
+    c_packed_public_term_ifma terms[2];
+    c_packed_public_sum_ifma total;
+    size_t k_bits = c_recode_length_vartime(k, k_len);
+    size_t l_bits = c_recode_length_vartime(l, l_len);
+    c_packed_ladder_prepare_lanes_public_ifma(C, &terms[0], a, k_bits);
+    c_packed_ladder_prepare_lanes_public_ifma(C, &terms[1], b, l_bits);
+    c_packed_public_empty_ifma(C, &total);
+    size_t left = ((k_bits > l_bits ? k_bits : l_bits) + 7) / 8;
+    while (left > 0) {
+        size_t size = c_ladder_chunk(left);
+        left -= size;
+        c_packed_ladder_recode_lanes_public_ifma(&terms[0], k, k_len, left, size);
+        c_packed_ladder_recode_lanes_public_ifma(&terms[1], l, l_len, left, size);
+        c_packed_ladder_run_lanes_public_ifma(C, &total, terms, 2, size);
+    }
+    c_packed_public_leave_ifma(C, r, &total);
+}
+
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_packed_mul2_ifma(const c_curve *C, c_point *r,
+        const c_point *a, const uint8_t *k, size_t k_len, const c_point *b, const uint8_t *l,
+        size_t l_len)
+{
+    c_packed_ladder_mul2_lanes_public_ifma(C, r, a, k, k_len, b, l, l_len);
 }
 
 #define C_STACK_OF_packed_product_ifma (c_ifma_is_present() ? C_LANES_STACK(24568, 28008) : 0)
+
+#define C_STACK_OF_packed_mul_ifma (c_ifma_is_present() ? C_LANES_STACK(24512, 31936) + C_STACK_OF_packed_lift : 0)
+
+#define C_STACK_OF_packed_mul2_ifma (c_ifma_is_present() ? C_LANES_STACK(31728, 39192) + C_STACK_OF_packed_lift : 0)
 
 #else
 
@@ -9941,6 +10195,22 @@ C_INLINE void c_packed_product_ifma(const c_curve *C, c_point *r, const c_fe (*p
 }
 
 #define C_STACK_OF_packed_product_ifma 0
+
+C_INLINE void c_packed_mul_ifma(const c_curve *C, c_point *r, const c_point *a,
+        const uint8_t *k, size_t k_len)
+{
+    (void)C; (void)r; (void)a; (void)k; (void)k_len;
+}
+
+#define C_STACK_OF_packed_mul_ifma 0
+
+C_INLINE void c_packed_mul2_ifma(const c_curve *C, c_point *r, const c_point *a,
+        const uint8_t *k, size_t k_len, const c_point *b, const uint8_t *l, size_t l_len)
+{
+    (void)C; (void)r; (void)a; (void)k; (void)k_len; (void)b; (void)l; (void)l_len;
+}
+
+#define C_STACK_OF_packed_mul2_ifma 0
 
 #endif /* C_HAS_IFMA */
 
@@ -9961,18 +10231,6 @@ C_UNUSED static const size_t c_packed_wins[2][9] = {
 C_INLINE int c_packed_is_faster(int public_)
 {
     return c_ifma_is_present() && c_packed_wins[(size_t)public_][c_cpu_family()] == 1;
-}
-
-/* Return the coordinates of a. Those of the neutral element are 0, but for Y. */
-C_UNUSED static void c_packed_point(const c_curve *C, c_fe *r, const c_entry *a)
-{
-    const c_path *path = c_path_here();
-
-    c_fe point[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
-    point[1] = C->field.one;
-    if (a->weight != 0)
-        path->packed_lift(C, point, a->c, NULL, NULL);
-    memmove(r, point, sizeof(c_fe [4]));
 }
 
 C_NOINLINE C_UNUSED static void c_packed_product_unwiped(const c_curve *C, c_point *r,
@@ -10019,22 +10277,28 @@ C_UNUSED static void c_secret_mul_subgroup_packed(const c_curve *C, c_point *r,
     }
 }
 
-/* Return k*a for a public k: in lanes, unless k is too short to repay their table. */
 C_UNUSED static void c_ladder_mul_packed(const c_curve *C, c_point *r, const c_point *a,
         const uint8_t *k, size_t k_len)
 {
-    size_t bits = c_recode_length_vartime(k, k_len);
-    if (!c_packed_is_faster(1) || bits <= 64) {
+    if (!c_packed_is_faster(1)) {
         c_ladder_mul(C, r, a, k, k_len);
         return;
     }
-    c_fe points[1][4];
-    c_entry t2;
     c_point product;
-    c_entry_from_point(C, &t2, a);
-    c_packed_point(C, points[0], &t2);
-    c_packed_product_ifma(C, &product, (const c_fe (*)[4])points, 1, k, k_len, bits);
+    c_packed_mul_ifma(C, &product, a, k, k_len);
     *r = product;
+}
+
+C_UNUSED static void c_ladder_mul2_packed(const c_curve *C, c_point *r, const c_point *a,
+        const uint8_t *k, size_t k_len, const c_point *b, const uint8_t *l, size_t l_len)
+{
+    if (!c_packed_is_faster(1)) {
+        c_ladder_mul2(C, r, a, k, k_len, b, l, l_len);
+        return;
+    }
+    c_point total;
+    c_packed_mul2_ifma(C, &total, a, k, k_len, b, l, l_len);
+    *r = total;
 }
 
 /* ---- The table of multiples of the generator G ---- */
@@ -16619,7 +16883,7 @@ C_UNUSED static c_word c_comb_product(const c_curve *C, c_point *r, const uint8_
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_after);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_secret_compare);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_dbl);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1616, 4200), 1336, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1616, 4208), 1336, kernel_stack));
     return result;
 }
 
@@ -16653,7 +16917,7 @@ C_UNUSED static c_word c_comb_product_in_lanes(const c_curve *C, c_point *r, con
     c_word result = c_comb_product_in_lanes_unwiped(C, r, k, k_len);
     size_t kernel_stack = 0;
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_comb_product_ifma);
-    c_secret_wipe_stack(C_WIPED(C_STACK(864, 2776), 864, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(864, 2784), 864, kernel_stack));
     return result;
 }
 
@@ -18199,7 +18463,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
 
 #define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(50520, 55360) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(87824, 85616) + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(87424, 85616) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -19822,7 +20086,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
 
 #define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(64280, 74880) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(125200, 128240) + C_STACK_OF_packed_product_ifma + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(124800, 128240) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -21438,7 +21702,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
 
 #define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(54040, 62848) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(109232, 113744) + C_STACK_OF_packed_product_ifma + C_STACK_OF_packed_lift + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(108832, 113744) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -22115,7 +22379,7 @@ void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 void c_mul2_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t k_len,
         const c_point *b, const uint8_t *l, size_t l_len)
 {
-    c_ladder_mul2(&c_the_curve, r, a, k, k_len, b, l, l_len);
+    c_ladder_mul2_packed(&c_the_curve, r, a, k, k_len, b, l, l_len);
 }
 
 void c_compress(uint8_t *out, const c_point *a)

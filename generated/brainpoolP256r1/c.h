@@ -153,7 +153,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 152832
+#define C_STACK_BYTES 151808
 
 /* In every function any argument may alias the result. */
 
@@ -193,12 +193,12 @@ int c_lift_x(c_point *r, const uint8_t *x);
 /* A pseudo-random element; not for secrets. Variable time. At most 4,352 bytes of stack. */
 void c_from_seed(c_point *r, uint64_t seed);
 
-/* r = k*a, for a big-endian k of any length and value. Variable time. At most 27,648 bytes of
+/* r = k*a, for a big-endian k of any length and value. Variable time. At most 27,136 bytes of
  * stack.
  */
 void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
-/* r = k*a + l*b. Variable time. At most 10,496 bytes of stack. */
+/* r = k*a + l*b. Variable time. At most 34,304 bytes of stack. */
 void c_mul2_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t k_len,
         const c_point *b, const uint8_t *l, size_t l_len);
 
@@ -311,7 +311,7 @@ void c_mul_generator(c_point *r, const uint8_t *k, size_t len);
 /* r = k times the generator, for any k. Variable time. At most 26,112 bytes of stack. */
 void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len);
 
-/* r = k times the generator, plus l*b. Variable time. At most 29,184 bytes of stack. */
+/* r = k times the generator, plus l*b. Variable time. At most 28,672 bytes of stack. */
 void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const c_point *b,
         const uint8_t *l, size_t l_len);
 
@@ -323,7 +323,7 @@ void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const 
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 152,832 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 151,808 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 
@@ -337,7 +337,7 @@ size_t c_msm_scratch_bytes(size_t n, size_t len);
 
 /* r = the sum of k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. scratch is as many
  * bytes as c_msm_scratch_bytes gives, aligned as by malloc, and overlaps no other argument.
- * Variable time. At most 99,328 bytes of stack.
+ * Variable time. At most 98,816 bytes of stack.
  */
 void c_msm_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n,
         void *scratch);

@@ -3795,21 +3795,20 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -3832,9 +3831,10 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -8353,21 +8353,20 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -8390,9 +8389,10 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -8852,7 +8852,7 @@ C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_en
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(952, 3536), 704, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(952, 3544), 704, kernel_stack));
     return result;
 }
 
@@ -22402,7 +22402,7 @@ C_UNUSED static c_word c_comb_product(const c_curve *C, c_point *r, const uint8_
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1112, 3480), 864, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1112, 3488), 864, kernel_stack));
     return result;
 }
 
@@ -22435,7 +22435,7 @@ C_UNUSED static c_word c_comb_product_in_lanes(const c_curve *C, c_point *r, con
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_comb_product_ifma);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_weighted_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(600, 2336), 600, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(600, 2344), 600, kernel_stack));
     return result;
 }
 

@@ -4851,21 +4851,20 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -4888,9 +4887,10 @@ C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_wo
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -10713,17 +10713,17 @@ static const c_ifma_half c_window_literals_ifma_half[] = {
     {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x0u}, {0x2u, 0x1u, 0x1u, 0x2u},
     {0x3u, 0x1u, 0x1u, 0x0u}, {0x1u, 0x0u, 0x1u, 0x0u}, {0x1u, 0x0u, 0x0u, 0x0u},
     C_IFMA_HALF_ALL(0x0u), {0xffffffffffeu, 0xffffffffffeu, 0x27fffffffffbu, 0x0u},
-    {0x7fffffffffeu, 0x7fffffffffeu, 0x13fffffffffbu, 0x0u},
     {0x0u, 0x97ffffffffe0u, 0x2ffffffffff6u, 0x97ffffffffe0u},
     {0x0u, 0xafffffffffdau, 0x37fffffffff4u, 0xafffffffffdau},
-    {0x0u, 0xffffffffffd4u, 0x4ffffffffff2u, 0xffffffffffd4u},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x13fffffffffbu, 0x0u},
+    {0x0u, 0xffffffffffd4u, 0x4ffffffffff2u, 0xffffffffffd4u}, {0x2u, 0x2u, 0x3u, 0x0u},
     {0x2fbffffffff72u, 0x0u, 0x7fffffffffeu, 0x2fbffffffff72u},
     {0x3a7ffffffff41u, 0x0u, 0x7fffffffffeu, 0x3a7ffffffff41u},
-    {0x46fffffffff16u, 0x0u, 0xffffffffffeu, 0x46fffffffff16u}, {0x2u, 0x2u, 0x3u, 0x0u},
+    {0x46fffffffff16u, 0x0u, 0xffffffffffeu, 0x46fffffffff16u},
     {0x0u, 0x0u, 0x46fffffffff16u, 0x0u}, {0x0u, 0x0u, 0x2fbffffffff72u, 0x0u},
-    {0x0u, 0x0u, 0x3a7ffffffff41u, 0x0u}, {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0xffffffffffeu},
-    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu}, {0x0u, 0x0u, 0x7fffffffffeu, 0x0u},
-    {0x0u, 0x0u, 0x3ffffffffffu, 0x0u}, {0xffffffffffeu, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x3a7ffffffff41u, 0x0u}, {0x0u, 0x0u, 0x7fffffffffeu, 0x0u},
+    {0x0u, 0x0u, 0x3ffffffffffu, 0x0u}, {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0xffffffffffeu},
+    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu}, {0xffffffffffeu, 0x0u, 0x0u, 0x0u},
     {0x7fffffffffeu, 0x0u, 0x0u, 0x0u},
     {0xffffffffffeu, 0xffffffffffeu, 0x37fffffffff7u, 0xffffffffffeu},
     {0x7fffffffffeu, 0x7fffffffffeu, 0x1ffffffffff9u, 0x7fffffffffeu},
@@ -10731,11 +10731,11 @@ static const c_ifma_half c_window_literals_ifma_half[] = {
     {0x57ffffffffee8u, 0xffffffffffeu, 0xffffffffffeu, 0x0u},
     {0x37bffffffff50u, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u},
     {0x45fffffffff21u, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u},
+    {0x577fffffffee9u, 0x577fffffffee9u, 0x0u, 0x0u},
     {0x377ffffffff51u, 0x377ffffffff51u, 0x0u, 0x0u},
     {0x45bffffffff22u, 0x45bffffffff22u, 0x0u, 0x0u}, {0x1u, 0x1u, 0x0u, 0x0u},
-    {0x577fffffffee9u, 0x577fffffffee9u, 0x0u, 0x0u}, {0x2u, 0x1u, 0x0u, 0x0u},
-    {0x0u, 0x1u, 0x0u, 0x0u}, {0xffffffffffeu, 0x0u, 0x0u, 0xffffffffffeu},
-    {0x7fffffffffeu, 0x0u, 0x0u, 0x7fffffffffeu},
+    {0x2u, 0x1u, 0x0u, 0x0u}, {0x0u, 0x1u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x0u, 0x0u, 0xffffffffffeu}, {0x7fffffffffeu, 0x0u, 0x0u, 0x7fffffffffeu},
     {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0x37fffffffff7u},
     {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x1ffffffffff9u},
     {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x23fffffffff8u}, {0x3ffffffffffu, 0x0u, 0x0u, 0x0u},
@@ -10761,7 +10761,7 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
 {
     c_ifma_half t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
     t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
-    t38, t39, t40, t41, t42, t43, t44, t45;
+    t38, t39, t40, t41, t42, t43, t44, t45, t46, t47, t48, t49, t50, t51, t52, t53;
 
     t0 = C_IFMA_HALF_PICK(x0[0], x0[3], 0, 5, 2, 2); t1 = C_IFMA_HALF_PICK(x0[1], x0[4], 0, 5, 2, 2);
     t2 = C_IFMA_HALF_PICK(x0[2], x0[5], 0, 5, 2, 2); t0 = C_IFMA_HALF_MINUS(t0, K[3], 0x3);
@@ -10784,9 +10784,9 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t16 = C_IFMA_HALF_PICK(x0[0], t23, 0, 0, 6, 6); t5 = C_IFMA_HALF_PICK(x0[1], t3, 0, 0, 6, 6);
     C_IFMA_HALF_MAC(t17, t10, t0); C_IFMA_HALF_MAC_HIGH(t18, t10, t1); C_IFMA_HALF_MAC_HIGH(t22, t10, t0);
     C_IFMA_HALF_MAC_HIGH(t21, t10, t6); t16 = C_IFMA_HALF_MINUS(t16, K[13], 0x7);
-    t5 = C_IFMA_HALF_MINUS(t5, K[14], 0x7); C_IFMA_HALF_MUL(t10, t19, K[10]);
+    t5 = C_IFMA_HALF_MINUS(t5, K[16], 0x7); C_IFMA_HALF_MUL(t10, t19, K[10]);
     C_IFMA_HALF_MUL(t19, t20, K[10]); t20 = C_IFMA_HALF_PICK(x0[2], t9, 0, 0, 6, 6); t6 = t5 + t5;
-    t20 = C_IFMA_HALF_MINUS(t20, K[14], 0x7); t22 = t22 + (t13 >> 9); t18 = (t14 >> 10) + t18;
+    t20 = C_IFMA_HALF_MINUS(t20, K[16], 0x7); t22 = t22 + (t13 >> 9); t18 = (t14 >> 10) + t18;
     t21 = (t17 >> 10) + t21; t17 = t20 + t20; t14 = C_IFMA_HALF_PICK(t22, t22, 0, 2, 0, 3);
     t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[0], t22, 1, 5, 3, 7), t23, 0, 1, 7, 3);
     t0 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[1], t18, 1, 5, 3, 7), t3, 0, 1, 7, 3);
@@ -10801,182 +10801,190 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t10 = C_IFMA_HALF_NEIGHBOURS(t13);
     t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 5, 2, 3), t3, 0, 1, 6, 3), t13, 0, 1, 2, 7);
     t14 = C_IFMA_HALF_NEIGHBOURS(t25); t28 = C_IFMA_HALF_NEIGHBOURS(t26);
+    t18 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t18, 0, 1, 6, 3), t13, 0, 6, 2, 5);
     t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 5, 2, 3), t9, 0, 1, 6, 3), t26, 0, 1, 2, 7);
     t30 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[0], 0, 1, 6, 3), t23, 0, 6, 2, 3), t25, 4, 1, 2, 3);
-    t31 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 6, 3), t3, 0, 6, 2, 3), t13, 4, 1, 2, 3);
-    t32 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t32, t19, t10); C_IFMA_HALF_MUL(t33, t19, t14);
-    t34 = t15 + t15; t35 = C_IFMA_HALF_PICK(t3, t13, 6, 5, 2, 4); t36 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t36, t19, t28); C_IFMA_HALF_MUL(t37, t19, t28);
-    t38 = C_IFMA_HALF_PICK(t9, t26, 6, 5, 2, 4); t39 = t29 + t29; t40 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t40, t19, t14); C_IFMA_HALF_MUL(t41, t19, t10);
-    t19 = C_IFMA_HALF_PICK(t23, t25, 6, 5, 2, 4);
-    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t18, 0, 1, 6, 3), t13, 0, 6, 2, 5);
-    t21 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t21, 0, 1, 6, 3), t26, 0, 6, 2, 5);
-    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t22, 0, 1, 6, 3), t25, 0, 6, 2, 5);
+    t31 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t31, t19, t10); C_IFMA_HALF_MUL(t32, t19, t14);
+    t33 = t15 + t15; t21 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t21, 0, 1, 6, 3), t26, 0, 6, 2, 5);
+    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t19, t28); C_IFMA_HALF_MUL(t35, t19, t28);
+    t36 = C_IFMA_HALF_PICK(t3, t13, 6, 5, 2, 4); t37 = C_IFMA_HALF_PICK(t9, t26, 6, 5, 2, 4);
+    t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t19, t14); C_IFMA_HALF_MUL(t39, t19, t10);
+    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t22, 0, 1, 6, 3), t25, 0, 6, 2, 5); t19 = t29 + t29;
+    t25 = C_IFMA_HALF_PICK(t23, t25, 6, 5, 2, 4);
+    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 6, 3), t3, 0, 6, 2, 3), t13, 4, 1, 2, 3);
     t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 6, 3), t9, 0, 6, 2, 3), t26, 4, 1, 2, 3);
-    C_IFMA_HALF_MAC_HIGH(t32, t15, t14); C_IFMA_HALF_MAC(t33, t34, t28); C_IFMA_HALF_MAC_HIGH(t36, t34, t10);
-    C_IFMA_HALF_MAC(t37, t34, t10); C_IFMA_HALF_MAC_HIGH(t40, t34, t28); C_IFMA_HALF_MAC(t41, t15, t14);
-    t13 = C_IFMA_HALF_MINUS(t13, K[15], 0xe); C_IFMA_HALF_MAC_HIGH(t32, t29, t28);
-    C_IFMA_HALF_MAC(t33, t39, t10); t21 = C_IFMA_HALF_MINUS(t21, K[16], 0xe);
-    t25 = C_IFMA_HALF_MINUS(t25, K[17], 0xe); C_IFMA_HALF_MAC_HIGH(t36, t29, t14);
-    C_IFMA_HALF_MAC(t37, t29, t14); C_IFMA_HALF_MAC_HIGH(t40, t39, t10); C_IFMA_HALF_MAC(t41, t29, t28);
-    C_IFMA_HALF_MAC_HIGH(t32, t16, t35); C_IFMA_HALF_MAC(t33, t16, t19); C_IFMA_HALF_MAC_HIGH(t36, t16, t38);
-    C_IFMA_HALF_MAC(t37, t16, t38); C_IFMA_HALF_MAC_HIGH(t40, t16, t19); C_IFMA_HALF_MAC(t41, t16, t35);
-    C_IFMA_HALF_MAC_HIGH(t32, t5, t19); C_IFMA_HALF_MAC(t33, t6, t38); C_IFMA_HALF_MAC_HIGH(t36, t6, t35);
-    C_IFMA_HALF_MAC(t37, t6, t35); C_IFMA_HALF_MAC_HIGH(t40, t6, t38); C_IFMA_HALF_MAC(t41, t5, t19);
-    C_IFMA_HALF_MAC_HIGH(t32, t20, t38); C_IFMA_HALF_MAC(t33, t17, t35); C_IFMA_HALF_MAC_HIGH(t36, t20, t19);
-    C_IFMA_HALF_MAC(t37, t20, t19); C_IFMA_HALF_MAC_HIGH(t40, t17, t35); C_IFMA_HALF_MAC(t41, t20, t38);
-    C_IFMA_HALF_MAC_HIGH(t32, t0, t13); C_IFMA_HALF_MAC(t33, t0, t25); C_IFMA_HALF_MAC_HIGH(t36, t0, t21);
-    C_IFMA_HALF_MAC(t37, t0, t21); C_IFMA_HALF_MAC_HIGH(t40, t0, t25); C_IFMA_HALF_MAC(t41, t0, t13);
-    C_IFMA_HALF_MAC_HIGH(t32, t1, t25); C_IFMA_HALF_MAC(t33, t24, t21); C_IFMA_HALF_MAC_HIGH(t36, t24, t13);
-    C_IFMA_HALF_MAC(t37, t24, t13); C_IFMA_HALF_MAC_HIGH(t40, t24, t21); C_IFMA_HALF_MAC(t41, t1, t25);
-    C_IFMA_HALF_MAC_HIGH(t32, t27, t21); C_IFMA_HALF_MAC(t33, t4, t13); C_IFMA_HALF_MAC_HIGH(t36, t27, t25);
-    C_IFMA_HALF_MAC(t37, t27, t25); C_IFMA_HALF_MAC_HIGH(t40, t4, t13); C_IFMA_HALF_MAC(t41, t27, t21);
-    t37 = t37 + (t32 << 10); t36 = t33 + (t36 << 10); t41 = t41 + (t40 << 9);
-    t40 = (t36 & K[0]) + (t37 >> 42); t36 = (t41 & K[2]) + (t36 >> 43);
-    t41 = (t37 & K[2]) + (t41 >> 42); t37 = C_IFMA_HALF_PICK(t23, t40, 4, 1, 6, 7);
-    t33 = C_IFMA_HALF_PICK(x0[1], t36, 4, 5, 0, 7); t32 = C_IFMA_HALF_PICK(t3, t36, 4, 1, 6, 7);
-    t21 = C_IFMA_HALF_PICK(t9, t41, 4, 1, 6, 7); t27 = C_IFMA_HALF_NEIGHBOURS(t36);
-    t13 = C_IFMA_HALF_PICK(x0[2], t41, 4, 5, 0, 7); t4 = C_IFMA_HALF_NEIGHBOURS(t40) << 8;
-    t25 = C_IFMA_HALF_NEIGHBOURS(t41); t1 = t27 << 8; t27 = t27 << 9; t24 = t25 << 8; t25 = t25 << 9;
-    t0 = C_IFMA_HALF_PICK(x0[0], t40, 4, 5, 0, 7) << 8; t38 = C_IFMA_HALF_PICK(t40, t40, 3, 2, 3, 0);
-    t20 = t33 << 8; t33 = t33 << 9; t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t0, t37);
-    C_IFMA_HALF_MUL(t17, t0, t32); t19 = t13 << 8; t13 = t13 << 9; t5 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t5, t0, t32); C_IFMA_HALF_MUL(t6, t0, t21);
-    t16 = C_IFMA_HALF_PICK(t36, t36, 3, 2, 3, 0); t29 = C_IFMA_HALF_PICK(t41, t41, 3, 2, 3, 0);
-    C_IFMA_HALF_MUL(t28, t0, t37); t39 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t39, t0, t21);
-    C_IFMA_HALF_MUL(t0, t38, K[21]); C_IFMA_HALF_MAC(t17, t20, t37); C_IFMA_HALF_MAC_HIGH(t35, t33, t21);
-    C_IFMA_HALF_MAC_HIGH(t5, t20, t37); C_IFMA_HALF_MAC(t6, t33, t32); C_IFMA_HALF_MAC_HIGH(t39, t33, t32);
-    C_IFMA_HALF_MAC(t28, t33, t21); C_IFMA_HALF_MUL(t33, t16, K[21]);
-    t16 = C_IFMA_HALF_PICK(x0[0], t0, 4, 5, 6, 3); C_IFMA_HALF_MUL(t20, t29, K[21]);
-    C_IFMA_HALF_MAC_HIGH(t35, t13, t32); C_IFMA_HALF_MAC(t17, t19, t21); C_IFMA_HALF_MAC(t6, t19, t37);
-    C_IFMA_HALF_MAC_HIGH(t5, t19, t21); C_IFMA_HALF_MAC_HIGH(t39, t19, t37); C_IFMA_HALF_MAC(t28, t13, t32);
-    t13 = C_IFMA_HALF_PICK(x0[1], t33, 4, 5, 6, 3); t32 = C_IFMA_HALF_PICK(x0[2], t20, 4, 5, 6, 3);
-    C_IFMA_HALF_MAC_HIGH(t35, t4, t30); C_IFMA_HALF_MAC(t17, t4, t31); C_IFMA_HALF_MAC_HIGH(t5, t4, t31);
-    C_IFMA_HALF_MAC(t6, t4, t26); t19 = t13 + t13; t37 = t32 + t32; C_IFMA_HALF_MAC(t28, t4, t30);
-    C_IFMA_HALF_MAC_HIGH(t39, t4, t26); C_IFMA_HALF_MAC(t17, t1, t30); C_IFMA_HALF_MAC_HIGH(t35, t27, t26);
-    C_IFMA_HALF_MAC_HIGH(t5, t1, t30); C_IFMA_HALF_MAC(t6, t27, t31); C_IFMA_HALF_MAC_HIGH(t39, t27, t31);
-    C_IFMA_HALF_MAC(t28, t27, t26); C_IFMA_HALF_MAC_HIGH(t35, t25, t31); C_IFMA_HALF_MAC(t17, t24, t26);
-    C_IFMA_HALF_MAC(t6, t24, t30); C_IFMA_HALF_MAC_HIGH(t5, t24, t26); C_IFMA_HALF_MAC_HIGH(t39, t24, t30);
-    C_IFMA_HALF_MAC(t28, t25, t31); t17 = (t17 >> 8) + (t35 + t35); t5 = (t6 >> 8) + (t5 << 2);
-    t28 = (t39 << 2) + (t28 >> 8); t39 = C_IFMA_HALF_PICK(t36, t17, 7, 5, 2, 4);
-    t6 = C_IFMA_HALF_PICK(t41, t5, 7, 5, 2, 4);
-    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t3, t36, 0, 1, 6, 3), t17, 0, 5, 2, 5);
-    t35 = C_IFMA_HALF_PICK(t40, t28, 7, 5, 2, 4);
-    t23 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t40, 0, 1, 6, 3), t28, 0, 5, 2, 5);
-    t9 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t9, t41, 0, 1, 6, 3), t5, 0, 5, 2, 5);
-    t25 = C_IFMA_HALF_PICK(t28, t28, 3, 3, 3, 3); t31 = C_IFMA_HALF_PICK(t40, t28, 7, 6, 2, 3);
-    t24 = C_IFMA_HALF_PICK(t36, t17, 7, 6, 2, 3); t39 = C_IFMA_HALF_MINUS(t39, K[18], 0xd);
-    t30 = C_IFMA_HALF_PICK(t41, t5, 7, 6, 2, 3); t6 = C_IFMA_HALF_MINUS(t6, K[19], 0xd); t26 = t3 + t3;
-    t35 = C_IFMA_HALF_MINUS(t35, K[20], 0xd); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t23, t39);
-    C_IFMA_HALF_MUL(t1, t23, t39); t4 = C_IFMA_HALF_PICK(t17, t17, 3, 3, 3, 3); t21 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t21, t23, t6); C_IFMA_HALF_MUL(t29, t23, t6);
-    t38 = C_IFMA_HALF_PICK(t17, t17, 1, 2, 1, 3); t10 = C_IFMA_HALF_PICK(t5, t5, 1, 2, 1, 3);
-    C_IFMA_HALF_MUL(t14, t23, t35); t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t23, t35);
-    t23 = t9 + t9; t34 = C_IFMA_HALF_PICK(t28, t28, 1, 2, 1, 3); t22 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t22, t25, t31); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t25, t24);
-    t42 = C_IFMA_HALF_PICK(t5, t5, 3, 3, 3, 3); C_IFMA_HALF_MAC_HIGH(t27, t3, t35);
-    C_IFMA_HALF_MAC(t1, t3, t35); C_IFMA_HALF_MAC_HIGH(t21, t26, t39); C_IFMA_HALF_MAC(t29, t26, t39);
-    t3 = t4 + t4; C_IFMA_HALF_MAC(t14, t26, t6); C_IFMA_HALF_MAC_HIGH(t15, t26, t6); t26 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t26, t25, t30); C_IFMA_HALF_MUL(t43, t25, t31); C_IFMA_HALF_MAC_HIGH(t27, t9, t6);
-    C_IFMA_HALF_MUL(t44, t25, t24); t45 = t42 + t42; C_IFMA_HALF_MAC_HIGH(t21, t9, t35);
-    C_IFMA_HALF_MAC(t29, t9, t35); C_IFMA_HALF_MAC(t14, t23, t39); C_IFMA_HALF_MAC_HIGH(t15, t23, t39);
-    C_IFMA_HALF_MUL(t23, t25, t30); C_IFMA_HALF_MAC(t1, t9, t6); C_IFMA_HALF_MAC_HIGH(t27, t16, t38);
-    C_IFMA_HALF_MAC_HIGH(t18, t4, t31); C_IFMA_HALF_MAC_HIGH(t21, t16, t10);
-    C_IFMA_HALF_MAC_HIGH(t26, t3, t24); C_IFMA_HALF_MAC_HIGH(t22, t3, t30); C_IFMA_HALF_MAC(t14, t16, t34);
-    C_IFMA_HALF_MAC_HIGH(t15, t16, t34); C_IFMA_HALF_MAC(t29, t16, t10); C_IFMA_HALF_MAC(t44, t4, t31);
-    C_IFMA_HALF_MAC(t23, t3, t24); C_IFMA_HALF_MAC(t43, t3, t30); C_IFMA_HALF_MAC(t1, t16, t38);
-    C_IFMA_HALF_MAC_HIGH(t27, t13, t34); C_IFMA_HALF_MAC_HIGH(t21, t19, t38);
-    C_IFMA_HALF_MAC_HIGH(t26, t42, t31); C_IFMA_HALF_MAC_HIGH(t22, t45, t24);
-    C_IFMA_HALF_MAC_HIGH(t18, t42, t30); C_IFMA_HALF_MAC(t29, t19, t38); C_IFMA_HALF_MAC(t14, t19, t10);
-    C_IFMA_HALF_MAC_HIGH(t15, t19, t10); C_IFMA_HALF_MAC(t23, t42, t31); C_IFMA_HALF_MAC(t43, t45, t24);
-    C_IFMA_HALF_MAC(t44, t42, t30); C_IFMA_HALF_MAC(t1, t13, t34); C_IFMA_HALF_MAC_HIGH(t21, t32, t34);
-    C_IFMA_HALF_MAC_HIGH(t27, t32, t10); C_IFMA_HALF_MAC(t29, t32, t34); C_IFMA_HALF_MAC(t14, t37, t38);
-    C_IFMA_HALF_MAC_HIGH(t15, t37, t38); t43 = t43 + (t26 << 10); t23 = t23 + (t18 << 10);
-    t44 = t44 + (t22 << 9); C_IFMA_HALF_MAC(t1, t32, t10); t14 = t14 + (t21 << 10);
-    t29 = t29 + (t27 << 10); t27 = (t44 & K[2]) + (t43 >> 43); t44 = (t23 & K[2]) + (t44 >> 42);
-    t23 = (t43 & K[0]) + (t23 >> 42); t1 = t1 + (t15 << 9);
-    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t17, t33, 4, 3, 0, 1), t27, 0, 1, 2, 7);
-    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t36, 6, 1, 6, 3), t27, 0, 1, 2, 6);
-    t0 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t28, t0, 4, 3, 0, 1), t23, 0, 1, 2, 7);
-    t20 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t5, t20, 4, 3, 0, 1), t44, 0, 1, 2, 7);
-    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t40, 6, 1, 6, 3), t23, 0, 1, 2, 6);
-    t21 = (t14 & K[0]) + (t29 >> 42); t33 = C_IFMA_HALF_MINUS(t33, K[23], 0x4);
-    t10 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t41, 6, 1, 6, 3), t44, 0, 1, 2, 6);
-    t0 = C_IFMA_HALF_MINUS(t0, K[22], 0x4); t20 = C_IFMA_HALF_MINUS(t20, K[24], 0x4);
-    t43 = C_IFMA_HALF_MINUS(t43, K[25], 0xd); t15 = C_IFMA_HALF_MINUS(t15, K[26], 0xd);
-    t14 = (t1 & K[2]) + (t14 >> 43); t32 = C_IFMA_HALF_PICK(t28, t21, 1, 5, 3, 7);
-    t10 = C_IFMA_HALF_MINUS(t10, K[26], 0xd); t22 = C_IFMA_HALF_PICK(t40, t21, 2, 3, 6, 5);
-    t18 = C_IFMA_HALF_PICK(t17, t14, 1, 5, 3, 7); t26 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t26, t32, t0);
-    t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t32, t33);
-    t37 = C_IFMA_HALF_PICK(t36, t14, 2, 3, 6, 5); t34 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t34, t32, t20); t1 = (t29 & K[2]) + (t1 >> 42); C_IFMA_HALF_MUL(t29, t32, t0);
-    t28 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t40, t28, 3, 2, 1, 7), t23, 0, 4, 4, 3);
-    C_IFMA_HALF_MUL(t40, t32, t33); C_IFMA_HALF_MUL(t13, t32, t20); t32 = t18 + t18;
-    t17 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t36, t17, 3, 2, 1, 7), t27, 0, 4, 4, 3);
-    t36 = C_IFMA_HALF_PICK(t5, t1, 1, 5, 3, 7); t42 = C_IFMA_HALF_PICK(t41, t1, 2, 3, 6, 5);
-    C_IFMA_HALF_MAC_HIGH(t38, t18, t0); C_IFMA_HALF_MAC_HIGH(t26, t32, t20);
-    t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t41, t5, 3, 2, 1, 7), t44, 0, 4, 4, 3);
-    t21 = C_IFMA_HALF_PICK(K[27], t21, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t34, t32, t33);
-    C_IFMA_HALF_MAC(t29, t32, t20); t41 = t36 + t36; t30 = t37 + t37; C_IFMA_HALF_MAC(t40, t18, t0);
-    C_IFMA_HALF_MAC(t13, t32, t33); t23 = C_IFMA_HALF_PICK(t23, t23, 3, 2, 1, 1);
-    t27 = C_IFMA_HALF_PICK(t27, t27, 3, 2, 1, 1); t44 = C_IFMA_HALF_PICK(t44, t44, 3, 2, 1, 1);
-    t14 = C_IFMA_HALF_PICK(K[28], t14, 0, 1, 2, 4); t32 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t32, t8, t28); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t8, t17);
-    C_IFMA_HALF_MAC_HIGH(t26, t41, t33); C_IFMA_HALF_MAC_HIGH(t38, t36, t20); t45 = t42 + t42;
-    t1 = C_IFMA_HALF_PICK(K[28], t1, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t34, t36, t0);
-    C_IFMA_HALF_MAC(t29, t41, t33); C_IFMA_HALF_MAC(t13, t36, t0); C_IFMA_HALF_MAC(t40, t36, t20);
-    t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t8, t5); C_IFMA_HALF_MUL(t20, t8, t28);
-    C_IFMA_HALF_MAC_HIGH(t26, t22, t43); C_IFMA_HALF_MAC_HIGH(t38, t22, t15); t0 = t14 + t14;
-    C_IFMA_HALF_MAC_HIGH(t34, t22, t10); C_IFMA_HALF_MAC(t29, t22, t43); t41 = t1 + t1;
-    C_IFMA_HALF_MAC(t40, t22, t15); C_IFMA_HALF_MAC(t13, t22, t10); C_IFMA_HALF_MUL(t22, t8, t17);
-    C_IFMA_HALF_MUL(t33, t8, t5); C_IFMA_HALF_MAC_HIGH(t38, t37, t43); C_IFMA_HALF_MAC_HIGH(t26, t30, t10);
-    C_IFMA_HALF_MAC_HIGH(t34, t30, t15); C_IFMA_HALF_MAC(t29, t30, t10); C_IFMA_HALF_MAC(t40, t37, t43);
-    C_IFMA_HALF_MAC(t13, t30, t15); C_IFMA_HALF_MAC_HIGH(t18, t11, t28); C_IFMA_HALF_MAC_HIGH(t36, t2, t17);
-    C_IFMA_HALF_MAC_HIGH(t26, t45, t15); C_IFMA_HALF_MAC_HIGH(t38, t42, t10);
-    C_IFMA_HALF_MAC_HIGH(t34, t42, t43); C_IFMA_HALF_MAC(t29, t45, t15); C_IFMA_HALF_MAC(t13, t42, t43);
-    C_IFMA_HALF_MAC(t40, t42, t10); C_IFMA_HALF_MAC_HIGH(t32, t2, t5); C_IFMA_HALF_MAC(t22, t11, t28);
-    C_IFMA_HALF_MAC_HIGH(t26, t21, t23); C_IFMA_HALF_MAC_HIGH(t38, t21, t27);
-    C_IFMA_HALF_MAC_HIGH(t34, t21, t44); C_IFMA_HALF_MAC(t29, t21, t23); C_IFMA_HALF_MAC(t40, t21, t27);
-    C_IFMA_HALF_MAC(t13, t21, t44); C_IFMA_HALF_MAC(t33, t2, t17); C_IFMA_HALF_MAC(t20, t2, t5);
-    C_IFMA_HALF_MAC_HIGH(t38, t14, t23); C_IFMA_HALF_MAC_HIGH(t26, t0, t44);
-    C_IFMA_HALF_MAC_HIGH(t34, t0, t27); C_IFMA_HALF_MAC(t29, t0, t44); C_IFMA_HALF_MAC(t40, t14, t23);
-    C_IFMA_HALF_MAC(t13, t0, t27); C_IFMA_HALF_MAC_HIGH(t36, t12, t28); C_IFMA_HALF_MAC_HIGH(t32, t7, t17);
-    C_IFMA_HALF_MAC_HIGH(t18, t12, t5); C_IFMA_HALF_MAC_HIGH(t26, t41, t27);
-    C_IFMA_HALF_MAC_HIGH(t34, t1, t23); C_IFMA_HALF_MAC_HIGH(t38, t1, t44); C_IFMA_HALF_MAC(t33, t12, t28);
-    C_IFMA_HALF_MAC(t20, t7, t17); C_IFMA_HALF_MAC(t22, t12, t5); C_IFMA_HALF_MAC(t13, t1, t23);
-    C_IFMA_HALF_MAC(t29, t41, t27); C_IFMA_HALF_MAC(t40, t1, t44); t20 = t20 + (t36 << 10);
-    t33 = t33 + (t18 << 10); t22 = t22 + (t32 << 9); t13 = t13 + (t38 << 10);
-    t29 = t29 + (t34 << 10); t40 = t40 + (t26 << 9); t26 = (t22 & K[2]) + (t20 >> 43);
-    t22 = (t33 & K[2]) + (t22 >> 42); t33 = (t20 & K[0]) + (t33 >> 42);
-    t20 = (t40 & K[2]) + (t29 >> 43); t40 = (t13 & K[2]) + (t40 >> 42);
-    t29 = (t29 & K[0]) + (t13 >> 42); C_IFMA_HALF_PIN(t29); C_IFMA_HALF_PIN(t20); C_IFMA_HALF_PIN(t40);
-    C_IFMA_HALF_PIN(t33); C_IFMA_HALF_PIN(t26); C_IFMA_HALF_PIN(t22); r[0] = t29; r[1] = t20; r[2] = t40;
-    r[3] = t33; r[4] = t26; r[5] = t22;
+    C_IFMA_HALF_MAC_HIGH(t31, t15, t14); C_IFMA_HALF_MAC(t32, t33, t28);
+    t18 = C_IFMA_HALF_MINUS(t18, K[14], 0xe); C_IFMA_HALF_MAC_HIGH(t34, t33, t10);
+    C_IFMA_HALF_MAC(t35, t33, t10); t21 = C_IFMA_HALF_MINUS(t21, K[15], 0xe);
+    C_IFMA_HALF_MAC_HIGH(t38, t33, t28); C_IFMA_HALF_MAC(t39, t15, t14);
+    t22 = C_IFMA_HALF_MINUS(t22, K[17], 0xe); t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t0, t18);
+    t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t0, t21); C_IFMA_HALF_MAC_HIGH(t31, t29, t28);
+    C_IFMA_HALF_MAC(t32, t19, t10); C_IFMA_HALF_MAC_HIGH(t34, t29, t14); C_IFMA_HALF_MAC(t35, t29, t14);
+    C_IFMA_HALF_MAC_HIGH(t38, t19, t10); C_IFMA_HALF_MAC(t39, t29, t28); C_IFMA_HALF_MUL(t29, t0, t22);
+    C_IFMA_HALF_MUL(t28, t0, t21); C_IFMA_HALF_MAC_HIGH(t31, t16, t36); C_IFMA_HALF_MAC(t32, t16, t25);
+    C_IFMA_HALF_MAC_HIGH(t34, t16, t37); C_IFMA_HALF_MAC(t35, t16, t37); C_IFMA_HALF_MAC_HIGH(t38, t16, t25);
+    t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t0, t22); C_IFMA_HALF_MAC_HIGH(t15, t1, t22);
+    C_IFMA_HALF_MAC_HIGH(t33, t24, t18); C_IFMA_HALF_MAC_HIGH(t31, t5, t25); C_IFMA_HALF_MAC(t39, t16, t36);
+    C_IFMA_HALF_MAC_HIGH(t34, t6, t36); C_IFMA_HALF_MAC(t35, t6, t36); C_IFMA_HALF_MAC(t32, t6, t37);
+    C_IFMA_HALF_MUL(t16, t0, t18); C_IFMA_HALF_MAC(t28, t24, t18); C_IFMA_HALF_MAC(t29, t24, t21);
+    C_IFMA_HALF_MAC_HIGH(t38, t6, t37); C_IFMA_HALF_MAC_HIGH(t31, t20, t37);
+    C_IFMA_HALF_MAC_HIGH(t34, t20, t25); C_IFMA_HALF_MAC_HIGH(t19, t24, t21);
+    C_IFMA_HALF_MAC_HIGH(t33, t27, t22); C_IFMA_HALF_MAC_HIGH(t15, t27, t21); C_IFMA_HALF_MAC(t39, t5, t25);
+    C_IFMA_HALF_MAC(t35, t20, t25); C_IFMA_HALF_MAC(t32, t17, t36); C_IFMA_HALF_MAC(t16, t1, t22);
+    C_IFMA_HALF_MAC(t28, t27, t22); C_IFMA_HALF_MAC(t29, t4, t18); C_IFMA_HALF_MAC_HIGH(t38, t17, t36);
+    C_IFMA_HALF_MAC_HIGH(t19, t4, t18); C_IFMA_HALF_MAC(t39, t20, t37); C_IFMA_HALF_MAC(t16, t27, t21);
+    t29 = (t32 + t29) + ((t34 + t33) << 10); t28 = (t35 + t28) + ((t31 + t15) << 10);
+    t16 = (t39 + t16) + ((t38 + t19) << 9); t39 = (t29 & K[0]) + (t28 >> 42);
+    t19 = C_IFMA_HALF_PICK(t23, t39, 4, 1, 6, 7); t29 = (t16 & K[2]) + (t29 >> 43);
+    t16 = (t28 & K[2]) + (t16 >> 42); t28 = C_IFMA_HALF_NEIGHBOURS(t39) << 8;
+    t38 = C_IFMA_HALF_PICK(t39, t39, 3, 2, 3, 0); t35 = C_IFMA_HALF_PICK(x0[1], t29, 4, 5, 0, 7);
+    t15 = C_IFMA_HALF_PICK(t3, t29, 4, 1, 6, 7); t31 = C_IFMA_HALF_PICK(t9, t16, 4, 1, 6, 7);
+    t32 = C_IFMA_HALF_NEIGHBOURS(t29); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t28, t30);
+    C_IFMA_HALF_MUL(t34, t28, t13); t21 = C_IFMA_HALF_PICK(x0[2], t16, 4, 5, 0, 7);
+    t27 = C_IFMA_HALF_NEIGHBOURS(t16); t37 = C_IFMA_HALF_PICK(x0[0], t39, 4, 5, 0, 7) << 8;
+    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t28, t13); C_IFMA_HALF_MUL(t18, t28, t26);
+    t4 = t32 << 8; C_IFMA_HALF_MUL(t36, t28, t30); t17 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t17, t28, t26); t32 = t32 << 9; t28 = t27 << 8; t22 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t22, t37, t19); C_IFMA_HALF_MUL(t1, t37, t15); t27 = t27 << 9;
+    t25 = C_IFMA_HALF_PICK(t29, t29, 3, 2, 3, 0); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t37, t15);
+    C_IFMA_HALF_MUL(t24, t37, t31); t6 = t35 << 8; t35 = t35 << 9; C_IFMA_HALF_MUL(t0, t37, t19);
+    t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t37, t31); t37 = t21 << 8; t21 = t21 << 9;
+    C_IFMA_HALF_MAC(t34, t4, t30); C_IFMA_HALF_MAC_HIGH(t20, t4, t30);
+    t4 = C_IFMA_HALF_PICK(t16, t16, 3, 2, 3, 0); C_IFMA_HALF_MAC(t1, t6, t19);
+    C_IFMA_HALF_MAC_HIGH(t22, t35, t31); C_IFMA_HALF_MAC_HIGH(t5, t6, t19); C_IFMA_HALF_MAC(t24, t35, t15);
+    C_IFMA_HALF_MAC(t18, t32, t13); C_IFMA_HALF_MAC_HIGH(t33, t32, t26); C_IFMA_HALF_MAC_HIGH(t10, t35, t15);
+    C_IFMA_HALF_MAC(t0, t35, t31); C_IFMA_HALF_MAC_HIGH(t17, t32, t13); C_IFMA_HALF_MAC(t36, t32, t26);
+    C_IFMA_HALF_MAC(t24, t37, t19); C_IFMA_HALF_MAC_HIGH(t22, t21, t15); C_IFMA_HALF_MAC(t1, t37, t31);
+    C_IFMA_HALF_MAC_HIGH(t5, t37, t31); C_IFMA_HALF_MAC(t18, t28, t30); C_IFMA_HALF_MAC_HIGH(t33, t27, t13);
+    C_IFMA_HALF_MAC(t34, t28, t26); C_IFMA_HALF_MAC_HIGH(t20, t28, t26); C_IFMA_HALF_MAC_HIGH(t10, t37, t19);
+    C_IFMA_HALF_MAC(t0, t21, t15); C_IFMA_HALF_MAC_HIGH(t17, t28, t30); C_IFMA_HALF_MAC(t36, t27, t13);
+    t33 = t22 + t33; C_IFMA_HALF_MUL(t22, t38, K[18]); C_IFMA_HALF_MUL(t38, t25, K[18]);
+    C_IFMA_HALF_MUL(t25, t4, K[18]); t4 = C_IFMA_HALF_PICK(x0[0], t22, 4, 5, 6, 3);
+    t27 = C_IFMA_HALF_PICK(x0[1], t38, 4, 5, 6, 3); t13 = C_IFMA_HALF_PICK(x0[2], t25, 4, 5, 6, 3);
+    t33 = ((t1 + t34) >> 8) + (t33 + t33); t20 = ((t24 + t18) >> 8) + ((t5 + t20) << 2);
+    t18 = t27 + t27; t36 = ((t10 + t17) << 2) + ((t0 + t36) >> 8); t17 = t13 + t13;
+    t0 = C_IFMA_HALF_PICK(t29, t33, 7, 5, 2, 4); t10 = C_IFMA_HALF_PICK(t16, t20, 7, 5, 2, 4);
+    t5 = C_IFMA_HALF_PICK(t36, t36, 3, 3, 3, 3); t24 = C_IFMA_HALF_PICK(t39, t36, 7, 6, 2, 3);
+    t34 = C_IFMA_HALF_PICK(t29, t33, 7, 6, 2, 3); t1 = C_IFMA_HALF_PICK(t16, t20, 7, 6, 2, 3);
+    t28 = C_IFMA_HALF_PICK(t39, t36, 7, 5, 2, 4);
+    t23 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t39, 0, 1, 6, 3), t36, 0, 5, 2, 5);
+    t30 = C_IFMA_HALF_PICK(t33, t33, 1, 2, 1, 3); t21 = C_IFMA_HALF_PICK(t20, t20, 1, 2, 1, 3);
+    t15 = C_IFMA_HALF_PICK(t33, t33, 3, 3, 3, 3);
+    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t3, t29, 0, 1, 6, 3), t33, 0, 5, 2, 5);
+    t0 = C_IFMA_HALF_MINUS(t0, K[19], 0xd); t10 = C_IFMA_HALF_MINUS(t10, K[20], 0xd);
+    t37 = C_IFMA_HALF_PICK(t36, t36, 1, 2, 1, 3); t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t5, t24);
+    t26 = C_IFMA_HALF_PICK(t20, t20, 3, 3, 3, 3); C_IFMA_HALF_MUL(t31, t5, t24); t32 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t32, t5, t34); t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t5, t1);
+    t9 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t9, t16, 0, 1, 6, 3), t20, 0, 5, 2, 5);
+    t28 = C_IFMA_HALF_MINUS(t28, K[21], 0xd); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t23, t0);
+    t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t23, t10); t40 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t40, t4, t30); t41 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t41, t4, t21);
+    C_IFMA_HALF_MUL(t42, t5, t34); C_IFMA_HALF_MUL(t43, t5, t1); t5 = t15 + t15; t44 = t3 + t3;
+    C_IFMA_HALF_MUL(t45, t23, t28); t46 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t46, t23, t28);
+    t47 = t26 + t26; C_IFMA_HALF_MUL(t48, t23, t10); C_IFMA_HALF_MUL(t49, t4, t37); t50 = t9 + t9;
+    t51 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t51, t4, t37); C_IFMA_HALF_MUL(t52, t4, t21);
+    C_IFMA_HALF_MAC_HIGH(t32, t15, t24); C_IFMA_HALF_MAC_HIGH(t35, t5, t34);
+    C_IFMA_HALF_MAC_HIGH(t19, t5, t1); C_IFMA_HALF_MUL(t53, t23, t0); C_IFMA_HALF_MAC_HIGH(t6, t3, t28);
+    C_IFMA_HALF_MAC_HIGH(t14, t44, t0); C_IFMA_HALF_MUL(t23, t4, t30); C_IFMA_HALF_MAC_HIGH(t40, t27, t37);
+    C_IFMA_HALF_MAC_HIGH(t41, t18, t30); C_IFMA_HALF_MAC(t42, t15, t24); C_IFMA_HALF_MAC(t43, t5, t34);
+    C_IFMA_HALF_MAC(t31, t5, t1); C_IFMA_HALF_MAC(t48, t44, t0); C_IFMA_HALF_MAC(t45, t44, t10);
+    C_IFMA_HALF_MAC_HIGH(t46, t44, t10); C_IFMA_HALF_MAC(t52, t18, t30); C_IFMA_HALF_MAC(t49, t18, t21);
+    C_IFMA_HALF_MAC_HIGH(t51, t18, t21); C_IFMA_HALF_MAC_HIGH(t35, t26, t24);
+    C_IFMA_HALF_MAC_HIGH(t19, t47, t34); C_IFMA_HALF_MAC_HIGH(t32, t26, t1); C_IFMA_HALF_MAC(t53, t3, t28);
+    C_IFMA_HALF_MAC_HIGH(t14, t9, t28); C_IFMA_HALF_MAC_HIGH(t6, t9, t10); C_IFMA_HALF_MAC(t23, t27, t37);
+    C_IFMA_HALF_MAC_HIGH(t41, t13, t37); C_IFMA_HALF_MAC_HIGH(t40, t13, t21); C_IFMA_HALF_MAC(t43, t26, t24);
+    C_IFMA_HALF_MAC(t31, t47, t34); C_IFMA_HALF_MAC(t42, t26, t1); C_IFMA_HALF_MAC(t48, t9, t28);
+    C_IFMA_HALF_MAC(t45, t50, t0); C_IFMA_HALF_MAC_HIGH(t46, t50, t0); C_IFMA_HALF_MAC(t52, t13, t37);
+    C_IFMA_HALF_MAC(t49, t17, t30); C_IFMA_HALF_MAC_HIGH(t51, t17, t30); t43 = t43 + (t32 << 10);
+    C_IFMA_HALF_MAC(t53, t9, t10); C_IFMA_HALF_MAC(t23, t13, t21); t31 = t31 + (t35 << 10);
+    t42 = t42 + (t19 << 9); t52 = (t48 + t52) + ((t6 + t40) << 10);
+    t49 = (t45 + t49) + ((t14 + t41) << 10); t45 = (t42 & K[2]) + (t31 >> 43);
+    t42 = (t43 & K[2]) + (t42 >> 42); t31 = (t31 & K[0]) + (t43 >> 42);
+    t23 = (t53 + t23) + ((t46 + t51) << 9);
+    t38 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t33, t38, 4, 3, 0, 1), t45, 0, 1, 2, 7);
+    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t20, t25, 4, 3, 0, 1), t42, 0, 1, 2, 7);
+    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t36, t22, 4, 3, 0, 1), t31, 0, 1, 2, 7);
+    t53 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t39, 6, 1, 6, 3), t31, 0, 1, 2, 6);
+    t51 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t29, 6, 1, 6, 3), t45, 0, 1, 2, 6);
+    t46 = (t49 & K[0]) + (t52 >> 42); t38 = C_IFMA_HALF_MINUS(t38, K[23], 0x4);
+    t25 = C_IFMA_HALF_MINUS(t25, K[24], 0x4); t22 = C_IFMA_HALF_MINUS(t22, K[22], 0x4);
+    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t16, 6, 1, 6, 3), t42, 0, 1, 2, 6);
+    t53 = C_IFMA_HALF_MINUS(t53, K[27], 0xd); t49 = (t23 & K[2]) + (t49 >> 43);
+    t41 = C_IFMA_HALF_PICK(t36, t46, 1, 5, 3, 7); t51 = C_IFMA_HALF_MINUS(t51, K[28], 0xd);
+    t23 = (t52 & K[2]) + (t23 >> 42); t52 = C_IFMA_HALF_PICK(t39, t46, 2, 3, 6, 5);
+    t43 = C_IFMA_HALF_MINUS(t43, K[28], 0xd); t14 = C_IFMA_HALF_PICK(t33, t49, 1, 5, 3, 7);
+    t48 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t48, t41, t22); t40 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t40, t41, t38); t46 = C_IFMA_HALF_PICK(K[25], t46, 0, 1, 2, 4);
+    t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t41, t25); C_IFMA_HALF_MUL(t19, t41, t22);
+    t35 = C_IFMA_HALF_PICK(t20, t23, 1, 5, 3, 7); t21 = C_IFMA_HALF_PICK(t31, t31, 3, 2, 1, 1);
+    C_IFMA_HALF_MUL(t13, t41, t38); C_IFMA_HALF_MUL(t9, t41, t25); t41 = t14 + t14;
+    t10 = C_IFMA_HALF_PICK(t45, t45, 3, 2, 1, 1); t32 = t35 + t35;
+    t30 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 1, 1); C_IFMA_HALF_MAC_HIGH(t40, t14, t22);
+    C_IFMA_HALF_MAC_HIGH(t48, t41, t25);
+    t31 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t36, 3, 2, 1, 7), t31, 0, 4, 4, 3);
+    t45 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t29, t33, 3, 2, 1, 7), t45, 0, 4, 4, 3);
+    C_IFMA_HALF_MAC_HIGH(t6, t41, t38); C_IFMA_HALF_MAC(t19, t41, t25);
+    t42 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t16, t20, 3, 2, 1, 7), t42, 0, 4, 4, 3);
+    t29 = C_IFMA_HALF_PICK(t29, t49, 2, 3, 6, 5); C_IFMA_HALF_MAC(t13, t14, t22);
+    C_IFMA_HALF_MAC(t9, t41, t38); t49 = C_IFMA_HALF_PICK(K[26], t49, 0, 1, 2, 4);
+    t16 = C_IFMA_HALF_PICK(t16, t23, 2, 3, 6, 5); t41 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t41, t46, t21); t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t46, t10);
+    t23 = C_IFMA_HALF_PICK(K[26], t23, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t48, t32, t38);
+    C_IFMA_HALF_MAC_HIGH(t40, t35, t25); C_IFMA_HALF_MAC_HIGH(t6, t35, t22); C_IFMA_HALF_MAC(t19, t32, t38);
+    C_IFMA_HALF_MAC(t9, t35, t22); C_IFMA_HALF_MAC(t13, t35, t25); t35 = t29 + t29; t25 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t25, t46, t30); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t8, t31);
+    t32 = t49 + t49; t38 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t48, t52, t53);
+    C_IFMA_HALF_MAC_HIGH(t40, t52, t51); t20 = t23 + t23; C_IFMA_HALF_MAC_HIGH(t6, t52, t43);
+    t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t8, t45); t36 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t36, t8, t42); C_IFMA_HALF_MAC(t19, t52, t53); C_IFMA_HALF_MAC(t13, t52, t51);
+    C_IFMA_HALF_MAC(t9, t52, t43); C_IFMA_HALF_MUL(t52, t46, t21); C_IFMA_HALF_MUL(t39, t46, t10);
+    C_IFMA_HALF_MUL(t17, t46, t30); C_IFMA_HALF_MUL(t46, t8, t31); C_IFMA_HALF_MUL(t37, t8, t45);
+    C_IFMA_HALF_MUL(t50, t8, t42); C_IFMA_HALF_MAC_HIGH(t40, t29, t53); C_IFMA_HALF_MAC_HIGH(t6, t35, t51);
+    C_IFMA_HALF_MAC_HIGH(t48, t35, t43); C_IFMA_HALF_MAC_HIGH(t14, t49, t21);
+    C_IFMA_HALF_MAC_HIGH(t25, t32, t10); C_IFMA_HALF_MAC_HIGH(t41, t32, t30);
+    C_IFMA_HALF_MAC_HIGH(t33, t11, t31); C_IFMA_HALF_MAC_HIGH(t36, t2, t45);
+    C_IFMA_HALF_MAC_HIGH(t22, t2, t42); C_IFMA_HALF_MAC(t13, t29, t53); C_IFMA_HALF_MAC(t9, t35, t51);
+    C_IFMA_HALF_MAC(t19, t35, t43); C_IFMA_HALF_MAC(t39, t49, t21); C_IFMA_HALF_MAC(t17, t32, t10);
+    C_IFMA_HALF_MAC(t52, t32, t30); C_IFMA_HALF_MAC(t37, t11, t31); C_IFMA_HALF_MAC(t50, t2, t45);
+    C_IFMA_HALF_MAC(t46, t2, t42); C_IFMA_HALF_MAC_HIGH(t6, t16, t53); C_IFMA_HALF_MAC_HIGH(t48, t38, t51);
+    C_IFMA_HALF_MAC_HIGH(t40, t16, t43); C_IFMA_HALF_MAC_HIGH(t25, t23, t21);
+    C_IFMA_HALF_MAC_HIGH(t41, t20, t10); C_IFMA_HALF_MAC_HIGH(t14, t23, t30);
+    C_IFMA_HALF_MAC_HIGH(t36, t12, t31); C_IFMA_HALF_MAC_HIGH(t22, t7, t45);
+    C_IFMA_HALF_MAC_HIGH(t33, t12, t42); C_IFMA_HALF_MAC(t9, t16, t53); C_IFMA_HALF_MAC(t19, t38, t51);
+    C_IFMA_HALF_MAC(t13, t16, t43); C_IFMA_HALF_MAC(t17, t23, t21); C_IFMA_HALF_MAC(t52, t20, t10);
+    C_IFMA_HALF_MAC(t39, t23, t30); C_IFMA_HALF_MAC(t50, t12, t31); C_IFMA_HALF_MAC(t46, t7, t45);
+    C_IFMA_HALF_MAC(t37, t12, t42); t50 = t50 + (t33 << 10); t46 = t46 + (t36 << 10);
+    t37 = t37 + (t22 << 9); t52 = (t19 + t52) + ((t6 + t25) << 10);
+    t17 = (t9 + t17) + ((t40 + t14) << 10); t39 = (t13 + t39) + ((t48 + t41) << 9);
+    t13 = (t37 & K[2]) + (t46 >> 43); t37 = (t50 & K[2]) + (t37 >> 42);
+    t46 = (t46 & K[0]) + (t50 >> 42); t50 = (t39 & K[2]) + (t52 >> 43);
+    t39 = (t17 & K[2]) + (t39 >> 42); t17 = (t52 & K[0]) + (t17 >> 42); C_IFMA_HALF_PIN(t17);
+    C_IFMA_HALF_PIN(t50); C_IFMA_HALF_PIN(t39); C_IFMA_HALF_PIN(t46); C_IFMA_HALF_PIN(t13); C_IFMA_HALF_PIN(t37);
+    r[0] = t17; r[1] = t50; r[2] = t39; r[3] = t46; r[4] = t13; r[5] = t37;
 }
 
 C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, const c_ifma_half *K, const c_ifma_half *x0, const c_ifma_half *x1)
 {
     c_ifma_half t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
     t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
-    t38, t39, t40, t41, t42, t43, t44, t45, t46;
+    t38, t39, t40, t41, t42, t43, t44, t45, t46, t47, t48, t49;
 
     t0 = C_IFMA_HALF_PICK(x0[3], x1[0], 0, 1, 6, 3); t1 = C_IFMA_HALF_PICK(x0[4], x1[1], 0, 1, 6, 3);
     t2 = C_IFMA_HALF_PICK(x0[5], x1[2], 0, 1, 6, 3); C_IFMA_HALF_MUL(t3, x0[0], K[34]);
     C_IFMA_HALF_MUL(t4, x0[1], K[34]); t0 = t0 + t0; t5 = t1 << 2; t6 = t2 + t2; t1 = t1 + t1;
-    t2 = t2 << 2; C_IFMA_HALF_MUL(t7, x0[2], K[34]); t8 = C_IFMA_HALF_PICK(x0[1], x0[1], 0, 2, 2, 3);
-    t9 = x0[4] + x0[4]; t10 = C_IFMA_HALF_PICK(x0[2], x0[2], 0, 2, 2, 3);
-    t11 = C_IFMA_HALF_PICK(x0[0], x0[0], 0, 2, 2, 3); t12 = x0[5] + x0[5];
+    t2 = t2 << 2; C_IFMA_HALF_MUL(t7, x0[2], K[34]); t8 = C_IFMA_HALF_PICK(x0[0], x0[0], 0, 2, 2, 3);
+    t9 = x0[4] + x0[4]; t10 = C_IFMA_HALF_PICK(x0[1], x0[1], 0, 2, 2, 3);
+    t11 = C_IFMA_HALF_PICK(x0[2], x0[2], 0, 2, 2, 3); t12 = x0[5] + x0[5];
     t13 = C_IFMA_HALF_PICK(x0[3], x0[3], 0, 0, 0, 3) << 8;
     t14 = C_IFMA_HALF_PICK(x0[4], x0[4], 0, 0, 0, 3) << 9;
     t15 = C_IFMA_HALF_PICK(x0[5], x0[5], 0, 0, 0, 3) << 9; C_IFMA_HALF_MUL(t16, t13, t0);
     C_IFMA_HALF_MUL(t17, t13, t5); C_IFMA_HALF_MUL(t18, t13, t2); t19 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t19, t13, t2); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t13, t0);
-    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t13, t5); t13 = K[38]; C_IFMA_HALF_MAC(t13, t8, K[40]);
-    t8 = K[39]; C_IFMA_HALF_MAC(t8, t10, K[40]); C_IFMA_HALF_MAC(t16, t14, t6);
+    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t13, t5); t13 = K[38]; C_IFMA_HALF_MAC(t13, t8, K[41]);
+    t8 = K[39]; C_IFMA_HALF_MAC(t8, t10, K[41]); C_IFMA_HALF_MAC(t16, t14, t6);
     C_IFMA_HALF_MAC(t17, t14, t0); C_IFMA_HALF_MAC(t18, t14, t5); C_IFMA_HALF_MAC_HIGH(t19, t14, t5);
-    C_IFMA_HALF_MAC_HIGH(t20, t14, t0); C_IFMA_HALF_MAC_HIGH(t2, t14, t6); t14 = K[41];
-    C_IFMA_HALF_MAC(t14, t11, K[40]); C_IFMA_HALF_MAC(t16, t15, t1); C_IFMA_HALF_MAC(t17, t15, t6);
+    C_IFMA_HALF_MAC_HIGH(t20, t14, t0); C_IFMA_HALF_MAC_HIGH(t2, t14, t6); t14 = K[40];
+    C_IFMA_HALF_MAC(t14, t11, K[41]); C_IFMA_HALF_MAC(t16, t15, t1); C_IFMA_HALF_MAC(t17, t15, t6);
     C_IFMA_HALF_MAC(t18, t15, t0); C_IFMA_HALF_MAC_HIGH(t19, t15, t0); C_IFMA_HALF_MAC_HIGH(t2, t15, t1);
     C_IFMA_HALF_MAC_HIGH(t20, t15, t6); t19 = t19 + (t16 >> 9); t2 = (t17 >> 10) + t2;
     t20 = (t18 >> 10) + t20; t18 = C_IFMA_HALF_PICK(x1[0], t19, 0, 1, 6, 3);
@@ -10994,183 +11002,195 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     C_IFMA_HALF_MAC(t11, t20, t18); C_IFMA_HALF_MAC_HIGH(t5, t20, t17); C_IFMA_HALF_MAC_HIGH(t21, t20, t18);
     C_IFMA_HALF_MAC_HIGH(t10, t20, t6); t21 = t21 + (t1 >> 9); t5 = (t0 >> 10) + t5;
     t10 = (t11 >> 10) + t10; C_IFMA_HALF_MAC(t3, t21, K[34]); C_IFMA_HALF_MAC(t4, t5, K[34]);
-    t11 = C_IFMA_HALF_PICK(t5, t5, 0, 2, 2, 3); t0 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 2, 3);
+    t11 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 2, 3); t0 = C_IFMA_HALF_PICK(t5, t5, 0, 2, 2, 3);
     C_IFMA_HALF_MAC(t7, t10, K[34]); t1 = C_IFMA_HALF_PICK(t10, t10, 0, 2, 2, 3);
     t20 = C_IFMA_HALF_PICK(x0[0], t3, 5, 0, 0, 2); t6 = C_IFMA_HALF_PICK(x0[1], t4, 5, 0, 0, 2);
     t18 = C_IFMA_HALF_PICK(x0[2], t7, 5, 0, 0, 2); t17 = C_IFMA_HALF_PICK(t3, t3, 2, 3, 1, 1);
-    C_IFMA_HALF_MUL(t2, t11, K[40]); C_IFMA_HALF_MUL(t11, t0, K[40]);
-    t0 = C_IFMA_HALF_PICK(t4, t4, 2, 3, 1, 1); t15 = C_IFMA_HALF_PICK(t7, t7, 2, 3, 1, 1);
-    C_IFMA_HALF_MUL(t16, t1, K[40]); t1 = C_IFMA_HALF_PICK(x0[0], t3, 4, 1, 1, 3);
-    t19 = C_IFMA_HALF_PICK(t3, t3, 3, 2, 0, 0); t22 = C_IFMA_HALF_PICK(t4, t4, 3, 2, 0, 0);
-    t23 = C_IFMA_HALF_PICK(t7, t7, 3, 2, 0, 0); t20 = C_IFMA_HALF_MINUS(t20, K[35], 0x7);
-    t6 = C_IFMA_HALF_MINUS(t6, K[36], 0x7); t2 = t13 - t2; t11 = t14 - t11;
-    t18 = C_IFMA_HALF_MINUS(t18, K[37], 0x7); t14 = C_IFMA_HALF_PICK(x0[1], t4, 4, 1, 1, 3);
-    t16 = t8 - t16; t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t17, t20); t13 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t13, t17, t6); t24 = t0 + t0; t25 = t15 + t15; t26 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t26, t17, t18); C_IFMA_HALF_MUL(t27, t17, t20);
-    t28 = C_IFMA_HALF_PICK(x0[2], t7, 4, 1, 1, 3);
-    t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 2, 4), t5, 0, 4, 2, 3), t2, 0, 1, 4, 3);
-    C_IFMA_HALF_MUL(t30, t17, t6); C_IFMA_HALF_MUL(t31, t17, t18);
-    t17 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 2, 4), t10, 0, 4, 2, 3), t16, 0, 1, 4, 3);
-    t32 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[11], x0[0], 0, 1, 2, 4), t21, 0, 4, 2, 3), t11, 0, 1, 4, 3);
-    C_IFMA_HALF_MAC_HIGH(t13, t0, t20); C_IFMA_HALF_MAC_HIGH(t8, t24, t18); t33 = t14 + t14;
-    C_IFMA_HALF_MAC_HIGH(t26, t24, t6); C_IFMA_HALF_MAC(t27, t24, t18); C_IFMA_HALF_MAC(t30, t0, t20);
-    C_IFMA_HALF_MAC(t31, t24, t6); t24 = t28 + t28; C_IFMA_HALF_MAC_HIGH(t8, t25, t6);
-    C_IFMA_HALF_MAC_HIGH(t13, t15, t18); C_IFMA_HALF_MAC_HIGH(t26, t15, t20); C_IFMA_HALF_MAC(t27, t25, t6);
-    C_IFMA_HALF_MAC(t31, t15, t20); C_IFMA_HALF_MAC(t30, t15, t18); C_IFMA_HALF_MAC_HIGH(t8, t1, t19);
-    C_IFMA_HALF_MAC_HIGH(t13, t1, t22); C_IFMA_HALF_MAC_HIGH(t26, t1, t23); C_IFMA_HALF_MAC(t27, t1, t19);
-    C_IFMA_HALF_MAC(t30, t1, t22); C_IFMA_HALF_MAC(t31, t1, t23); C_IFMA_HALF_MAC_HIGH(t13, t14, t19);
-    C_IFMA_HALF_MAC_HIGH(t8, t33, t23); C_IFMA_HALF_MAC_HIGH(t26, t33, t22); C_IFMA_HALF_MAC(t27, t33, t23);
-    C_IFMA_HALF_MAC(t30, t14, t19); C_IFMA_HALF_MAC(t31, t33, t22); C_IFMA_HALF_MAC_HIGH(t8, t24, t22);
-    C_IFMA_HALF_MAC_HIGH(t13, t28, t23); C_IFMA_HALF_MAC_HIGH(t26, t28, t19); C_IFMA_HALF_MAC(t27, t24, t22);
-    C_IFMA_HALF_MAC(t31, t28, t19); C_IFMA_HALF_MAC(t30, t28, t23); t30 = t30 + (t8 << 9);
-    t31 = t31 + (t13 << 10); t27 = t27 + (t26 << 10); t26 = (t30 & K[2]) + (t27 >> 43);
-    t30 = (t31 & K[2]) + (t30 >> 42); t27 = (t27 & K[0]) + (t31 >> 42);
-    t31 = C_IFMA_HALF_PICK(t4, t26, 4, 3, 1, 1); t13 = C_IFMA_HALF_PICK(t4, t26, 4, 3, 1, 3);
-    t8 = C_IFMA_HALF_PICK(t3, t27, 4, 3, 1, 3); t28 = C_IFMA_HALF_PICK(t7, t30, 4, 3, 1, 1);
-    t24 = C_IFMA_HALF_PICK(t3, t27, 4, 3, 1, 1); t33 = C_IFMA_HALF_PICK(t7, t30, 4, 3, 1, 3);
-    t14 = C_IFMA_HALF_PICK(K[12], t27, 0, 5, 6, 5); t1 = C_IFMA_HALF_PICK(K[12], t26, 0, 5, 6, 5);
-    t18 = C_IFMA_HALF_PICK(K[12], t30, 0, 5, 6, 5); t15 = C_IFMA_HALF_PICK(t27, t27, 0, 0, 0, 0);
-    t20 = t13 + t13; t25 = C_IFMA_HALF_PICK(t26, t26, 0, 0, 0, 0); t6 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t6, t8, t31); t0 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t0, t8, t28);
-    t34 = C_IFMA_HALF_PICK(t30, t30, 0, 0, 0, 0); C_IFMA_HALF_MUL(t35, t8, t24); t36 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t36, t8, t24); t37 = t33 + t33; C_IFMA_HALF_MUL(t38, t8, t28);
-    C_IFMA_HALF_MUL(t39, t8, t31); t8 = t1 + t1; t40 = t18 + t18; C_IFMA_HALF_MAC_HIGH(t6, t13, t24);
-    C_IFMA_HALF_MAC_HIGH(t0, t20, t31); t41 = t25 + t25; C_IFMA_HALF_MAC(t35, t20, t28);
-    C_IFMA_HALF_MAC_HIGH(t36, t20, t28); t42 = t34 + t34; C_IFMA_HALF_MAC(t38, t20, t31);
-    C_IFMA_HALF_MAC(t39, t13, t24); C_IFMA_HALF_MAC_HIGH(t0, t33, t24); C_IFMA_HALF_MAC_HIGH(t6, t33, t28);
-    C_IFMA_HALF_MAC(t35, t37, t31); C_IFMA_HALF_MAC_HIGH(t36, t37, t31); C_IFMA_HALF_MAC(t38, t33, t24);
-    C_IFMA_HALF_MAC(t39, t33, t28); C_IFMA_HALF_MAC_HIGH(t6, t14, t22); C_IFMA_HALF_MAC_HIGH(t0, t14, t23);
-    C_IFMA_HALF_MAC(t35, t14, t19); C_IFMA_HALF_MAC_HIGH(t36, t14, t19); C_IFMA_HALF_MAC(t38, t14, t23);
-    C_IFMA_HALF_MAC(t39, t14, t22); C_IFMA_HALF_MAC_HIGH(t6, t1, t19); C_IFMA_HALF_MAC_HIGH(t0, t8, t22);
-    C_IFMA_HALF_MAC(t35, t8, t23); C_IFMA_HALF_MAC_HIGH(t36, t8, t23); C_IFMA_HALF_MAC(t38, t8, t22);
-    C_IFMA_HALF_MAC(t39, t1, t19); C_IFMA_HALF_MAC_HIGH(t0, t18, t19); C_IFMA_HALF_MAC_HIGH(t6, t18, t23);
-    C_IFMA_HALF_MAC(t35, t40, t22); C_IFMA_HALF_MAC_HIGH(t36, t40, t22); C_IFMA_HALF_MAC(t38, t18, t19);
-    C_IFMA_HALF_MAC(t39, t18, t23); t35 = t35 + (t0 << 10); t38 = t38 + (t6 << 10);
-    t39 = t39 + (t36 << 9); t36 = (t35 & K[0]) + (t38 >> 42); t35 = (t39 & K[2]) + (t35 >> 43);
-    t6 = C_IFMA_HALF_PICK(t36, t36, 3, 2, 2, 0); t39 = (t38 & K[2]) + (t39 >> 42);
-    t11 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t21, t3, 4, 2, 1, 0), t11, 0, 1, 5, 3), t36, 0, 1, 2, 7);
-    t3 = C_IFMA_HALF_PICK(t27, t36, 0, 4, 6, 6); t21 = C_IFMA_HALF_PICK(t35, t35, 3, 2, 2, 0);
-    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t5, t4, 4, 2, 1, 0), t2, 0, 1, 5, 3), t35, 0, 1, 2, 7);
-    t4 = C_IFMA_HALF_PICK(t26, t35, 0, 4, 6, 6); t5 = C_IFMA_HALF_PICK(t39, t39, 3, 2, 2, 0);
-    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t10, t7, 4, 2, 1, 0), t16, 0, 1, 5, 3), t39, 0, 1, 2, 7);
-    t7 = C_IFMA_HALF_PICK(t30, t39, 0, 4, 6, 6); t3 = t3 + t3;
-    t10 = C_IFMA_HALF_PICK(t27, t36, 0, 7, 4, 4); t38 = C_IFMA_HALF_PICK(t26, t35, 0, 7, 4, 4);
-    t0 = t4 + t4; t18 = C_IFMA_HALF_PICK(t30, t39, 0, 7, 4, 4); t23 = t7 + t7; t19 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t19, t6, t29); t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t6, t17);
-    t22 = C_IFMA_HALF_PICK(K[12], t36, 7, 6, 2, 5); t1 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t1, t6, t32);
-    C_IFMA_HALF_MUL(t8, t6, t32); t14 = t21 + t21; t4 = t4 << 2; C_IFMA_HALF_MUL(t33, t6, t17);
-    C_IFMA_HALF_MUL(t28, t6, t29); t6 = t5 + t5; t7 = t7 << 2; t10 = C_IFMA_HALF_MINUS(t10, K[29], 0x1);
-    t38 = C_IFMA_HALF_MINUS(t38, K[30], 0x1); C_IFMA_HALF_MAC_HIGH(t19, t21, t32);
-    C_IFMA_HALF_MAC_HIGH(t40, t14, t29); t18 = C_IFMA_HALF_MINUS(t18, K[30], 0x1);
-    t24 = C_IFMA_HALF_PICK(t36, t36, 0, 0, 2, 0) << 8; C_IFMA_HALF_MAC_HIGH(t1, t14, t17);
-    C_IFMA_HALF_MAC(t8, t14, t17); t37 = C_IFMA_HALF_PICK(K[12], t35, 7, 6, 2, 5);
-    C_IFMA_HALF_MAC(t33, t14, t29); C_IFMA_HALF_MAC(t28, t21, t32);
-    t21 = C_IFMA_HALF_PICK(t35, t35, 0, 0, 2, 0) << 9; C_IFMA_HALF_MUL(t14, t24, t3);
-    C_IFMA_HALF_MUL(t31, t24, t4); t13 = C_IFMA_HALF_PICK(K[12], t39, 7, 6, 2, 5);
-    C_IFMA_HALF_MAC_HIGH(t40, t5, t32); C_IFMA_HALF_MAC_HIGH(t19, t5, t17);
-    t22 = C_IFMA_HALF_MINUS(t22, K[44], 0x9) << 8; C_IFMA_HALF_MAC_HIGH(t1, t6, t29);
-    C_IFMA_HALF_MAC(t8, t6, t29); C_IFMA_HALF_MAC(t33, t5, t32); C_IFMA_HALF_MAC(t28, t5, t17);
-    t37 = C_IFMA_HALF_MINUS(t37, K[45], 0x9); t5 = C_IFMA_HALF_PICK(t39, t39, 0, 0, 2, 0) << 9;
-    t17 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t17, t24, t7); t32 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t32, t24, t3); C_IFMA_HALF_MAC_HIGH(t19, t15, t2);
-    C_IFMA_HALF_MAC_HIGH(t40, t15, t16); t6 = t37 << 8; t37 = t37 << 9;
-    C_IFMA_HALF_MAC_HIGH(t1, t15, t11); C_IFMA_HALF_MAC(t8, t15, t11);
-    t13 = C_IFMA_HALF_MINUS(t13, K[45], 0x9); C_IFMA_HALF_MAC(t33, t15, t16); C_IFMA_HALF_MAC(t28, t15, t2);
-    C_IFMA_HALF_MAC(t14, t21, t23); C_IFMA_HALF_MUL(t15, t24, t7); t7 = t13 << 8; t13 = t13 << 9;
-    C_IFMA_HALF_MAC_HIGH(t19, t25, t11); C_IFMA_HALF_MAC_HIGH(t40, t41, t2);
-    C_IFMA_HALF_MAC_HIGH(t1, t41, t16); C_IFMA_HALF_MAC(t8, t41, t16); C_IFMA_HALF_MAC(t33, t41, t2);
-    C_IFMA_HALF_MAC(t28, t25, t11); C_IFMA_HALF_MAC(t31, t21, t3); C_IFMA_HALF_MAC_HIGH(t17, t21, t4);
-    C_IFMA_HALF_MAC_HIGH(t40, t34, t11); C_IFMA_HALF_MAC_HIGH(t19, t34, t16);
-    C_IFMA_HALF_MAC_HIGH(t1, t42, t2); C_IFMA_HALF_MAC(t8, t42, t2); C_IFMA_HALF_MAC(t33, t34, t11);
-    C_IFMA_HALF_MAC(t28, t34, t16); t16 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t16, t24, t4);
-    C_IFMA_HALF_MAC_HIGH(t32, t21, t23); C_IFMA_HALF_MAC(t14, t5, t0); C_IFMA_HALF_MAC(t15, t21, t4);
-    C_IFMA_HALF_MAC_HIGH(t17, t5, t3); C_IFMA_HALF_MAC(t31, t5, t23); t8 = t8 + (t40 << 10);
-    t33 = t33 + (t19 << 10); t28 = t28 + (t1 << 9); C_IFMA_HALF_MAC_HIGH(t16, t21, t3);
-    C_IFMA_HALF_MAC_HIGH(t32, t5, t0); C_IFMA_HALF_MAC(t15, t5, t3); t3 = (t8 & K[0]) + (t33 >> 42);
-    t8 = (t28 & K[2]) + (t8 >> 43); C_IFMA_HALF_MAC_HIGH(t16, t5, t23);
-    t28 = (t33 & K[2]) + (t28 >> 42); t33 = C_IFMA_HALF_PICK(t27, t3, 0, 5, 2, 3);
-    t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t27, 4, 1, 2, 3), t36, 0, 1, 6, 3), t3, 0, 1, 2, 7);
-    t23 = C_IFMA_HALF_PICK(t26, t8, 0, 5, 2, 3); t0 = C_IFMA_HALF_PICK(x0[1], t8, 4, 4, 6, 3);
-    t17 = t17 + (t14 >> 9);
-    t14 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t26, 4, 1, 2, 3), t35, 0, 1, 6, 3), t8, 0, 1, 2, 7);
-    t21 = C_IFMA_HALF_PICK(t30, t28, 0, 5, 2, 3); t1 = C_IFMA_HALF_PICK(x0[0], t3, 4, 4, 6, 3) << 8;
-    C_IFMA_HALF_MUL(t19, t33, K[42]); t33 = C_IFMA_HALF_PICK(x0[2], t28, 4, 4, 6, 3);
-    C_IFMA_HALF_MUL(t40, t23, K[42]); t23 = t0 << 8; t0 = t0 << 9; C_IFMA_HALF_MUL(t4, t21, K[42]);
-    C_IFMA_HALF_MUL(t21, t1, t10); t24 = t33 << 8; t33 = t33 << 9; t34 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t34, t1, t10); C_IFMA_HALF_MUL(t11, t1, t38);
-    t2 = C_IFMA_HALF_PICK(t36, t17, 3, 0, 0, 4); t42 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t42, t1, t38);
-    C_IFMA_HALF_MUL(t25, t1, t18); t5 = C_IFMA_HALF_MINUS(t5, K[6], 0x5); t41 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t41, t1, t18); C_IFMA_HALF_MAC(t19, t36, K[43]); t32 = (t31 >> 10) + t32;
-    t14 = C_IFMA_HALF_MINUS(t14, K[7], 0x5); C_IFMA_HALF_MAC(t40, t35, K[43]);
-    C_IFMA_HALF_MAC(t4, t39, K[43]); t16 = (t15 >> 10) + t16;
-    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t30, 4, 1, 2, 3), t39, 0, 1, 6, 3), t28, 0, 1, 2, 7);
-    C_IFMA_HALF_MAC(t11, t23, t10); C_IFMA_HALF_MAC(t21, t0, t18);
-    t31 = C_IFMA_HALF_PICK(t35, t32, 3, 0, 0, 4); C_IFMA_HALF_MAC_HIGH(t42, t23, t10);
-    C_IFMA_HALF_MAC(t25, t0, t38); t2 = C_IFMA_HALF_MINUS(t2, K[46], 0xd);
-    t23 = C_IFMA_HALF_PICK(t39, t16, 3, 0, 0, 4); C_IFMA_HALF_MAC_HIGH(t41, t0, t38);
-    C_IFMA_HALF_MAC_HIGH(t34, t0, t18); t0 = C_IFMA_HALF_PICK(t3, t19, 4, 2, 1, 0);
-    t1 = C_IFMA_HALF_PICK(t8, t40, 4, 2, 1, 0); t29 = C_IFMA_HALF_PICK(t28, t4, 4, 2, 1, 0);
-    t20 = t14 + t14; C_IFMA_HALF_MAC(t21, t33, t38); C_IFMA_HALF_MAC(t11, t24, t18);
-    C_IFMA_HALF_MAC(t25, t24, t10); C_IFMA_HALF_MAC_HIGH(t42, t24, t18);
-    t31 = C_IFMA_HALF_MINUS(t31, K[47], 0xd); t15 = C_IFMA_HALF_MINUS(t15, K[7], 0x5);
-    C_IFMA_HALF_MAC_HIGH(t41, t24, t10); C_IFMA_HALF_MAC_HIGH(t34, t33, t38);
-    t23 = C_IFMA_HALF_MINUS(t23, K[48], 0xd);
-    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t27, t36, 0, 1, 2, 4), t17, 0, 5, 5, 3); t38 = t31 + t31;
-    t24 = t15 + t15; C_IFMA_HALF_MAC(t21, t22, t0); C_IFMA_HALF_MAC(t11, t22, t1); t10 = t23 + t23;
-    t18 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t26, t35, 0, 1, 2, 4), t32, 0, 5, 5, 3);
-    C_IFMA_HALF_MAC_HIGH(t42, t22, t1); C_IFMA_HALF_MAC(t25, t22, t29);
-    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t30, t39, 0, 1, 2, 4), t16, 0, 5, 5, 3);
-    t36 = C_IFMA_HALF_PICK(t36, t17, 6, 1, 2, 7); C_IFMA_HALF_MAC_HIGH(t34, t22, t0);
-    C_IFMA_HALF_MAC_HIGH(t41, t22, t29); t35 = C_IFMA_HALF_PICK(t35, t32, 6, 1, 2, 7);
-    t39 = C_IFMA_HALF_PICK(t39, t16, 6, 1, 2, 7); t22 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t22, x0[3], t33); C_IFMA_HALF_MUL(t44, x0[3], t33); C_IFMA_HALF_MAC(t11, t6, t0);
-    C_IFMA_HALF_MAC(t21, t37, t29); C_IFMA_HALF_MAC_HIGH(t42, t6, t0); C_IFMA_HALF_MAC(t25, t37, t1);
-    C_IFMA_HALF_MAC_HIGH(t41, t37, t1); C_IFMA_HALF_MAC_HIGH(t34, t37, t29); t37 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t37, x0[3], t18); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, x0[3], t43);
-    t45 = t35 + t35; t46 = t39 + t39; C_IFMA_HALF_MAC(t21, t13, t1); C_IFMA_HALF_MAC(t11, t7, t29);
-    C_IFMA_HALF_MAC(t25, t7, t0); C_IFMA_HALF_MAC_HIGH(t42, t7, t29); C_IFMA_HALF_MAC_HIGH(t41, t7, t0);
-    C_IFMA_HALF_MAC_HIGH(t34, t13, t1); C_IFMA_HALF_MUL(t1, x0[3], t18); C_IFMA_HALF_MUL(t13, x0[3], t43);
-    C_IFMA_HALF_MAC_HIGH(t37, x0[4], t33); C_IFMA_HALF_MAC_HIGH(t6, t9, t18);
-    C_IFMA_HALF_MAC_HIGH(t22, t9, t43); C_IFMA_HALF_MAC(t44, t9, t43); t42 = (t25 >> 8) + (t42 << 2);
-    C_IFMA_HALF_MAC(t1, x0[4], t33); C_IFMA_HALF_MAC(t13, t9, t18); t41 = (t41 << 2) + (t21 >> 8);
-    t34 = (t11 >> 8) + (t34 + t34); C_IFMA_HALF_MAC_HIGH(t6, x0[5], t33);
-    C_IFMA_HALF_MAC_HIGH(t37, x0[5], t43);
-    t4 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t30, t4, 0, 1, 5, 3), t42, 0, 5, 2, 7);
-    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t28, t16, 0, 1, 6, 3), t42, 0, 1, 2, 6);
-    C_IFMA_HALF_MAC_HIGH(t22, t12, t18); C_IFMA_HALF_MAC(t44, t12, t18);
-    t19 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t27, t19, 0, 1, 5, 3), t41, 0, 5, 2, 7);
-    t40 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t26, t40, 0, 1, 5, 3), t34, 0, 5, 2, 7);
-    t17 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t3, t17, 0, 1, 6, 3), t41, 0, 1, 2, 6);
-    t32 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t8, t32, 0, 1, 6, 3), t34, 0, 1, 2, 6); t8 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t8, t2, t4); C_IFMA_HALF_MUL(t3, t2, t4);
-    t41 = C_IFMA_HALF_PICK(K[30], t41, 0, 1, 4, 5); t34 = C_IFMA_HALF_PICK(K[49], t34, 0, 1, 4, 5);
-    t26 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t26, t2, t19); t27 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t27, t2, t40); t42 = C_IFMA_HALF_PICK(K[49], t42, 0, 1, 4, 5);
-    C_IFMA_HALF_MUL(t18, t2, t19); C_IFMA_HALF_MUL(t12, t2, t40); C_IFMA_HALF_MAC(t13, x0[5], t33);
-    C_IFMA_HALF_MAC(t1, x0[5], t43); t44 = t44 + (t6 << 10); C_IFMA_HALF_MAC_HIGH(t8, t38, t40);
-    C_IFMA_HALF_MAC(t3, t38, t40); C_IFMA_HALF_MAC_HIGH(t27, t31, t19); C_IFMA_HALF_MAC_HIGH(t26, t38, t4);
-    C_IFMA_HALF_MAC(t12, t31, t19); C_IFMA_HALF_MAC(t18, t38, t4); t1 = t1 + (t22 << 9);
-    t13 = t13 + (t37 << 10); C_IFMA_HALF_MAC_HIGH(t8, t23, t19); C_IFMA_HALF_MAC(t3, t23, t19);
-    C_IFMA_HALF_MAC_HIGH(t26, t10, t40); C_IFMA_HALF_MAC_HIGH(t27, t23, t4); C_IFMA_HALF_MAC(t18, t10, t40);
-    C_IFMA_HALF_MAC(t12, t23, t4); t4 = (t1 & K[2]) + (t44 >> 43); C_IFMA_HALF_MAC_HIGH(t8, t5, t16);
-    C_IFMA_HALF_MAC(t3, t5, t16); t1 = (t13 & K[2]) + (t1 >> 42); t13 = (t44 & K[0]) + (t13 >> 42);
-    C_IFMA_HALF_MAC_HIGH(t26, t5, t17); C_IFMA_HALF_MAC_HIGH(t27, t5, t32); C_IFMA_HALF_MAC(t18, t5, t17);
-    C_IFMA_HALF_MAC(t12, t5, t32); C_IFMA_HALF_MAC_HIGH(t8, t20, t32); C_IFMA_HALF_MAC(t3, t20, t32);
-    C_IFMA_HALF_MAC_HIGH(t27, t14, t17); C_IFMA_HALF_MAC_HIGH(t26, t20, t16); C_IFMA_HALF_MAC(t12, t14, t17);
-    C_IFMA_HALF_MAC(t18, t20, t16); C_IFMA_HALF_MAC_HIGH(t8, t15, t17); C_IFMA_HALF_MAC(t3, t15, t17);
-    C_IFMA_HALF_MAC_HIGH(t26, t24, t32); C_IFMA_HALF_MAC_HIGH(t27, t15, t16); C_IFMA_HALF_MAC(t18, t24, t32);
-    C_IFMA_HALF_MAC(t12, t15, t16); C_IFMA_HALF_MAC_HIGH(t8, t36, t42); C_IFMA_HALF_MAC(t3, t36, t42);
-    C_IFMA_HALF_MAC_HIGH(t26, t36, t41); C_IFMA_HALF_MAC_HIGH(t27, t36, t34); C_IFMA_HALF_MAC(t18, t36, t41);
-    C_IFMA_HALF_MAC(t12, t36, t34); C_IFMA_HALF_MAC_HIGH(t8, t45, t34); C_IFMA_HALF_MAC(t3, t45, t34);
-    C_IFMA_HALF_MAC_HIGH(t27, t35, t41); C_IFMA_HALF_MAC_HIGH(t26, t45, t42); C_IFMA_HALF_MAC(t12, t35, t41);
-    C_IFMA_HALF_MAC(t18, t45, t42); C_IFMA_HALF_MAC_HIGH(t8, t39, t41); C_IFMA_HALF_MAC(t3, t39, t41);
-    C_IFMA_HALF_MAC_HIGH(t26, t46, t34); C_IFMA_HALF_MAC_HIGH(t27, t39, t42); C_IFMA_HALF_MAC(t18, t46, t34);
-    C_IFMA_HALF_MAC(t12, t39, t42); t18 = t18 + (t8 << 10); t12 = t12 + (t26 << 9);
-    t27 = t3 + (t27 << 10); t3 = (t12 & K[2]) + (t18 >> 43); t12 = (t27 & K[2]) + (t12 >> 42);
-    t27 = (t18 & K[0]) + (t27 >> 42); C_IFMA_HALF_PIN(t27); C_IFMA_HALF_PIN(t3); C_IFMA_HALF_PIN(t12);
-    C_IFMA_HALF_PIN(t13); C_IFMA_HALF_PIN(t4); C_IFMA_HALF_PIN(t1); r[0] = t27; r[1] = t3; r[2] = t12;
-    r[3] = t13; r[4] = t4; r[5] = t1;
+    C_IFMA_HALF_MUL(t2, t11, K[41]); C_IFMA_HALF_MUL(t11, t0, K[41]);
+    t0 = C_IFMA_HALF_PICK(x0[0], t3, 4, 1, 1, 3); t15 = C_IFMA_HALF_PICK(t3, t3, 3, 2, 0, 0);
+    C_IFMA_HALF_MUL(t16, t1, K[41]); t1 = C_IFMA_HALF_PICK(t4, t4, 3, 2, 0, 0);
+    t19 = C_IFMA_HALF_PICK(t7, t7, 3, 2, 0, 0); t22 = C_IFMA_HALF_PICK(t4, t4, 2, 3, 1, 1);
+    t23 = C_IFMA_HALF_PICK(x0[1], t4, 4, 1, 1, 3); t20 = C_IFMA_HALF_MINUS(t20, K[35], 0x7);
+    t6 = C_IFMA_HALF_MINUS(t6, K[36], 0x7); t2 = t13 - t2; t11 = t8 - t11;
+    t18 = C_IFMA_HALF_MINUS(t18, K[37], 0x7); t8 = C_IFMA_HALF_PICK(t7, t7, 2, 3, 1, 1); t16 = t14 - t16;
+    t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t17, t20); t13 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t13, t17, t6); t24 = C_IFMA_HALF_PICK(x0[2], t7, 4, 1, 1, 3);
+    t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t17, t18); t26 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t26, t0, t15); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t0, t1);
+    t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t0, t19); t29 = t22 + t22; t30 = t23 + t23;
+    C_IFMA_HALF_MUL(t31, t17, t20); C_IFMA_HALF_MUL(t32, t17, t6);
+    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[11], x0[0], 0, 1, 2, 4), t21, 0, 4, 2, 3), t2, 0, 1, 4, 3);
+    t34 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 2, 4), t5, 0, 4, 2, 3), t11, 0, 1, 4, 3);
+    C_IFMA_HALF_MUL(t35, t17, t18); C_IFMA_HALF_MUL(t17, t0, t15); t36 = t8 + t8;
+    t37 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 2, 4), t10, 0, 4, 2, 3), t16, 0, 1, 4, 3);
+    C_IFMA_HALF_MUL(t38, t0, t1); C_IFMA_HALF_MUL(t39, t0, t19); t0 = t24 + t24;
+    C_IFMA_HALF_MAC_HIGH(t13, t22, t20); C_IFMA_HALF_MAC_HIGH(t25, t29, t6);
+    C_IFMA_HALF_MAC_HIGH(t14, t29, t18); C_IFMA_HALF_MAC_HIGH(t27, t23, t15);
+    C_IFMA_HALF_MAC_HIGH(t28, t30, t1); C_IFMA_HALF_MAC_HIGH(t26, t30, t19); C_IFMA_HALF_MAC(t32, t22, t20);
+    C_IFMA_HALF_MAC(t35, t29, t6); C_IFMA_HALF_MAC(t31, t29, t18); C_IFMA_HALF_MAC(t38, t23, t15);
+    C_IFMA_HALF_MAC(t39, t30, t1); C_IFMA_HALF_MAC(t17, t30, t19); C_IFMA_HALF_MAC_HIGH(t25, t8, t20);
+    C_IFMA_HALF_MAC_HIGH(t14, t36, t6); C_IFMA_HALF_MAC_HIGH(t13, t8, t18);
+    C_IFMA_HALF_MAC_HIGH(t28, t24, t15); C_IFMA_HALF_MAC_HIGH(t26, t0, t1);
+    C_IFMA_HALF_MAC_HIGH(t27, t24, t19); C_IFMA_HALF_MAC(t35, t8, t20); C_IFMA_HALF_MAC(t31, t36, t6);
+    C_IFMA_HALF_MAC(t32, t8, t18); C_IFMA_HALF_MAC(t39, t24, t15); C_IFMA_HALF_MAC(t17, t0, t1);
+    C_IFMA_HALF_MAC(t38, t24, t19); t17 = (t31 + t17) + ((t25 + t28) << 10);
+    t38 = (t32 + t38) + ((t14 + t26) << 9); t39 = (t35 + t39) + ((t13 + t27) << 10);
+    t35 = (t38 & K[2]) + (t17 >> 43); t38 = (t39 & K[2]) + (t38 >> 42);
+    t39 = (t17 & K[0]) + (t39 >> 42); t17 = C_IFMA_HALF_PICK(t4, t35, 4, 3, 1, 1);
+    t27 = C_IFMA_HALF_PICK(t4, t35, 4, 3, 1, 3); t13 = C_IFMA_HALF_PICK(t3, t39, 4, 3, 1, 3);
+    t32 = C_IFMA_HALF_PICK(t7, t38, 4, 3, 1, 1); t26 = C_IFMA_HALF_PICK(K[12], t39, 0, 5, 6, 5);
+    t14 = C_IFMA_HALF_PICK(t3, t39, 4, 3, 1, 1); t31 = C_IFMA_HALF_PICK(K[12], t35, 0, 5, 6, 5);
+    t28 = C_IFMA_HALF_PICK(t7, t38, 4, 3, 1, 3); t25 = C_IFMA_HALF_PICK(K[12], t38, 0, 5, 6, 5);
+    t24 = C_IFMA_HALF_PICK(t39, t39, 0, 0, 0, 0); t0 = t27 + t27;
+    t8 = C_IFMA_HALF_PICK(t35, t35, 0, 0, 0, 0); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t13, t17);
+    t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t13, t32); t6 = C_IFMA_HALF_PICK(t38, t38, 0, 0, 0, 0);
+    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t26, t1); t30 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t30, t26, t19); C_IFMA_HALF_MUL(t23, t13, t14); t29 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t29, t13, t14); t22 = t31 + t31; t40 = t28 + t28; C_IFMA_HALF_MUL(t41, t13, t32);
+    C_IFMA_HALF_MUL(t42, t26, t15); t43 = t25 + t25; t44 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t44, t26, t15); C_IFMA_HALF_MUL(t45, t26, t19); t46 = t8 + t8;
+    C_IFMA_HALF_MUL(t47, t13, t17); C_IFMA_HALF_MAC_HIGH(t18, t27, t14); t13 = t6 + t6;
+    C_IFMA_HALF_MAC_HIGH(t36, t0, t17); C_IFMA_HALF_MUL(t48, t26, t1); C_IFMA_HALF_MAC_HIGH(t20, t31, t15);
+    C_IFMA_HALF_MAC_HIGH(t30, t22, t1); C_IFMA_HALF_MAC(t41, t0, t17); C_IFMA_HALF_MAC(t23, t0, t32);
+    C_IFMA_HALF_MAC_HIGH(t29, t0, t32); C_IFMA_HALF_MAC(t45, t22, t1); C_IFMA_HALF_MAC(t42, t22, t19);
+    C_IFMA_HALF_MAC_HIGH(t44, t22, t19); C_IFMA_HALF_MAC(t47, t27, t14); C_IFMA_HALF_MAC_HIGH(t36, t28, t14);
+    C_IFMA_HALF_MAC_HIGH(t18, t28, t32); C_IFMA_HALF_MAC(t48, t31, t15); C_IFMA_HALF_MAC_HIGH(t30, t25, t15);
+    C_IFMA_HALF_MAC_HIGH(t20, t25, t19); C_IFMA_HALF_MAC(t41, t28, t14); C_IFMA_HALF_MAC(t23, t40, t17);
+    C_IFMA_HALF_MAC_HIGH(t29, t40, t17); C_IFMA_HALF_MAC(t45, t25, t15); C_IFMA_HALF_MAC(t42, t43, t1);
+    C_IFMA_HALF_MAC_HIGH(t44, t43, t1); C_IFMA_HALF_MAC(t47, t28, t32); C_IFMA_HALF_MAC(t48, t25, t19);
+    t42 = (t23 + t42) + ((t36 + t30) << 10); t45 = (t41 + t45) + ((t18 + t20) << 10);
+    t48 = (t47 + t48) + ((t29 + t44) << 9); t47 = (t42 & K[0]) + (t45 >> 42);
+    t42 = (t48 & K[2]) + (t42 >> 43); t48 = (t45 & K[2]) + (t48 >> 42);
+    t45 = C_IFMA_HALF_PICK(t47, t47, 3, 2, 2, 0);
+    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t21, t3, 4, 2, 1, 0), t2, 0, 1, 5, 3), t47, 0, 1, 2, 7);
+    t3 = C_IFMA_HALF_PICK(t39, t47, 0, 4, 6, 6); t21 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 2, 0);
+    t11 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t5, t4, 4, 2, 1, 0), t11, 0, 1, 5, 3), t42, 0, 1, 2, 7);
+    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t10, t7, 4, 2, 1, 0), t16, 0, 1, 5, 3), t48, 0, 1, 2, 7);
+    t7 = C_IFMA_HALF_PICK(t35, t42, 0, 4, 6, 6); t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t24, t2);
+    t4 = C_IFMA_HALF_PICK(t48, t48, 3, 2, 2, 0); C_IFMA_HALF_MUL(t5, t24, t2); t44 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t44, t24, t11); t29 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t29, t24, t16);
+    t41 = C_IFMA_HALF_PICK(K[12], t47, 7, 6, 2, 5); t20 = C_IFMA_HALF_PICK(t39, t47, 0, 7, 4, 4);
+    C_IFMA_HALF_MUL(t18, t24, t11); C_IFMA_HALF_MUL(t23, t24, t16);
+    t24 = C_IFMA_HALF_PICK(t35, t42, 0, 7, 4, 4); t30 = C_IFMA_HALF_PICK(t38, t48, 0, 7, 4, 4);
+    t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t45, t33); t25 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t25, t45, t34); t19 = C_IFMA_HALF_PICK(t38, t48, 0, 4, 6, 6);
+    t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t45, t37); C_IFMA_HALF_MUL(t32, t45, t33);
+    t43 = t21 + t21; t3 = t3 + t3; C_IFMA_HALF_MUL(t1, t45, t34); C_IFMA_HALF_MUL(t15, t45, t37);
+    t45 = t4 + t4; t40 = C_IFMA_HALF_PICK(t47, t47, 0, 0, 2, 0) << 8; C_IFMA_HALF_MAC_HIGH(t44, t8, t2);
+    C_IFMA_HALF_MAC_HIGH(t29, t46, t11); t17 = C_IFMA_HALF_PICK(K[12], t42, 7, 6, 2, 5);
+    C_IFMA_HALF_MAC_HIGH(t25, t21, t33); C_IFMA_HALF_MAC_HIGH(t36, t43, t37); t14 = t7 << 2;
+    t31 = t19 << 2; C_IFMA_HALF_MAC_HIGH(t28, t43, t34); C_IFMA_HALF_MAC_HIGH(t10, t46, t16);
+    t20 = C_IFMA_HALF_MINUS(t20, K[29], 0x1); C_IFMA_HALF_MAC(t1, t21, t33); C_IFMA_HALF_MAC(t15, t43, t34);
+    t24 = C_IFMA_HALF_MINUS(t24, K[30], 0x1); t30 = C_IFMA_HALF_MINUS(t30, K[30], 0x1);
+    C_IFMA_HALF_MAC(t32, t43, t37); C_IFMA_HALF_MAC(t18, t8, t2);
+    t41 = C_IFMA_HALF_MINUS(t41, K[44], 0x9) << 8; t8 = C_IFMA_HALF_PICK(t42, t42, 0, 0, 2, 0) << 9;
+    C_IFMA_HALF_MAC(t23, t46, t11); C_IFMA_HALF_MAC(t5, t46, t16); t19 = t19 + t19;
+    t46 = C_IFMA_HALF_PICK(K[12], t48, 7, 6, 2, 5); C_IFMA_HALF_MAC_HIGH(t28, t4, t33);
+    C_IFMA_HALF_MAC_HIGH(t36, t45, t34); t17 = C_IFMA_HALF_MINUS(t17, K[45], 0x9); t7 = t7 + t7;
+    C_IFMA_HALF_MAC_HIGH(t25, t4, t37); C_IFMA_HALF_MAC_HIGH(t29, t6, t2);
+    t43 = C_IFMA_HALF_PICK(t48, t48, 0, 0, 2, 0) << 9; C_IFMA_HALF_MAC_HIGH(t10, t13, t11);
+    C_IFMA_HALF_MAC_HIGH(t44, t6, t16); t21 = t17 << 8; t17 = t17 << 9; C_IFMA_HALF_MAC(t15, t4, t33);
+    C_IFMA_HALF_MAC(t32, t45, t34); C_IFMA_HALF_MAC(t1, t4, t37); C_IFMA_HALF_MAC(t23, t6, t2);
+    t46 = C_IFMA_HALF_MINUS(t46, K[45], 0x9); C_IFMA_HALF_MAC(t5, t13, t11); C_IFMA_HALF_MAC(t18, t6, t16);
+    C_IFMA_HALF_MUL(t16, t40, t3); C_IFMA_HALF_MUL(t6, t40, t14); t11 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t11, t40, t31); t13 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t13, t40, t3);
+    t2 = t46 << 8; C_IFMA_HALF_MUL(t4, t40, t31); t31 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t31, t40, t14); C_IFMA_HALF_MAC(t16, t8, t19); C_IFMA_HALF_MAC(t6, t8, t3);
+    t46 = t46 << 9; t5 = (t32 + t5) + ((t28 + t29) << 10); t18 = (t1 + t18) + ((t36 + t10) << 9);
+    C_IFMA_HALF_MAC_HIGH(t11, t8, t14); C_IFMA_HALF_MAC_HIGH(t13, t8, t19);
+    t23 = (t15 + t23) + ((t25 + t44) << 10); C_IFMA_HALF_MAC(t4, t8, t14);
+    C_IFMA_HALF_MAC_HIGH(t31, t8, t3); C_IFMA_HALF_MAC(t16, t43, t7); C_IFMA_HALF_MAC(t6, t43, t19);
+    C_IFMA_HALF_MAC_HIGH(t11, t43, t3); C_IFMA_HALF_MAC_HIGH(t13, t43, t7);
+    t7 = (t18 & K[2]) + (t5 >> 43); C_IFMA_HALF_MAC(t4, t43, t3); C_IFMA_HALF_MAC_HIGH(t31, t43, t19);
+    t18 = (t23 & K[2]) + (t18 >> 42); t23 = (t5 & K[0]) + (t23 >> 42);
+    t5 = C_IFMA_HALF_PICK(t35, t7, 0, 5, 2, 3); t43 = C_IFMA_HALF_PICK(x0[1], t7, 4, 4, 6, 3);
+    t19 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t35, 4, 1, 2, 3), t42, 0, 1, 6, 3), t7, 0, 1, 2, 7);
+    t3 = C_IFMA_HALF_PICK(t39, t23, 0, 5, 2, 3); t8 = C_IFMA_HALF_PICK(t38, t18, 0, 5, 2, 3);
+    t14 = C_IFMA_HALF_PICK(x0[2], t18, 4, 4, 6, 3); C_IFMA_HALF_MUL(t15, t5, K[42]); t5 = t43 << 8;
+    t43 = t43 << 9;
+    t44 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t39, 4, 1, 2, 3), t47, 0, 1, 6, 3), t23, 0, 1, 2, 7);
+    C_IFMA_HALF_MUL(t25, t3, K[42]); C_IFMA_HALF_MUL(t3, t8, K[42]);
+    t8 = C_IFMA_HALF_PICK(x0[0], t23, 4, 4, 6, 3) << 8; t1 = t14 << 8; t14 = t14 << 9;
+    t44 = C_IFMA_HALF_MINUS(t44, K[6], 0x5); t19 = C_IFMA_HALF_MINUS(t19, K[7], 0x5);
+    C_IFMA_HALF_MUL(t10, t8, t20); t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t8, t20);
+    C_IFMA_HALF_MAC(t15, t42, K[43]); C_IFMA_HALF_MUL(t32, t8, t24); t11 = t11 + (t16 >> 9);
+    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t38, 4, 1, 2, 3), t48, 0, 1, 6, 3), t18, 0, 1, 2, 7);
+    C_IFMA_HALF_MAC(t25, t47, K[43]); C_IFMA_HALF_MAC(t3, t48, K[43]); t13 = (t6 >> 10) + t13;
+    t31 = (t4 >> 10) + t31; t4 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t4, t8, t24);
+    C_IFMA_HALF_MUL(t6, t8, t30); t29 = C_IFMA_HALF_PICK(t47, t11, 3, 0, 0, 4);
+    t28 = C_IFMA_HALF_PICK(t47, t11, 6, 1, 2, 7); t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t8, t30);
+    C_IFMA_HALF_MAC(t10, t43, t30); t8 = C_IFMA_HALF_PICK(t42, t13, 3, 0, 0, 4);
+    t37 = C_IFMA_HALF_PICK(t48, t31, 3, 0, 0, 4); t45 = C_IFMA_HALF_PICK(t7, t15, 4, 2, 1, 0);
+    C_IFMA_HALF_MAC(t32, t5, t20); C_IFMA_HALF_MAC_HIGH(t36, t43, t30);
+    t34 = C_IFMA_HALF_PICK(t23, t25, 4, 2, 1, 0); t33 = C_IFMA_HALF_PICK(t18, t3, 4, 2, 1, 0);
+    C_IFMA_HALF_MAC_HIGH(t4, t5, t20); C_IFMA_HALF_MAC(t6, t43, t24); C_IFMA_HALF_MAC_HIGH(t40, t43, t24);
+    C_IFMA_HALF_MAC(t10, t14, t24); t29 = C_IFMA_HALF_MINUS(t29, K[46], 0xd);
+    C_IFMA_HALF_MAC_HIGH(t36, t14, t24); C_IFMA_HALF_MAC(t32, t1, t30);
+    t8 = C_IFMA_HALF_MINUS(t8, K[47], 0xd); t37 = C_IFMA_HALF_MINUS(t37, K[48], 0xd);
+    C_IFMA_HALF_MUL(t14, t41, t45); t24 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t24, t41, t45);
+    t47 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t47, 0, 1, 2, 4), t11, 0, 5, 5, 3);
+    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t35, t42, 0, 1, 2, 4), t13, 0, 5, 5, 3);
+    C_IFMA_HALF_MUL(t5, t41, t34); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t41, t34);
+    t22 = t8 + t8; t0 = t37 + t37; C_IFMA_HALF_MUL(t26, t41, t33); t49 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t49, t41, t33);
+    t41 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t38, t48, 0, 1, 2, 4), t31, 0, 5, 5, 3);
+    t42 = C_IFMA_HALF_PICK(t42, t13, 6, 1, 2, 7); C_IFMA_HALF_MAC(t6, t1, t20);
+    C_IFMA_HALF_MAC_HIGH(t40, t1, t20); t48 = C_IFMA_HALF_PICK(t48, t31, 6, 1, 2, 7); t20 = t19 + t19;
+    C_IFMA_HALF_MAC(t14, t21, t34); C_IFMA_HALF_MAC_HIGH(t24, t21, t34);
+    t16 = C_IFMA_HALF_MINUS(t16, K[7], 0x5); C_IFMA_HALF_MAC(t5, t17, t33);
+    C_IFMA_HALF_MAC_HIGH(t27, t17, t33); C_IFMA_HALF_MAC(t26, t17, t45); C_IFMA_HALF_MAC_HIGH(t49, t17, t45);
+    t17 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t4, t1, t30); t1 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t1, x0[3], t47); t30 = t42 + t42; C_IFMA_HALF_MAC(t14, t2, t33);
+    C_IFMA_HALF_MAC_HIGH(t24, t2, t33); t33 = t48 + t48; C_IFMA_HALF_MAC(t5, t46, t45);
+    C_IFMA_HALF_MAC_HIGH(t27, t46, t45); C_IFMA_HALF_MAC(t26, t2, t34); C_IFMA_HALF_MAC_HIGH(t49, t2, t34);
+    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, x0[3], t43); t2 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t2, x0[3], t41); C_IFMA_HALF_MUL(t45, x0[3], t47); C_IFMA_HALF_MUL(t46, x0[3], t43);
+    t27 = t36 + t27; C_IFMA_HALF_MUL(t36, x0[3], t41); C_IFMA_HALF_MAC_HIGH(t1, t9, t41);
+    C_IFMA_HALF_MAC_HIGH(t34, x0[4], t47); C_IFMA_HALF_MAC_HIGH(t2, t9, t43);
+    C_IFMA_HALF_MAC(t46, x0[4], t47); t27 = ((t32 + t14) >> 8) + (t27 + t27);
+    C_IFMA_HALF_MAC(t36, t9, t43); C_IFMA_HALF_MAC(t45, t9, t41);
+    t49 = ((t40 + t49) << 2) + ((t10 + t5) >> 8); C_IFMA_HALF_MAC_HIGH(t1, t12, t43);
+    t26 = ((t6 + t26) >> 8) + ((t4 + t24) << 2);
+    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t35, t15, 0, 1, 5, 3), t27, 0, 5, 2, 7);
+    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t7, t13, 0, 1, 6, 3), t27, 0, 1, 2, 6);
+    C_IFMA_HALF_MAC_HIGH(t34, x0[5], t41);
+    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t25, 0, 1, 5, 3), t49, 0, 5, 2, 7);
+    t39 = C_IFMA_HALF_PICK(K[30], t49, 0, 1, 4, 5);
+    t49 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t11, 0, 1, 6, 3), t49, 0, 1, 2, 6);
+    C_IFMA_HALF_MAC_HIGH(t2, x0[5], t47);
+    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t38, t3, 0, 1, 5, 3), t26, 0, 5, 2, 7); t38 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t38, t29, t15); C_IFMA_HALF_MUL(t11, t29, t15);
+    t27 = C_IFMA_HALF_PICK(K[49], t27, 0, 1, 4, 5); t23 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t23, t29, t25); C_IFMA_HALF_MUL(t7, t29, t25);
+    t35 = C_IFMA_HALF_PICK(K[49], t26, 0, 1, 4, 5);
+    t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t18, t31, 0, 1, 6, 3), t26, 0, 1, 2, 6); t31 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t31, t29, t3); C_IFMA_HALF_MUL(t18, t29, t3); C_IFMA_HALF_MAC(t36, x0[5], t47);
+    C_IFMA_HALF_MAC(t45, t12, t43); C_IFMA_HALF_MAC_HIGH(t38, t8, t25); C_IFMA_HALF_MAC(t11, t8, t25);
+    C_IFMA_HALF_MAC_HIGH(t23, t22, t3); C_IFMA_HALF_MAC(t7, t22, t3); C_IFMA_HALF_MAC_HIGH(t31, t22, t15);
+    C_IFMA_HALF_MAC(t18, t22, t15); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t28, t39);
+    t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t28, t27); t45 = t45 + (t2 << 10);
+    t36 = t36 + (t34 << 10); C_IFMA_HALF_MAC_HIGH(t38, t37, t3); C_IFMA_HALF_MAC(t11, t37, t3);
+    C_IFMA_HALF_MAC_HIGH(t23, t0, t15); C_IFMA_HALF_MAC(t7, t0, t15); C_IFMA_HALF_MAC_HIGH(t31, t37, t25);
+    C_IFMA_HALF_MAC(t18, t37, t25); t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t28, t35);
+    C_IFMA_HALF_MUL(t37, t28, t39); C_IFMA_HALF_MAC_HIGH(t38, t44, t13); C_IFMA_HALF_MAC(t11, t44, t13);
+    t15 = (t45 & K[0]) + (t36 >> 42); C_IFMA_HALF_MAC_HIGH(t23, t44, t49); C_IFMA_HALF_MAC(t7, t44, t49);
+    C_IFMA_HALF_MAC_HIGH(t31, t44, t26); C_IFMA_HALF_MAC(t18, t44, t26); C_IFMA_HALF_MUL(t44, t28, t27);
+    C_IFMA_HALF_MUL(t0, t28, t35); C_IFMA_HALF_MAC_HIGH(t38, t19, t49); C_IFMA_HALF_MAC_HIGH(t8, t42, t39);
+    C_IFMA_HALF_MAC_HIGH(t23, t20, t26); C_IFMA_HALF_MAC_HIGH(t25, t30, t27);
+    C_IFMA_HALF_MAC_HIGH(t31, t20, t13); C_IFMA_HALF_MAC_HIGH(t22, t30, t35); C_IFMA_HALF_MAC(t11, t19, t49);
+    C_IFMA_HALF_MAC(t18, t20, t13); C_IFMA_HALF_MAC(t7, t20, t26); C_IFMA_HALF_MAC(t44, t42, t39);
+    C_IFMA_HALF_MAC(t0, t30, t27); C_IFMA_HALF_MAC(t37, t30, t35); C_IFMA_HALF_MAC_HIGH(t31, t16, t49);
+    C_IFMA_HALF_MAC_HIGH(t23, t17, t13); C_IFMA_HALF_MAC_HIGH(t38, t16, t26);
+    C_IFMA_HALF_MAC_HIGH(t25, t48, t39); C_IFMA_HALF_MAC_HIGH(t22, t33, t27);
+    C_IFMA_HALF_MAC_HIGH(t8, t48, t35); C_IFMA_HALF_MAC(t18, t16, t49); C_IFMA_HALF_MAC(t7, t17, t13);
+    C_IFMA_HALF_MAC(t11, t16, t26); C_IFMA_HALF_MAC(t0, t48, t39); C_IFMA_HALF_MAC(t37, t33, t27);
+    C_IFMA_HALF_MAC(t44, t48, t35); C_IFMA_HALF_MAC(t46, x0[5], t41); t46 = t46 + (t1 << 9);
+    t37 = (t7 + t37) + ((t31 + t25) << 10); t44 = (t11 + t44) + ((t23 + t22) << 9);
+    t0 = (t18 + t0) + ((t38 + t8) << 10); t45 = (t46 & K[2]) + (t45 >> 43);
+    t46 = (t36 & K[2]) + (t46 >> 42); t36 = (t44 & K[2]) + (t37 >> 43);
+    t44 = (t0 & K[2]) + (t44 >> 42); t0 = (t37 & K[0]) + (t0 >> 42); C_IFMA_HALF_PIN(t0);
+    C_IFMA_HALF_PIN(t36); C_IFMA_HALF_PIN(t44); C_IFMA_HALF_PIN(t15); C_IFMA_HALF_PIN(t45); C_IFMA_HALF_PIN(t46);
+    r[0] = t0; r[1] = t36; r[2] = t44; r[3] = t15; r[4] = t45; r[5] = t46;
 }
 
 /* Takes (a), and has 6 instructions. Constant time. */
@@ -11197,7 +11217,7 @@ C_ON_IFMA_HALF C_INLINE void c_window_store_ifma_half(C_LANES_OPERANDS)
     c_window_join_1_ifma_half(r + 0, K, a + 0);
 }
 
-/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2), and has 521 instructions. Constant time. */
+/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2), and has 545 instructions. Constant time. */
 C_ON_IFMA_HALF C_INLINE void c_window_dbl_ifma_half(C_LANES_OPERANDS)
 {
     const c_ifma_half *M = (const c_ifma_half *)known, *a = (const c_ifma_half *)in_a;
@@ -11209,7 +11229,7 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_ifma_half(C_LANES_OPERANDS)
     c_window_dbl_fused_1_ifma_half(r, K, a);
 }
 
-/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2; c1, c0, d1, d0), and has 588 instructions. Constant
+/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2; c1, c0, d1, d0), and has 618 instructions. Constant
  * time.
  */
 C_ON_IFMA_HALF C_INLINE void c_window_madd_ifma_half(C_LANES_OPERANDS)
@@ -11380,7 +11400,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
     return c_window_leave_ifma_half(C, r, &last);
 }
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6144, 12312) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6368, 12536) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -11938,21 +11958,20 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
         c_word t2_;
 
         __asm__(
-            "mov {%[g], %[t0]|%[t0], %[g]}\n"
-            "sub {%[f], %[t0]|%[t0], %[f]}\n"
-            "mov {%[g], %[t1]|%[t1], %[g]}\n"
-            "add {%[f], %[g]|%[g], %[f]}\n"
+            "mov {%[f], %[t0]|%[t0], %[f]}\n"
+            "neg {%[t0]|%[t0]}\n"
             "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovns {%[t1], %[g]|%[g], %[t1]}\n"
-            "mov {$-2, %[t0]|%[t0], -2}\n"
-            "sub {%[zeta], %[t0]|%[t0], %[zeta]}\n"
+            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {$-2, %[t1]|%[t1], -2}\n"
+            "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
             "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
             "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t0], %[zeta]|%[zeta], %[t0]}\n"
-            "cmovs {%[t1], %[f]|%[f], %[t1]}\n"
+            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovs {%[g], %[f]|%[f], %[g]}\n"
+            "add {%[g], %[t0]|%[t0], %[g]}\n"
+            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
+            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
             "mov {%[g], %[parity]|%[parity], %[g]}\n"
             "shl {$62, %[parity]|%[parity], 62}\n"
             "sar {$1, %[g]|%[g], 1}\n"
@@ -11975,9 +11994,10 @@ C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *
     c_word positive = c_word_sign_mask(*zeta);
     c_word odd = c_word_sign_mask(*parity);
     c_word exchange = odd & positive;
-    c_word twice = *g + (((*f ^ positive) - positive) & odd);
+    c_word term = (*f ^ positive) - positive;
     *zeta = (*zeta ^ exchange) - 1;
     *f ^= (*f ^ *g) & exchange;
+    c_word twice = *g + (term & odd);
     *parity = twice << 62;
     *g = c_word_shift_signed(twice, 1);
 }
@@ -12447,7 +12467,7 @@ C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_en
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1304, 4128), 952, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1304, 4136), 952, kernel_stack));
     return result;
 }
 
@@ -21976,7 +21996,7 @@ C_UNUSED static c_word c_comb_product(const c_curve *C, c_point *r, const uint8_
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1520, 4080), 1168, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1520, 4088), 1168, kernel_stack));
     return result;
 }
 
@@ -22009,7 +22029,7 @@ C_UNUSED static c_word c_comb_product_in_lanes(const c_curve *C, c_point *r, con
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_comb_product_ifma);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(816, 2712), 816, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(816, 2720), 816, kernel_stack));
     return result;
 }
 

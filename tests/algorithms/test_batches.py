@@ -120,7 +120,8 @@ def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):
     ids=str,
 )
 def test_a_packed_multiplication_agrees_with_cantor(on_each_path, generated, subject, model):
-    assert "c_secret_mul_packed(" in generated(subject, features=("ifma",))["c.c"]
+    source = generated(subject, features=("ifma",))["c.c"]
+    assert "c_secret_mul_packed(" in source and "c_packed_neg_ifma" in source
     cases = []
     for library in on_each_path(subject, ("ifma",), model):
         group = GroupCases(library.curve, library.manifest.field_bytes)
@@ -133,13 +134,15 @@ def test_packed_complete_formulas_on_a_whole_subgroup(on_each_path, generated, m
     """It has order 5, so most sums are those that other formulas fail on."""
     monkeypatch.setattr("mumford.algorithms.packed.scalar_cycles", lambda *_: 1e6)
     curve = load_curve("y^2 + (-2*x - 3)*y = x^3 - 3*x^2", "2^24 - 3")
-    assert "c_ladder_mul_packed(" in generated(curve, features=("ifma",))["c.c"]
+    assert "c_packed_mul2_ifma(" in generated(curve, features=("ifma",))["c.c"]
     group, a = GroupCases(curve, 3), ((0, 1), (3,))
     subgroup = {cantor.mul(curve, a, i) for i in range(20)}
     scalars = [bytes([i]) for i in range(40)] + [bytes([7] * 9 + [i]) for i in range(5)]
     cases = [
         x for b in subgroup for x in group.multiples(b, scalars, [ApiOp.MUL, ApiOp.MUL_VARTIME])
     ]
+    for b, k in zip(itertools.cycle(subgroup), [*scalars, Random(0).randbytes(140)]):
+        cases.append(group.double_multiples(a, b, k, k[::-1] + b"\3", Alias.FIRST))
     assert len(subgroup) == 5
     for library in on_each_path(curve, ("ifma",)):
         verify(library, cases)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from flint import fmpz_mod_ctx
@@ -372,8 +371,8 @@ def test_sums_without_a_pattern_pack_in_rounds(formula, p):
 @pytest.mark.parametrize("p", [PRIMES["P-256"], 2**224 - 2**96 + 1, 3**80 + 20], ids=int.bit_length)
 def test_a_fourth_coordinate_makes_a_doubling_two_rounds_with_any_prime(p):
     coefficients, layout = {"f0": 5**99 % p, "f1": -3}, roomy_layout(field_of(p), 52)
-    choice = SimpleNamespace(program=expand(load_formula("g1/projective-bz/dbl-complete-a3")))
-    kernel = packed_kernel("dbl", choice, Specialisation(Prime(p), coefficients), layout, IFMA)
+    program = expand(load_formula("g1/projective-bz/dbl-complete-a3"))
+    kernel = packed_kernel("dbl", program, Specialisation(Prime(p), coefficients), layout, IFMA)
     assert sum(x.routine.name == "mul" for x in kernel.steps if x.routine) == 2
     assert check_kernel(kernel)
     assert_computes(kernel, p, coefficients)
@@ -390,7 +389,7 @@ def test_four_products_of_a_quadratic_extension_make_one_round(p, modulus):
     )
     for arithmetic in (Arithmetic.FOLDING, Arithmetic.MONTGOMERY):
         layout = packing_layout(choose_field(spec, 64, arithmetic), IFMA)
-        kernel = packed_kernel("dbl", SimpleNamespace(program=program), known, layout, IFMA)
+        kernel = packed_kernel("dbl", program, known, layout, IFMA)
         check_descent(kernel.program, program, known)
         assert check_kernel(kernel)
         assert_computes(kernel, p)

@@ -167,7 +167,7 @@ def test_the_shipped_loops_are_proved(curve, functions):
         ("curve25519", "ifma", "packed_look_up_ifma_half spread_ladder_ifma_half"),
         ("gaudry-schost", "ifma,avx512f,avx2", "surface_ladder_packed window_run_ifma_half"),
         ("curve25519", "avx2", "surface_ladder_avx2 spread_ladder_avx2 batch_together_add"),
-        ("secp256k1", "ifma", "packed_product_ifma batch_run_lanes_states_ifma"),
+        ("secp256k1", "ifma", "packed_product_ifma packed_mul2_ifma batch_run_lanes_states_ifma"),
         ("gaudry-schost", "avx2", "spread_swap_avx2 surface_swap"),
         ("FourQ", "ifma", "stated_product packed_table_ifma"),
         ("sect163k1", "vpclmul", "frobenius_product halves_halves_vpclmul"),

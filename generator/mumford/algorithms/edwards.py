@@ -7,7 +7,7 @@ from mumford.algorithms.base import Algorithm, LibraryCore
 from mumford.algorithms.estimates import scalar_cycles
 from mumford.algorithms.glv import find_endomorphism
 from mumford.algorithms.kernels import Kernel, make_kernel
-from mumford.algorithms.packed import packed_kernel, packed_path, packing_layout
+from mumford.algorithms.packed import packed_kernel, packed_path, packing_layout, with_public_window
 from mumford.algorithms.vectors import VectorPath
 from mumford.curves import Curve
 from mumford.curves.forms import TwistedForm, complete_form, small_form
@@ -37,7 +37,7 @@ class EdwardsWindow(Algorithm):
     map: tuple[int, ...]  # the root, e and factor of the `TwistedForm`
     is_complete: bool
     terms: int  # the most points whose multiples one loop in lanes adds up
-    public_lanes: bool  # whether public scalars take the lanes, which have their own window
+    public_lanes: bool  # whether public scalars take the lanes
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -72,14 +72,15 @@ class EdwardsWindow(Algorithm):
         if not _is_faster(core, kernels):
             return None
         faster = _taken_over(core, curve, bool(complete))
-        paths = _packed_paths(core, known, choices, kernels)
+        public = core.leaves_method_open and not phi
+        paths = _packed_paths(core, known, choices, kernels, public)
         formulas = "complete formulas on " * bool(complete)
         lanes = "".join(f"; four products at a time with {x.target.bit.title}" for x in paths)
         return cls(
             is_complete=bool(complete),
-            terms=4 if curve.endomorphisms else 2,
+            terms=4 if curve.endomorphisms else 1,
             vector_paths=paths,
-            public_lanes=bool(paths) and core.leaves_method_open and not phi,
+            public_lanes=bool(paths) and public,
             takes_over=faster,
             public_share=0.75 if complete else 0.9,
             kernels=tuple(kernels.values()),
@@ -169,7 +170,11 @@ def _is_faster(core: LibraryCore, kernels: dict[str, Kernel]) -> bool:
 
 
 def _packed_paths(
-    core: LibraryCore, known: Specialisation, choices: dict[str, Choice], scalar: dict[str, Kernel]
+    core: LibraryCore,
+    known: Specialisation,
+    choices: dict[str, Choice],
+    scalar: dict[str, Kernel],
+    public: bool,
 ) -> tuple[VectorPath, ...]:
     """Return a path with the products of each formula in lanes, if that is estimated to win."""
     field = core.field
@@ -178,12 +183,17 @@ def _packed_paths(
     layout, unit = packing_layout(field, whole), whole.packed(4 * field.degree)
     if not layout or not unit:
         return ()
-    dbl, add, addend = (packed_kernel(name, x, known, layout, unit) for name, x in choices.items())
+    dbl, add, addend = (
+        packed_kernel(name, x.program, known, layout, unit) for name, x in choices.items()
+    )
     alone = scalar_cycles(core.selector.planner, _network(scalar["dbl_xyz"]))
     if not (dbl and add and addend) or cycles(dbl) > alone:
         return ()
     packed = zip(choices.values(), (dbl, add, addend), strict=True)
-    return (packed_path(field, layout, known, *packed, unit=unit),)
+    path = packed_path(field, layout, known, *packed, unit=unit)
+    return (
+        with_public_window(path, layout, known, choices["add"].program, (0, 3)) if public else path,
+    )
 
 
 def _network(kernel: Kernel) -> Network:

@@ -3,20 +3,20 @@
 The complete formulas serve: they have the fewest rounds of products, and need no branch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from mumford.algorithms.base import Algorithm, LibraryCore
 from mumford.algorithms.estimates import NEVER, scalar_cycles, window_wins
 from mumford.algorithms.glv import find_endomorphism
-from mumford.algorithms.kernels import Kernel, Purpose, make_kernel
+from mumford.algorithms.kernels import Kernel, Purpose, copying, make_kernel
 from mumford.algorithms.vectors import VectorPath
 from mumford.curves import Curve
 from mumford.curves.glv import SplitPlan
 from mumford.fields import PrimeField
 from mumford.fields.lane_routines import choose_layout, roomy_layout
-from mumford.fields.layouts import Layout, MontgomeryLayout
+from mumford.fields.layouts import SHORT, Layout, MontgomeryLayout
 from mumford.formulas.conditions import has_point_of_order_2
 from mumford.formulas.selection import DOUBLINGS_PER_ADDITION, Choice
 from mumford.limbs.lanes import Overflow
@@ -27,11 +27,13 @@ from mumford.passes.descent import descend, stand_in
 from mumford.passes.lanes.lowering import loading, storing
 from mumford.passes.lanes.packed import PackingManner, lower_packed
 from mumford.passes.lanes.packs import in_order
+from mumford.passes.lanes.programs import with_signs
 from mumford.passes.lanes.rounds import pack_in_rounds
 from mumford.passes.lanes.timing import cycles
 from mumford.passes.placement import Reduction
 from mumford_core.ir.exports import Callee
 from mumford_core.ir.lanes import LaneKernel
+from mumford_core.ir.program import Program
 from mumford_core.ir.specialisation import Specialisation
 from mumford_core.language.procedures import Constant
 
@@ -48,12 +50,13 @@ class PackedWindow(Algorithm):
 
     name = "packed"
     needs_pairs = True
+    wraps = True
 
     terms: int  # the most points whose multiples one loop adds up
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return (self.vector_paths[0].name, "packed.proc")
+        return ("packed_points.proc", self.vector_paths[0].name, "packed.proc")
 
     def constants(self) -> dict[str, Constant]:
         public = "mul_vartime" in self.takes_over
@@ -89,18 +92,25 @@ class PackedWindow(Algorithm):
         secret = window_wins(
             whole, per_bit, _SCANNING * (scalar_dbl / terms + scalar_add / _WINDOW)
         )
-        per_bit = ((dbl, slower), (add, slower / _WINDOW))
-        public = window_wins(whole, per_bit, scalar_dbl + scalar_add / DOUBLINGS_PER_ADDITION)
+        pieces = terms if split and split.group else 1
+        per_bit = ((dbl, slower / pieces), (add, slower / DOUBLINGS_PER_ADDITION))
+        public = window_wins(
+            whole, per_bit, scalar_dbl / pieces + scalar_add / DOUBLINGS_PER_ADDITION
+        )
         if terms > _WINDOW or min(secret[1:]) == NEVER:
             return None
         faster = {"mul": Callee("secret_mul_packed")}
         if curve.order:
             faster["mul_subgroup"] = Callee("secret_mul_subgroup_packed")
-        if min(public[1:]) < NEVER and core.leaves_method_open and not (split and split.group):
+        if min(public[1:]) < NEVER and core.leaves_method_open:
             faster["mul_vartime"] = Callee("ladder_mul_packed")
+            if pieces == 1:
+                faster["mul2_vartime"] = Callee("ladder_mul2_packed")
             if split:
                 faster["mul_subgroup_vartime"] = Callee("glv_mul_subgroup_packed")
         path = packed_path(field, layout, selector.known, steps.dbl, steps.add, unit=unit)
+        if "mul_vartime" in faster:
+            path = with_public_window(path, layout, selector.known, addition.program, (1,))
         lanes = "eight" if unit.lanes == 8 else "four"
         fewest = {"SECRET": secret, "PUBLIC": public}
         return cls(
@@ -160,22 +170,22 @@ def _quickest(
     core: LibraryCore, job: str, system: str, layout: Layout, unit: Vectors
 ) -> tuple[Choice, LaneKernel] | None:
     known, choices = core.selector.known, core.selector.complete(job, system)
-    packed = ((x, packed_kernel(job, x, known, layout, unit)) for x in choices)
+    packed = ((x, packed_kernel(job, x.program, known, layout, unit)) for x in choices)
     found = [(choice, kernel) for choice, kernel in packed if kernel]
     return min(found, key=lambda x: cycles(x[1]), default=None)
 
 
 def packed_kernel(
-    name: str, choice: Choice, known: Specialisation, layout: Layout, unit: Vectors
+    name: str, program: Program, known: Specialisation, layout: Layout, unit: Vectors
 ) -> LaneKernel | None:
     """Spread a formula's products over the lanes, or return None if its limbs would overflow."""
     most = max((1 << layout.multiplier) // max(layout.tight), _WEIGHT * (layout.radix > 1))
-    network = scheduling.place(*stand_in(choice.program, known), scheduling.Style(Reduction.EAGER))
-    names = [in_order(x, unit.lanes // known.field.degree) for x in choice.program.inputs]
+    network = scheduling.place(*stand_in(program, known), scheduling.Style(Reduction.EAGER))
+    names = [in_order(x, unit.lanes // known.field.degree) for x in program.inputs]
     try:
         packing = pack_in_rounds(network, known, names, most)
         return lower_packed(
-            name, *descend(choice.program, known), packing, layout, PackingManner(unit.masks)
+            name, *descend(program, known), packing, layout, PackingManner(unit.masks)
         )
     except Overflow:
         return None
@@ -192,4 +202,17 @@ def packed_path(
     conversions = (loading(field, layout), storing(field, layout))
     path = VectorPath.of("packed", unit, layout, *conversions, *(x for _, x in packed))
     origins = {kernel.name: (x.program, known) for x, kernel in packed if field.extension}
-    return replace(path, files=("lanes_packed.proc",), origins=origins)
+    inlined = ("dbl",) if layout.limbs <= SHORT else ()
+    return replace(path, files=("lanes_packed.proc",), inlined=inlined, origins=origins)
+
+
+def with_public_window(
+    path: VectorPath, layout: Layout, known: Specialisation, add: Program, odd: Collection[int]
+) -> VectorPath:
+    """Add lanes_public.proc to a packed path. Negation changes the `odd` coordinates."""
+    program = with_signs(copying(add.inputs[0]), (), odd)
+    kernel = packed_kernel("neg", program, known, layout, path.target)
+    assert kernel, "a layout that has room for the formulas has room for a negation"
+    origins = {**path.origins, "neg": (program, known)} if path.origins else {}
+    files = (*path.files, "lanes_public.proc")
+    return replace(path, kernels=(*path.kernels, kernel), files=files, origins=origins)

@@ -181,7 +181,9 @@ class _Printer:
         arrays, lines = self._fused(kernel) if kernel.width > 1 else self._calls(kernel)
         # A loop around the kernel can keep constants that it sees, if there are 32 registers.
         table = f"({self.prefix}_literals_@path)"
-        table = table if inline and kernel.width == 8 and limbs <= FEW else f"mf_lanes_hidden{table}"
+        table = (
+            table if inline and kernel.width == 8 and limbs <= FEW else f"mf_lanes_hidden{table}"
+        )
         declarations = [
             "const mf_@path *M = (const mf_@path *)known, *a = (const mf_@path *)in_a;",
             "const mf_@path *b = (const mf_@path *)in_b, *c = (const mf_@path *)in_c;",
