@@ -193,12 +193,12 @@ int c_lift_x(c_point *r, const uint8_t *x);
 /* A pseudo-random element; not for secrets. Variable time. At most 4,352 bytes of stack. */
 void c_from_seed(c_point *r, uint64_t seed);
 
-/* r = k*a, for a big-endian k of any length and value. Variable time. At most 27,136 bytes of
+/* r = k*a, for a big-endian k of any length and value. Variable time. At most 26,880 bytes of
  * stack.
  */
 void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
-/* r = k*a + l*b. Variable time. At most 34,304 bytes of stack. */
+/* r = k*a + l*b. Variable time. At most 34,048 bytes of stack. */
 void c_mul2_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t k_len,
         const c_point *b, const uint8_t *l, size_t l_len);
 
@@ -287,14 +287,14 @@ void c_map_to_curve(c_point *r, const c_fe *u);
 /* ---- Secret scalars ---- */
 
 /* r = k*a, for any k and any a. Constant time in k, whose traces are wiped from the stack; len
- * and a are taken to be public. At most 28,416 bytes of stack.
+ * and a are taken to be public. At most 28,160 bytes of stack.
  */
 void c_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
 /* r = k*a, for any k and any a of the subgroup. Constant time in k, whose traces are wiped from
  * the stack; len and a are taken to be public. Requires that the curve's `order` times a is
  * zero. That is not checked, and for any other a the result may be a wrong element. At most
- * 28,416 bytes of stack.
+ * 28,160 bytes of stack.
  */
 void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 

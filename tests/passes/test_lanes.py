@@ -271,6 +271,20 @@ def test_limbs_that_fill_the_multiplier_are_carried_before_each_product(p):
     assert full_layout(choose_layout(field_of(2**127 - 1), 52)) is None
 
 
+@pytest.mark.parametrize("formula", ["dbl", "add-minus-one"])
+def test_limbs_that_fill_the_multiplier_are_weighed_by_additions(formula):
+    p, coefficients = 2**255 - 19, {"a": 2**255 - 20, "d": 7}
+    program = expand(load_formula(f"g1/twisted-extended/{formula}"))
+    layout, known = (
+        full_layout(choose_layout(field_of(p), 52)),
+        Specialisation(Prime(p), coefficients),
+    )
+    kernel = packed_kernel("test", program, known, layout, IFMA.packed(4))
+    assert sum(x.routine.name == "mul_loose" for x in kernel.steps if x.routine) == 2
+    assert check_kernel(kernel)
+    assert_computes(kernel, p, coefficients)
+
+
 def as_written(formula, p):
     program, known = without_guards(expand(load_formula(formula))), Specialisation(Prime(p))
     packing = pack_as_written(program, [in_order(x, 4) for x in program.inputs])

@@ -13,6 +13,7 @@ from mumford.curves import Curve
 from mumford.curves.forms import TwistedForm, complete_form, small_form
 from mumford.curves.glv import Unusable
 from mumford.fields import PrimeField
+from mumford.fields.lane_routines import full_layout
 from mumford.formulas.selection import DOUBLINGS_PER_ADDITION, Choice, Selector
 from mumford.passes.bounds import Interface, estimate
 from mumford.passes.lanes.timing import cycles
@@ -180,20 +181,21 @@ def _packed_paths(
     field = core.field
     if not (whole := core.packing_unit) or not isinstance(field, PrimeField):
         return ()
-    layout, unit = packing_layout(field, whole), whole.packed(4 * field.degree)
-    if not layout or not unit:
+    usual, unit = packing_layout(field, whole), whole.packed(4 * field.degree)
+    if not usual or not unit:
         return ()
-    dbl, add, addend = (
-        packed_kernel(name, x.program, known, layout, unit) for name, x in choices.items()
-    )
+    paths = []
+    for layout in filter(None, (usual, full_layout(usual))):
+        found = (packed_kernel(name, x.program, known, layout, unit) for name, x in choices.items())
+        if len(kernels := [*filter(None, found)]) == len(choices):
+            path = packed_path(
+                field, layout, known, *zip(choices.values(), kernels, strict=True), unit=unit
+            )
+            if public:
+                path = with_public_window(path, layout, known, choices["add"].program, (0, 3))
+            paths.append((cycles(kernels[0]), path))
     alone = scalar_cycles(core.selector.planner, _network(scalar["dbl_xyz"]))
-    if not (dbl and add and addend) or cycles(dbl) > alone:
-        return ()
-    packed = zip(choices.values(), (dbl, add, addend), strict=True)
-    path = packed_path(field, layout, known, *packed, unit=unit)
-    return (
-        with_public_window(path, layout, known, choices["add"].program, (0, 3)) if public else path,
-    )
+    return tuple(path for time, path in sorted(paths, key=lambda x: x[0])[:1] if time <= alone)
 
 
 def _network(kernel: Kernel) -> Network:

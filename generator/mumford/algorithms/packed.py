@@ -179,7 +179,7 @@ def packed_kernel(
     name: str, program: Program, known: Specialisation, layout: Layout, unit: Vectors
 ) -> LaneKernel | None:
     """Spread a formula's products over the lanes, or return None if its limbs would overflow."""
-    most = max((1 << layout.multiplier) // max(layout.tight), _WEIGHT * (layout.radix > 1))
+    most = max((1 << layout.multiplier) // max(layout.tight), _WEIGHT if layout.radix > 1 else 2)
     network = scheduling.place(*stand_in(program, known), scheduling.Style(Reduction.EAGER))
     names = [in_order(x, unit.lanes // known.field.degree) for x in program.inputs]
     try:

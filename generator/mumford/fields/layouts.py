@@ -198,6 +198,8 @@ class FoldingLayout(Layout):
     def _wrap(self, columns: Columns) -> None:
         """Fold each column of weight 2^k or more onto the lower ones, multiplying it by c."""
         out, n = columns.out, self.limbs
+        if self.hurried and self.c.bit_count() > 3:  # all at once, so that none waits for another
+            columns.carry(*(i for i in columns.used() if i >= n and not out.fits(columns.get(i))))
         for _ in range(4 * n + 8):
             if not (above := [column for column in columns.used() if column >= n]):
                 return
@@ -269,8 +271,11 @@ class MontgomeryLayout(Layout):
     def dot(
         self, out: LaneBuilder, pairs: Sequence[Pair], addend: Limbs, known: Constants
     ) -> Limbs:
-        """Follow each row of products by one step of the reduction, so few columns are live."""
-        columns, n = Columns(out, self.position), self.limbs
+        """Follow each row of products by one step of the reduction, so few columns are live.
+
+        In a hurry the reduction lags by a row, so that no product waits for a carry.
+        """
+        columns, n, lag = Columns(out, self.position), self.limbs, int(self.hurried)
         if addend:
             self._add_top(columns, addend[-1], n, known)
         for i in range(n):
@@ -278,6 +283,9 @@ class MontgomeryLayout(Layout):
                 halves = a is b and not any(x.high >> out.multiplier - 1 for x in a[:-1])
                 for j in range(i if halves else 0, n):
                     columns.product(i + j, out.shift_left(a[i], halves and i != j), b[j])
+            if i >= lag:
+                self._clear(columns, i - lag, known)
+        for i in range(n - lag, n):
             self._clear(columns, i, known)
         for i, limb in enumerate(addend[:-1]):
             columns.add(n + i, limb)

@@ -16,6 +16,8 @@ from mumford_core.ir.lanes import LaneKernel, LaneStep
 from mumford_core.ir.program import Program
 from mumford_core.ir.specialisation import Specialisation
 
+_ZERO = WeightedLane(0, None)
+
 
 @dataclass(frozen=True)
 class PackingManner:
@@ -87,7 +89,7 @@ class _Lowering:
             mix = Mix(out, self.manner.masks)
             return mix.finish(self._sum(mix, index))
         if pack.job is PackJob.WEIGHED:
-            return self._weighed(pack.operands)
+            return self._added(pack.operands) if self.is_full else self._weighed(pack.operands)
         for source, *others in map(_packs_of, pack.operands) if self.is_full else ():
             if source is not None and not others:  # one round of carries serves all its shuffles
                 out.tighten(self.value(source))
@@ -127,6 +129,17 @@ class _Lowering:
                     if halves:
                         raise
                     halves = True
+
+    def _added(self, vectors: Sequence[Vector]) -> int:
+        """Emit a weighted sum of limbs that are too long to be factors, by additions alone."""
+        mix, terms = Mix(self.out, self.manner.masks), []
+        for vector in vectors:
+            for level in range(max(abs(_weight(x)) for x in vector)):
+                unit = tuple(x if abs(_weight(x)) > level else _ZERO for x in vector)
+                terms.append(self._signed(mix, unit, False))
+        while terms[1:]:
+            terms = [*terms[2:], mix.add(*terms[:2])]
+        return mix.finish(terms[0])
 
     def _term(self, mix: Mix, vector: Vector) -> tuple[Mixed, list[int]]:
         """Gather one term of a weighed sum. If its signs differ, lanes are negated first."""
