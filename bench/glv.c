@@ -71,11 +71,17 @@ static void plain_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len
     c_ladder_mul(&c_the_curve, r, a, k, len);
 }
 
+/* Scalar code, as for the other two, even where vector lanes are faster. */
+static void separate_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len)
+{
+    c_glv_mul_by(&c_the_curve, r, &c_glv_subgroup, a, k, len);
+}
+
 /* Nanoseconds for a chain of `count` multiplications from the generator, whose end is encoded. */
 double time_layout(size_t layout, uint8_t *out, const uint8_t *k, size_t len, size_t count)
 {
     static void (*const layouts[])(c_point *, const c_point *, const uint8_t *, size_t) = {
-        plain_mul, joint_mul, c_mul_subgroup_vartime};
+        plain_mul, joint_mul, separate_mul};
     struct timespec start, end;
     c_point a;
 

@@ -47,6 +47,14 @@ static int less(const c_word *a, const c_word *b)
     return a[i] < b[i];
 }
 
+#ifdef MERSENNE_61
+/* Divide by 2^k. For this prime an output has no such function, since that is a rotation. */
+static void c_inverse_correct(const c_field *F, c_fe *r, c_fe *x, size_t k)
+{
+    r->w[0] = (x->w[0] >> k % 61 | x->w[0] << (61 - k % 61)) & F->p.w[0];
+}
+#endif
+
 /* One of the two symmetric cases of Kaliski's loop: u = (u - v)/2^shift, x += y, y <<= shift. */
 C_INLINE int kaliski_step(c_word *u, const c_word *v, c_word *x, c_word *y)
 {
@@ -84,8 +92,7 @@ static void kaliski(const c_field *F, c_fe *r, const c_fe *a)
     c_inverse_correct(F, r, &x, (size_t)k);
 }
 
-#if C_FIELD_BITS == 61 && !C_MONTGOMERY
-#define WITH_GONDA
+#ifdef MERSENNE_61
 /* Gonda, Matsuo, Aoki, Chao and Tsujii: the extended binary GCD modulo 2^61 - 1, where the
  * halvings of a cofactor are one rotation. Written without branches, which is the faster way. */
 static void gonda(const c_field *F, c_fe *r, const c_fe *a)
@@ -154,7 +161,7 @@ static const struct {
 } methods[] = {
     {"fe_inv_vartime", shipped},
     {"Kaliski, whole numbers", kaliski},
-#ifdef WITH_GONDA
+#ifdef MERSENNE_61
     {"Gonda et al.", gonda},
 #endif
 #if N == 1

@@ -27,7 +27,7 @@ def compile_methods(p: int) -> ctypes.CDLL:
     with patch("mumford.printers.shared.reach.tidied", lambda units, *_: units):
         files = generate(p).files
     source = Path(__file__).resolve().with_suffix(".c")
-    arguments: list[str | Path] = ["-O2", "-I.", source]
+    arguments: list[str | Path] = ["-O2", "-I.", *["-DMERSENNE_61"] * (p == 2**61 - 1), source]
     with TemporaryDirectory() as name:
         write_files(Path(name), files)
         try:

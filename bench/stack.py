@@ -18,7 +18,7 @@ from mumford.harness.native.header import DeclaredFunction, DeclaredParameter, d
 from mumford.harness.native.leaks import compilers
 
 KINDS = {
-    "batches": r".*batch.*",
+    "batches": r".*batch.*|msm_vartime",
     "scalars": r"(kummer_)?mul.*|in_subgroup",
     "field": r"fe_.*",
     "others": r".*",
@@ -26,6 +26,7 @@ KINDS = {
 PROGRAM = """
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include "c.h"
 
@@ -33,6 +34,7 @@ enum { N = 200, SIZE = 1 << 22 };
 static _Alignas(4096) unsigned char stack[SIZE];
 static c_point points[2][N];
 static _Alignas(64) uint8_t out[N * 1024], other[N * 1024], scalars[N * 200], bytes[2][1024];
+static void *scratch;
 static int special, chosen;
 
 static void *call(void *unused)
@@ -62,6 +64,7 @@ static long depth(int which)
 
 int main(void)
 {
+    scratch = malloc(c_msm_scratch_bytes(N, 200));
     for (size_t i = 0; i < sizeof scalars; i++)
         scalars[i] = (uint8_t)(i * i * 97 + i / 3 + 1);
     for (special = 0; special < 3; special++) {
@@ -87,6 +90,8 @@ int main(void)
 def argument(function: DeclaredFunction, parameter: DeclaredParameter) -> str:
     if not parameter.pointer:
         return "N" if parameter.name == "n" else "special ? 200 : C_GENUS * C_FIELD_BYTES"
+    if parameter.name == "scratch":
+        return "scratch"
     if not parameter.const:
         return "(void *)out"
     if parameter.type == "point":
