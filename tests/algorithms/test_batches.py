@@ -9,10 +9,11 @@ from functools import cache
 from random import Random
 
 import pytest
+from flint import fmpz_mod_poly_ctx
 
 from mumford.algorithms.estimates import NEVER
 from mumford.algorithms.planning import plan_module
-from mumford.curves import load_curve
+from mumford.curves import load_curve, parse_field
 from mumford.curves.samples import random_curve, random_prime
 from mumford.harness.cases import batches as batch_cases
 from mumford.harness.cases import verify
@@ -146,6 +147,30 @@ def test_packed_complete_formulas_on_a_whole_subgroup(on_each_path, generated, m
     assert len(subgroup) == 5
     for library in on_each_path(curve, ("ifma",)):
         verify(library, cases)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("f1", [-3, 0, 11])
+@pytest.mark.parametrize(
+    "prime", [31, 36, 64, 84, 85, 132, 228, 277, 420, "2^127 - 1", "2^130 - 5", "2^255 - 19"]
+)
+def test_packed_complete_formulas_serve_any_prime(on_each_path, generated, monkeypatch, prime, f1):
+    """A number stands for a random prime of that size. Most sizes just fill their limbs."""
+    monkeypatch.setattr("mumford.algorithms.packed.scalar_cycles", lambda *_: 1e6)
+    random = Random(f"{prime} {f1}")
+    p = parse_field(prime).size if isinstance(prime, str) else random_prime(prime, random)
+    if f1 == 0 and p % 3 == 2:
+        pytest.skip("every element is a cube, so the curve has a point of order 2")
+    cubics = (fmpz_mod_poly_ctx(p)([random.randrange(p), f1, 0, 1]) for _ in itertools.count())
+    f0 = int(next(x for x in cubics if not x.roots())[0])
+    curve = load_curve(f"y^2 = x^3 + ({f1})*x + {f0}", str(p))
+    assert "c_packed_neg_ifma" in generated(curve, features=("ifma",))["c.c"]
+    group, a = GroupCases(curve, (p.bit_length() + 7) // 8), cantor.random_element(curve, random)
+    *_, k, m = scalars = group.scalars(random)
+    cases = [*group.multiples(a, scalars, [ApiOp.MUL, ApiOp.MUL_VARTIME])]
+    cases.append(group.double_multiples(a, cantor.neg(curve, a), k, m, Alias.NONE))
+    for library in on_each_path(curve, ("ifma",)):
+        assert verify(library, cases)
 
 
 def test_a_point_of_order_two_keeps_a_curve_from_the_complete_formulas(generated, monkeypatch):

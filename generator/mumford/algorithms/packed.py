@@ -79,7 +79,9 @@ class PackedWindow(Algorithm):
         # The formulas are complete only where no point has order 2.
         if has_point_of_order_2(selector.known):
             return None
-        if not (steps := min(_packings(core, field, whole), key=_Steps.cycles, default=None)):
+        if not (
+            steps := min(_packings(core, curve, field, whole), key=_Steps.cycles, default=None)
+        ):
             return None
         layout, unit, (doubling, dbl), (addition, add) = steps
         networks = (selector.network(ladder[step]) for step in ("dbl", "madd"))
@@ -147,14 +149,17 @@ class _Steps(NamedTuple):
         return _WINDOW * cycles(self.dbl[1]) + cycles(self.add[1])
 
 
-def _packings(core: LibraryCore, field: PrimeField, unit: Vectors) -> Iterator[_Steps]:
+def _packings(
+    core: LibraryCore, curve: Curve, field: PrimeField, unit: Vectors
+) -> Iterator[_Steps]:
     """Yield the loop's steps in each system that has complete formulas for the curve."""
     layout = packing_layout(field, unit)
     if not layout and core.selector.known.coefficients.get("f1") == 0 and (half := unit.packed(4)):
         # The doubling is two rounds of four products, and half a register is quick enough.
         layout, unit = packing_layout(field, half, folding=False), half
     layout = layout or roomy_layout(field, unit.multiplier)
-    for system in _SYSTEMS:
+    # The maps that a curve file states give their images in the first system.
+    for system in _SYSTEMS[:1] if curve.endomorphisms else _SYSTEMS:
         dbl, add = (_quickest(core, job, system, layout, unit) for job in ("dbl", "add"))
         if dbl and add:
             yield _Steps(layout, unit, dbl, add)
