@@ -117,12 +117,18 @@ def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):
 @pytest.mark.parametrize("model", [True, False])
 @pytest.mark.parametrize(
     "subject",
-    ["secp256k1", "P-256", *thorough("brainpoolP256r1", "P-384", "P-521", "BLS12-381", PUBLIC)],
+    [
+        "secp256k1",
+        "P-256",
+        "Jubjub",
+        *thorough("brainpoolP256r1", "P-384", "P-521", "BLS12-381", PUBLIC),
+        *thorough("Ed25519", "curve448", "Bandersnatch"),
+    ],
     ids=str,
 )
 def test_a_packed_multiplication_agrees_with_cantor(on_each_path, generated, subject, model):
     source = generated(subject, features=("ifma",))["c.c"]
-    assert "c_secret_mul_packed(" in source and "c_packed_neg_ifma" in source
+    assert "c_packed_product_ifma" in source and "c_packed_neg_ifma" in source
     cases = []
     for library in on_each_path(subject, ("ifma",), model):
         group = GroupCases(library.curve, library.manifest.field_bytes)

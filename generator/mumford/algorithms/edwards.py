@@ -13,7 +13,7 @@ from mumford.curves import Curve
 from mumford.curves.forms import TwistedForm, complete_form, small_form
 from mumford.curves.glv import Unusable
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import full_layout
+from mumford.fields.lane_routines import full_layout, roomy_layout
 from mumford.formulas.selection import DOUBLINGS_PER_ADDITION, Choice, Selector
 from mumford.passes.bounds import Interface, estimate
 from mumford.passes.lanes.timing import cycles
@@ -27,6 +27,7 @@ from mumford_core.language import Formula, shipped_formulas
 from mumford_core.language.procedures import Constant
 
 _JOBS = {"dbl": "dbl", "add": "add", "addend": "scale"}  # with the operation of each formula
+_MARGIN = 1.2  # by which estimates favour lanes over scalar code; timed on a Zen 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,10 +182,9 @@ def _packed_paths(
     field = core.field
     if not (whole := core.packing_unit) or not isinstance(field, PrimeField):
         return ()
-    usual, unit = packing_layout(field, whole), whole.packed(4 * field.degree)
-    if not usual or not unit:
+    if not (unit := whole.packed(4 * field.degree)):
         return ()
-    paths = []
+    usual, paths = packing_layout(field, whole) or roomy_layout(field, unit.multiplier), []
     for layout in filter(None, (usual, full_layout(usual))):
         found = (packed_kernel(name, x.program, known, layout, unit) for name, x in choices.items())
         if len(kernels := [*filter(None, found)]) == len(choices):
@@ -193,7 +193,7 @@ def _packed_paths(
             )
             if public:
                 path = with_public_window(path, layout, known, choices["add"].program, (0, 3))
-            paths.append((cycles(kernels[0]), path))
+            paths.append((_MARGIN * cycles(kernels[0]), path))
     alone = scalar_cycles(core.selector.planner, _network(scalar["dbl_xyz"]))
     return tuple(path for time, path in sorted(paths, key=lambda x: x[0])[:1] if time <= alone)
 
