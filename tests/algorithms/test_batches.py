@@ -120,7 +120,7 @@ def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):
     [
         "secp256k1",
         "P-256",
-        "Jubjub",
+        "JubJub",
         *thorough("brainpoolP256r1", "P-384", "P-521", "BLS12-381", PUBLIC),
         *thorough("Ed25519", "curve448", "Bandersnatch"),
     ],
