@@ -43,6 +43,7 @@ class LibraryCore:
     selector: Selector
     group: GroupKernels
     public_share: float = 1  # that of the algorithm so far that has taken over `mul_vartime`
+    packed_per_bit: Mapping[str, float] = field(default_factory=dict)  # likewise
     planned: tuple["Algorithm", ...] = ()  # the algorithms so far
 
     @property
@@ -119,6 +120,8 @@ class Algorithm(ABC):
     spare: tuple[tuple[Formula, Specialisation], ...] = ()  # the user's that it has no use for
     claims: tuple[str, ...] = ()  # what is proved of it, for the head of each file
     public_share: float = 1  # if it takes over `mul_vartime`: its time, over that of the window
+    # And on each family of CPUs, its cycles for a bit of the scalar if its formulas are packed.
+    packed_per_bit: Mapping[str, float] = field(default_factory=dict)
     summary: str = ""  # one line for the user
 
     @property

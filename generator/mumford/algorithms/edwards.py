@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from mumford.algorithms.base import Algorithm, LibraryCore
-from mumford.algorithms.estimates import scalar_cycles
+from mumford.algorithms.estimates import scalar_cycles, window_cycles
 from mumford.algorithms.glv import find_endomorphism
 from mumford.algorithms.kernels import Kernel, make_kernel
 from mumford.algorithms.packed import packed_kernel, packed_path, packing_layout, with_public_window
@@ -85,6 +85,7 @@ class EdwardsWindow(Algorithm):
             public_lanes=bool(paths) and public,
             takes_over=faster,
             public_share=0.75 if complete else 0.9,
+            packed_per_bit=_packed_per_bit(paths[0]) if paths else {},
             kernels=tuple(kernels.values()),
             choices=tuple(choices.values()),
             claims=tuple(x.claim for x in choices.values()),
@@ -196,6 +197,12 @@ def _packed_paths(
             paths.append((_MARGIN * cycles(kernels[0]), path))
     alone = scalar_cycles(core.selector.planner, _network(scalar["dbl_xyz"]))
     return tuple(path for time, path in sorted(paths, key=lambda x: x[0])[:1] if time <= alone)
+
+
+def _packed_per_bit(path: VectorPath) -> dict[str, float]:
+    counts = {"dbl": _MARGIN, "add": _MARGIN / DOUBLINGS_PER_ADDITION}
+    steps = [(x, counts[x.name]) for x in path.kernels if x.name in counts]
+    return window_cycles(path.target, steps)
 
 
 def _network(kernel: Kernel) -> Network:

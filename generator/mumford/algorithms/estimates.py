@@ -12,6 +12,7 @@ from math import ceil
 from mumford.algorithms.base import LibraryCore
 from mumford.algorithms.kernels import Kernel, product_count
 from mumford.algorithms.vectors import VectorPath
+from mumford.fields.layouts import FEW
 from mumford.machine.speeds import FAMILIES, ZEN_3, Speeds
 from mumford.machine.vectors import VECTORS, Vectors
 from mumford.passes import scheduling
@@ -36,6 +37,7 @@ _CHAINED = 1.2  # what waiting adds to the operations of a scalar step; timed on
 _INVERSION = 36  # operations on words, for each bit of the field
 _UNFUSED = 1.5  # the cost of a scalar kernel that is a chain of calls, with its copies
 _COMBING = 1.4  # and that of an addition from the generator's table, with its sign; fitted on Zen 4
+_FEW_LIMBS = 0.85  # the time of an instruction, where a whole formula keeps to the registers
 _WINDOW = 4
 _ENTRIES = 8
 _BITS_PER_ADDITION = 5  # of a single multiplication, with the additions that make its table
@@ -99,7 +101,8 @@ def _lane_cycles(
     """
     excess = limbs - 15 if degree == 1 else 2 * limbs - 9
     spills = max(0, family.spills * (limbs - 9), target.spills * excess)
-    return (1 + spills) * instructions / family.vectors[target.name]
+    short = _FEW_LIMBS if target.multiplier and limbs <= FEW else 1
+    return (1 + spills) * short * instructions / family.vectors[target.name]
 
 
 def fewest_cases(
@@ -132,16 +135,18 @@ def chained_cycles(scalar: float, family: Speeds) -> float:
     return _CHAINED * scalar * _WORDS_PER_CYCLE / family.words
 
 
-def window_wins(
-    target: Vectors, steps: Sequence[tuple[LaneKernel, float]], scalar: float
-) -> tuple[int, ...]:
-    """Say where packed formulas beat `scalar` cycles of Zen 3. Each step comes with its count."""
+def window_cycles(target: Vectors, steps: Sequence[tuple[LaneKernel, float]]) -> dict[str, float]:
+    """Time some packed steps, each with its count, on every family that has the unit."""
+    return {
+        family.name: sum(packed_cycles(target, kernel, family) * times for kernel, times in steps)
+        for family in FAMILIES
+        if target.name in family.vectors
+    }
 
-    def wins(family: Speeds, _: int) -> bool:
-        lanes = sum(packed_cycles(target, kernel, family) * times for kernel, times in steps)
-        return lanes < chained_cycles(scalar, family)
 
-    return fewest(target, 1, wins)
+def window_wins(target: Vectors, packed: Mapping[str, float], scalar: float) -> tuple[int, ...]:
+    """Say where these `window_cycles` beat `scalar` cycles of Zen 3."""
+    return fewest(target, 1, lambda x, _: packed[x.name] < chained_cycles(scalar, x))
 
 
 def shares_win(
@@ -259,7 +264,7 @@ class BatchCosts:
 
         def wins(family: Speeds, n: int) -> bool:
             lanes = self._batch(family, n, capacity, *self._multiple(family, affine, entry))
-            return _MARGIN * lanes < n * self.scalar.multiplication / family.words
+            return _MARGIN * lanes < n * self._alone(family)
 
         return fewest(self.path.target, max(2 * capacity, _LONG), wins)
 
@@ -274,6 +279,15 @@ class BatchCosts:
             return _MARGIN * lanes < n * _WINDOW * self.scalar.per_bit / family.words
 
         return fewest(self.path.target, self.path.target.lanes, wins)
+
+    def _alone(self, family: Speeds) -> float:
+        """The cycles of one multiplication, which is packed where the CPU has a unit this wide."""
+        scalar, unit = self.scalar, self.scalar.core.packing_unit
+        times = [scalar.multiplication / family.words]
+        per_bit = scalar.core.packed_per_bit.get(family.name)
+        if per_bit and unit and unit.lanes == self.path.target.lanes:
+            times.append(scalar.bits * per_bit + 2 * scalar.inversion / family.words)
+        return min(times)
 
     def _multiple(self, family: Speeds, affine: bool, entry: int) -> tuple[float, float]:
         """Return the cycles of one vector's multiplications, and the inversions that all share."""

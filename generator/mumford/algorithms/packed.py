@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from mumford.algorithms.base import Algorithm, LibraryCore
-from mumford.algorithms.estimates import NEVER, scalar_cycles, window_wins
+from mumford.algorithms.estimates import NEVER, scalar_cycles, window_cycles, window_wins
 from mumford.algorithms.glv import find_endomorphism
 from mumford.algorithms.kernels import Kernel, Purpose, copying, make_kernel
 from mumford.algorithms.vectors import VectorPath
@@ -90,12 +90,14 @@ class PackedWindow(Algorithm):
         split = phi.plan if phi and isinstance(phi.plan, SplitPlan) else None
         terms = len(split.subgroup.basis) if split else 1
         slower = _WIDE if unit.lanes == 8 else 1
-        per_bit = ((dbl, slower / terms), (add, slower / _WINDOW))
+        per_bit = window_cycles(whole, ((dbl, slower / terms), (add, slower / _WINDOW)))
         secret = window_wins(
             whole, per_bit, _SCANNING * (scalar_dbl / terms + scalar_add / _WINDOW)
         )
         pieces = terms if split and split.group else 1
-        per_bit = ((dbl, slower / pieces), (add, slower / DOUBLINGS_PER_ADDITION))
+        per_bit = window_cycles(
+            whole, ((dbl, slower / pieces), (add, slower / DOUBLINGS_PER_ADDITION))
+        )
         public = window_wins(
             whole, per_bit, scalar_dbl / pieces + scalar_add / DOUBLINGS_PER_ADDITION
         )
@@ -119,6 +121,7 @@ class PackedWindow(Algorithm):
             terms=terms,
             kernels=(_lift(core, doubling),),
             takes_over=faster,
+            packed_per_bit=per_bit,
             vector_paths=(replace(path, fewest=fewest),),
             choices=(doubling, addition),
             claims=(doubling.claim, addition.claim),

@@ -105,7 +105,8 @@ def _library(subject: Subject, options: Options, own: Sequence[Formula]) -> Modu
                 algorithm = replace(algorithm, takes_over={}, summary="")
             core = replace(core, planned=(*core.planned, algorithm))
             if "mul_vartime" in algorithm.takes_over:
-                core = replace(core, public_share=algorithm.public_share)
+                share, per_bit = algorithm.public_share, algorithm.packed_per_bit
+                core = replace(core, public_share=share, packed_per_bit=per_bit)
     operations = _operations(core.field, core.group.state, options)
     return Module(subject, options, target, selector.planner, operations, core, core.planned)
 

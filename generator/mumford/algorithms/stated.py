@@ -92,6 +92,7 @@ class StatedMaps(Algorithm):
             section=None if phi else subgroup_section(public),
             takes_over=faster,
             public_share=core.public_share * _SHARES[terms],
+            packed_per_bit={x: y * _SHARES[terms] for x, y in core.packed_per_bit.items()},
             kernels=kernels,
             claims=("each stated map is an endomorphism, with its eigenvalue on the subgroup",),
             summary=f"the maps of the curve's file give {terms} pieces of {sizes}",

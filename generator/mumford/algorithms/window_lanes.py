@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mumford.algorithms.base import LibraryCore
-from mumford.algorithms.estimates import NEVER, scalar_cycles, window_wins
+from mumford.algorithms.estimates import NEVER, scalar_cycles, window_cycles, window_wins
 from mumford.algorithms.kernels import Kernel, Purpose, make_kernel, normalisation_halves
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
@@ -66,7 +66,8 @@ def window_lanes(core: LibraryCore) -> WindowLanes | None:
     scalar = sum(
         x * scalar_cycles(selector.planner, y) for x, y in zip(shares, networks, strict=True)
     )
-    where = window_wins(unit, [*zip(steps, shares, strict=True)], scalar / _MARGIN)
+    packed = window_cycles(unit, [*zip(steps, shares, strict=True)])
+    where = window_wins(unit, packed, scalar / _MARGIN)
     if min(where[1:]) == NEVER:
         return None
     path = VectorPath.of(

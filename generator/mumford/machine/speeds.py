@@ -1,8 +1,8 @@
 """How fast each family of CPUs runs vector code, beside scalar code. `runtime/family.c` detects it.
 
-The rates of Zen 3 and 4 and of Skylake are fitted to timed batches; Skylake's allow for the lower
-clock that wide products bring. The others are scaled from those by the number and the width of
-their vector multipliers, as Agner Fog's tables and Arm's optimisation guides give them.
+The rates of Zen 3 and 4, Skylake and Ice Lake are fitted to timed batches; Intel's allow for the
+lower clock that wide products bring. The others are scaled from those by the number and the width
+of their vector multipliers, as Agner Fog's tables and Arm's optimisation guides give them.
 """
 
 from collections.abc import Mapping
@@ -32,10 +32,9 @@ FAMILIES = (
     Speeds("skylake", 2.7, {"avx2": 1.6, "avx512f": 1.15}, pipes.SKYLAKE, 0.035),
     Speeds(
         "ice_lake",
-        3.2,
-        {"avx2": 2.2, "avx512f": 1.4, "ifma": 1.2, "vpclmul": 2.0},
+        2.6,
+        {"avx2": 2.0, "avx512f": 1.6, "ifma": 1.45, "vpclmul": 1.6},
         pipes.ICE_LAKE,
-        0.025,
     ),
     Speeds("neoverse", 2.0, {"neon": 1.5}, {}),
     Speeds("apple", 4.5, {"neon": 3.2}, {}),
