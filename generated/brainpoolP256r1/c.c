@@ -10212,14 +10212,8 @@ C_INLINE void c_packed_mul2_ifma(const c_curve *C, c_point *r, const c_point *a,
 
 /* For each family of CPUs, 1 if the lanes are faster for a secret scalar; and for a public one. */
 C_UNUSED static const size_t c_packed_wins[2][9] = {
-    {
-        1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 4294967295,
-        4294967295, 4294967295
-    },
-    {
-        1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 4294967295,
-        4294967295, 4294967295
-    }
+    {1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 1, 4294967295, 4294967295},
+    {1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 1, 4294967295, 4294967295}
 };
 
 C_INLINE int c_packed_is_faster(int public_)
@@ -17099,10 +17093,10 @@ C_UNUSED static void c_batch_digits(c_word *digits, const c_batch_scalars *scala
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {6, 4294967295, 4294967295, 7, 6, 4294967295, 10, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {6, 4294967295, 4294967295, 7, 6, 4294967295, 6, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {2, 4294967295, 4294967295, 3, 2, 4294967295, 4, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {3, 4294967295, 4294967295, 3, 3, 4294967295, 3, 4294967295, 4294967295};
 
 #if C_HAS_IFMA
 
@@ -18486,10 +18480,10 @@ C_INLINE void c_batch_mul_all_ifma(const c_curve *C, c_point *r, const c_point *
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {12, 4294967295, 4294967295, 18, 12, 34, 27, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {12, 4294967295, 4294967295, 18, 12, 34, 13, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {4, 4294967295, 4294967295, 10, 4, 19, 18, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {5, 4294967295, 4294967295, 10, 5, 19, 10, 4294967295, 4294967295};
 
 #if C_HAS_AVX512F
 
@@ -20215,10 +20209,10 @@ C_INLINE void c_batch_mul_all_avx512f(const c_curve *C, c_point *r, const c_poin
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {14, 4294967295, 30, 14, 18, 4294967295, 114, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {14, 4294967295, 30, 14, 18, 4294967295, 22, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {6, 4294967295, 18, 6, 10, 4294967295, 38, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {6, 4294967295, 18, 6, 10, 4294967295, 14, 4294967295, 4294967295};
 
 #if C_HAS_AVX2
 

@@ -20765,7 +20765,7 @@ C_INLINE void c_comb_scan(c_fe *r, size_t row, c_word index)
  */
 
 /* For each family of CPUs, 1 if the lanes are faster. */
-C_UNUSED static const size_t c_comb_wins_ifma[9] = {1, 4294967295, 4294967295, 1, 1, 4294967295, 4294967295, 4294967295, 4294967295};
+C_UNUSED static const size_t c_comb_wins_ifma[9] = {1, 4294967295, 4294967295, 1, 1, 4294967295, 1, 4294967295, 4294967295};
 
 #if C_HAS_IFMA
 
@@ -22639,10 +22639,10 @@ C_UNUSED static void c_batch_digits(c_word *digits, const c_batch_scalars *scala
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {4, 4294967295, 4294967295, 5, 4, 4294967295, 11, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {4, 4294967295, 4294967295, 4, 4, 4294967295, 4, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {7, 4294967295, 4294967295, 11, 7, 4294967295, 13, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {6, 4294967295, 4294967295, 10, 6, 4294967295, 7, 4294967295, 4294967295};
 
 #if C_HAS_IFMA
 
@@ -24086,10 +24086,10 @@ C_INLINE void c_batch_mul_all_ifma(const c_curve *C, c_point *r, const c_point *
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {4, 4294967295, 4294967295, 5, 4, 10, 10, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {4, 4294967295, 4294967295, 4, 4, 5, 4, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {7, 4294967295, 4294967295, 11, 7, 13, 13, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {6, 4294967295, 4294967295, 10, 6, 12, 7, 4294967295, 4294967295};
 
 #if C_HAS_AVX512F
 
@@ -25486,10 +25486,10 @@ C_INLINE void c_batch_mul_all_avx512f(const c_curve *C, c_point *r, const c_poin
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {3, 4294967295, 6, 3, 3, 10, 6, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {3, 26, 3, 3, 3, 6, 3, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {10, 4294967295, 14, 10, 11, 26, 15, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {7, 66, 10, 7, 10, 15, 10, 4294967295, 4294967295};
 
 #if C_HAS_AVX2
 

@@ -22232,10 +22232,10 @@ C_UNUSED static void c_batch_digits(c_word *digits, const c_batch_scalars *scala
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {4, 4294967295, 4294967295, 4, 4, 4294967295, 5, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {3, 4294967295, 4294967295, 4, 3, 4294967295, 4, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {3, 4294967295, 4294967295, 4, 3, 4294967295, 4, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {2, 4294967295, 4294967295, 3, 2, 4294967295, 3, 4294967295, 4294967295};
 
 #if C_HAS_IFMA
 
@@ -23895,10 +23895,10 @@ C_INLINE void c_batch_mul_all_ifma(const c_curve *C, c_point *r, const c_point *
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {5, 4294967295, 4294967295, 10, 5, 12, 12, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {5, 4294967295, 4294967295, 10, 5, 12, 5, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {4, 4294967295, 4294967295, 10, 4, 26, 19, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {4, 4294967295, 4294967295, 10, 4, 26, 5, 4294967295, 4294967295};
 
 #if C_HAS_AVX512F
 
@@ -25379,10 +25379,10 @@ C_INLINE void c_batch_mul_all_avx512f(const c_curve *C, c_point *r, const c_poin
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {6, 4294967295, 10, 6, 7, 30, 14, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_avx2[9] = {6, 4294967295, 10, 6, 7, 30, 10, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {7, 4294967295, 30, 7, 14, 4294967295, 98, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx2[9] = {7, 4294967295, 30, 7, 14, 4294967295, 18, 4294967295, 4294967295};
 
 #if C_HAS_AVX2
 
