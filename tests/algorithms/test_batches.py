@@ -275,6 +275,20 @@ def test_a_batch_takes_a_path_only_on_cpus_where_that_was_timed_to_win(name, uni
     assert all(fewest[x] <= 64 for x in winners) and all(fewest[x] == NEVER for x in losers)
 
 
+@pytest.mark.parametrize("name", ["secp256k1", *thorough("P-256", "P-384", "brainpoolP256r1")])
+def test_one_multiplication_is_packed_on_cpus_where_that_was_timed_to_win(name):
+    module = plan_module(load_curve(name), Options(features=("ifma",)), ())
+    (path,) = (x for x in module.vector_paths if x.prefix == "packed")
+    places = [i for i, x in enumerate(FAMILIES, 1) if x.name in ("zen_5", "ice_lake")]
+    assert [path.fewest[kind][i] for kind in ("SECRET", "PUBLIC") for i in places] == [1] * 4
+
+
+@pytest.mark.thorough
+def test_a_short_batch_leaves_its_points_to_packed_multiplications():
+    """On an Ice Lake, a vector of eight on this curve takes as long as seven packed multiples."""
+    assert 7 <= shortest_batches("BLS12-381-G2", "ifma")["ice_lake"] <= 64
+
+
 @pytest.mark.parametrize(("name", "wins"), [("curve25519", True), *thorough(("curve448", False))])
 def test_one_ladder_takes_avx2_only_where_that_was_timed_to_win(name, wins):
     module = plan_module(load_curve(name), Options(features=("avx2",)), ())

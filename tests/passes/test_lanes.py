@@ -13,6 +13,7 @@ from mumford.algorithms.packed import packed_kernel, packing_layout
 from mumford.fields import choose_field, families, runtime_field
 from mumford.fields import lane_routines as routines
 from mumford.fields.lane_routines import choose_layout, full_layout, roomy_layout, unpacked_layout
+from mumford.limbs.lanes import ZERO, LaneBuilder
 from mumford.machine.speeds import FAMILIES
 from mumford.machine.table import IFMA
 from mumford.passes import scheduling
@@ -28,6 +29,7 @@ from mumford.passes.lanes.timing import cycles
 from mumford.passes.lanes.written import pack_as_written
 from mumford.passes.placement import Reduction
 from mumford.passes.variants import expand
+from mumford.printers.c.lanes import without_factor_masks
 from mumford_core.errors import CheckFailed
 from mumford_core.fields.spec import Extension, Prime
 from mumford_core.ir import lanes as form
@@ -38,6 +40,7 @@ from mumford_core.language import load_formula
 from mumford_core.options import Arithmetic
 from mumford_verify.checkers.descent import check_descent
 from mumford_verify.checkers.lanes import check_kernel
+from mumford_verify.checkers.lanes.statements import Statements, VectorValues
 from mutation import changed
 
 PRIMES = {
@@ -126,11 +129,17 @@ def test_montgomerys_form_of_a_mersenne_prime_loads_without_a_product(multiplier
     assert_computes(kernel, p)
 
 
-@pytest.mark.parametrize("p", [2**61 - 1, 2**61 - 31])
-def test_an_element_of_61_bits_fills_one_lane(p):
+@pytest.mark.parametrize(
+    ("p", "multiplier", "limbs"),
+    [
+        *((p, 32, 3) for p in (2**61 - 1, 2**61 - 31)),
+        *((p, 52, 2) for p in (2**61 - 1, 2**61 - 465, 2**60 - 93, 2**57 - 13, 2**54 - 33)),
+    ],
+)
+def test_an_element_of_up_to_61_bits_fills_one_lane(p, multiplier, limbs):
     field = field_of(p)
-    layout, usual = unpacked_layout(field, 32), choose_layout(field, 32)
-    assert (layout.limbs, usual.limbs) == (1, 3)
+    layout, usual = unpacked_layout(field, multiplier), choose_layout(field, multiplier)
+    assert (layout.limbs, usual.limbs) == (1, limbs)
     names = [f"x{i}" for i in range(12)]
     steps = [FieldStep(FieldOp.INPUT, name=name) for name in names]
     for i in range(1, 12):  # more terms than the lane has room for
@@ -145,12 +154,37 @@ def test_an_element_of_61_bits_fills_one_lane(p):
         assert check_kernel(kernel)
         assert_computes(kernel, p)
         assert all(x < 2**64 for step in kernel.steps for x in step.highs)
-    assert kernels[1].size < lowered(halves[1], known, usual).size
+    assert printed_size(kernels[1]) < printed_size(lowered(halves[1], known, usual))
 
 
-@pytest.mark.parametrize("p", [2**60 - 93, 2**62 - 57, 2**61 - 1048383, 2**127 - 1])
-def test_other_primes_keep_their_limbs(p):
-    assert unpacked_layout(field_of(p), 32) == choose_layout(field_of(p), 32)
+def printed_size(kernel):
+    """The instructions of a kernel, without the masks that a multiplier of 52 bits does itself."""
+    return sum(without_factor_masks(x.routine).size for x in kernel.steps if x.routine)
+
+
+@pytest.mark.parametrize(
+    ("p", "multiplier"),
+    [
+        (2**60 - 93, 32),
+        (2**57 - 49, 52),
+        (2**52 - 47, 52),
+        *((p, x) for p in (2**62 - 57, 2**61 - 1048383, 2**127 - 1) for x in (32, 52)),
+    ],
+)
+def test_other_primes_keep_their_limbs(p, multiplier):
+    field = field_of(p)
+    assert unpacked_layout(field, multiplier) == choose_layout(field, multiplier)
+
+
+@pytest.mark.parametrize(("bits", "is_same"), [(52, True), (51, False)])
+def test_printed_code_may_drop_only_a_mask_that_the_multiplier_applies(bits, is_same):
+    out = LaneBuilder(52)
+    (x,), (y,) = out.load(0, [2**64 - 1]), out.load(1, [2**52 - 1])
+    routine, _ = out.finish("mul", [out.mac(ZERO, out.low(x, bits), y)])
+    assert (without_factor_masks(routine).size == 1) == is_same
+    values = VectorValues(1, 52)
+    bare = Statements(values, [], "MF_@_MUL(t0, x0[0], x1[0]); r[0] = t0;")
+    assert (values.results(routine) == [bare.stored[0]]) == is_same
 
 
 def test_a_sum_of_products_too_long_for_its_columns_is_split():

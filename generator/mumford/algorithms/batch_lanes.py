@@ -23,7 +23,7 @@ from mumford.curves import Curve
 from mumford.curves.glv import Unusable
 from mumford.fields import PrimeField
 from mumford.fields.lane_routines import unpacked_layout
-from mumford.fields.layouts import Layout
+from mumford.fields.layouts import FEW, Layout
 from mumford.limbs.lanes import Overflow
 from mumford.passes import scheduling
 from mumford.passes.descent import descend
@@ -121,6 +121,7 @@ def _fitted(scalar: ScalarCosts, path: VectorPath, method: _Method) -> BatchPath
     files = ["lanes_sums.proc", "lanes_multiples.proc"]
     constants: dict[str, Constant] = {
         "LANE_SUMS": sums,
+        "LANE_IS_SHORT": path.limbs * core.field.degree <= FEW,
         "LANE_MULTIPLES": multiples,
         "LANE_AFFINE": method.affine,
         "LANE_PIECES": method.pieces,

@@ -10,7 +10,7 @@ from mumford.algorithms.estimates import shares_win, worth_having
 from mumford.algorithms.kernels import Kernel, copying, with_ones
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout
+from mumford.fields.lane_routines import unpacked_layout
 from mumford.fields.layouts import Layout
 from mumford.formulas.conditions import has_point_of_order_2
 from mumford.formulas.selection import AFFINE, Choice
@@ -118,9 +118,8 @@ def comb_paths(
 
 def _layout(field: PrimeField, unit: Vectors) -> Layout | None:
     """Prefer folding, since Montgomery's form must convert each entry and carry each sum."""
-    return choose_layout(field, unit.multiplier, folding=True) or choose_layout(
-        field, unit.multiplier
-    )
+    folded = unpacked_layout(field, unit.multiplier, folding=True)
+    return folded or unpacked_layout(field, unit.multiplier)
 
 
 def _negation(law: Law) -> Program:

@@ -79,7 +79,9 @@ def vector_ladders(
         full = full_layout(layout) if manner.swaps else None
         layout, packings = full or layout, ((x, packing(x, target.lanes, not full)) for x in padded)
         lowered = (lower_packed("step", x, known, y, layout, manner) for x, y in packings)
-        kernels = loading(field, layout), storing(field, layout), min(lowered, key=cycles)
+        families = [x for x in FAMILIES if target.name in x.vectors]
+        step = min(lowered, key=lambda x: sum(cycles(x, family) for family in families))
+        kernels = loading(field, layout), storing(field, layout), step
         return replace(VectorPath.of("spread", target, layout, *kernels), inlined=("step",))
 
     for multiplier in dict.fromkeys(target.multiplier for target in targets):

@@ -21,7 +21,7 @@ from mumford.fields.layouts import (
     Pair,
     RoomyLayout,
 )
-from mumford.fields.whole_layout import MOST_BITS, WholeLayout
+from mumford.fields.whole_layout import MOST_BITS, WholeLayout, WideWholeLayout
 from mumford.limbs.lanes import ZERO, LaneBuilder, Limb, Overflow
 from mumford_core.ir.lanes import (
     INVERSE,
@@ -238,14 +238,18 @@ def roomy_layout(field: PrimeField, multiplier: int) -> Layout:
     return RoomyLayout(field.p, True, multiplier, -(-(field.bits + 12) // width), width)
 
 
-def unpacked_layout(field: PrimeField, multiplier: int) -> Layout | None:
-    """Return the layout for kernels that move nothing between lanes.
+def unpacked_layout(field: PrimeField, multiplier: int, folding: bool = False) -> Layout | None:
+    """Return the layout for kernels that run a whole formula in each lane.
 
-    That is one limb if a sum of two products is then shorter, as it is for 2^61 - 1.
+    That is one limb if a sum of two products is then shorter, as it is for 2^61 - 1. With products
+    of 52 bits, one limb wins wherever it can replace two.
     """
-    usual = choose_layout(field, multiplier)
-    if not isinstance(usual, FoldingLayout) or multiplier > 32 or field.p >> MOST_BITS:
+    usual = choose_layout(field, multiplier, folding)
+    if not isinstance(usual, FoldingLayout) or field.p >> MOST_BITS:
         return usual
+    if multiplier > 32:
+        wide = WideWholeLayout(usual.p, usual.fixed, multiplier, 1)
+        return wide if field.p >> multiplier and dot(wide, ((wide.tight,) * 2,) * 2, ()) else usual
     layouts = usual, WholeLayout(usual.p, usual.fixed, multiplier, 1)
     sizes = {x: made.routine.size for x in layouts if (made := dot(x, ((x.tight,) * 2,) * 2, ()))}
     return min(sizes, key=sizes.__getitem__, default=usual)

@@ -1,11 +1,12 @@
 """The layout that holds a whole element in one lane, and cuts it in two only for a product."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from mumford.fields.layouts import Constants, FoldingLayout, Limbs, Pair
-from mumford.limbs.lanes import ZERO, LaneBuilder, Limb
+from mumford.limbs.lanes import ZERO, Columns, LaneBuilder, Limb
 from mumford_core.ir.lanes import LANE
 
 MOST_BITS = 61  # of the prime, so that a lane has room for the terms of one product
@@ -29,6 +30,38 @@ class WholeLayout(FoldingLayout):
 
     def reduce(self, out: LaneBuilder, x: Limbs, known: Constants) -> Limbs:
         return [_Thirds(out, self, x[0]).reduced()]
+
+
+@dataclass(frozen=True)
+class WideWholeLayout(WholeLayout):
+    """One limb for products of 52 bits. A factor is cut at that bit, so a product has seven halves.
+
+    The residue of 2^104 must fit the multiplier.
+    """
+
+    @cached_property
+    def tight(self) -> tuple[int, ...]:
+        return ((1 << self.position(1)) + (1 << self.position(1) >> 5),)
+
+    def dot(
+        self, out: LaneBuilder, pairs: Sequence[Pair], addend: Limbs, known: Constants
+    ) -> Limbs:
+        cut, columns = self.multiplier, Columns(out, lambda i: self.multiplier * i)
+
+        def parts(x: Limb) -> Iterable[tuple[int, Limb]]:
+            return enumerate((out.low(x, cut), out.shift_right(x, cut)))
+
+        for i, x in parts(addend[0]) if addend else ():
+            columns.add(i, x)
+        for (a,), (b,) in pairs:
+            for (i, x), (j, y) in product(parts(a), parts(b)):
+                if a != b or i <= j:
+                    columns.product(i + j, x, y, a == b and i < j)
+        columns.product(0, columns.take(2), out.constant(pow(4, cut, self.p)))
+        kept, middle = self.position(1) - cut, columns.take(1)
+        columns.add(0, out.times(out.shift_right(middle, kept), self.c))
+        total = [out.add(columns.take(0), out.shift_left(out.low(middle, kept), cut))]
+        return total if self.is_tight([total[0].high]) else self.reduce(out, total, known)
 
 
 class _Thirds:

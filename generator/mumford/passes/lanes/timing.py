@@ -86,10 +86,10 @@ def in_starting_order(kernel: LaneKernel) -> LaneRoutine:
     """A packed kernel as one routine, with urgent instructions first: a CPU runs the oldest ready.
 
     Long elements keep their order, which is chosen to spare registers. Products of 32 bits move
-    only as whole calls, since AVX2 has only sixteen registers.
+    only as whole calls, and only on four lanes, where a step has two chains to alternate.
     """
     if kernel.multiplier == 32:
-        return fused(_by_depth(kernel))
+        return fused(_by_depth(kernel) if kernel.width == 4 else kernel)
     routine = fused(kernel)
     return _ordered(routine) if len(kernel.steps[0].positions) <= SHORT else routine
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from mumford.fields.layouts import FEW, is_long
@@ -11,6 +11,7 @@ from mumford.machine.vectors import Vectors
 from mumford.passes.lanes.timing import in_starting_order
 from mumford.printers.c.stack import Stack
 from mumford.printers.c.text import comment, function
+from mumford_core.ir.graph import needed_by
 from mumford_core.ir.lanes import (
     LaneDo,
     LaneKernel,
@@ -223,6 +224,7 @@ def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, lis
     unoptimised build takes little stack. With `stored`, a product reads its second factor from
     memory if it is there already.
     """
+    routine = without_factor_masks(routine)
     ops = routine.ops
     uses = Counter([*(x for op in ops for x in op.operands), *routine.outputs, *routine.outputs])
     factors = {x for op in ops if op.do in _PRODUCTS for x in op.operands[:2]}
@@ -278,6 +280,17 @@ def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, lis
         statements += [f"MF_@PATH_PIN({texts[x]});" for x in routine.outputs]
     statements += [f"r[{i}] = {texts[x]};" for i, x in enumerate(routine.outputs)]
     return statements, count, literals
+
+
+def without_factor_masks(routine: LaneRoutine) -> LaneRoutine:
+    """Drop each mask that only cuts a factor to 52 bits, since the multiplier reads no others."""
+    ops = [*routine.ops]
+    masks = {i: x.operands[0] for i, x in enumerate(ops) if x.do is LaneDo.LOW and x.number == 52}
+    for index, op in enumerate(ops):
+        if op.do in (LaneDo.MAC_LOW, LaneDo.MAC_HIGH):
+            factors = (masks.get(x, x) for x in op.operands[:2])
+            ops[index] = op._replace(operands=(*factors, *op.operands[2:]))
+    return replace(routine, ops=tuple(ops)).in_order(needed_by(ops, routine.outputs))
 
 
 def _halves(lanes: Lanes) -> tuple[Lanes, Lanes]:

@@ -23,10 +23,18 @@ class VectorValues:
     def __init__(self, width: int, multiplier: int) -> None:
         self.width, self.multiplier = width, multiplier
         self._numbers: dict[tuple[object, ...], int] = {}
-        self.zero = self.constant((0,))
+        self._unmasked: dict[object, object] = {}  # what each value was before a factor's mask
+        self.zero, self._mask = self.constant((0,)), self.constant(((1 << multiplier) - 1,))
 
     def of(self, *term: object) -> int:
-        return self._numbers.setdefault(term, len(self._numbers))
+        number = self._numbers.setdefault(term, len(self._numbers))
+        if term[0] == "&" and term[2] == self._mask:
+            self._unmasked[number] = term[1]
+        return number
+
+    def product(self, name: str, x: int, y: int, start: int) -> int:
+        """A multiplier reads only the low bits of a factor, so a mask of those changes nothing."""
+        return self.of(name, self._unmasked.get(x, x), self._unmasked.get(y, y), start)
 
     def constant(self, lanes: Lanes) -> int:
         return self.of("constant", lanes * self.width if len(lanes) == 1 else lanes)
@@ -73,7 +81,7 @@ class VectorValues:
             case LaneDo.SHL | LaneDo.SHR:
                 return self.of(_SHIFTS[op.do], x[0], op.number)
             case LaneDo.LOW | LaneDo.QUOTIENT:
-                whole = self.of("MAC", *x, self.zero) if op.do is LaneDo.QUOTIENT else x[0]
+                whole = self.product("MAC", x[0], x[1], self.zero) if x[1:] else x[0]
                 return self.of("&", whole, self.constant(((1 << op.number) - 1,)))
             case LaneDo.FLIP:
                 return self.of("^", x[0], self.constant(tuple(LANE * i for i in op.lanes)))
@@ -83,7 +91,8 @@ class VectorValues:
                 return self.of(op.do, *x, op.lanes)
         if (op.do is LaneDo.MAC) != (self.multiplier == 32):
             raise WrongRoutine("has a product that its unit lacks")
-        return self.of("MAC_HIGH" if op.do is LaneDo.MAC_HIGH else "MAC", *[*x, self.zero][:3])
+        name = "MAC_HIGH" if op.do is LaneDo.MAC_HIGH else "MAC"
+        return self.product(name, *[*x, self.zero][:3])
 
 
 class Statements:
@@ -117,7 +126,7 @@ class Statements:
             x, y = self._arguments(2)
             self._expect(")")
             start = self.values.zero if first == "MF_@_MUL" else variables[name]
-            variables[name] = self.values.of(first[5:].replace("MUL", "MAC"), x, y, start)
+            variables[name] = self.values.product(first[5:].replace("MUL", "MAC"), x, y, start)
         elif (sign := self._tokens.pop()) == "&=":
             variables[first] = self.values.of("&", variables[first], self._expression())
         elif sign == "=" and first.startswith("r["):
