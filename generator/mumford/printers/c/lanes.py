@@ -301,13 +301,20 @@ def _mask(op: LaneOp) -> Lanes:
     return () if op.do is LaneDo.FLIP else ((1 << op.number) - 1,)
 
 
+def _merges(op: LaneOp) -> bool:
+    """Whether a shuffle reads two registers of four lanes, and moves a lane to the other half."""
+    crosses = any((i ^ lane) & 2 for i, lane in enumerate(op.lanes))
+    return crosses and len(op.lanes) == 4 and op.operands[0] != op.operands[1]
+
+
 def _expression(op: LaneOp, x: list[str]) -> str:
     if op.do is LaneDo.LOAD:
         return f"x{op.number}[{op.lanes[0]}]"
     if op.do is LaneDo.SHUFFLE and op.lanes in _EXCHANGES:
         return f"MF_@PATH_{_EXCHANGES[op.lanes]}({x[0]})"
     if op.do is LaneDo.SHUFFLE:
-        return f"MF_@PATH_PICK({', '.join([*x, *map(str, op.lanes)])})"
+        name = "MERGE" if _merges(op) else "PICK"
+        return f"MF_@PATH_{name}({', '.join([*x, *map(str, op.lanes)])})"
     if op.do is LaneDo.CHOOSE:
         picks = (f"({', '.join(map(str, lanes))})" for lanes in _halves(op.lanes))
         return f"MF_@PATH_CHOOSE(c[0], {', '.join([*x, *picks])})"

@@ -181,7 +181,7 @@ class Statements:
         if name in _EXCHANGES:
             return values.shuffle(x, x, [i ^ _EXCHANGES[name] for i in lanes])
         (y,) = self._arguments(1)
-        if name == "MF_@_PICK":
+        if name in ("MF_@_PICK", "MF_@_MERGE"):
             return values.shuffle(x, y, [self._number() for _ in lanes])
         if name != "MF_@_MINUS":
             raise ValueError
