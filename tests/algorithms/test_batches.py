@@ -293,8 +293,8 @@ def test_a_short_batch_leaves_its_points_to_packed_multiplications():
 def test_one_ladder_takes_avx2_only_where_that_was_timed_to_win(name, wins):
     module = plan_module(load_curve(name), Options(features=("avx2",)), ())
     tables = [x.fewest["LADDERS"] for x in module.vector_paths if x.prefix == "spread"]
-    zen_3 = 1 + [x.name for x in FAMILIES].index("zen_3")
-    assert any(x[zen_3] == 1 for x in tables) == wins
+    takers = {family.name for x in tables for i, family in enumerate(FAMILIES, 1) if x[i] == 1}
+    assert ("zen_3" in takers) == wins and "ice_lake" not in takers
 
 
 _CPUID = """
@@ -367,6 +367,30 @@ def test_a_formula_too_long_for_the_limbs_leaves_a_batch_its_affine_steps(monkey
     assert not is_affine()
     monkeypatch.setattr("mumford.algorithms.batch_lanes.lower", overflowing)
     assert is_affine()
+
+
+_EVERY_LENGTH = """
+#include "c.h"
+int main(void) {
+    static c_kummer a[16];
+    static const uint8_t k[16] = {1};
+    for (size_t n = 1; n <= 16; n++) c_kummer_mul_batch(a, a, k, 1, n);
+    return 0;
+}
+"""
+
+
+def test_a_batch_of_ladders_never_falls_back_on_a_weaker_unit(generated, tmp_path):
+    files = generated("curve25519", features=("ifma", "avx2"), only=("kummer_mul_batch",))
+    source, count = re.subn(r"(?=c_surface_ladders_avx2\(C,)", "exit(3); ", files["c.c"])
+    assert count == 1
+    write_files(
+        tmp_path, {**files, "c.c": f"#include <stdlib.h>\n{source}", "main.c": _EVERY_LENGTH}
+    )
+    for mask, status in ((MASKS["ifma"] | MASKS["avx2"], 0), (MASKS["avx2"], 3)):
+        flags = [f"-DC_CPU_FEATURES={mask}", "-DC_CPU_FAMILY=C_FAMILY_ICE_LAKE", "-DC_LANES_MODEL"]
+        find_compiler().run([*flags, "-w", "main.c", "c.c", "-o", "main"], tmp_path)
+        assert subprocess.run([tmp_path / "main"]).returncode == status
 
 
 _RESIDUE = """

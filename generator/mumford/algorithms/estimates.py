@@ -31,9 +31,9 @@ from mumford_core.options import Options
 NEVER = 2**32 - 1  # as a count of elements
 _FORCED = 16  # a forced path takes at least every batch of this length
 _LONG = 128  # a path that wins no batch of this length is not worth its risk
-_MARGIN = 1.05  # by which vectors must win, since an estimate is no better
+MARGIN = 1.05  # by which vectors must win, since an estimate is no better
 _WORDS_PER_CYCLE = ZEN_3.words
-_CHAINED = 1.2  # what waiting adds to the operations of a scalar step; timed on Zen 4
+_WINDOW_GAIN = 1.2  # the rate of a packed formula, over that of a batch; timed on Ice Lake
 _INVERSION = 36  # operations on words, for each bit of the field
 _UNFUSED = 1.5  # the cost of a scalar kernel that is a chain of calls, with its copies
 _COMBING = 1.4  # and that of an addition from the generator's table, with its sign; fitted on Zen 4
@@ -115,12 +115,12 @@ def fewest_cases(
 
     def wins(family: Speeds, _: int) -> bool:
         lanes = _lane_cycles(target, family, size, limbs)
-        return _MARGIN * lanes < target.lanes * (scalar * _WORDS_PER_CYCLE - moved) / family.words
+        return MARGIN * lanes < target.lanes * (scalar * _WORDS_PER_CYCLE - moved) / family.words
 
     return fewest(target, 1, wins)
 
 
-def packed_cycles(target: Vectors, kernel: LaneKernel, family: Speeds, gain: float = 1) -> float:
+def packed_cycles(target: Vectors, kernel: LaneKernel, family: Speeds, gain: float) -> float:
     """A packed kernel waits for its own results, unless the unit is too slow to keep up.
 
     The unit sustains `gain` times the rate of a batch.
@@ -132,13 +132,13 @@ def packed_cycles(target: Vectors, kernel: LaneKernel, family: Speeds, gain: flo
 
 def chained_cycles(scalar: float, family: Speeds) -> float:
     """Turn `scalar_cycles` into the time of a step that waits for the one before."""
-    return _CHAINED * scalar * _WORDS_PER_CYCLE / family.words
+    return family.chained * scalar * _WORDS_PER_CYCLE / family.words
 
 
 def window_cycles(target: Vectors, steps: Sequence[tuple[LaneKernel, float]]) -> dict[str, float]:
     """Time some packed steps, each with its count, on every family that has the unit."""
     return {
-        family.name: sum(packed_cycles(target, kernel, family) * times for kernel, times in steps)
+        family.name: sum(packed_cycles(target, x, family, _WINDOW_GAIN) * n for x, n in steps)
         for family in FAMILIES
         if target.name in family.vectors
     }
@@ -164,7 +164,7 @@ def shares_win(
     words = additions * each * _WORDS_PER_CYCLE
 
     def wins(family: Speeds, _: int) -> bool:
-        return _MARGIN * share * product.size / family.vectors[unit.name] < words / family.words
+        return MARGIN * share * product.size / family.vectors[unit.name] < words / family.words
 
     return fewest(unit, 1, wins)
 
@@ -252,7 +252,7 @@ class BatchCosts:
             moves = self._lanes(family, "load", "load", "store") + self._transposing(family, 3)
             each = self._step(family, "add") + 2 * scalar.core.subject.genus * moves
             alone = n * scalar.addition + ceil(n / scalar.capacity) * scalar.inversion
-            return _MARGIN * self._batch(family, n, capacity, each, 1) < alone / family.words
+            return MARGIN * self._batch(family, n, capacity, each, 1) < alone / family.words
 
         return fewest(self.path.target, 2 * capacity, wins)
 
@@ -264,7 +264,7 @@ class BatchCosts:
 
         def wins(family: Speeds, n: int) -> bool:
             lanes = self._batch(family, n, capacity, *self._multiple(family, affine, entry))
-            return _MARGIN * lanes < n * self._alone(family)
+            return MARGIN * lanes < n * self._alone(family)
 
         return fewest(self.path.target, max(2 * capacity, _LONG), wins)
 
@@ -276,7 +276,7 @@ class BatchCosts:
 
         def wins(family: Speeds, n: int) -> bool:
             lanes = self._lanes(family, *["ladder_dbl"] * _WINDOW, "ladder_madd")
-            return _MARGIN * lanes < n * _WINDOW * self.scalar.per_bit / family.words
+            return MARGIN * lanes < n * _WINDOW * self.scalar.per_bit / family.words
 
         return fewest(self.path.target, self.path.target.lanes, wins)
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from mumford.algorithms.base import LibraryCore
 from mumford.algorithms.estimates import (
+    MARGIN,
     NEVER,
     chained_cycles,
     fewest,
@@ -109,7 +110,7 @@ class _SingleLadders:
         self.target, self.forms, self.times = target, len(packed), dict[str, list[float]]()
         for family in (x for x in FAMILIES if target.name in x.vectors):
             lanes = [packed_cycles(target, x, family, _PACKED_GAIN) for x in packed]
-            self.times[family.name] = [*lanes, chained_cycles(scalar, family)]
+            self.times[family.name] = [*lanes, chained_cycles(scalar, family) / MARGIN]
 
     def winners(self) -> Iterator[tuple[int, tuple[int, ...]]]:
         """Yield each form that is the quickest somewhere, with the fewest bytes of its scalars.

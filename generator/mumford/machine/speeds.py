@@ -19,6 +19,7 @@ class Speeds(NamedTuple):
     vectors: Mapping[str, float]  # instructions on limbs, or for `vpclmul` operations on words
     ports: pipes.Pipes  # of its vector units, if they are wide enough for packed kernels
     spills: float = 0.01  # what each limb past the ninth adds to the time of an instruction
+    chained: float = 1.2  # the time of a scalar step that waits for the one before; timed on Zen 4
 
 
 ZEN_3 = Speeds(
@@ -35,6 +36,7 @@ FAMILIES = (
         2.6,
         {"avx2": 2.0, "avx512f": 1.6, "ifma": 1.45, "vpclmul": 1.6},
         pipes.ICE_LAKE,
+        chained=1.05,
     ),
     Speeds("neoverse", 2.0, {"neon": 1.5}, {}),
     Speeds("apple", 4.5, {"neon": 3.2}, {}),
