@@ -16143,17 +16143,18 @@ C_ON_IFMA C_INLINE void c_comb_reduce_2_ifma(c_ifma *r, const c_ifma *K, const c
 
     t0 = x0[4] >> 52; C_IFMA_MUL(t1, t0, K[59]); C_IFMA_MUL(t2, t0, K[60]);
     C_IFMA_MUL(t3, t0, K[61]); C_IFMA_MUL(t4, t0, K[62]); C_IFMA_MUL(t5, t0, K[63]);
-    t0 = x0[4] & K[0]; C_IFMA_MAC(t1, t0, K[4]); C_IFMA_MAC_HIGH(t2, t0, K[4]);
-    C_IFMA_MAC(t2, t0, K[5]); C_IFMA_MAC_HIGH(t3, t0, K[5]); C_IFMA_MAC(t3, t0, K[6]);
-    C_IFMA_MAC_HIGH(t4, t0, K[6]); C_IFMA_MAC(t4, t0, K[7]); C_IFMA_MAC_HIGH(t5, t0, K[7]);
-    C_IFMA_MAC(t5, t0, K[8]); t6 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t6, t0, K[8]);
-    C_IFMA_MUL(t0, t1, K[9]); t0 &= K[0]; C_IFMA_MAC(t1, t0, K[10]);
-    C_IFMA_MAC_HIGH(t2, t0, K[10]); C_IFMA_MAC(t2, t0, K[11]); C_IFMA_MAC_HIGH(t3, t0, K[11]);
-    C_IFMA_MAC(t3, t0, K[12]); C_IFMA_MAC_HIGH(t4, t0, K[12]); C_IFMA_MAC(t4, t0, K[13]);
-    C_IFMA_MAC_HIGH(t5, t0, K[13]); C_IFMA_MAC(t5, t0, K[14]); C_IFMA_MAC_HIGH(t6, t0, K[14]);
+    C_IFMA_MAC(t1, x0[4], K[4]); C_IFMA_MAC_HIGH(t2, x0[4], K[4]);
+    C_IFMA_MAC(t2, x0[4], K[5]); C_IFMA_MAC_HIGH(t3, x0[4], K[5]);
+    C_IFMA_MAC(t3, x0[4], K[6]); C_IFMA_MAC_HIGH(t4, x0[4], K[6]);
+    C_IFMA_MAC(t4, x0[4], K[7]); C_IFMA_MAC_HIGH(t5, x0[4], K[7]);
+    C_IFMA_MAC(t5, x0[4], K[8]); t0 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t0, x0[4], K[8]);
+    C_IFMA_MUL(t6, t1, K[9]); t6 &= K[0]; C_IFMA_MAC(t1, t6, K[10]);
+    C_IFMA_MAC_HIGH(t2, t6, K[10]); C_IFMA_MAC(t2, t6, K[11]); C_IFMA_MAC_HIGH(t3, t6, K[11]);
+    C_IFMA_MAC(t3, t6, K[12]); C_IFMA_MAC_HIGH(t4, t6, K[12]); C_IFMA_MAC(t4, t6, K[13]);
+    C_IFMA_MAC_HIGH(t5, t6, K[13]); C_IFMA_MAC(t5, t6, K[14]); C_IFMA_MAC_HIGH(t0, t6, K[14]);
     t2 = (t2 + (t1 >> 52)) + x0[0]; t1 = t2 & K[0]; t2 = (t3 + x0[1]) + (t2 >> 52); t3 = t2 & K[0];
     t2 = (t4 + x0[2]) + (t2 >> 52); t4 = t2 & K[0]; t2 = (t5 + x0[3]) + (t2 >> 52); t5 = t2 & K[0];
-    t2 = t6 + (t2 >> 52); C_IFMA_PIN(t1); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t5);
+    t2 = t0 + (t2 >> 52); C_IFMA_PIN(t1); C_IFMA_PIN(t3); C_IFMA_PIN(t4); C_IFMA_PIN(t5);
     C_IFMA_PIN(t2); r[0] = t1; r[1] = t3; r[2] = t4; r[3] = t5; r[4] = t2;
 }
 
@@ -18483,7 +18484,7 @@ C_INLINE void c_batch_mul_all_ifma(const c_curve *C, c_point *r, const c_point *
 C_UNUSED static const size_t c_batch_fewest_sums_avx512f[9] = {12, 4294967295, 4294967295, 18, 12, 34, 13, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
-C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {5, 4294967295, 4294967295, 10, 5, 19, 10, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_multiples_avx512f[9] = {5, 4294967295, 4294967295, 10, 5, 19, 12, 4294967295, 4294967295};
 
 #if C_HAS_AVX512F
 

@@ -20770,883 +20770,230 @@ C_UNUSED static const size_t c_comb_wins_ifma[9] = {1, 4294967295, 4294967295, 1
 #if C_HAS_IFMA
 
 static const c_ifma c_comb_literals_ifma[] = {
-    C_IFMA_ALL(0x7u), C_IFMA_ALL(0x7fffffffu), C_IFMA_ALL(0x8u), C_IFMA_ALL(0x0u),
-    C_IFMA_ALL(0x3fffffffu), C_IFMA_ALL(0x1u), C_IFMA_ALL(0x0u), C_IFMA_ALL(0xaffffffeau),
-    C_IFMA_ALL(0x57fffffeau), C_IFMA_ALL(0x457fffff75u), C_IFMA_ALL(0x22bfffff75u),
-    C_IFMA_ALL(0x3a67ffff8b3u), C_IFMA_ALL(0x1d33ffff8b3u), C_IFMA_ALL(0xfffffffeu),
-    C_IFMA_ALL(0x7ffffffeu), C_IFMA_ALL(0x2527ffffb5bu), C_IFMA_ALL(0x1293ffffb5bu),
-    C_IFMA_ALL(0xed67fffe253u), C_IFMA_ALL(0x76b3fffe253u), C_IFMA_ALL(0xbffffffe8u),
-    C_IFMA_ALL(0x5ffffffe8u), C_IFMA_ALL(0xa83ffffeaf8u), C_IFMA_ALL(0x541ffffeaf8u),
-    C_IFMA_ALL(0x2ee137ffa23d9u), C_IFMA_ALL(0x17709bffa23d9u), C_IFMA_ALL(0x5e259fff43b4cu),
-    C_IFMA_ALL(0x2f12cfff43b4cu), C_IFMA_ALL(0x1e12ffffc3dau), C_IFMA_ALL(0xf097fffc3dau),
-    C_IFMA_ALL(0x1d58ffffc54eu), C_IFMA_ALL(0xeac7fffc54eu), C_IFMA_ALL(0x18ffffffceu),
-    C_IFMA_ALL(0xc7fffffceu), C_IFMA_ALL(0x1cfd87ffc604fu), C_IFMA_ALL(0xe7ec3ffc604fu),
-    C_IFMA_ALL(0x45ffffff74u), C_IFMA_ALL(0x22ffffff74u), C_IFMA_ALL(0x17ffffffdu),
-    C_IFMA_ALL(0xbffffffdu), C_IFMA_ALL(0x1cfd7fffc6050u), C_IFMA_ALL(0xe7ebfffc6050u),
-    C_IFMA_ALL(0x155c317fd5479du), C_IFMA_ALL(0xaae18bfd5479du), C_IFMA_ALL(0x1fffffffc0u),
-    C_IFMA_ALL(0xfffffffc0u), C_IFMA_ALL(0x116fffffdd2u), C_IFMA_ALL(0x8b7ffffdd2u),
-    C_IFMA_ALL(0x9d3ffffec58u), C_IFMA_ALL(0x4e9ffffec58u), C_IFMA_ALL(0x267fffffb3u),
-    C_IFMA_ALL(0x133fffffb3u), C_IFMA_ALL(0x1bffffffc8u), C_IFMA_ALL(0xdffffffc8u),
-    C_IFMA_ALL(0x3b17ffff89du), C_IFMA_ALL(0x1d8bffff89du), C_IFMA_ALL(0x187effffcf02u),
-    C_IFMA_ALL(0xc3f7fffcf02u), C_IFMA_ALL(0x15ffffffd4u), C_IFMA_ALL(0xaffffffd4u),
-    C_IFMA_ALL(0x1a097fffcbed0u), C_IFMA_ALL(0xd04bfffcbed0u), C_IFMA_ALL(0xa541dffeb57c4u),
-    C_IFMA_ALL(0x52a0effeb57c4u), C_IFMA_ALL(0x1de727ffc431bu), C_IFMA_ALL(0xef393ffc431bu),
-    C_IFMA_ALL(0x5d7fffff45u), C_IFMA_ALL(0x2ebfffff45u), C_IFMA_ALL(0x5c21ffff47bcu),
-    C_IFMA_ALL(0x2e10ffff47bcu), C_IFMA_ALL(0x8a7ffffeebu), C_IFMA_ALL(0x453ffffeebu),
-    C_IFMA_ALL(0x7f27ffff01bu), C_IFMA_ALL(0x3f93ffff01bu), C_IFMA_ALL(0x5828ffff4faeu),
-    C_IFMA_ALL(0x2c147fff4faeu), C_IFMA_ALL(0xb8447ffe8f77u), C_IFMA_ALL(0x5c223ffe8f77u),
-    C_IFMA_ALL(0x11a7ffffdcbu), C_IFMA_ALL(0x8d3ffffdcbu), C_IFMA_ALL(0x64147fff37d7u),
-    C_IFMA_ALL(0x320a3fff37d7u), C_IFMA_ALL(0x109c1fffdec7cu), C_IFMA_ALL(0x84e0fffdec7cu),
-    C_IFMA_ALL(0xbafffffe8au), C_IFMA_ALL(0x5d7ffffe8au), C_IFMA_ALL(0x5fffffff40u),
-    C_IFMA_ALL(0x2fffffff40u), C_IFMA_ALL(0x687fffff2fu), C_IFMA_ALL(0x343fffff2fu),
-    C_IFMA_ALL(0x601bffff3fc8u), C_IFMA_ALL(0x300dffff3fc8u), C_IFMA_ALL(0x3f0fffff81eu),
-    C_IFMA_ALL(0x1f87ffff81eu), C_IFMA_ALL(0xbd7ffffe85u), C_IFMA_ALL(0x5ebffffe85u),
+    C_IFMA_ALL(0x7u), C_IFMA_ALL(0x8u), C_IFMA_ALL(0x1ffu), C_IFMA_ALL(0x1u),
+    C_IFMA_ALL(0x3ffffffffffffffeu), C_IFMA_ALL(0x7ffffffffffffffcu),
+    C_IFMA_ALL(0x5ffffffffffffffdu), C_IFMA_ALL(0xbffffffffffffffau), C_IFMA_ALL(0x80000000000u),
+    C_IFMA_ALL(0x1fffffffffffffffu), C_IFMA_ALL(0xfffffffffffffu),
 };
 
 C_ON_IFMA C_INLINE void c_comb_rotate_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
-    t0 = (x0[0] >> 3) & K[1]; t1 = ((x0[0] & K[0]) << 27) + (x0[0] >> 34); r[0] = t0; r[1] = t1;
+    t0 = ((x0[0] & K[0]) << 58) + (x0[0] >> 3); r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1, t2;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); C_IFMA_MUL(t1, x1[0], x0[1]); t2 = (t1 & K[4]) + (t0 >> 31);
-    t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x1[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x1[0]); C_IFMA_MAC(t2, t0, x1[0]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_comb_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
     c_ifma t0;
 
-    t0 = (x0[0] & K[1]) + ((x0[1] + (x0[0] >> 31)) << 31); r[0] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sqr_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
     (void)K;
-    t0 = x0[0] << 11; t1 = x0[0] << 10; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t1 = x0[1] << 12; C_IFMA_MUL(t4, t0, t1); t5 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t5, t0, t1); t1 = x0[1] << 11; C_IFMA_MAC(t2, t1, t1);
-    C_IFMA_MAC_HIGH(t3, t1, t1); t2 = t5 + (t2 >> 21); t3 = (t4 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 2) + (t1 >> 20); t2 = (t3 >> 20) + (t2 + t2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 17; t1 = x1[0] << 4; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t1 = x1[1] << 5; C_IFMA_MUL(t4, t0, t1); t5 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t5, t0, t1); t0 = x0[1] << 17; t6 = x1[0] << 5; C_IFMA_MAC(t4, t0, t6);
-    C_IFMA_MAC_HIGH(t5, t0, t6); C_IFMA_MAC(t2, t0, t1); C_IFMA_MAC_HIGH(t3, t0, t1);
-    t2 = t5 + (t2 >> 21); t3 = (t4 >> 22) + t3; C_IFMA_PIN(t2); C_IFMA_PIN(t3); r[0] = t2;
-    r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 18; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 18; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 19; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 4) + (t1 >> 18); t2 = (t3 >> 18) + (t2 << 3);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = (((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - x3[0]) - x4[0];
-    t1 = (((x0[1] + (x1[1] + (x1[1] + x1[1]))) + x2[1]) - x3[1]) - x4[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 16; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 16; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 17; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 6) + (t1 >> 16); t2 = (t3 >> 16) + (t2 << 5);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 16; t1 = x1[0] << 5; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x1[1] << 6; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x0[1] << 17; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x1[1] << 5; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 13; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 13; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 14; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 13; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 13; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 14; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t1 = (t4 << 9) + (t1 >> 13); t2 = (t3 >> 13) + (t2 << 8); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t2 = t1 & K[4]; t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1;
-    r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1;
-
-    t0 = (x0[1] & K[4]) + (x0[0] >> 31); t1 = (x0[0] & K[1]) + (x0[1] >> 30); r[0] = t1; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x1[0] << 20; C_IFMA_MUL(t1, t0, x0[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x0[0]); C_IFMA_MUL(t3, t0, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x0[1]); t0 = x1[1] << 20; C_IFMA_MAC(t3, t0, x0[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x0[0]); t0 = x1[1] << 21; C_IFMA_MAC(t1, t0, x0[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x0[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 20; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 20;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 21;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 2) + (t1 >> 20);
-    t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 20; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 20;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 21;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 2) + (t1 >> 20);
-    t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
-    t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x0[1]); t0 = t0 + (t4 << 22); t1 = (t3 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t3 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t3);
-    C_IFMA_PIN(t0); r[0] = t3; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 16; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 16; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 17; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 16; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 16; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 17; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 16; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 16;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 17;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 6) + (t1 >> 16);
-    t2 = (t3 >> 16) + (t2 << 5); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 15; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 15; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 16; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 15; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 15; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 16; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 15; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 15;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 16;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 7) + (t1 >> 15);
-    t2 = (t3 >> 15) + (t2 << 6); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x1[0] << 20; t1 = x0[0] + x0[0]; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x0[1] << 2; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x1[1] << 21; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x0[1] + x0[1]; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
-    t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x0[1]); C_IFMA_MAC(t0, x2[0], x1[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x1[0]); C_IFMA_MAC(t3, x2[0], x1[1]);
-    C_IFMA_MAC_HIGH(t4, x2[0], x1[1]); C_IFMA_MAC(t3, x2[1], x1[0]);
-    C_IFMA_MAC_HIGH(t4, x2[1], x1[0]); t2 = x2[1] + x2[1]; C_IFMA_MAC(t0, t2, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x1[1]); t0 = t0 + (t4 << 22); t1 = (t3 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t3 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t3);
-    C_IFMA_PIN(t0); r[0] = t3; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 19; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 20; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 19; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 19; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t1 = (t4 << 3) + (t1 >> 19); t2 = (t3 >> 19) + (t2 << 2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x0[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x0[0]); t3 = t0 + t0; C_IFMA_MAC(t2, x0[0], t3);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t3); C_IFMA_MAC(t4, t0, t0);
+    C_IFMA_MAC(t1, t4, K[8]); C_IFMA_MAC_HIGH(t2, t4, K[8]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_comb_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = t2 + (t1 << 21); t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[8]); C_IFMA_MAC_HIGH(t3, t4, K[8]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
 }
 
-C_ON_IFMA C_INLINE void c_comb_mul_loose_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+C_ON_IFMA C_INLINE void c_comb_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) - x2[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_comb_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = x0[0] - x1[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_comb_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = (((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - x3[0]) - x4[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_comb_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    (void)K;
-    t0 = x1[0] << 20; C_IFMA_MUL(t1, t0, x0[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x0[0]); C_IFMA_MUL(t3, t0, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x0[1]); t0 = x1[1] << 20; C_IFMA_MAC(t3, t0, x0[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x0[0]); t0 = x1[1] << 21; C_IFMA_MAC(t1, t0, x0[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x0[1]); t1 = (t4 << 2) + (t1 >> 20); t2 = (t3 >> 20) + (t2 + t2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC(t2, t4, K[8]); C_IFMA_MAC_HIGH(t3, t4, K[8]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
 }
 
-C_ON_IFMA C_INLINE void c_comb_mul_loose_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 20; t1 = x1[0] + x1[0]; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x1[1] << 2; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x0[1] << 21; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x1[1] + x1[1]; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = (t2 + (t1 << 21)) + (t0 >> 31); t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1];
-    t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2); C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); t0 = x4[0] >> 52; t1 = x5[0] >> 52; C_IFMA_MAC(t2, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[0]); C_IFMA_MAC(t3, x4[0], t1);
+    C_IFMA_MAC_HIGH(t4, x4[0], t1); C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]);
+    C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[8]); C_IFMA_MAC_HIGH(t3, t4, K[8]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_comb_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x0[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x0[0]); t3 = t0 + t0; C_IFMA_MAC(t2, x0[0], t3);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t3); C_IFMA_MAC(t4, t0, t0);
+    t0 = x1[0] >> 52; t3 = x2[0] >> 52; C_IFMA_MAC(t1, x1[0], x2[0]);
+    C_IFMA_MAC_HIGH(t2, x1[0], x2[0]); C_IFMA_MAC(t2, x1[0], t3);
+    C_IFMA_MAC_HIGH(t4, x1[0], t3); C_IFMA_MAC(t2, t0, x2[0]); C_IFMA_MAC_HIGH(t4, t0, x2[0]);
+    C_IFMA_MAC(t4, t0, t3); C_IFMA_MAC(t1, t4, K[8]); C_IFMA_MAC_HIGH(t2, t4, K[8]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_comb_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sqr_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 11; t1 = x0[0] << 10; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t1 = x0[1] << 11; C_IFMA_MUL(t4, t0, t1); t5 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t5, t0, t1); C_IFMA_MAC(t2, t1, t1); C_IFMA_MAC_HIGH(t3, t1, t1);
-    t1 = x1[0] << 20; t0 = x2[0] + x2[0]; C_IFMA_MAC(t2, t1, t0); C_IFMA_MAC_HIGH(t3, t1, t0);
-    t0 = x2[1] + x2[1]; C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC_HIGH(t5, t1, t0); t1 = x1[1] << 21;
-    C_IFMA_MAC(t4, t1, x2[0]); C_IFMA_MAC_HIGH(t5, t1, x2[0]); C_IFMA_MAC(t2, t1, t0);
-    C_IFMA_MAC_HIGH(t3, t1, t0); t2 = (t5 + t5) + (t2 >> 21); t3 = (t4 >> 21) + t3;
-    C_IFMA_PIN(t2); C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
+    t0 = (x0[0] + x1[0]) + x2[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = ((x0[0] - x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] - x1[1]) - x2[1]) - x3[1]; r[0] = t0;
-    r[1] = t1;
+    t0 = ((x0[0] - x1[0]) - x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_comb_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0;
+
+    t0 = (x0[0] & K[9]) + (x0[0] >> 61); r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = (((x0[0] + x1[0]) + x2[0]) - x3[0]) - x4[0];
-    t1 = (((x0[1] + x1[1]) + x2[1]) - x3[1]) - x4[1]; r[0] = t0; r[1] = t1;
+    t0 = (((x0[0] + x1[0]) + x2[0]) - x3[0]) - x4[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1]; r[0] = t0;
-    r[1] = t1;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_comb_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x2[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x2[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
-    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; t2 = x2[0] & K[10]; C_IFMA_MAC(t2, x0[0], x1[0]);
+    t3 = x2[0] >> 52; C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]);
+    C_IFMA_MAC_HIGH(t4, t0, x1[0]); C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[8]);
+    C_IFMA_MAC_HIGH(t3, t4, K[8]); t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3);
+    r[0] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_comb_mul_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x4[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x4[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
-    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; t2 = x4[0] & K[10]; C_IFMA_MAC(t2, x0[0], x1[0]);
+    t3 = x4[0] >> 52; C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]);
+    C_IFMA_MAC_HIGH(t4, t0, x1[0]); C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52;
+    C_IFMA_MAC(t2, x2[0], x3[0]); C_IFMA_MAC_HIGH(t3, x2[0], x3[0]);
+    C_IFMA_MAC(t3, x2[0], t0); C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]);
+    C_IFMA_MAC_HIGH(t4, t1, x3[0]); C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC(t2, t4, K[8]);
+    C_IFMA_MAC_HIGH(t3, t4, K[8]); t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3);
+    r[0] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
-    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
-    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
-    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); t0 = x4[0] >> 52; t1 = x5[0] >> 52; C_IFMA_MAC(t2, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[0]); C_IFMA_MAC(t3, x4[0], t1);
+    C_IFMA_MAC_HIGH(t4, x4[0], t1); C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x6[0] >> 52; t0 = x7[0] >> 52; C_IFMA_MAC(t2, x6[0], x7[0]);
+    C_IFMA_MAC_HIGH(t3, x6[0], x7[0]); C_IFMA_MAC(t3, x6[0], t0);
+    C_IFMA_MAC_HIGH(t4, x6[0], t0); C_IFMA_MAC(t3, t1, x7[0]); C_IFMA_MAC_HIGH(t4, t1, x7[0]);
+    C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC(t2, t4, K[8]); C_IFMA_MAC_HIGH(t3, t4, K[8]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_comb_sum_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = x0[0] + (x0[0] + x0[0]); t1 = x0[1] + (x0[1] + x0[1]); r[0] = t0; r[1] = t1;
+    t0 = x0[0] + (x0[0] + x0[0]); r[0] = t0;
 }
 
-C_ON_IFMA C_INLINE void c_comb_sqr_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 15; C_IFMA_MUL(t1, t0, x0[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x0[0]); t3 = x0[1] + x0[1]; C_IFMA_MUL(t4, t0, t3);
-    t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t0, t3); t3 = x0[1] << 8; C_IFMA_MAC(t1, t3, t3);
-    C_IFMA_MAC_HIGH(t2, t3, t3); t3 = x2[0] << 15; C_IFMA_MAC(t1, t3, x1[0]);
-    C_IFMA_MAC_HIGH(t2, t3, x1[0]); C_IFMA_MAC(t4, t3, x1[1]); C_IFMA_MAC_HIGH(t5, t3, x1[1]);
-    t3 = x2[1] << 15; C_IFMA_MAC(t4, t3, x1[0]); C_IFMA_MAC_HIGH(t5, t3, x1[0]);
-    t3 = x2[1] << 16; C_IFMA_MAC(t1, t3, x1[1]); C_IFMA_MAC_HIGH(t2, t3, x1[1]);
-    t1 = (t5 << 7) + (t1 >> 15); t2 = (t4 >> 15) + (t2 << 6); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 15; t1 = x1[0] << 6; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x1[1] << 7; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x0[1] << 16; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x1[1] << 6; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_10_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 15; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 15; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 16; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 7) + (t1 >> 15); t2 = (t3 >> 15) + (t2 << 6);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 17; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 17; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 18; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 17; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 17; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 18; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 17; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 17;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t5 = x5[1] + x5[1];
-    C_IFMA_MAC(t1, t0, t5); C_IFMA_MAC_HIGH(t2, t0, t5); t1 = (t4 << 5) + (t1 >> 17);
-    t2 = (t3 >> 17) + (t2 << 4); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_loose_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 14; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 14; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 15; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 14; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 14; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 15; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 14; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 14;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 15;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 8) + (t1 >> 14);
-    t2 = (t3 >> 14) + (t2 << 7); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t2 = t1 & K[4]; t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1;
-    r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_sqr_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x0[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x0[0]); t3 = x0[1] + x0[1]; C_IFMA_MUL(t4, t0, t3);
-    t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t0, t3); t3 = x0[1] << 10; C_IFMA_MAC(t1, t3, t3);
-    C_IFMA_MAC_HIGH(t2, t3, t3); t3 = x1[0] << 19; C_IFMA_MAC(t1, t3, x2[0]);
-    C_IFMA_MAC_HIGH(t2, t3, x2[0]); C_IFMA_MAC(t4, t3, x2[1]); C_IFMA_MAC_HIGH(t5, t3, x2[1]);
-    t3 = x1[1] << 19; C_IFMA_MAC(t4, t3, x2[0]); C_IFMA_MAC_HIGH(t5, t3, x2[0]);
-    t3 = x1[1] << 20; C_IFMA_MAC(t1, t3, x2[1]); C_IFMA_MAC_HIGH(t2, t3, x2[1]);
-    t1 = (t5 << 3) + (t1 >> 19); t2 = (t4 >> 19) + (t2 << 2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x1[0] << 20; C_IFMA_MUL(t1, t0, x0[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x0[0]); C_IFMA_MUL(t3, t0, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x0[1]); t0 = x1[1] << 20; C_IFMA_MAC(t3, t0, x0[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x0[0]); t0 = x1[1] << 21; C_IFMA_MAC(t1, t0, x0[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x0[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t1 = (t4 << 2) + (t1 >> 20); t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_loose_11_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 18; t1 = x1[0] << 3; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x1[1] << 4; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x0[1] << 19; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x1[1] << 3; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = (t2 + (t1 << 21)) + (t0 >> 31); t2 = t1 & K[4]; t1 = (t0 & K[1]) + (t1 >> 30);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_loose_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 19; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 20; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x3[0] << 19; C_IFMA_MAC(t1, t0, x2[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x2[0]); C_IFMA_MAC(t3, t0, x2[1]); C_IFMA_MAC_HIGH(t4, t0, x2[1]);
-    t0 = x3[1] << 19; C_IFMA_MAC(t3, t0, x2[0]); C_IFMA_MAC_HIGH(t4, t0, x2[0]);
-    t0 = x3[1] << 20; C_IFMA_MAC(t1, t0, x2[1]); C_IFMA_MAC_HIGH(t2, t0, x2[1]);
-    t1 = (t4 << 3) + (t1 >> 19); t2 = (t3 >> 19) + (t2 << 2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_add_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x2[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x2[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_add_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x4[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x4[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
-    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
-    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
-    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
-    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_comb_mul_mul_mul_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t2 = t1 & K[4]; t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1;
-    r[1] = t2;
-}
-
-/* Takes (a), and has 6 instructions. Constant time. */
+/* Takes (a), and has 4 instructions. Constant time. */
 C_ON_IFMA C_INLINE void c_comb_load_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
@@ -21658,16 +21005,16 @@ C_ON_IFMA C_INLINE void c_comb_load_ifma(C_LANES_OPERANDS)
     c_comb_rotate_1_ifma(r + 0, K, a + 0);
 }
 
-/* Takes (a), and has 13 instructions. Constant time. */
+/* Takes (a), and has 10 instructions. Constant time. */
 C_ON_IFMA C_INLINE void c_comb_store_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_comb_literals_ifma);
-    c_ifma v2[2], *r = (c_ifma *)out;
+    c_ifma v2[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_comb_mul_1_ifma(v2, K, a + 0, K + 2);
+    c_comb_mul_1_ifma(v2, K, a + 0, K + 1);
     c_comb_join_1_ifma(r + 0, K, v2);
 }
 
@@ -21680,16 +21027,16 @@ C_ON_IFMA C_UNUSED static void c_comb_lift_ifma(C_LANES_OPERANDS)
     c_ifma *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    memmove(r + 0, a + 0, 2 * sizeof *r);
-    memmove(r + 2, a + 2, 2 * sizeof *r);
-    memmove(r + 4, a + 4, 2 * sizeof *r);
-    memmove(r + 6, a + 6, 2 * sizeof *r);
-    memmove(r + 8, a + 8, 2 * sizeof *r);
-    memmove(r + 10, a + 10, 2 * sizeof *r);
-    memmove(r + 12, K + 5, 2 * sizeof *r);
+    memmove(r + 0, a + 0, 1 * sizeof *r);
+    memmove(r + 1, a + 1, 1 * sizeof *r);
+    memmove(r + 2, a + 2, 1 * sizeof *r);
+    memmove(r + 3, a + 3, 1 * sizeof *r);
+    memmove(r + 4, a + 4, 1 * sizeof *r);
+    memmove(r + 5, a + 5, 1 * sizeof *r);
+    memmove(r + 6, K + 3, 1 * sizeof *r);
 }
 
-/* Takes (A2, A1, A0, B2, B1, B0, Z1; c2, c1, c0, d2, d1, d0), and has 1414 instructions.
+/* Takes (A2, A1, A0, B2, B1, B0, Z1; c2, c1, c0, d2, d1, d0), and has 1335 instructions.
  * Constant time.
  */
 C_ON_IFMA C_UNUSED static void c_comb_madd_ifma(C_LANES_OPERANDS)
@@ -21697,120 +21044,115 @@ C_ON_IFMA C_UNUSED static void c_comb_madd_ifma(C_LANES_OPERANDS)
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_comb_literals_ifma);
-    c_ifma v35[2], v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], v42[2], v43[2], v44[2], v45[2],
-    v46[2], v47[2], v48[2], v49[2], v50[2], v51[2], v52[2], v53[2], v54[2], v55[2], v56[2], v57[2],
-    v58[2], v59[2], v60[2], v61[2], v62[2], v63[2], v64[2], v65[2], v66[2], v67[2], v68[2], v69[2],
-    v70[2], v71[2], v72[2], v73[2], v74[2], v75[2], v76[2], v77[2], v78[2], v79[2], v80[2], v81[2],
-    v82[2], v83[2], v84[2], v85[2], v86[2], v87[2], v89[2], v90[2], v91[2], v92[2], v93[2], v94[2],
-    v95[2], v96[2], v97[2], v98[2], v99[2], v100[2], v101[2], v102[2], v103[2], v104[2], v105[2],
-    v106[2], v107[2], v108[2], v109[2], v110[2], v111[2], v112[2], v113[2], v114[2], v115[2],
-    v117[2], v118[2], v119[2], v120[2], v121[2], v122[2], v123[2], v124[2], v125[2], v127[2],
-    v129[2], v131[2], v132[2], *r = (c_ifma *)out;
+    c_ifma v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1],
+    v28[1], v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1],
+    v40[1], v41[1], v42[1], v43[1], v44[1], v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1],
+    v52[1], v53[1], v54[1], v55[1], v56[1], v57[1], v58[1], v59[1], v60[1], v61[1], v62[1], v63[1],
+    v65[1], v66[1], v67[1], v68[1], v69[1], v70[1], v71[1], v72[1], v73[1], v74[1], v75[1], v76[1],
+    v77[1], v78[1], v79[1], v80[1], v81[1], v82[1], v83[1], v84[1], v85[1], v86[1], v87[1], v88[1],
+    v89[1], v90[1], v91[1], v92[1], v93[1], v94[1], v95[1], v96[1], v97[1], v98[1], v99[1], v100[1],
+    v102[1], v103[1], v104[1], v105[1], v109[1], v111[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_comb_sqr_loose_1_ifma(v35, K, a + 12);
-    c_comb_sqr_loose_1_ifma(v36, K, a + 0);
-    c_comb_mul_loose_1_ifma(v37, K, a + 12, v35);
-    c_comb_sqr_loose_1_ifma(v38, K, v35);
-    c_comb_mul_loose_1_ifma(v39, K, b + 0, v35);
-    c_comb_mul_loose_1_ifma(v40, K, b + 2, v38);
-    c_comb_mul_loose_2_ifma(v41, K, v37, v38);
-    c_comb_mul_loose_3_ifma(v42, K, v35, v37);
-    c_comb_sqr_loose_1_ifma(v43, K, v37);
-    c_comb_mul_loose_1_ifma(v44, K, b + 6, v37);
-    c_comb_mul_loose_1_ifma(v45, K, b + 8, v42);
-    c_comb_mul_loose_1_ifma(v46, K, b + 4, v43);
-    c_comb_sum_1_ifma(v47, K, K + 13, v44, a + 6);
-    c_comb_mul_loose_1_ifma(v48, K, b + 10, v41);
-    c_comb_sum_1_ifma(v49, K, K + 13, v45, a + 8);
-    c_comb_sum_2_ifma(v50, K, K + 45, v45);
-    c_comb_sum_3_ifma(v51, K, K + 35, v38, v36, a + 2, v40);
-    c_comb_sum_1_ifma(v52, K, K + 9, a + 2, v40);
-    c_comb_sum_1_ifma(v53, K, K + 11, a + 4, v46);
-    c_comb_sum_1_ifma(v54, K, K + 7, a + 0, v39);
-    c_comb_mul_loose_4_ifma(v55, K, v39, v54);
-    c_comb_mul_loose_5_ifma(v56, K, v54, v40);
-    c_comb_mul_loose_4_ifma(v57, K, v54, v46);
-    c_comb_sum_2_ifma(v58, K, K + 19, v54);
-    c_comb_sum_1_ifma(v59, K, K + 15, v52, v55);
-    c_comb_sum_1_ifma(v60, K, K + 13, v48, a + 10);
-    c_comb_sum_2_ifma(v61, K, K + 47, v48);
-    c_comb_sum_1_ifma(v62, K, K + 17, v53, v56);
-    c_comb_mul_mul_loose_1_ifma(v63, K, v52, v59, v58, v62);
-    c_comb_mul_mul_1_ifma(v64, K, v54, v57, v59, v53);
-    c_comb_mul_mul_2_ifma(v65, K, v53, v62, v52, v57);
-    c_comb_sum_2_ifma(v66, K, K + 13, v64);
-    c_comb_reduce_1_ifma(v67, K, v63);
-    c_comb_mul_mul_mul_1_ifma(v68, K, v46, v63, v66, v40, v65, v39);
-    c_comb_sum_2_ifma(v69, K, K + 13, v65);
-    c_comb_mul_mul_mul_loose_1_ifma(v70, K, v60, v67, v66, v49, v65, v47);
-    c_comb_mul_mul_mul_loose_2_ifma(v71, K, v64, v60, v69, v49, v68, v47);
-    c_comb_mul_mul_mul_loose_2_ifma(v72, K, v64, v46, v69, v40, v68, v39);
-    c_comb_sum_2_ifma(v73, K, K + 29, v70);
-    c_comb_sqr_1_ifma(v74, K, v70);
-    c_comb_sum_2_ifma(v75, K, K + 27, v71);
-    c_comb_mul_mul_3_ifma(v76, K, v39, v75, v40, v70);
-    c_comb_sum_2_ifma(v77, K, K + 21, v72);
-    c_comb_mul_mul_mul_loose_3_ifma(v78, K, v69, v53, v68, v52, v54, v77);
-    c_comb_mul_mul_mul_loose_4_ifma(v79, K, v69, v60, v68, v49, v47, v77);
-    c_comb_sum_2_ifma(v80, K, K + 23, v78);
-    c_comb_reduce_1_ifma(v81, K, v80);
-    c_comb_mul_loose_6_ifma(v82, K, v70, v81);
-    c_comb_sum_2_ifma(v83, K, K + 25, v79);
-    c_comb_reduce_1_ifma(v84, K, v83);
-    c_comb_sqr_mul_1_ifma(v85, K, v75, v73, v84);
-    c_comb_sum_4_ifma(v86, K, v76, v84);
-    c_comb_mul_mul_loose_2_ifma(v87, K, v86, v75, v74, v46);
-    c_comb_mul_2_ifma(r + 12, K, a + 12, v82);
-    c_comb_sqr_1_ifma(v89, K, v82);
-    c_comb_mul_loose_7_ifma(v90, K, v82, v81);
-    c_comb_sum_2_ifma(v91, K, K + 13, v85);
-    c_comb_sum_2_ifma(v92, K, K + 37, v91);
-    c_comb_sqr_loose_1_ifma(v93, K, v91);
-    c_comb_mul_loose_8_ifma(v94, K, v89, v82);
-    c_comb_mul_loose_8_ifma(v95, K, v89, v90);
-    c_comb_mul_3_ifma(v96, K, v75, v90);
-    c_comb_reduce_1_ifma(v97, K, v90);
-    c_comb_mul_loose_1_ifma(v98, K, v89, v94);
-    c_comb_mul_loose_8_ifma(v99, K, v89, v87);
-    c_comb_mul_loose_1_ifma(v100, K, a + 0, v89);
-    c_comb_mul_loose_1_ifma(v101, K, v89, v98);
-    c_comb_mul_loose_8_ifma(v102, K, v89, v39);
-    c_comb_sqr_loose_1_ifma(v103, K, v89);
-    c_comb_mul_mul_loose_2_ifma(v104, K, v86, v95, v92, v99);
-    c_comb_sum_1_ifma(v105, K, K + 31, v100, v102);
-    c_comb_mul_loose_1_ifma(v106, K, v91, v105);
-    c_comb_sum_5_ifma(v107, K, v96, v100, v102);
-    c_comb_sum_2_ifma(v108, K, K + 13, v96);
-    c_comb_sqr_mul_loose_1_ifma(v109, K, v97, v108, v91);
-    c_comb_sum_4_ifma(v110, K, v96, v102);
-    c_comb_sum_4_ifma(v111, K, v100, v102);
-    c_comb_sum_4_ifma(v112, K, v110, v93);
-    c_comb_sum_4_ifma(v113, K, v107, v112);
-    c_comb_sum_2_ifma(v114, K, K + 43, v112);
-    c_comb_sum_6_ifma(v115, K, K + 49, v96, v107, v93);
-    c_comb_reduce_1_ifma(r + 0, K, v115);
-    c_comb_mul_loose_1_ifma(v117, K, a + 6, v94);
-    c_comb_mul_2_ifma(v118, K, v44, v94);
-    c_comb_sum_2_ifma(v119, K, K + 7, v109);
-    c_comb_sum_7_ifma(v120, K, K + 33, v106, v117, v99, v118);
-    c_comb_sum_4_ifma(v121, K, v117, v118);
-    c_comb_mul_mul_mul_loose_4_ifma(v122, K, v103, v51, v110, v111, v92, v121);
-    c_comb_sum_1_ifma(v123, K, K + 39, v120, v99);
-    c_comb_reduce_1_ifma(v124, K, v120);
-    c_comb_sum_8_ifma(v125, K, K + 37, v109, v124, v118);
-    c_comb_mul_add_1_ifma(r + 6, K, v92, v113, v125);
-    c_comb_sum_2_ifma(v127, K, K + 13, v124);
-    c_comb_mul_mul_add_1_ifma(r + 2, K, v96, v107, v92, v123, v122);
-    c_comb_reduce_1_ifma(v129, K, v122);
-    c_comb_mul_mul_4_ifma(r + 4, K, v108, v129, v99, v124);
-    c_comb_sum_1_ifma(v131, K, K + 41, v129, v104);
-    c_comb_reduce_1_ifma(v132, K, v131);
-    c_comb_mul_mul_mul_mul_1_ifma(r + 8, K, v119, v107, v114, v124, v91, v132, v50, v98);
-    c_comb_mul_mul_mul_2_ifma(r + 10, K, v109, v129, v127, v104, v61, v101);
+    c_comb_sqr_1_ifma(v17, K, a + 6);
+    c_comb_sqr_1_ifma(v18, K, a + 0);
+    c_comb_mul_2_ifma(v19, K, a + 6, v17);
+    c_comb_sqr_1_ifma(v20, K, v17);
+    c_comb_mul_2_ifma(v21, K, b + 0, v17);
+    c_comb_mul_2_ifma(v22, K, v17, v19);
+    c_comb_sqr_1_ifma(v23, K, v19);
+    c_comb_mul_2_ifma(v24, K, v19, v20);
+    c_comb_mul_2_ifma(v25, K, b + 1, v20);
+    c_comb_mul_2_ifma(v26, K, b + 3, v19);
+    c_comb_mul_2_ifma(v27, K, b + 5, v24);
+    c_comb_sum_1_ifma(v28, K, K + 4, a + 1, v25);
+    c_comb_sum_2_ifma(v29, K, K + 4, v25);
+    c_comb_sum_3_ifma(v30, K, K + 6, v20, v18, a + 1, v25);
+    c_comb_mul_2_ifma(v31, K, b + 2, v23);
+    c_comb_sum_1_ifma(v32, K, K + 4, v26, a + 3);
+    c_comb_mul_2_ifma(v33, K, b + 4, v22);
+    c_comb_sum_1_ifma(v34, K, K + 4, v27, a + 5);
+    c_comb_sum_2_ifma(v35, K, K + 4, v27);
+    c_comb_sum_1_ifma(v36, K, K + 4, a + 0, v21);
+    c_comb_mul_2_ifma(v37, K, v21, v36);
+    c_comb_mul_2_ifma(v38, K, v25, v36);
+    c_comb_mul_2_ifma(v39, K, v31, v36);
+    c_comb_sum_1_ifma(v40, K, K + 4, a + 2, v31);
+    c_comb_sum_2_ifma(v41, K, K + 5, v36);
+    c_comb_sum_1_ifma(v42, K, K + 4, v28, v37);
+    c_comb_sum_1_ifma(v43, K, K + 4, v33, a + 4);
+    c_comb_sum_2_ifma(v44, K, K + 4, v33);
+    c_comb_sum_1_ifma(v45, K, K + 4, v40, v38);
+    c_comb_mul_mul_1_ifma(v46, K, v28, v42, v41, v45);
+    c_comb_mul_mul_1_ifma(v47, K, v39, v36, v40, v42);
+    c_comb_mul_mul_1_ifma(v48, K, v40, v45, v39, v28);
+    c_comb_sum_2_ifma(v49, K, K + 4, v47);
+    c_comb_mul_mul_mul_1_ifma(v50, K, v31, v46, v29, v47, v21, v48);
+    c_comb_sum_2_ifma(v51, K, K + 4, v48);
+    c_comb_mul_mul_mul_1_ifma(v52, K, v46, v34, v49, v43, v48, v32);
+    c_comb_mul_mul_mul_1_ifma(v53, K, v31, v47, v29, v48, v21, v50);
+    c_comb_mul_mul_mul_1_ifma(v54, K, v47, v34, v51, v43, v50, v32);
+    c_comb_sum_2_ifma(v55, K, K + 4, v52);
+    c_comb_sqr_1_ifma(v56, K, v52);
+    c_comb_sum_2_ifma(v57, K, K + 4, v53);
+    c_comb_mul_mul_mul_1_ifma(v58, K, v51, v40, v50, v28, v57, v36);
+    c_comb_mul_mul_mul_1_ifma(v59, K, v51, v34, v50, v43, v57, v32);
+    c_comb_sum_2_ifma(v60, K, K + 4, v58);
+    c_comb_mul_2_ifma(v61, K, v52, v60);
+    c_comb_sum_2_ifma(v62, K, K + 4, v54);
+    c_comb_mul_mul_1_ifma(v63, K, v21, v62, v25, v52);
+    c_comb_mul_2_ifma(r + 6, K, a + 6, v61);
+    c_comb_sqr_1_ifma(v65, K, v61);
+    c_comb_mul_2_ifma(v66, K, v61, v60);
+    c_comb_sum_2_ifma(v67, K, K + 4, v59);
+    c_comb_sqr_mul_1_ifma(v68, K, v62, v55, v67);
+    c_comb_sum_4_ifma(v69, K, v63, v67);
+    c_comb_mul_mul_1_ifma(v70, K, v62, v69, v31, v56);
+    c_comb_mul_2_ifma(v71, K, v66, v62);
+    c_comb_mul_2_ifma(v72, K, v65, v66);
+    c_comb_mul_2_ifma(v73, K, v61, v65);
+    c_comb_mul_2_ifma(v74, K, v65, v70);
+    c_comb_mul_2_ifma(v75, K, a + 0, v65);
+    c_comb_mul_2_ifma(v76, K, v65, v73);
+    c_comb_mul_2_ifma(v77, K, a + 3, v73);
+    c_comb_mul_2_ifma(v78, K, v26, v73);
+    c_comb_mul_2_ifma(v79, K, v65, v76);
+    c_comb_mul_2_ifma(v80, K, v21, v65);
+    c_comb_sqr_1_ifma(v81, K, v65);
+    c_comb_sum_4_ifma(v82, K, v77, v78);
+    c_comb_sum_2_ifma(v83, K, K + 4, v74);
+    c_comb_sum_2_ifma(v84, K, K + 4, v71);
+    c_comb_sum_2_ifma(v85, K, K + 4, v68);
+    c_comb_sqr_mul_1_ifma(v86, K, v66, v84, v85);
+    c_comb_sum_2_ifma(v87, K, K + 6, v85);
+    c_comb_sqr_1_ifma(v88, K, v85);
+    c_comb_mul_mul_1_ifma(v89, K, v72, v69, v83, v85);
+    c_comb_sum_2_ifma(v90, K, K + 4, v86);
+    c_comb_sum_5_ifma(v91, K, v71, v75, v80);
+    c_comb_sum_1_ifma(v92, K, K + 4, v75, v80);
+    c_comb_mul_2_ifma(v93, K, v85, v92);
+    c_comb_sum_4_ifma(v94, K, v71, v80);
+    c_comb_sum_4_ifma(v95, K, v75, v80);
+    c_comb_mul_mul_mul_1_ifma(v96, K, v81, v30, v94, v95, v87, v82);
+    c_comb_sum_4_ifma(v97, K, v94, v88);
+    c_comb_sum_4_ifma(v98, K, v91, v97);
+    c_comb_sum_2_ifma(v99, K, K + 5, v97);
+    c_comb_sum_6_ifma(v100, K, K + 7, v71, v91, v88);
+    c_comb_reduce_1_ifma(r + 0, K, v100);
+    c_comb_sum_7_ifma(v102, K, K + 6, v93, v77, v74, v78);
+    c_comb_sum_1_ifma(v103, K, K + 4, v102, v74);
+    c_comb_reduce_1_ifma(v104, K, v102);
+    c_comb_sum_8_ifma(v105, K, K + 6, v86, v104, v78);
+    c_comb_mul_add_1_ifma(r + 3, K, v87, v98, v105);
+    c_comb_mul_mul_add_1_ifma(r + 1, K, v71, v91, v87, v103, v96);
+    c_comb_mul_mul_1_ifma(r + 2, K, v84, v96, v74, v102);
+    c_comb_sum_1_ifma(v109, K, K + 4, v96, v89);
+    c_comb_mul_mul_mul_mul_1_ifma(r + 4, K, v90, v91, v99, v104, v85, v109, v44, v76);
+    c_comb_sum_2_ifma(v111, K, K + 4, v89);
+    c_comb_mul_mul_mul_1_ifma(r + 5, K, v86, v96, v111, v104, v35, v79);
 }
 
-/* Takes (A2, A1, A0, B2, B1, B0, Z1; C2, C1, C0, D2, D1, D0, Z2), and has 1618 instructions.
+/* Takes (A2, A1, A0, B2, B1, B0, Z1; C2, C1, C0, D2, D1, D0, Z2), and has 1570 instructions.
  * Constant time.
  */
 C_ON_IFMA C_UNUSED static void c_comb_add_ifma(C_LANES_OPERANDS)
@@ -21818,167 +21160,161 @@ C_ON_IFMA C_UNUSED static void c_comb_add_ifma(C_LANES_OPERANDS)
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_comb_literals_ifma);
-    c_ifma v43[2], v44[2], v45[2], v46[2], v47[2], v48[2], v49[2], v50[2], v51[2], v52[2], v53[2],
-    v54[2], v55[2], v56[2], v57[2], v58[2], v59[2], v60[2], v61[2], v62[2], v63[2], v64[2], v65[2],
-    v66[2], v67[2], v68[2], v69[2], v70[2], v71[2], v72[2], v73[2], v74[2], v75[2], v76[2], v77[2],
-    v78[2], v79[2], v80[2], v81[2], v82[2], v83[2], v84[2], v85[2], v86[2], v87[2], v88[2], v89[2],
-    v90[2], v91[2], v92[2], v93[2], v94[2], v95[2], v96[2], v97[2], v98[2], v99[2], v100[2],
-    v102[2], v103[2], v104[2], v105[2], v106[2], v107[2], v108[2], v109[2], v110[2], v111[2],
-    v112[2], v113[2], v114[2], v115[2], v116[2], v117[2], v118[2], v119[2], v120[2], v121[2],
-    v122[2], v123[2], v124[2], v125[2], v126[2], v127[2], v128[2], v129[2], v130[2], v131[2],
-    v132[2], v133[2], v134[2], v135[2], v136[2], v137[2], v139[2], v140[2], v141[2], v142[2],
-    v143[2], v144[2], v145[2], v146[2], v147[2], v148[2], v149[2], v150[2], v151[2], v155[2],
-    *r = (c_ifma *)out;
+    c_ifma v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1],
+    v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1],
+    v41[1], v42[1], v43[1], v44[1], v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1],
+    v53[1], v54[1], v55[1], v56[1], v57[1], v58[1], v59[1], v60[1], v61[1], v62[1], v63[1], v64[1],
+    v65[1], v66[1], v67[1], v68[1], v69[1], v70[1], v71[1], v72[1], v73[1], v74[1], v75[1], v76[1],
+    v77[1], v78[1], v80[1], v81[1], v82[1], v83[1], v84[1], v85[1], v86[1], v87[1], v88[1], v89[1],
+    v90[1], v91[1], v92[1], v93[1], v94[1], v95[1], v96[1], v97[1], v98[1], v99[1], v100[1],
+    v101[1], v102[1], v103[1], v104[1], v105[1], v106[1], v107[1], v108[1], v109[1], v110[1],
+    v111[1], v112[1], v113[1], v114[1], v115[1], v117[1], v118[1], v119[1], v120[1], v124[1],
+    v126[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_comb_sqr_loose_1_ifma(v43, K, a + 12);
-    c_comb_mul_loose_8_ifma(v44, K, a + 12, b + 12);
-    c_comb_sqr_loose_1_ifma(v45, K, b + 12);
-    c_comb_mul_loose_1_ifma(v46, K, a + 12, v43);
-    c_comb_sqr_loose_1_ifma(v47, K, v43);
-    c_comb_mul_loose_1_ifma(v48, K, b + 0, v43);
-    c_comb_mul_loose_3_ifma(v49, K, v43, v46);
-    c_comb_sqr_loose_1_ifma(v50, K, v46);
-    c_comb_mul_loose_2_ifma(v51, K, v46, v47);
-    c_comb_mul_loose_1_ifma(v52, K, b + 2, v47);
-    c_comb_sum_9_ifma(v53, K, v47);
-    c_comb_mul_loose_1_ifma(v54, K, b + 6, v46);
-    c_comb_mul_loose_1_ifma(v55, K, b + 10, v51);
-    c_comb_mul_loose_1_ifma(v56, K, b + 4, v50);
-    c_comb_mul_loose_1_ifma(v57, K, b + 8, v49);
-    c_comb_mul_loose_1_ifma(v58, K, b + 12, v45);
-    c_comb_sqr_loose_1_ifma(v59, K, v45);
-    c_comb_mul_loose_1_ifma(v60, K, a + 0, v45);
-    c_comb_mul_loose_3_ifma(v61, K, v45, v58);
-    c_comb_sqr_loose_1_ifma(v62, K, v58);
-    c_comb_mul_loose_2_ifma(v63, K, v58, v59);
-    c_comb_mul_loose_1_ifma(v64, K, a + 2, v59);
-    c_comb_sqr_mul_loose_2_ifma(v65, K, v60, v53, v59);
-    c_comb_sum_1_ifma(v66, K, K + 7, v60, v48);
-    c_comb_mul_loose_4_ifma(v67, K, v48, v66);
-    c_comb_mul_loose_9_ifma(v68, K, v66, v52);
-    c_comb_sum_1_ifma(v69, K, K + 9, v64, v52);
-    c_comb_sum_8_ifma(v70, K, K + 69, v65, v64, v52);
-    c_comb_mul_loose_10_ifma(v71, K, v66, v56);
-    c_comb_sum_2_ifma(v72, K, K + 57, v66);
-    c_comb_sum_1_ifma(v73, K, K + 53, v69, v67);
-    c_comb_mul_loose_1_ifma(v74, K, a + 6, v58);
-    c_comb_mul_loose_1_ifma(v75, K, a + 10, v63);
-    c_comb_mul_loose_1_ifma(v76, K, a + 4, v62);
-    c_comb_sum_1_ifma(v77, K, K + 51, v54, v74);
-    c_comb_mul_loose_1_ifma(v78, K, a + 8, v61);
-    c_comb_sum_1_ifma(v79, K, K + 47, v55, v75);
-    c_comb_sum_1_ifma(v80, K, K + 11, v76, v56);
-    c_comb_sum_1_ifma(v81, K, K + 55, v80, v68);
-    c_comb_mul_mul_1_ifma(v82, K, v66, v71, v73, v80);
-    c_comb_mul_mul_3_ifma(v83, K, v69, v73, v72, v81);
-    c_comb_mul_mul_2_ifma(v84, K, v80, v81, v69, v71);
-    c_comb_sum_2_ifma(v85, K, K + 13, v82);
-    c_comb_sum_1_ifma(v86, K, K + 45, v57, v78);
-    c_comb_mul_mul_mul_loose_2_ifma(v87, K, v83, v79, v85, v86, v84, v77);
-    c_comb_mul_mul_mul_loose_2_ifma(v88, K, v83, v56, v85, v52, v84, v48);
-    c_comb_sum_2_ifma(v89, K, K + 13, v84);
-    c_comb_sqr_1_ifma(v90, K, v87);
-    c_comb_mul_mul_mul_loose_5_ifma(v91, K, v82, v56, v89, v52, v48, v88);
-    c_comb_mul_mul_mul_loose_6_ifma(v92, K, v82, v79, v89, v86, v77, v88);
-    c_comb_sum_2_ifma(v93, K, K + 59, v91);
-    c_comb_mul_mul_mul_3_ifma(v94, K, v89, v80, v69, v88, v66, v93);
-    c_comb_mul_mul_mul_1_ifma(v95, K, v89, v79, v86, v88, v77, v93);
-    c_comb_sum_2_ifma(v96, K, K + 13, v94);
-    c_comb_mul_loose_8_ifma(v97, K, v96, v87);
-    c_comb_sum_2_ifma(v98, K, K + 61, v92);
-    c_comb_reduce_1_ifma(v99, K, v98);
-    c_comb_mul_mul_5_ifma(v100, K, v48, v99, v52, v87);
-    c_comb_mul_2_ifma(r + 12, K, v44, v97);
-    c_comb_reduce_1_ifma(v102, K, v97);
-    c_comb_sqr_loose_1_ifma(v103, K, v102);
-    c_comb_mul_loose_6_ifma(v104, K, v96, v102);
-    c_comb_sum_2_ifma(v105, K, K + 13, v95);
-    c_comb_sum_2_ifma(v106, K, K + 37, v105);
-    c_comb_sqr_mul_loose_3_ifma(v107, K, v99, v106, v87);
-    c_comb_sum_4_ifma(v108, K, v100, v105);
-    c_comb_mul_mul_loose_3_ifma(v109, K, v108, v99, v90, v56);
-    c_comb_sum_2_ifma(v110, K, K + 63, v107);
-    c_comb_reduce_1_ifma(v111, K, v110);
-    c_comb_sqr_loose_1_ifma(v112, K, v111);
-    c_comb_mul_loose_7_ifma(v113, K, v103, v102);
-    c_comb_mul_loose_11_ifma(v114, K, v103, v104);
-    c_comb_mul_4_ifma(v115, K, v104, v98);
-    c_comb_mul_loose_3_ifma(v116, K, v103, v113);
-    c_comb_mul_loose_11_ifma(v117, K, v103, v109);
-    c_comb_mul_loose_11_ifma(v118, K, v103, v60);
-    c_comb_mul_loose_3_ifma(v119, K, v103, v116);
-    c_comb_mul_loose_11_ifma(v120, K, v103, v48);
-    c_comb_sqr_loose_1_ifma(v121, K, v103);
-    c_comb_sum_2_ifma(v122, K, K + 87, v116);
-    c_comb_sum_2_ifma(v123, K, K + 91, v119);
-    c_comb_sum_2_ifma(v124, K, K + 73, v117);
-    c_comb_mul_mul_loose_4_ifma(v125, K, v108, v114, v124, v111);
-    c_comb_sum_1_ifma(v126, K, K + 65, v118, v120);
-    c_comb_mul_3_ifma(v127, K, v126, v110);
-    c_comb_sum_5_ifma(v128, K, v115, v118, v120);
-    c_comb_sum_2_ifma(v129, K, K + 13, v115);
-    c_comb_sqr_mul_loose_1_ifma(v130, K, v104, v129, v110);
-    c_comb_sum_4_ifma(v131, K, v115, v120);
-    c_comb_sum_4_ifma(v132, K, v118, v120);
-    c_comb_sum_4_ifma(v133, K, v131, v112);
-    c_comb_sum_4_ifma(v134, K, v128, v133);
-    c_comb_sum_2_ifma(v135, K, K + 77, v134);
-    c_comb_sum_2_ifma(v136, K, K + 83, v128);
-    c_comb_sum_6_ifma(v137, K, K + 93, v115, v128, v112);
-    c_comb_reduce_1_ifma(r + 0, K, v137);
-    c_comb_sum_2_ifma(v139, K, K + 85, v133);
-    c_comb_reduce_1_ifma(v140, K, v125);
-    c_comb_reduce_1_ifma(v141, K, v130);
-    c_comb_mul_loose_2_ifma(v142, K, v113, v74);
-    c_comb_mul_loose_2_ifma(v143, K, v113, v54);
-    c_comb_sum_7_ifma(v144, K, K + 67, v127, v142, v117, v143);
-    c_comb_sum_4_ifma(v145, K, v142, v143);
-    c_comb_sum_2_ifma(v146, K, K + 71, v145);
-    c_comb_mul_mul_mul_1_ifma(v147, K, v121, v70, v131, v132, v146, v110);
-    c_comb_sum_8_ifma(v148, K, K + 79, v130, v144, v143);
-    c_comb_sum_1_ifma(v149, K, K + 73, v144, v117);
-    c_comb_sum_2_ifma(v150, K, K + 75, v149);
-    c_comb_sum_2_ifma(v151, K, K + 89, v144);
-    c_comb_mul_add_2_ifma(r + 6, K, v135, v111, v148);
-    c_comb_mul_mul_add_2_ifma(r + 2, K, v115, v128, v150, v111, v147);
-    c_comb_mul_mul_6_ifma(r + 4, K, v129, v147, v117, v144);
-    c_comb_sum_1_ifma(v155, K, K + 81, v147, v125);
-    c_comb_mul_mul_mul_mul_2_ifma(r + 8, K, v136, v130, v139, v144, v155, v111, v122, v57);
-    c_comb_mul_mul_mul_4_ifma(r + 10, K, v147, v141, v151, v140, v123, v55);
+    c_comb_sqr_1_ifma(v18, K, a + 6);
+    c_comb_mul_2_ifma(v19, K, a + 6, b + 6);
+    c_comb_sqr_1_ifma(v20, K, b + 6);
+    c_comb_mul_2_ifma(v21, K, a + 6, v18);
+    c_comb_sqr_1_ifma(v22, K, v18);
+    c_comb_mul_2_ifma(v23, K, b + 0, v18);
+    c_comb_mul_2_ifma(v24, K, v18, v21);
+    c_comb_sqr_1_ifma(v25, K, v21);
+    c_comb_mul_2_ifma(v26, K, v21, v22);
+    c_comb_mul_2_ifma(v27, K, b + 1, v22);
+    c_comb_sum_9_ifma(v28, K, v22);
+    c_comb_mul_2_ifma(v29, K, b + 3, v21);
+    c_comb_mul_2_ifma(v30, K, b + 5, v26);
+    c_comb_sum_2_ifma(v31, K, K + 4, v27);
+    c_comb_mul_2_ifma(v32, K, b + 2, v25);
+    c_comb_mul_2_ifma(v33, K, b + 4, v24);
+    c_comb_sum_2_ifma(v34, K, K + 4, v30);
+    c_comb_mul_2_ifma(v35, K, b + 6, v20);
+    c_comb_sqr_1_ifma(v36, K, v20);
+    c_comb_mul_2_ifma(v37, K, a + 0, v20);
+    c_comb_mul_2_ifma(v38, K, v20, v35);
+    c_comb_sqr_1_ifma(v39, K, v35);
+    c_comb_mul_2_ifma(v40, K, v35, v36);
+    c_comb_mul_2_ifma(v41, K, a + 1, v36);
+    c_comb_sqr_mul_1_ifma(v42, K, v37, v28, v36);
+    c_comb_sum_1_ifma(v43, K, K + 4, v37, v23);
+    c_comb_mul_2_ifma(v44, K, v23, v43);
+    c_comb_mul_2_ifma(v45, K, v27, v43);
+    c_comb_sum_1_ifma(v46, K, K + 4, v41, v27);
+    c_comb_sum_8_ifma(v47, K, K + 6, v42, v41, v27);
+    c_comb_mul_2_ifma(v48, K, v32, v43);
+    c_comb_sum_2_ifma(v49, K, K + 5, v43);
+    c_comb_sum_1_ifma(v50, K, K + 4, v46, v44);
+    c_comb_mul_2_ifma(v51, K, a + 3, v35);
+    c_comb_mul_2_ifma(v52, K, a + 5, v40);
+    c_comb_mul_2_ifma(v53, K, a + 2, v39);
+    c_comb_sum_1_ifma(v54, K, K + 4, v29, v51);
+    c_comb_mul_2_ifma(v55, K, a + 4, v38);
+    c_comb_sum_1_ifma(v56, K, K + 4, v30, v52);
+    c_comb_sum_2_ifma(v57, K, K + 4, v33);
+    c_comb_sum_1_ifma(v58, K, K + 4, v53, v32);
+    c_comb_sum_1_ifma(v59, K, K + 4, v58, v45);
+    c_comb_mul_mul_1_ifma(v60, K, v48, v43, v58, v50);
+    c_comb_mul_mul_1_ifma(v61, K, v46, v50, v49, v59);
+    c_comb_mul_mul_1_ifma(v62, K, v58, v59, v48, v46);
+    c_comb_sum_2_ifma(v63, K, K + 4, v60);
+    c_comb_sum_1_ifma(v64, K, K + 4, v33, v55);
+    c_comb_mul_mul_mul_1_ifma(v65, K, v61, v56, v63, v64, v62, v54);
+    c_comb_mul_mul_mul_1_ifma(v66, K, v32, v61, v31, v60, v23, v62);
+    c_comb_sum_2_ifma(v67, K, K + 4, v62);
+    c_comb_sum_2_ifma(v68, K, K + 4, v65);
+    c_comb_sqr_1_ifma(v69, K, v65);
+    c_comb_mul_mul_mul_1_ifma(v70, K, v32, v60, v31, v62, v23, v66);
+    c_comb_mul_mul_mul_1_ifma(v71, K, v60, v56, v67, v64, v66, v54);
+    c_comb_sum_2_ifma(v72, K, K + 4, v70);
+    c_comb_mul_mul_mul_1_ifma(v73, K, v67, v58, v66, v46, v72, v43);
+    c_comb_mul_mul_mul_1_ifma(v74, K, v67, v56, v66, v64, v72, v54);
+    c_comb_sum_2_ifma(v75, K, K + 4, v73);
+    c_comb_mul_2_ifma(v76, K, v65, v75);
+    c_comb_sum_2_ifma(v77, K, K + 4, v71);
+    c_comb_mul_mul_1_ifma(v78, K, v23, v77, v27, v65);
+    c_comb_mul_2_ifma(r + 6, K, v19, v76);
+    c_comb_sqr_1_ifma(v80, K, v76);
+    c_comb_mul_2_ifma(v81, K, v76, v75);
+    c_comb_sum_2_ifma(v82, K, K + 4, v74);
+    c_comb_sqr_mul_1_ifma(v83, K, v77, v68, v82);
+    c_comb_sum_4_ifma(v84, K, v78, v82);
+    c_comb_mul_mul_1_ifma(v85, K, v77, v84, v32, v69);
+    c_comb_mul_2_ifma(v86, K, v81, v77);
+    c_comb_mul_2_ifma(v87, K, v80, v81);
+    c_comb_mul_2_ifma(v88, K, v76, v80);
+    c_comb_mul_2_ifma(v89, K, v80, v85);
+    c_comb_mul_2_ifma(v90, K, v37, v80);
+    c_comb_mul_2_ifma(v91, K, v80, v88);
+    c_comb_mul_2_ifma(v92, K, v51, v88);
+    c_comb_mul_2_ifma(v93, K, v29, v88);
+    c_comb_mul_2_ifma(v94, K, v80, v91);
+    c_comb_mul_2_ifma(v95, K, v23, v80);
+    c_comb_sqr_1_ifma(v96, K, v80);
+    c_comb_sum_4_ifma(v97, K, v92, v93);
+    c_comb_sum_2_ifma(v98, K, K + 4, v89);
+    c_comb_sum_2_ifma(v99, K, K + 4, v86);
+    c_comb_sum_2_ifma(v100, K, K + 4, v83);
+    c_comb_sqr_mul_1_ifma(v101, K, v81, v99, v100);
+    c_comb_sum_2_ifma(v102, K, K + 6, v100);
+    c_comb_sqr_1_ifma(v103, K, v100);
+    c_comb_mul_mul_1_ifma(v104, K, v87, v84, v98, v100);
+    c_comb_sum_2_ifma(v105, K, K + 4, v101);
+    c_comb_sum_5_ifma(v106, K, v86, v90, v95);
+    c_comb_sum_1_ifma(v107, K, K + 4, v90, v95);
+    c_comb_mul_2_ifma(v108, K, v100, v107);
+    c_comb_sum_4_ifma(v109, K, v86, v95);
+    c_comb_sum_4_ifma(v110, K, v90, v95);
+    c_comb_mul_mul_mul_1_ifma(v111, K, v96, v47, v109, v110, v102, v97);
+    c_comb_sum_4_ifma(v112, K, v109, v103);
+    c_comb_sum_4_ifma(v113, K, v106, v112);
+    c_comb_sum_2_ifma(v114, K, K + 5, v112);
+    c_comb_sum_6_ifma(v115, K, K + 7, v86, v106, v103);
+    c_comb_reduce_1_ifma(r + 0, K, v115);
+    c_comb_sum_7_ifma(v117, K, K + 6, v108, v92, v89, v93);
+    c_comb_sum_1_ifma(v118, K, K + 4, v117, v89);
+    c_comb_reduce_1_ifma(v119, K, v117);
+    c_comb_sum_8_ifma(v120, K, K + 6, v101, v119, v93);
+    c_comb_mul_add_1_ifma(r + 3, K, v102, v113, v120);
+    c_comb_mul_mul_add_1_ifma(r + 1, K, v86, v106, v102, v118, v111);
+    c_comb_mul_mul_1_ifma(r + 2, K, v99, v111, v89, v117);
+    c_comb_sum_1_ifma(v124, K, K + 4, v111, v104);
+    c_comb_mul_mul_mul_mul_1_ifma(r + 4, K, v105, v106, v114, v119, v100, v124, v57, v91);
+    c_comb_sum_2_ifma(v126, K, K + 4, v104);
+    c_comb_mul_mul_mul_1_ifma(r + 5, K, v101, v111, v126, v119, v34, v94);
 }
 
-/* Takes (c2, c1, c0, d2, d1, d0), and has 24 instructions. Constant time. */
+/* Takes (c2, c1, c0, d2, d1, d0), and has 12 instructions. Constant time. */
 C_ON_IFMA C_UNUSED static void c_comb_neg_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_comb_literals_ifma);
-    c_ifma v7[2], v9[2], v11[2], *r = (c_ifma *)out;
+    c_ifma v7[1], v9[1], v11[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_comb_sum_2_ifma(v7, K, K + 13, a + 6);
-    c_comb_reduce_1_ifma(r + 6, K, v7);
-    c_comb_sum_2_ifma(v9, K, K + 13, a + 8);
-    c_comb_reduce_1_ifma(r + 8, K, v9);
-    c_comb_sum_2_ifma(v11, K, K + 13, a + 10);
-    c_comb_reduce_1_ifma(r + 10, K, v11);
-    memmove(r + 0, a + 0, 2 * sizeof *r);
-    memmove(r + 2, a + 2, 2 * sizeof *r);
-    memmove(r + 4, a + 4, 2 * sizeof *r);
+    c_comb_sum_2_ifma(v7, K, K + 4, a + 3);
+    c_comb_reduce_1_ifma(r + 3, K, v7);
+    c_comb_sum_2_ifma(v9, K, K + 4, a + 4);
+    c_comb_reduce_1_ifma(r + 4, K, v9);
+    c_comb_sum_2_ifma(v11, K, K + 4, a + 5);
+    c_comb_reduce_1_ifma(r + 5, K, v11);
+    memmove(r + 0, a + 0, 1 * sizeof *r);
+    memmove(r + 1, a + 1, 1 * sizeof *r);
+    memmove(r + 2, a + 2, 1 * sizeof *r);
 }
 
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
-    c_ifma limb[2];
+    c_ifma limb[1];
 } c_comb_fe_ifma;
 
 C_ON_IFMA C_INLINE void c_comb_entered_ifma(c_comb_fe_ifma *r, const c_ifma *words)
 {
     c_comb_fe_ifma t1;
     c_comb_load_ifma(NULL, &t1, words, NULL, NULL);
-    c_ifma_copy(r, &t1, 2);
+    c_ifma_copy(r, &t1, 1);
 }
 
 /* Return the element that is x[l] in lane l. */
@@ -22028,10 +21364,8 @@ C_ON_IFMA C_INLINE void c_comb_exchanged_ifma(c_comb_fe_ifma *r, const c_comb_fe
         size_t distance)
 {
     c_comb_fe_ifma other;
-    C_LANES_UNROLL
-    for (size_t j = 0; j < 2; j++)
-        c_ifma_exchange(&other.limb[j], &a->limb[j], distance);
-    c_ifma_copy(r, &other, 2);
+    c_ifma_exchange(&other.limb[0], &a->limb[0], distance);
+    c_ifma_copy(r, &other, 1);
 }
 
 /* Return the register that holds words[l] in each word of lane l. */
@@ -22126,11 +21460,8 @@ C_ON_IFMA C_INLINE void c_comb_terms_0_ifma(c_ifma *r, c_comb_fe_ifma *terms, co
     c_comb_neg_ifma(NULL, t1, terms, NULL, NULL);
     c_ifma_bit_mask(&t2, &bits, 1);
     C_LANES_UNROLL
-    for (size_t i1 = 0; i1 < 6; i1++) {
-        C_LANES_UNROLL
-        for (size_t i2 = 0; i2 < 2; i2++)
-            c_ifma_select(&terms[i1].limb[i2], &t1[i1].limb[i2], &t2);
-    }
+    for (size_t i1 = 0; i1 < 6; i1++)
+        c_ifma_select(&terms[i1].limb[0], &t1[i1].limb[0], &t2);
     c_ifma_bit_mask(r, &bits, 0);
 }
 
@@ -22149,11 +21480,8 @@ C_ON_IFMA C_UNUSED static c_word c_comb_run_0_ifma(const c_curve *C, c_fe *r,
             c_comb_fe_ifma t3[7];
             c_comb_madd_ifma(NULL, t3, total, terms, NULL);
             C_LANES_UNROLL
-            for (size_t i1 = 0; i1 < 7; i1++) {
-                C_LANES_UNROLL
-                for (size_t i2 = 0; i2 < 2; i2++)
-                    c_ifma_select(&total[i1].limb[i2], &t3[i1].limb[i2], &wanted);
-            }
+            for (size_t i1 = 0; i1 < 7; i1++)
+                c_ifma_select(&total[i1].limb[0], &t3[i1].limb[0], &wanted);
         }
     }
     return c_comb_join_ifma(C, r, total);
@@ -22215,11 +21543,8 @@ C_ON_IFMA C_INLINE void c_comb_terms_1_ifma(c_ifma *r, c_comb_fe_ifma *terms, co
     c_comb_neg_ifma(NULL, t1, terms, NULL, NULL);
     c_ifma_bit_mask(&t2, &bits, 1);
     C_LANES_UNROLL
-    for (size_t i1 = 0; i1 < 6; i1++) {
-        C_LANES_UNROLL
-        for (size_t i2 = 0; i2 < 2; i2++)
-            c_ifma_select(&terms[i1].limb[i2], &t1[i1].limb[i2], &t2);
-    }
+    for (size_t i1 = 0; i1 < 6; i1++)
+        c_ifma_select(&terms[i1].limb[0], &t1[i1].limb[0], &t2);
     c_ifma_bit_mask(r, &bits, 0);
 }
 
@@ -22238,11 +21563,8 @@ C_ON_IFMA C_UNUSED static c_word c_comb_run_1_ifma(const c_curve *C, c_fe *r,
             c_comb_fe_ifma t3[7];
             c_comb_madd_ifma(NULL, t3, total, terms, NULL);
             C_LANES_UNROLL
-            for (size_t i1 = 0; i1 < 7; i1++) {
-                C_LANES_UNROLL
-                for (size_t i2 = 0; i2 < 2; i2++)
-                    c_ifma_select(&total[i1].limb[i2], &t3[i1].limb[i2], &wanted);
-            }
+            for (size_t i1 = 0; i1 < 7; i1++)
+                c_ifma_select(&total[i1].limb[0], &t3[i1].limb[0], &wanted);
         }
     }
     return c_comb_join_ifma(C, r, total);
@@ -22258,9 +21580,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_comb_sum_vartime_ifma(const c_curv
     return c_comb_run_1_ifma(C, r, k, k_len, b);
 }
 
-#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(20840, 24160) : 0)
+#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(11240, 13496) : 0)
 
-#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(20736, 23992) : 0)
+#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(11136, 13328) : 0)
 
 #else
 
@@ -22639,7 +21961,7 @@ C_UNUSED static void c_batch_digits(c_word *digits, const c_batch_scalars *scala
  */
 
 /* For each family of CPUs, the shortest batch that this path adds faster than scalar code does. */
-C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {4, 4294967295, 4294967295, 4, 4, 4294967295, 4, 4294967295, 4294967295};
+C_UNUSED static const size_t c_batch_fewest_sums_ifma[9] = {3, 4294967295, 4294967295, 4, 3, 4294967295, 4, 4294967295, 4294967295};
 
 /* For each family of CPUs, the shortest batch that this path multiplies faster than a loop does. */
 C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {6, 4294967295, 4294967295, 10, 6, 4294967295, 7, 4294967295, 4294967295};
@@ -22647,612 +21969,266 @@ C_UNUSED static const size_t c_batch_fewest_multiples_ifma[9] = {6, 4294967295, 
 #if C_HAS_IFMA
 
 static const c_ifma c_batch_literals_ifma[] = {
-    C_IFMA_ALL(0x7u), C_IFMA_ALL(0x7fffffffu), C_IFMA_ALL(0x8u), C_IFMA_ALL(0x0u),
-    C_IFMA_ALL(0x3fffffffu), C_IFMA_ALL(0xfffffffeu), C_IFMA_ALL(0x7ffffffeu),
-    C_IFMA_ALL(0x8ffffffeeu), C_IFMA_ALL(0x47fffffeeu), C_IFMA_ALL(0x1fffffffcu),
-    C_IFMA_ALL(0xfffffffcu), C_IFMA_ALL(0x11697fffdd2du), C_IFMA_ALL(0x8b4bfffdd2du),
-    C_IFMA_ALL(0xfa757ffe0b15u), C_IFMA_ALL(0x7d3abffe0b15u), C_IFMA_ALL(0xa97ffffeadu),
-    C_IFMA_ALL(0x54bffffeadu), C_IFMA_ALL(0x6f47ffff217u), C_IFMA_ALL(0x37a3ffff217u),
-    C_IFMA_ALL(0x4b9fffff68cu), C_IFMA_ALL(0x25cfffff68cu), C_IFMA_ALL(0x4a0effff6be2u),
-    C_IFMA_ALL(0x25077fff6be2u), C_IFMA_ALL(0x416387ff7d38fu), C_IFMA_ALL(0x20b1c3ff7d38fu),
-    C_IFMA_ALL(0x3u), C_IFMA_ALL(0x0u), C_IFMA_ALL(0xad3dfffea584u),
-    C_IFMA_ALL(0x569efffea584u), C_IFMA_ALL(0x41636fff7d392u), C_IFMA_ALL(0x20b1b7ff7d392u),
-    C_IFMA_ALL(0x6cdbffff2648u), C_IFMA_ALL(0x366dffff2648u), C_IFMA_ALL(0x17ffffffdu),
-    C_IFMA_ALL(0xbffffffdu), C_IFMA_ALL(0xad3e7ffea583u), C_IFMA_ALL(0x569f3ffea583u),
-    C_IFMA_ALL(0x1u), C_IFMA_ALL(0x0u), C_IFMA_ALL(0x2fffffffau), C_IFMA_ALL(0x17ffffffau),
-    C_IFMA_ALL(0x277fffffb1u), C_IFMA_ALL(0x13bfffffb1u), C_IFMA_ALL(0x4u), C_IFMA_ALL(0x0u),
-    C_IFMA_ALL(0x27ffffffb0u), C_IFMA_ALL(0x13ffffffb0u), C_IFMA_ALL(0x37ffffff9u),
-    C_IFMA_ALL(0x1bffffff9u), C_IFMA_ALL(0x2f9fffffa0cu), C_IFMA_ALL(0x17cfffffa0cu),
-    C_IFMA_ALL(0x1d317fffc59du), C_IFMA_ALL(0xe98bfffc59du), C_IFMA_ALL(0x1bffffffc8u),
-    C_IFMA_ALL(0xdffffffc8u), C_IFMA_ALL(0x12f7ffffda1u), C_IFMA_ALL(0x97bffffda1u),
-    C_IFMA_ALL(0xc2fffffe7au), C_IFMA_ALL(0x617ffffe7au), C_IFMA_ALL(0x117fffffddu),
-    C_IFMA_ALL(0x8bfffffddu), C_IFMA_ALL(0x797fffff0du), C_IFMA_ALL(0x3cbfffff0du),
-    C_IFMA_ALL(0x4fffffff6u), C_IFMA_ALL(0x27ffffff6u), C_IFMA_ALL(0x78ffffff0eu),
-    C_IFMA_ALL(0x3c7fffff0eu), C_IFMA_ALL(0x47ffffff7u), C_IFMA_ALL(0x23ffffff7u),
+    C_IFMA_ALL(0x7u), C_IFMA_ALL(0x8u), C_IFMA_ALL(0x1ffu), C_IFMA_ALL(0x3ffffffffffffffeu),
+    C_IFMA_ALL(0x7ffffffffffffffcu), C_IFMA_ALL(0x80000000000u), C_IFMA_ALL(0x9ffffffffffffffbu),
+    C_IFMA_ALL(0x3u), C_IFMA_ALL(0x5ffffffffffffffdu), C_IFMA_ALL(0xbffffffffffffffau),
+    C_IFMA_ALL(0x1fffffffffffffffu), C_IFMA_ALL(0xfffffffffffffu), C_IFMA_ALL(0x1u),
+    C_IFMA_ALL(0x4u),
 };
 
 C_ON_IFMA C_INLINE void c_batch_rotate_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
-    t0 = (x0[0] >> 3) & K[1]; t1 = ((x0[0] & K[0]) << 27) + (x0[0] >> 34); r[0] = t0; r[1] = t1;
+    t0 = ((x0[0] & K[0]) << 58) + (x0[0] >> 3); r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1, t2;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); C_IFMA_MUL(t1, x1[0], x0[1]); t2 = (t1 & K[4]) + (t0 >> 31);
-    t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x1[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x1[0]); C_IFMA_MAC(t2, t0, x1[0]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
     c_ifma t0;
 
-    t0 = (x0[0] & K[1]) + ((x0[1] + (x0[0] >> 31)) << 31); r[0] = t0;
+    (void)K;
+    t0 = x0[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = (x0[0] + x1[0]) - x2[0]; t1 = (x0[1] + x1[1]) - x2[1]; r[0] = t0; r[1] = t1;
+    t0 = (x0[0] + x1[0]) - x2[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = x0[0] - x1[0]; t1 = x0[1] - x1[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 2) + (t1 >> 20); t2 = (t3 >> 20) + (t2 + t2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 19; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 20; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 19; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 19; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t1 = (t4 << 3) + (t1 >> 19); t2 = (t3 >> 19) + (t2 << 2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 20; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 20;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 21;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 2) + (t1 >> 20);
-    t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t1 = (t4 << 2) + (t1 >> 20); t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2);
-    r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 19; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 20; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 19; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 19; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 19; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 19;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 20;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 3) + (t1 >> 19);
-    t2 = (t3 >> 19) + (t2 << 2); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] - x1[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = (t2 + (t1 << 21)) + (t0 >> 31); t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1];
-    t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2); C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[0] + x1[0]; t1 = x0[1] + x1[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x0[0] << 20; t1 = x1[0] + x1[0]; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x1[1] << 2; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x0[1] << 21; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x1[1] + x1[1]; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1;
-
-    t0 = (x0[1] & K[4]) + (x0[0] >> 31); t1 = (x0[0] & K[1]) + (x0[1] >> 30); r[0] = t1; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4, t5, t6;
-
-    (void)K;
-    t0 = x1[0] << 20; t1 = x0[0] + x0[0]; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t4 = x0[1] << 2; C_IFMA_MUL(t5, t0, t4); t6 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t6, t0, t4); t4 = x1[1] << 21; C_IFMA_MAC(t5, t4, t1);
-    C_IFMA_MAC_HIGH(t6, t4, t1); t1 = x0[1] + x0[1]; C_IFMA_MAC(t2, t4, t1);
-    C_IFMA_MAC_HIGH(t3, t4, t1); t2 = t6 + (t2 >> 21); t3 = (t5 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); C_IFMA_MAC(t0, x6[0], x7[0]);
-    C_IFMA_MAC_HIGH(t1, x6[0], x7[0]); C_IFMA_MAC(t2, x6[0], x7[1]);
-    C_IFMA_MAC_HIGH(t3, x6[0], x7[1]); C_IFMA_MAC(t2, x6[1], x7[0]);
-    C_IFMA_MAC_HIGH(t3, x6[1], x7[0]); t4 = x6[1] + x6[1]; C_IFMA_MAC(t0, t4, x7[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x7[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_loose_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 19; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 19; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 20; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t4 << 3) + (t1 >> 19); t2 = (t3 >> 19) + (t2 << 2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x0[0]);
-    t2 = x0[0] + x0[0]; C_IFMA_MUL(t3, t2, x0[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t2, x0[1]); t2 = x0[1] + x0[1]; C_IFMA_MAC(t0, t2, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t2, x0[1]); t0 = t0 + (t4 << 22); t1 = (t3 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t3 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t3);
-    C_IFMA_PIN(t0); r[0] = t3; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = (x0[0] + x1[0]) + x2[0]; t1 = (x0[1] + x1[1]) + x2[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) - x2[1]) - x3[1]; r[0] = t0;
-    r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0];
-    t1 = (((x0[1] + x1[1]) + x2[1]) + x3[1]) - x4[1]; r[0] = t0; r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_loose_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 20; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 20; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 20; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 20; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x5[0] << 20; C_IFMA_MAC(t1, t0, x4[0]); C_IFMA_MAC_HIGH(t2, t0, x4[0]);
-    C_IFMA_MAC(t3, t0, x4[1]); C_IFMA_MAC_HIGH(t4, t0, x4[1]); t0 = x5[1] << 20;
-    C_IFMA_MAC(t3, t0, x4[0]); C_IFMA_MAC_HIGH(t4, t0, x4[0]); t0 = x5[1] << 21;
-    C_IFMA_MAC(t1, t0, x4[1]); C_IFMA_MAC_HIGH(t2, t0, x4[1]); t1 = (t4 << 2) + (t1 >> 20);
-    t2 = (t3 >> 20) + (t2 + t2); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x2[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x2[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
-    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22); t1 = (t2 + (t1 << 21)) + (t0 >> 31);
-    t0 = (t0 & K[1]) + (t1 >> 30); t2 = t0 & K[1]; t0 = (t1 & K[4]) + (t0 >> 31); C_IFMA_PIN(t2);
-    C_IFMA_PIN(t0); r[0] = t2; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0];
-    t1 = (((x0[1] + x1[1]) + x3[1]) - x4[1]) - x5[1]; r[0] = t0; r[1] = t1;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[5]); C_IFMA_MAC_HIGH(t3, t4, K[5]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    C_IFMA_MUL(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x1[0], x0[0]);
-    C_IFMA_MUL(t2, x1[0], x0[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]);
-    C_IFMA_MAC(t2, x1[1], x0[0]); C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1];
-    C_IFMA_MAC(t0, t4, x0[1]); C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC(t2, t4, K[5]); C_IFMA_MAC_HIGH(t3, t4, K[5]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); t0 = x4[0] >> 52; t1 = x5[0] >> 52; C_IFMA_MAC(t2, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[0]); C_IFMA_MAC(t3, x4[0], t1);
+    C_IFMA_MAC_HIGH(t4, x4[0], t1); C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]);
+    C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[5]); C_IFMA_MAC_HIGH(t3, t4, K[5]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = x0[0] + x1[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; C_IFMA_MUL(t2, x0[0], x1[0]); t3 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1); t4 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]); C_IFMA_MAC_HIGH(t4, t0, x1[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52; C_IFMA_MAC(t2, x2[0], x3[0]);
+    C_IFMA_MAC_HIGH(t3, x2[0], x3[0]); C_IFMA_MAC(t3, x2[0], t0);
+    C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]); C_IFMA_MAC_HIGH(t4, t1, x3[0]);
+    C_IFMA_MAC(t4, t1, t0); t0 = x4[0] >> 52; t1 = x5[0] >> 52; C_IFMA_MAC(t2, x4[0], x5[0]);
+    C_IFMA_MAC_HIGH(t3, x4[0], x5[0]); C_IFMA_MAC(t3, x4[0], t1);
+    C_IFMA_MAC_HIGH(t4, x4[0], t1); C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]);
+    C_IFMA_MAC(t4, t0, t1); t1 = x6[0] >> 52; t0 = x7[0] >> 52; C_IFMA_MAC(t2, x6[0], x7[0]);
+    C_IFMA_MAC_HIGH(t3, x6[0], x7[0]); C_IFMA_MAC(t3, x6[0], t0);
+    C_IFMA_MAC_HIGH(t4, x6[0], t0); C_IFMA_MAC(t3, t1, x7[0]); C_IFMA_MAC_HIGH(t4, t1, x7[0]);
+    C_IFMA_MAC(t4, t1, t0); C_IFMA_MAC(t2, t4, K[5]); C_IFMA_MAC_HIGH(t3, t4, K[5]);
+    t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3); r[0] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sqr_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x0[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x0[0]); t3 = t0 + t0; C_IFMA_MAC(t2, x0[0], t3);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t3); C_IFMA_MAC(t4, t0, t0);
+    C_IFMA_MAC(t1, t4, K[5]); C_IFMA_MAC_HIGH(t2, t4, K[5]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = (x0[0] + x1[0]) + x2[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_reduce_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0;
+
+    t0 = (x0[0] & K[10]) + (x0[0] >> 61); r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_6_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = (((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]; r[0] = t0;
+}
+
+C_ON_IFMA C_INLINE void c_batch_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+{
+    c_ifma t0, t1, t2, t3, t4;
+
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; t2 = x2[0] & K[11]; C_IFMA_MAC(t2, x0[0], x1[0]);
+    t3 = x2[0] >> 52; C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]);
+    C_IFMA_MAC_HIGH(t4, t0, x1[0]); C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[5]);
+    C_IFMA_MAC_HIGH(t3, t4, K[5]); t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3);
+    r[0] = t3;
+}
+
+C_ON_IFMA C_INLINE void c_batch_sum_7_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
+{
+    c_ifma t0;
+
+    (void)K;
+    t0 = ((((x0[0] + x1[0]) + x2[0]) + x3[0]) - x4[0]) - x5[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_add_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6)
 {
     c_ifma t0, t1, t2, t3, t4;
 
-    t0 = x6[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x6[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_add_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x6[0]; C_IFMA_MAC(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x0[0], x1[0]); t2 = x6[1]; C_IFMA_MAC(t2, x0[0], x1[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]); C_IFMA_MAC(t2, x0[1], x1[0]);
-    C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1]; C_IFMA_MAC(t0, t4, x1[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x1[1]); C_IFMA_MAC(t0, x3[0], x2[0]);
-    C_IFMA_MAC_HIGH(t1, x3[0], x2[0]); C_IFMA_MAC(t2, x3[0], x2[1]);
-    C_IFMA_MAC_HIGH(t3, x3[0], x2[1]); C_IFMA_MAC(t2, x3[1], x2[0]);
-    C_IFMA_MAC_HIGH(t3, x3[1], x2[0]); t4 = x3[1] + x3[1]; C_IFMA_MAC(t0, t4, x2[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x2[1]); C_IFMA_MAC(t0, x5[0], x4[0]);
-    C_IFMA_MAC_HIGH(t1, x5[0], x4[0]); C_IFMA_MAC(t2, x5[0], x4[1]);
-    C_IFMA_MAC_HIGH(t3, x5[0], x4[1]); C_IFMA_MAC(t2, x5[1], x4[0]);
-    C_IFMA_MAC_HIGH(t3, x5[1], x4[0]); t4 = x5[1] + x5[1]; C_IFMA_MAC(t0, t4, x4[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x4[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sqr_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 11; t1 = x0[0] << 10; C_IFMA_MUL(t2, t0, t1); t3 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t3, t0, t1); t1 = x0[1] << 12; C_IFMA_MUL(t4, t0, t1); t5 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t5, t0, t1); t1 = x0[1] << 11; C_IFMA_MAC(t2, t1, t1);
-    C_IFMA_MAC_HIGH(t3, t1, t1); t2 = t5 + (t2 >> 21); t3 = (t4 >> 22) + t3; C_IFMA_PIN(t2);
-    C_IFMA_PIN(t3); r[0] = t2; r[1] = t3;
+    t0 = x0[0] >> 52; t1 = x1[0] >> 52; t2 = x6[0] & K[11]; C_IFMA_MAC(t2, x0[0], x1[0]);
+    t3 = x6[0] >> 52; C_IFMA_MAC_HIGH(t3, x0[0], x1[0]); C_IFMA_MAC(t3, x0[0], t1);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t1); C_IFMA_MAC(t3, t0, x1[0]);
+    C_IFMA_MAC_HIGH(t4, t0, x1[0]); C_IFMA_MAC(t4, t0, t1); t1 = x2[0] >> 52; t0 = x3[0] >> 52;
+    C_IFMA_MAC(t2, x2[0], x3[0]); C_IFMA_MAC_HIGH(t3, x2[0], x3[0]);
+    C_IFMA_MAC(t3, x2[0], t0); C_IFMA_MAC_HIGH(t4, x2[0], t0); C_IFMA_MAC(t3, t1, x3[0]);
+    C_IFMA_MAC_HIGH(t4, t1, x3[0]); C_IFMA_MAC(t4, t1, t0); t0 = x4[0] >> 52; t1 = x5[0] >> 52;
+    C_IFMA_MAC(t2, x4[0], x5[0]); C_IFMA_MAC_HIGH(t3, x4[0], x5[0]);
+    C_IFMA_MAC(t3, x4[0], t1); C_IFMA_MAC_HIGH(t4, x4[0], t1); C_IFMA_MAC(t3, t0, x5[0]);
+    C_IFMA_MAC_HIGH(t4, t0, x5[0]); C_IFMA_MAC(t4, t0, t1); C_IFMA_MAC(t2, t4, K[5]);
+    C_IFMA_MAC_HIGH(t3, t4, K[5]); t3 = (t2 + (t3 >> 9)) + ((t3 & K[2]) << 52); C_IFMA_PIN(t3);
+    r[0] = t3;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_8_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = x0[0] - (x1[0] + x1[0]); t1 = x0[1] - (x1[1] + x1[1]); r[0] = t0; r[1] = t1;
+    t0 = x0[0] - (x1[0] + x1[0]); r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_9_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]);
-    t1 = (x0[1] + (x1[1] + (x1[1] + x1[1]))) - (x3[1] + x3[1]); r[0] = t0; r[1] = t1;
+    t0 = ((x0[0] + (x1[0] + (x1[0] + x1[0]))) + x2[0]) - (x3[0] + x3[0]); r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_10_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = (x0[1] + (x1[1] << 2)) - x2[1]; t1 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t1;
-    r[1] = t0;
+    t0 = ((x0[0] + (x1[0] << 2)) - x2[0]) - x3[0]; r[0] = t0;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sqr_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
+C_ON_IFMA C_INLINE void c_batch_sqr_mul_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
-    c_ifma t0, t1, t2, t3, t4, t5;
+    c_ifma t0, t1, t2, t3, t4;
 
-    (void)K;
-    t0 = x0[0] << 10; C_IFMA_MUL(t1, t0, t0); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, t0, t0);
-    t3 = x0[1] << 11; C_IFMA_MUL(t4, t0, t3); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t0, t3);
-    t0 = x0[1] << 10; C_IFMA_MAC(t1, t3, t0); C_IFMA_MAC_HIGH(t2, t3, t0); t0 = x1[0] << 20;
-    C_IFMA_MAC(t1, t0, x2[0]); C_IFMA_MAC_HIGH(t2, t0, x2[0]); C_IFMA_MAC(t4, t0, x2[1]);
-    C_IFMA_MAC_HIGH(t5, t0, x2[1]); t0 = x1[1] << 20; C_IFMA_MAC(t4, t0, x2[0]);
-    C_IFMA_MAC_HIGH(t5, t0, x2[0]); t0 = x1[1] << 21; C_IFMA_MAC(t1, t0, x2[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x2[1]); t1 = (t5 << 2) + (t1 >> 20); t2 = (t4 >> 20) + (t2 + t2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
+    t0 = x0[0] >> 52; C_IFMA_MUL(t1, x0[0], x0[0]); t2 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t2, x0[0], x0[0]); t3 = t0 + t0; C_IFMA_MAC(t2, x0[0], t3);
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, x0[0], t3); C_IFMA_MAC(t4, t0, t0);
+    t0 = x1[0] >> 52; t3 = x2[0] >> 52; C_IFMA_MAC(t1, x1[0], x2[0]);
+    C_IFMA_MAC_HIGH(t2, x1[0], x2[0]); C_IFMA_MAC(t2, x1[0], t3);
+    C_IFMA_MAC_HIGH(t4, x1[0], t3); C_IFMA_MAC(t2, t0, x2[0]); C_IFMA_MAC_HIGH(t4, t0, x2[0]);
+    C_IFMA_MAC(t4, t0, t3); C_IFMA_MAC(t1, t4, K[5]); C_IFMA_MAC_HIGH(t2, t4, K[5]);
+    t2 = (t1 + (t2 >> 9)) + ((t2 & K[2]) << 52); C_IFMA_PIN(t2); r[0] = t2;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_11_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = x0[0] + x0[0]; t1 = x0[1] + x0[1]; r[0] = t0; r[1] = t1;
+    t0 = x0[0] + x0[0]; r[0] = t0;
 }
 
 C_ON_IFMA C_INLINE void c_batch_sum_12_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = (x0[1] + x1[1]) + x2[1]; t1 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t1; r[1] = t0;
+    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; r[0] = t0;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_13_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
+C_ON_IFMA C_INLINE void c_batch_sum_13_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
 {
-    c_ifma t0, t1;
+    c_ifma t0;
 
     (void)K;
-    t0 = ((x0[0] + x1[0]) - x2[0]) - x3[0]; t1 = (x0[1] - x2[1]) - x3[1]; r[0] = t0; r[1] = t1;
+    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; r[0] = t0;
 }
 
-C_ON_IFMA C_INLINE void c_batch_sum_14_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = x0[1]; t1 = x0[0] + x1[0]; r[0] = t1; r[1] = t0;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_loose_4_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 14; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 14; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 15; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 14; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 14; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 15; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 14; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 14;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 15;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 8) + (t1 >> 14);
-    t2 = (t3 >> 14) + (t2 << 7); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_loose_5_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 15; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 15; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 16; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 15; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 15; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 16; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 15; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 15;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 16;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t1 = (t4 << 7) + (t1 >> 15);
-    t2 = (t3 >> 15) + (t2 << 6); C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_mul_loose_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6, const c_ifma *x7)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    (void)K;
-    t0 = x0[0] << 14; C_IFMA_MUL(t1, t0, x1[0]); t2 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MUL(t3, t0, x1[1]); t4 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t4, t0, x1[1]); t0 = x0[1] << 14; C_IFMA_MAC(t3, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x1[0]); t0 = x0[1] << 15; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t0 = x2[0] << 14; C_IFMA_MAC(t1, t0, x3[0]);
-    C_IFMA_MAC_HIGH(t2, t0, x3[0]); C_IFMA_MAC(t3, t0, x3[1]); C_IFMA_MAC_HIGH(t4, t0, x3[1]);
-    t0 = x2[1] << 14; C_IFMA_MAC(t3, t0, x3[0]); C_IFMA_MAC_HIGH(t4, t0, x3[0]);
-    t0 = x2[1] << 15; C_IFMA_MAC(t1, t0, x3[1]); C_IFMA_MAC_HIGH(t2, t0, x3[1]);
-    t0 = x4[0] << 14; C_IFMA_MAC(t1, t0, x5[0]); C_IFMA_MAC_HIGH(t2, t0, x5[0]);
-    C_IFMA_MAC(t3, t0, x5[1]); C_IFMA_MAC_HIGH(t4, t0, x5[1]); t0 = x4[1] << 14;
-    C_IFMA_MAC(t3, t0, x5[0]); C_IFMA_MAC_HIGH(t4, t0, x5[0]); t0 = x4[1] << 15;
-    C_IFMA_MAC(t1, t0, x5[1]); C_IFMA_MAC_HIGH(t2, t0, x5[1]); t0 = x6[0] << 14;
-    C_IFMA_MAC(t1, t0, x7[0]); C_IFMA_MAC_HIGH(t2, t0, x7[0]); C_IFMA_MAC(t3, t0, x7[1]);
-    C_IFMA_MAC_HIGH(t4, t0, x7[1]); t0 = x6[1] << 14; C_IFMA_MAC(t3, t0, x7[0]);
-    C_IFMA_MAC_HIGH(t4, t0, x7[0]); t0 = x6[1] << 15; C_IFMA_MAC(t1, t0, x7[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x7[1]); t1 = (t4 << 8) + (t1 >> 14); t2 = (t3 >> 14) + (t2 << 7);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    C_IFMA_MUL(t0, x0[0], x1[0]); t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, x0[0], x1[0]);
-    C_IFMA_MUL(t2, x0[0], x1[1]); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x0[0], x1[1]);
-    C_IFMA_MAC(t2, x0[1], x1[0]); C_IFMA_MAC_HIGH(t3, x0[1], x1[0]); t4 = x0[1] + x0[1];
-    C_IFMA_MAC(t0, t4, x1[1]); C_IFMA_MAC_HIGH(t1, t4, x1[1]); t0 = t0 + (t3 << 22);
-    t1 = t2 + (t1 << 21); t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_15_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = ((x0[0] + x0[0]) + x1[0]) + x2[0]; t1 = ((x0[1] + x0[1]) + x1[1]) + x2[1]; r[0] = t0;
-    r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sum_16_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3)
-{
-    c_ifma t0, t1;
-
-    (void)K;
-    t0 = ((x0[0] + x1[0]) + x2[0]) - x3[0]; t1 = ((x0[1] + x1[1]) + x2[1]) - x3[1]; r[0] = t0;
-    r[1] = t1;
-}
-
-C_ON_IFMA C_INLINE void c_batch_sqr_mul_loose_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4, t5;
-
-    (void)K;
-    t0 = x0[0] << 10; C_IFMA_MUL(t1, t0, t0); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, t0, t0);
-    t3 = x0[1] << 11; C_IFMA_MUL(t4, t0, t3); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t0, t3);
-    t0 = x0[1] << 10; C_IFMA_MAC(t1, t3, t0); C_IFMA_MAC_HIGH(t2, t3, t0); t0 = x2[0] << 20;
-    C_IFMA_MAC(t1, t0, x1[0]); C_IFMA_MAC_HIGH(t2, t0, x1[0]); C_IFMA_MAC(t4, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t5, t0, x1[1]); t0 = x2[1] << 20; C_IFMA_MAC(t4, t0, x1[0]);
-    C_IFMA_MAC_HIGH(t5, t0, x1[0]); t0 = x2[1] << 21; C_IFMA_MAC(t1, t0, x1[1]);
-    C_IFMA_MAC_HIGH(t2, t0, x1[1]); t1 = (t5 << 2) + (t1 >> 20); t2 = (t4 >> 20) + (t2 + t2);
-    C_IFMA_PIN(t1); C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_add_2_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x2[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x2[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-C_ON_IFMA C_INLINE void c_batch_mul_mul_mul_add_3_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1, const c_ifma *x2, const c_ifma *x3, const c_ifma *x4, const c_ifma *x5, const c_ifma *x6)
-{
-    c_ifma t0, t1, t2, t3, t4;
-
-    t0 = x6[0]; C_IFMA_MAC(t0, x1[0], x0[0]); t1 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t1, x1[0], x0[0]); t2 = x6[1]; C_IFMA_MAC(t2, x1[0], x0[1]);
-    t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, x1[0], x0[1]); C_IFMA_MAC(t2, x1[1], x0[0]);
-    C_IFMA_MAC_HIGH(t3, x1[1], x0[0]); t4 = x1[1] + x1[1]; C_IFMA_MAC(t0, t4, x0[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x0[1]); C_IFMA_MAC(t0, x2[0], x3[0]);
-    C_IFMA_MAC_HIGH(t1, x2[0], x3[0]); C_IFMA_MAC(t2, x2[0], x3[1]);
-    C_IFMA_MAC_HIGH(t3, x2[0], x3[1]); C_IFMA_MAC(t2, x2[1], x3[0]);
-    C_IFMA_MAC_HIGH(t3, x2[1], x3[0]); t4 = x2[1] + x2[1]; C_IFMA_MAC(t0, t4, x3[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x3[1]); C_IFMA_MAC(t0, x4[0], x5[0]);
-    C_IFMA_MAC_HIGH(t1, x4[0], x5[0]); C_IFMA_MAC(t2, x4[0], x5[1]);
-    C_IFMA_MAC_HIGH(t3, x4[0], x5[1]); C_IFMA_MAC(t2, x4[1], x5[0]);
-    C_IFMA_MAC_HIGH(t3, x4[1], x5[0]); t4 = x4[1] + x4[1]; C_IFMA_MAC(t0, t4, x5[1]);
-    C_IFMA_MAC_HIGH(t1, t4, x5[1]); t0 = t0 + (t3 << 22); t1 = t2 + (t1 << 21);
-    t2 = (t1 & K[4]) + (t0 >> 31); t1 = (t0 & K[1]) + (t1 >> 30); C_IFMA_PIN(t1);
-    C_IFMA_PIN(t2); r[0] = t1; r[1] = t2;
-}
-
-/* Takes (a), and has 6 instructions. Constant time. */
+/* Takes (a), and has 4 instructions. Constant time. */
 C_ON_IFMA C_INLINE void c_batch_load_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
@@ -23264,20 +22240,20 @@ C_ON_IFMA C_INLINE void c_batch_load_ifma(C_LANES_OPERANDS)
     c_batch_rotate_1_ifma(r + 0, K, a + 0);
 }
 
-/* Takes (a), and has 13 instructions. Constant time. */
+/* Takes (a), and has 10 instructions. Constant time. */
 C_ON_IFMA C_INLINE void c_batch_store_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v2[2], *r = (c_ifma *)out;
+    c_ifma v2[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_1_ifma(v2, K, a + 0, K + 2);
+    c_batch_mul_1_ifma(v2, K, a + 0, K + 1);
     c_batch_join_1_ifma(r + 0, K, v2);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 375 instructions.
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2; c_0, c_1, c_2, d_0, d_1, d_2), and has 353 instructions.
  * Constant time.
  */
 C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
@@ -23285,232 +22261,221 @@ C_ON_IFMA C_UNUSED static void c_batch_add_before_ifma(C_LANES_OPERANDS)
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v20[2], v21[2], v22[2], v23[2], v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2],
-    v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v38[2], v40[2], v41[2], v43[2], v45[2], v47[2],
+    c_ifma v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1],
+    v25[1], v26[1], v27[1], v28[1], v29[1], v32[1], v33[1], v34[1], v36[1], v38[1], v40[1],
     *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v20, K, K + 5, a + 0, b + 0);
-    c_batch_sum_2_ifma(v21, K, K + 5, b + 0);
-    c_batch_sum_2_ifma(v22, K, K + 9, v20);
-    c_batch_sum_1_ifma(v23, K, K + 5, a + 2, b + 2);
-    c_batch_sum_2_ifma(v24, K, K + 5, b + 2);
-    c_batch_sum_1_ifma(v25, K, K + 5, a + 4, b + 4);
-    c_batch_mul_loose_1_ifma(v26, K, b + 4, v25);
-    c_batch_mul_loose_1_ifma(v27, K, b + 2, v25);
-    c_batch_mul_loose_1_ifma(v28, K, b + 0, v25);
-    c_batch_sum_2_ifma(v29, K, K + 9, v25);
-    c_batch_sum_1_ifma(v30, K, K + 7, v23, v26);
-    c_batch_sum_1_ifma(v31, K, K + 5, b + 6, a + 6);
-    c_batch_sum_1_ifma(v32, K, K + 5, b + 8, a + 8);
-    c_batch_sum_2_ifma(v33, K, K + 9, v32);
-    c_batch_sum_1_ifma(v34, K, K + 7, v20, v27);
-    c_batch_mul_mul_loose_1_ifma(v35, K, v23, v30, v29, v34);
-    c_batch_mul_mul_loose_1_ifma(v36, K, v25, v28, v20, v30);
-    c_batch_mul_mul_loose_1_ifma(r + 4, K, v20, v34, v23, v28);
-    c_batch_sum_1_ifma(v38, K, K + 5, b + 10, a + 10);
-    c_batch_sum_2_ifma(r + 2, K, K + 15, v36);
-    c_batch_mul_mul_mul_loose_1_ifma(v40, K, b + 0, v35, v24, v36, b + 4, r + 4);
-    c_batch_mul_mul_loose_2_ifma(v41, K, v21, v36, b + 2, r + 4);
-    c_batch_mul_mul_mul_loose_2_ifma(r + 12, K, v31, v35, v33, v36, v38, r + 4);
-    c_batch_mul_loose_1_ifma(v43, K, b + 4, v40);
-    c_batch_sum_2_ifma(r + 6, K, K + 17, v40);
-    c_batch_sum_1_ifma(v45, K, K + 11, v41, v43);
-    c_batch_sum_1_ifma(r + 8, K, K + 19, v43, v41);
-    c_batch_mul_mul_mul_loose_2_ifma(v47, K, v22, r + 4, v23, v40, v25, v45);
-    c_batch_sum_2_ifma(r + 10, K, K + 13, v47);
-    c_batch_mul_2_ifma(r + 0, K, r + 12, r + 10);
+    c_batch_sum_1_ifma(v14, K, K + 3, a + 0, b + 0);
+    c_batch_sum_2_ifma(v15, K, K + 3, b + 0);
+    c_batch_sum_1_ifma(v16, K, K + 3, a + 1, b + 1);
+    c_batch_sum_2_ifma(v17, K, K + 3, b + 1);
+    c_batch_sum_1_ifma(v18, K, K + 3, a + 2, b + 2);
+    c_batch_mul_2_ifma(v19, K, b + 2, v18);
+    c_batch_mul_2_ifma(v20, K, b + 1, v18);
+    c_batch_mul_2_ifma(v21, K, b + 0, v18);
+    c_batch_sum_2_ifma(v22, K, K + 4, v18);
+    c_batch_sum_1_ifma(v23, K, K + 3, v16, v19);
+    c_batch_sum_1_ifma(v24, K, K + 3, b + 3, a + 3);
+    c_batch_sum_1_ifma(v25, K, K + 3, b + 4, a + 4);
+    c_batch_sum_1_ifma(v26, K, K + 3, b + 5, a + 5);
+    c_batch_sum_1_ifma(v27, K, K + 3, v14, v20);
+    c_batch_mul_mul_1_ifma(v28, K, v16, v23, v22, v27);
+    c_batch_mul_mul_1_ifma(v29, K, v21, v18, v14, v23);
+    c_batch_mul_mul_1_ifma(r + 2, K, v14, v27, v21, v16);
+    c_batch_sum_2_ifma(r + 1, K, K + 3, v29);
+    c_batch_mul_mul_mul_1_ifma(v32, K, b + 0, v28, v17, v29, b + 2, r + 2);
+    c_batch_mul_mul_1_ifma(v33, K, v15, v29, b + 1, r + 2);
+    c_batch_sum_2_ifma(v34, K, K + 3, r + 2);
+    c_batch_mul_mul_mul_1_ifma(r + 6, K, v28, v24, r + 1, v25, r + 2, v26);
+    c_batch_mul_2_ifma(v36, K, b + 2, v32);
+    c_batch_sum_2_ifma(r + 3, K, K + 3, v32);
+    c_batch_sum_1_ifma(v38, K, K + 3, v33, v36);
+    c_batch_sum_1_ifma(r + 4, K, K + 3, v36, v33);
+    c_batch_mul_mul_mul_1_ifma(v40, K, v34, v14, v32, v16, v18, v38);
+    c_batch_sum_2_ifma(r + 5, K, K + 3, v40);
+    c_batch_mul_2_ifma(r + 0, K, r + 6, r + 5);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, p1_30_, p2_33_, p3_39_, p4_45_, res_50_,
- * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 617 instructions. Constant time.
+ * m_4_65_; c_0, c_1, c_2, d_0, d_1, d_2), and has 533 instructions. Constant time.
  */
 C_ON_IFMA C_UNUSED static void c_batch_add_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v27[2], v28[2], v29[2], v30[2], v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2],
-    v38[2], v39[2], v40[2], v41[2], v42[2], v43[2], v44[2], v45[2], v46[2], v47[2], v48[2], v49[2],
-    v50[2], v51[2], v52[2], v53[2], v54[2], v55[2], v56[2], v57[2], v58[2], v59[2], v60[2], v61[2],
-    v62[2], v63[2], v64[2], v65[2], v66[2], v67[2], v68[2], v69[2], v70[2], v71[2], v72[2], v74[2],
-    v75[2], v76[2], v78[2], v79[2], v82[2], *r = (c_ifma *)out;
+    c_ifma v23[1], v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1], v33[1],
+    v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1], v41[1], v42[1], v43[1], v44[1], v45[1],
+    v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1], v53[1], v54[1], v55[1], v56[1], v57[1],
+    v58[1], v59[1], v60[1], v61[1], v62[1], v64[1], v65[1], v66[1], v69[1], v71[1],
+    *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_1_ifma(v27, K, K + 5, a + 4, c + 4);
-    c_batch_sum_3_ifma(v28, K, a + 4, c + 4);
-    c_batch_sum_1_ifma(v29, K, K + 5, c + 6, a + 6);
-    c_batch_sum_2_ifma(v30, K, K + 5, c + 6);
-    c_batch_sum_1_ifma(v31, K, K + 5, c + 8, a + 8);
-    c_batch_sum_2_ifma(v32, K, K + 5, c + 8);
-    c_batch_sum_1_ifma(v33, K, K + 5, c + 10, a + 10);
-    c_batch_mul_mul_mul_loose_2_ifma(v34, K, v29, b + 2, v31, b + 4, v33, b + 6);
-    c_batch_mul_loose_2_ifma(v35, K, b + 0, b + 10);
-    c_batch_mul_loose_2_ifma(v36, K, b + 0, b + 12);
-    c_batch_sum_2_ifma(v37, K, K + 21, v34);
-    c_batch_reduce_1_ifma(v38, K, v35);
-    c_batch_mul_loose_3_ifma(v39, K, v34, v38);
-    c_batch_mul_loose_3_ifma(v40, K, b + 10, v38);
-    c_batch_mul_2_ifma(v41, K, b + 12, v36);
-    c_batch_mul_mul_mul_mul_1_ifma(v42, K, v29, b + 4, v31, b + 6, v33, b + 8, v37, v39);
-    c_batch_sum_3_ifma(v43, K, c + 4, v39);
-    c_batch_reduce_1_ifma(v44, K, v43);
-    c_batch_mul_loose_3_ifma(v45, K, v39, v44);
-    c_batch_sum_1_ifma(v46, K, K + 27, c + 4, v39);
-    c_batch_sum_2_ifma(v47, K, K + 27, v39);
-    c_batch_sum_2_ifma(v48, K, K + 5, v44);
-    c_batch_mul_loose_2_ifma(v49, K, v42, v36);
-    c_batch_sum_3_ifma(v50, K, v45, c + 2);
-    c_batch_reduce_1_ifma(v51, K, v50);
-    c_batch_mul_loose_3_ifma(v52, K, v39, v51);
-    c_batch_sum_2_ifma(v53, K, K + 5, v51);
-    c_batch_mul_loose_4_ifma(v54, K, v27, v49);
-    c_batch_sqr_1_ifma(v55, K, v49);
-    c_batch_sum_2_ifma(v56, K, K + 31, v49);
-    c_batch_sum_3_ifma(v57, K, v52, c + 0);
-    c_batch_mul_loose_1_ifma(v58, K, v41, v57);
-    c_batch_sum_4_ifma(v59, K, v55, v39, v28);
+    c_batch_sum_1_ifma(v23, K, K + 3, a + 2, c + 2);
+    c_batch_sum_3_ifma(v24, K, a + 2, c + 2);
+    c_batch_sum_1_ifma(v25, K, K + 3, c + 3, a + 3);
+    c_batch_sum_2_ifma(v26, K, K + 3, c + 3);
+    c_batch_sum_1_ifma(v27, K, K + 3, c + 4, a + 4);
+    c_batch_sum_2_ifma(v28, K, K + 3, c + 4);
+    c_batch_sum_1_ifma(v29, K, K + 3, c + 5, a + 5);
+    c_batch_mul_mul_mul_1_ifma(v30, K, b + 1, v25, b + 2, v27, b + 3, v29);
+    c_batch_mul_2_ifma(v31, K, b + 0, b + 5);
+    c_batch_mul_2_ifma(v32, K, b + 6, b + 0);
+    c_batch_sum_2_ifma(v33, K, K + 3, v30);
+    c_batch_mul_2_ifma(v34, K, v30, v31);
+    c_batch_mul_2_ifma(v35, K, v31, b + 5);
+    c_batch_mul_2_ifma(v36, K, b + 6, v32);
+    c_batch_mul_mul_mul_mul_1_ifma(v37, K, b + 2, v25, b + 3, v27, v29, b + 4, v33, v34);
+    c_batch_sum_3_ifma(v38, K, c + 2, v34);
+    c_batch_mul_2_ifma(v39, K, v34, v38);
+    c_batch_sum_1_ifma(v40, K, K + 3, c + 2, v34);
+    c_batch_sum_2_ifma(v41, K, K + 3, v34);
+    c_batch_sum_2_ifma(v42, K, K + 8, v38);
+    c_batch_sum_2_ifma(v43, K, K + 3, v35);
+    c_batch_mul_2_ifma(v44, K, v32, v37);
+    c_batch_sum_3_ifma(v45, K, v39, c + 1);
+    c_batch_mul_2_ifma(v46, K, v34, v45);
+    c_batch_sum_2_ifma(v47, K, K + 8, v45);
+    c_batch_mul_2_ifma(v48, K, v44, v23);
+    c_batch_sqr_1_ifma(v49, K, v44);
+    c_batch_sum_2_ifma(v50, K, K + 3, v44);
+    c_batch_sum_3_ifma(v51, K, v46, c + 0);
+    c_batch_mul_2_ifma(v52, K, v36, v51);
+    c_batch_sum_4_ifma(v53, K, v49, v34, v24);
+    c_batch_mul_2_ifma(v54, K, v34, v53);
+    c_batch_sum_3_ifma(v55, K, v34, v53);
+    c_batch_sum_3_ifma(v56, K, c + 2, v55);
+    c_batch_sum_2_ifma(v57, K, K + 9, v55);
+    c_batch_reduce_1_ifma(v58, K, v57);
+    c_batch_sum_5_ifma(v59, K, K + 6, v48, v29, v52);
     c_batch_reduce_1_ifma(v60, K, v59);
-    c_batch_mul_loose_3_ifma(v61, K, v39, v60);
-    c_batch_sum_3_ifma(v62, K, v39, v60);
-    c_batch_sum_3_ifma(v63, K, c + 4, v62);
-    c_batch_sum_2_ifma(v64, K, K + 35, v62);
-    c_batch_reduce_1_ifma(v65, K, v64);
-    c_batch_sum_2_ifma(v66, K, K + 5, v60);
-    c_batch_sum_5_ifma(v67, K, K + 23, v54, v33, v58);
-    c_batch_sum_6_ifma(v68, K, K + 29, a + 10, c + 10, v67, v58);
-    c_batch_reduce_1_ifma(v69, K, v68);
-    c_batch_mul_mul_mul_loose_3_ifma(v70, K, a + 4, v28, v44, v46, v56, v69);
-    c_batch_reduce_1_ifma(v71, K, v67);
-    c_batch_sum_5_ifma(v72, K, K + 33, v40, c + 10, v71);
-    c_batch_mul_add_1_ifma(r + 10, K, v56, v63, v72);
-    c_batch_sum_7_ifma(v74, K, K + 33, v70, K + 25, v61, a + 2, c + 2);
-    c_batch_sum_3_ifma(v75, K, v61, v74);
-    c_batch_reduce_1_ifma(v76, K, v74);
-    c_batch_mul_mul_1_ifma(r + 0, K, v47, v76, v58, v71);
-    c_batch_sum_1_ifma(v78, K, K + 5, v75, c + 2);
-    c_batch_reduce_1_ifma(v79, K, v78);
-    c_batch_mul_mul_mul_add_1_ifma(r + 8, K, v49, v79, v66, v40, v48, v71, v32);
-    c_batch_reduce_1_ifma(r + 2, K, v75);
-    c_batch_sum_1_ifma(v82, K, K + 5, r + 0, c + 0);
-    c_batch_mul_mul_mul_add_2_ifma(r + 6, K, v82, v49, v40, v76, v53, v71, v30);
-    memmove(r + 4, v65, 2 * sizeof *r);
+    c_batch_sum_6_ifma(v61, K, K + 3, a + 5, c + 5, v60, v52);
+    c_batch_sum_5_ifma(v62, K, K + 8, v35, c + 5, v60);
+    c_batch_mul_add_1_ifma(r + 5, K, v50, v56, v62);
+    c_batch_mul_mul_mul_1_ifma(v64, K, a + 2, v24, v38, v40, v50, v61);
+    c_batch_sum_7_ifma(v65, K, K + 8, v64, K + 7, v54, a + 1, c + 1);
+    c_batch_sum_3_ifma(v66, K, v54, v65);
+    c_batch_mul_mul_1_ifma(r + 0, K, v41, v65, v52, v60);
+    c_batch_reduce_1_ifma(r + 1, K, v66);
+    c_batch_sum_1_ifma(v69, K, K + 3, r + 1, c + 1);
+    c_batch_mul_mul_mul_add_1_ifma(r + 4, K, v44, v69, v43, v53, v42, v60, v28);
+    c_batch_sum_1_ifma(v71, K, K + 3, r + 0, c + 0);
+    c_batch_mul_mul_mul_add_1_ifma(r + 3, K, v44, v71, v35, v65, v47, v60, v26);
+    memmove(r + 2, v58, 1 * sizeof *r);
 }
 
-/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 471 instructions. Constant time. */
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2), and has 446 instructions. Constant time. */
 C_ON_IFMA C_UNUSED static void c_batch_dbl_before_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v20[2], v21[2], v22[2], v23[2], v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2],
-    v31[2], v32[2], v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], v42[2],
-    v43[2], v46[2], v47[2], v48[2], v50[2], v52[2], *r = (c_ifma *)out;
+    c_ifma v13[1], v14[1], v15[1], v16[1], v17[1], v18[1], v19[1], v20[1], v21[1], v22[1], v23[1],
+    v24[1], v25[1], v26[1], v27[1], v28[1], v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1],
+    v36[1], v37[1], v38[1], v39[1], v43[1], v44[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sqr_loose_1_ifma(v20, K, a + 4);
-    c_batch_sum_2_ifma(v21, K, K + 5, a + 4);
-    c_batch_mul_loose_2_ifma(v22, K, a + 4, a + 10);
-    c_batch_sum_8_ifma(v23, K, K + 33, a + 10);
-    c_batch_mul_loose_2_ifma(v24, K, a + 2, a + 10);
-    c_batch_sum_9_ifma(v25, K, K + 33, v20, K + 25, a + 2);
-    c_batch_sum_10_ifma(v26, K, K + 39, a + 2, v20, K + 25);
-    c_batch_sqr_mul_loose_1_ifma(v27, K, a + 10, v21, v26);
-    c_batch_mul_loose_2_ifma(v28, K, a + 0, a + 10);
-    c_batch_sum_11_ifma(v29, K, a + 0);
-    c_batch_sum_2_ifma(v30, K, K + 5, a + 0);
-    c_batch_sum_2_ifma(v31, K, K + 5, a + 10);
-    c_batch_sum_12_ifma(v32, K, K + 5, a + 2, v20, K + 25);
-    c_batch_sum_2_ifma(v33, K, K + 5, a + 2);
-    c_batch_sum_13_ifma(v34, K, K + 41, K + 37, v27, v29);
-    c_batch_sum_1_ifma(v35, K, K + 45, v29, v34);
-    c_batch_mul_mul_mul_loose_3_ifma(v36, K, a + 2, v32, a + 4, v35, v23, a + 8);
-    c_batch_sum_1_ifma(v37, K, K + 47, a + 8, v22);
-    c_batch_mul_mul_loose_2_ifma(v38, K, a + 10, v28, a + 6, v37);
-    c_batch_sum_1_ifma(v39, K, K + 47, a + 6, v24);
-    c_batch_mul_mul_loose_2_ifma(v40, K, a + 8, v37, v31, v39);
-    c_batch_mul_mul_loose_2_ifma(v41, K, a + 6, v39, a + 8, v28);
-    c_batch_sum_2_ifma(v42, K, K + 5, a + 6);
-    c_batch_sum_2_ifma(v43, K, K + 53, v38);
-    c_batch_sum_14_ifma(r + 6, K, v36, K + 43);
-    c_batch_mul_mul_mul_loose_4_ifma(r + 18, K, v40, r + 6, v43, v34, v25, v41);
-    c_batch_mul_mul_mul_loose_1_ifma(v46, K, a + 0, v40, v33, v38, a + 4, v41);
-    c_batch_mul_mul_loose_2_ifma(v47, K, v30, v38, a + 2, v41);
-    c_batch_mul_loose_1_ifma(v48, K, a + 4, v46);
-    c_batch_sum_2_ifma(r + 12, K, K + 55, v46);
-    c_batch_sum_1_ifma(v50, K, K + 49, v47, v48);
-    c_batch_sum_1_ifma(r + 14, K, K + 57, v48, v47);
-    c_batch_mul_mul_mul_loose_1_ifma(v52, K, v42, v41, a + 8, v46, a + 10, v50);
-    c_batch_sum_8_ifma(r + 16, K, K + 51, v52);
-    c_batch_mul_2_ifma(r + 0, K, r + 16, r + 18);
-    memmove(r + 2, v25, 2 * sizeof *r);
-    memmove(r + 4, v34, 2 * sizeof *r);
-    memmove(r + 8, v43, 2 * sizeof *r);
-    memmove(r + 10, v41, 2 * sizeof *r);
+    c_batch_sqr_1_ifma(v13, K, a + 2);
+    c_batch_sum_2_ifma(v14, K, K + 3, a + 2);
+    c_batch_mul_2_ifma(v15, K, a + 2, a + 5);
+    c_batch_sum_8_ifma(v16, K, K + 8, a + 5);
+    c_batch_mul_2_ifma(v17, K, a + 1, a + 5);
+    c_batch_sum_9_ifma(v18, K, K + 8, v13, K + 7, a + 1);
+    c_batch_sum_10_ifma(v19, K, K + 8, a + 1, v13, K + 7);
+    c_batch_sqr_mul_1_ifma(v20, K, a + 5, v14, v19);
+    c_batch_mul_2_ifma(v21, K, a + 0, a + 5);
+    c_batch_sum_11_ifma(v22, K, a + 0);
+    c_batch_sum_2_ifma(v23, K, K + 3, a + 0);
+    c_batch_sum_2_ifma(v24, K, K + 3, a + 5);
+    c_batch_sum_12_ifma(v25, K, K + 3, a + 1, v13, K + 7);
+    c_batch_sum_2_ifma(v26, K, K + 3, a + 1);
+    c_batch_sum_1_ifma(v27, K, K + 3, a + 3, v17);
+    c_batch_sum_2_ifma(v28, K, K + 3, a + 3);
+    c_batch_sum_1_ifma(v29, K, K + 3, a + 4, v15);
+    c_batch_mul_mul_1_ifma(v30, K, a + 4, v29, v24, v27);
+    c_batch_mul_mul_1_ifma(v31, K, a + 5, v21, a + 3, v29);
+    c_batch_mul_mul_1_ifma(v32, K, a + 3, v27, a + 4, v21);
+    c_batch_sum_5_ifma(v33, K, K + 4, K + 12, v20, v22);
+    c_batch_sum_1_ifma(v34, K, K + 6, v22, v33);
+    c_batch_mul_mul_mul_1_ifma(v35, K, a + 1, v25, a + 2, v34, v16, a + 4);
+    c_batch_mul_mul_mul_1_ifma(v36, K, a + 0, v30, v26, v31, a + 2, v32);
+    c_batch_mul_mul_1_ifma(v37, K, v23, v31, a + 1, v32);
+    c_batch_sum_2_ifma(v38, K, K + 3, v31);
+    c_batch_mul_2_ifma(v39, K, a + 2, v36);
+    c_batch_sum_2_ifma(r + 6, K, K + 3, v36);
+    c_batch_sum_3_ifma(r + 3, K, v35, K + 13);
+    c_batch_mul_mul_mul_1_ifma(r + 9, K, v30, r + 3, v38, v33, v32, v18);
+    c_batch_sum_1_ifma(v43, K, K + 3, v37, v39);
+    c_batch_mul_mul_mul_1_ifma(v44, K, v28, v32, a + 4, v36, a + 5, v43);
+    c_batch_sum_1_ifma(r + 7, K, K + 3, v39, v37);
+    c_batch_sum_8_ifma(r + 8, K, K + 8, v44);
+    c_batch_mul_2_ifma(r + 0, K, r + 9, r + 8);
+    memmove(r + 1, v18, 1 * sizeof *r);
+    memmove(r + 2, v33, 1 * sizeof *r);
+    memmove(r + 4, v38, 1 * sizeof *r);
+    memmove(r + 5, v32, 1 * sizeof *r);
 }
 
 /* Takes (a_0, a_1, a_2, b_0, b_1, b_2; inverse_, w2_13_, w1_22_, w0_32_, p1_44_, p2_47_, p3_53_,
- * p4_59_, res_65_, m_4_80_), and has 524 instructions. Constant time.
+ * p4_59_, res_65_, m_4_80_), and has 482 instructions. Constant time.
  */
 C_ON_IFMA C_UNUSED static void c_batch_dbl_after_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v22[2], v23[2], v24[2], v25[2], v26[2], v27[2], v28[2], v29[2], v30[2], v31[2], v32[2],
-    v33[2], v34[2], v35[2], v36[2], v37[2], v38[2], v39[2], v40[2], v41[2], v42[2], v43[2], v44[2],
-    v45[2], v46[2], v47[2], v48[2], v50[2], v51[2], v52[2], v53[2], v54[2], v56[2], v57[2], v58[2],
-    v59[2], v62[2], v63[2], v65[2], *r = (c_ifma *)out;
+    c_ifma v18[1], v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1],
+    v29[1], v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1],
+    v41[1], v42[1], v43[1], v44[1], v46[1], v47[1], v48[1], v50[1], v51[1], v52[1], v53[1], v56[1],
+    v57[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_mul_mul_loose_5_ifma(v22, K, b + 8, b + 6, b + 10, b + 4, b + 2, b + 12);
-    c_batch_mul_loose_2_ifma(v23, K, b + 0, b + 16);
-    c_batch_mul_loose_2_ifma(v24, K, b + 0, b + 18);
-    c_batch_sum_2_ifma(v25, K, K + 5, a + 6);
-    c_batch_sum_2_ifma(v26, K, K + 5, a + 8);
-    c_batch_mul_2_ifma(v27, K, v23, v22);
-    c_batch_mul_2_ifma(v28, K, b + 16, v23);
-    c_batch_reduce_1_ifma(v29, K, v24);
-    c_batch_mul_loose_3_ifma(v30, K, b + 18, v29);
-    c_batch_sum_2_ifma(v31, K, K + 5, v27);
-    c_batch_mul_mul_mul_mul_loose_1_ifma(v32, K, b + 10, b + 6, b + 4, b + 12, b + 2, b + 14, v31, v22);
-    c_batch_sum_3_ifma(v33, K, a + 4, v27);
-    c_batch_mul_loose_1_ifma(v34, K, v27, v33);
-    c_batch_sum_2_ifma(v35, K, K + 5, v28);
-    c_batch_reduce_1_ifma(v36, K, v32);
-    c_batch_mul_loose_3_ifma(v37, K, v24, v36);
-    c_batch_sum_3_ifma(v38, K, v34, a + 2);
-    c_batch_mul_loose_1_ifma(v39, K, v27, v38);
-    c_batch_reduce_1_ifma(v40, K, v37);
-    c_batch_sqr_loose_1_ifma(v41, K, v40);
-    c_batch_sum_3_ifma(v42, K, v39, a + 0);
-    c_batch_mul_3_ifma(v43, K, v42, v30);
-    c_batch_sum_15_ifma(v44, K, a + 4, v41, v27);
-    c_batch_mul_loose_1_ifma(v45, K, v27, v44);
-    c_batch_sum_3_ifma(v46, K, v27, v44);
-    c_batch_sum_3_ifma(v47, K, a + 4, v46);
-    c_batch_sum_2_ifma(v48, K, K + 67, v46);
-    c_batch_reduce_1_ifma(r + 4, K, v48);
-    c_batch_sum_2_ifma(v50, K, K + 63, v47);
-    c_batch_sum_1_ifma(v51, K, K + 5, a + 10, v43);
-    c_batch_sum_16_ifma(v52, K, K + 5, v28, v43, a + 10);
-    c_batch_sum_11_ifma(v53, K, v51);
-    c_batch_sqr_mul_loose_2_ifma(v54, K, v27, v53, v40);
-    c_batch_mul_add_2_ifma(r + 10, K, v50, v40, v52);
-    c_batch_sum_16_ifma(v56, K, K + 59, b + 2, v45, v54);
-    c_batch_sum_3_ifma(v57, K, v45, v56);
-    c_batch_sqr_mul_loose_1_ifma(v58, K, v43, v27, v56);
-    c_batch_sum_1_ifma(v59, K, K + 5, v57, a + 2);
-    c_batch_mul_mul_mul_add_3_ifma(r + 8, K, v59, v40, v35, v44, v43, v33, v26);
-    c_batch_reduce_1_ifma(r + 2, K, v57);
-    c_batch_sum_3_ifma(v62, K, a + 0, v58);
-    c_batch_sum_2_ifma(v63, K, K + 61, v62);
-    c_batch_mul_mul_mul_add_3_ifma(r + 6, K, v63, v40, v28, v56, v43, v38, v25);
-    c_batch_sum_2_ifma(v65, K, K + 65, v58);
-    c_batch_reduce_1_ifma(r + 0, K, v65);
+    c_batch_mul_mul_mul_1_ifma(v18, K, b + 3, b + 4, b + 5, b + 2, b + 6, b + 1);
+    c_batch_reduce_1_ifma(v19, K, b + 1);
+    c_batch_mul_2_ifma(v20, K, b + 0, b + 8);
+    c_batch_mul_2_ifma(v21, K, b + 9, b + 0);
+    c_batch_sum_2_ifma(v22, K, K + 3, v18);
+    c_batch_sum_2_ifma(v23, K, K + 3, a + 3);
+    c_batch_sum_2_ifma(v24, K, K + 3, a + 4);
+    c_batch_mul_2_ifma(v25, K, v18, v20);
+    c_batch_mul_2_ifma(v26, K, v20, b + 8);
+    c_batch_mul_2_ifma(v27, K, b + 9, v21);
+    c_batch_mul_mul_mul_mul_1_ifma(v28, K, b + 5, b + 3, b + 6, b + 2, b + 7, b + 1, v22, v25);
+    c_batch_sum_3_ifma(v29, K, a + 2, v25);
+    c_batch_mul_2_ifma(v30, K, v25, v29);
+    c_batch_sum_2_ifma(v31, K, K + 3, v26);
+    c_batch_mul_2_ifma(v32, K, v21, v28);
+    c_batch_sum_3_ifma(v33, K, v30, a + 1);
+    c_batch_mul_2_ifma(v34, K, v25, v33);
+    c_batch_sqr_1_ifma(v35, K, v32);
+    c_batch_sum_11_ifma(v36, K, v32);
+    c_batch_sum_2_ifma(v37, K, K + 3, v32);
+    c_batch_sum_3_ifma(v38, K, v34, a + 0);
+    c_batch_mul_2_ifma(v39, K, v27, v38);
+    c_batch_sum_13_ifma(v40, K, a + 2, v35, v25);
+    c_batch_mul_2_ifma(v41, K, v25, v40);
+    c_batch_sum_3_ifma(v42, K, v25, v40);
+    c_batch_sum_3_ifma(v43, K, a + 2, v42);
+    c_batch_sum_2_ifma(v44, K, K + 9, v42);
+    c_batch_reduce_1_ifma(r + 2, K, v44);
+    c_batch_sum_1_ifma(v46, K, K + 3, a + 5, v39);
+    c_batch_sum_12_ifma(v47, K, K + 3, v26, v39, a + 5);
+    c_batch_sqr_mul_1_ifma(v48, K, v25, v36, v46);
+    c_batch_mul_add_1_ifma(r + 5, K, v37, v43, v47);
+    c_batch_sum_12_ifma(v50, K, K + 3, v19, v41, v48);
+    c_batch_sum_3_ifma(v51, K, v41, v50);
+    c_batch_sqr_mul_1_ifma(v52, K, v39, v25, v50);
+    c_batch_sum_1_ifma(v53, K, K + 3, v51, a + 1);
+    c_batch_reduce_1_ifma(r + 1, K, v51);
+    c_batch_mul_mul_mul_add_1_ifma(r + 4, K, v32, v53, v31, v40, v39, v29, v24);
+    c_batch_sum_3_ifma(v56, K, a + 0, v52);
+    c_batch_sum_2_ifma(v57, K, K + 3, v52);
+    c_batch_reduce_1_ifma(r + 0, K, v57);
+    c_batch_mul_mul_mul_add_1_ifma(r + 3, K, v37, v56, v26, v50, v39, v33, v23);
 }
 
-/* Takes (a; b), and has 19 instructions. Constant time. */
+/* Takes (a; b), and has 18 instructions. Constant time. */
 C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
@@ -23519,54 +22484,54 @@ C_ON_IFMA C_UNUSED static void c_batch_mul_ifma(C_LANES_OPERANDS)
     c_ifma *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_mul_3_ifma(r + 0, K, a + 0, b + 0);
+    c_batch_mul_2_ifma(r + 0, K, a + 0, b + 0);
 }
 
-/* Takes (u0, u1, u2, v0, v1, v2), and has 24 instructions. Constant time. */
+/* Takes (u0, u1, u2, v0, v1, v2), and has 12 instructions. Constant time. */
 C_ON_IFMA C_UNUSED static void c_batch_neg_ifma(C_LANES_OPERANDS)
 {
     const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
     const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
     const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
-    c_ifma v7[2], v9[2], v11[2], *r = (c_ifma *)out;
+    c_ifma v7[1], v9[1], v11[1], *r = (c_ifma *)out;
 
     (void)M; (void)K; (void)a; (void)b; (void)c;
-    c_batch_sum_2_ifma(v7, K, K + 5, a + 6);
-    c_batch_reduce_1_ifma(r + 6, K, v7);
-    c_batch_sum_2_ifma(v9, K, K + 5, a + 8);
-    c_batch_reduce_1_ifma(r + 8, K, v9);
-    c_batch_sum_2_ifma(v11, K, K + 5, a + 10);
-    c_batch_reduce_1_ifma(r + 10, K, v11);
-    memmove(r + 0, a + 0, 2 * sizeof *r);
-    memmove(r + 2, a + 2, 2 * sizeof *r);
-    memmove(r + 4, a + 4, 2 * sizeof *r);
+    c_batch_sum_2_ifma(v7, K, K + 3, a + 3);
+    c_batch_reduce_1_ifma(r + 3, K, v7);
+    c_batch_sum_2_ifma(v9, K, K + 3, a + 4);
+    c_batch_reduce_1_ifma(r + 4, K, v9);
+    c_batch_sum_2_ifma(v11, K, K + 3, a + 5);
+    c_batch_reduce_1_ifma(r + 5, K, v11);
+    memmove(r + 0, a + 0, 1 * sizeof *r);
+    memmove(r + 1, a + 1, 1 * sizeof *r);
+    memmove(r + 2, a + 2, 1 * sizeof *r);
 }
 
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
-    c_ifma limb[2];
+    c_ifma limb[1];
 } c_batch_fe_ifma;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_ifma value;
-    c_ifma kept[12];
+    c_ifma kept[6];
 } c_batch_add_record_ifma;
 
 /* What a formula keeps across its inversion: the value to invert, and uncarried limbs. */
 typedef struct
 {
     c_batch_fe_ifma value;
-    c_ifma kept[18];
+    c_ifma kept[9];
 } c_batch_dbl_record_ifma;
 
 C_ON_IFMA C_INLINE void c_batch_entered_ifma(c_batch_fe_ifma *r, const c_ifma *words)
 {
     c_batch_fe_ifma t1;
     c_batch_load_ifma(NULL, &t1, words, NULL, NULL);
-    c_ifma_copy(r, &t1, 2);
+    c_ifma_copy(r, &t1, 1);
 }
 
 /* Return the element that is x[l] in lane l. */
@@ -23616,10 +22581,8 @@ C_ON_IFMA C_INLINE void c_batch_exchanged_ifma(c_batch_fe_ifma *r, const c_batch
         size_t distance)
 {
     c_batch_fe_ifma other;
-    C_LANES_UNROLL
-    for (size_t j = 0; j < 2; j++)
-        c_ifma_exchange(&other.limb[j], &a->limb[j], distance);
-    c_ifma_copy(r, &other, 2);
+    c_ifma_exchange(&other.limb[0], &a->limb[0], distance);
+    c_ifma_copy(r, &other, 1);
 }
 
 /* Return the register that holds words[l] in each word of lane l. */
@@ -23637,7 +22600,7 @@ typedef struct
 {
     c_batch_slots slots;
     size_t vectors;
-    c_batch_fe_ifma sums[13][6], terms[13][6];
+    c_batch_fe_ifma sums[16][6], terms[16][6];
 } c_batch_sums_ifma;
 
 /* Put points[at[l]] in lane l. */
@@ -23729,21 +22692,21 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_inverse_ifma(const c_curve *C,
         x[l] = x[0];
     c_batch_from_ifma(&whole, x);
     c_batch_mul_ifma(NULL, &others, &others, &whole, NULL);
-    c_ifma_copy(r, &others, 2);
+    c_ifma_copy(r, &others, 1);
 }
 
 /* Invert each value by Montgomery's trick, with one inversion for all.
  *
  * With the inversion in variable time, a value of 0 gives 0. With any other, it spoils the rest.
  */
-C_ON_IFMA C_UNUSED static void c_batch_field_invert_together_13_lanes_inverse_ifma(const c_curve *C,
+C_ON_IFMA C_UNUSED static void c_batch_field_invert_together_16_lanes_inverse_ifma(const c_curve *C,
         c_batch_fe_ifma *inverses, const c_batch_fe_ifma *values, size_t values_len)
 {
     if (values_len == 0)
         return;
     c_batch_fe_ifma product = values[0];
     for (size_t i = 1; i < values_len; i++) {
-        c_ifma_copy(&inverses[i], &product, 2);
+        c_ifma_copy(&inverses[i], &product, 1);
         c_batch_mul_ifma(NULL, &product, &product, &values[i], NULL);
     }
     c_batch_inverse_ifma(C, &product, &product);
@@ -23751,7 +22714,37 @@ C_ON_IFMA C_UNUSED static void c_batch_field_invert_together_13_lanes_inverse_if
         c_batch_mul_ifma(NULL, &inverses[i], &inverses[i], &product, NULL);
         c_batch_mul_ifma(NULL, &product, &product, &values[i], NULL);
     }
-    c_ifma_copy(&inverses[0], &product, 2);
+    c_ifma_copy(&inverses[0], &product, 1);
+}
+
+/* Invert by Montgomery's trick, in which each product waits for the one before.
+ *
+ * A short product leaves the unit idle meanwhile, so short values are first multiplied in pairs.
+ */
+C_ON_IFMA C_INLINE void c_batch_invert_all_ifma(const c_curve *C, c_batch_fe_ifma *inverses,
+        const c_batch_fe_ifma *values, size_t values_len)
+{
+    c_batch_fe_ifma pairs[8];
+    size_t half = values_len / 2;
+    size_t rest = values_len - half;
+    for (size_t j = 0; j < rest; j++) {
+        c_batch_fe_ifma t2;
+        if (j < half) {
+            c_batch_fe_ifma t1;
+            c_batch_mul_ifma(NULL, &t1, &values[j], &values[rest + j], NULL);
+            c_ifma_copy(&t2, &t1, 1);
+        } else {
+            c_ifma_copy(&t2, &values[j], 1);
+        }
+        c_ifma_copy(&pairs[j], &t2, 1);
+    }
+    c_batch_field_invert_together_16_lanes_inverse_ifma(C, inverses, pairs, rest);
+    for (size_t j = half; j-- > 0;) {
+        c_batch_fe_ifma t3;
+        c_batch_mul_ifma(NULL, &t3, &inverses[j], &values[j], NULL);
+        c_ifma_copy(&inverses[rest + j], &t3, 1);
+        c_batch_mul_ifma(NULL, &inverses[j], &inverses[j], &values[rest + j], NULL);
+    }
 }
 
 /* Invert one value for each slot. An element whose value is 0 has failed. */
@@ -23761,7 +22754,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_invert_ifma(const c_curve *C,
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_13_lanes_inverse_ifma(C, inverses, values, values_len);
+        c_batch_invert_all_ifma(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_ifma(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -23778,16 +22771,16 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_invert_ifma(const c_curve *C,
 C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_add_ifma(const c_curve *C,
         c_batch_sums_ifma *batch)
 {
-    c_batch_add_record_ifma records[13];
-    c_batch_fe_ifma values[13], inverses[13];
-    size_t count = batch->vectors < 13 ? batch->vectors : 13;
+    c_batch_add_record_ifma records[16];
+    c_batch_fe_ifma values[16], inverses[16];
+    size_t count = batch->vectors < 16 ? batch->vectors : 16;
     for (size_t j = 0; j < count; j++) {
         c_batch_add_before_ifma(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
-        c_ifma_copy(&values[j], &records[j].value, 2);
+        c_ifma_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_ifma_copy(&records[j].value, &inverses[j], 2);
+        c_ifma_copy(&records[j].value, &inverses[j], 1);
         c_batch_add_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
     }
 }
@@ -23800,7 +22793,7 @@ C_ON_IFMA C_UNUSED static void c_batch_sum_ifma(const c_curve *C, c_batch_sums_i
     for (size_t i = 0; i < n; i++)
         c_batch_offer(&batch->slots, i, a[i].weight == 3 && b[i].weight == 3);
     size_t t1 = c_batch_close(&batch->slots, 8);
-    size_t count = t1 < 13 ? t1 : 13;
+    size_t count = t1 < 16 ? t1 : 16;
     batch->vectors = count;
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_ifma(batch->sums[j], a, &batch->slots.at[j * 8]);
@@ -23815,7 +22808,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_add_all_ifma(const c_curve *C,
     size_t done = 0;
     while (done < n) {
         c_batch_sums_ifma batch;
-        size_t count = c_batch_share(n - done, 104);
+        size_t count = c_batch_share(n - done, 128);
         c_batch_sum_ifma(C, &batch, &a[done], &b[done], count);
         c_batch_scatter_ifma(C, &r[done], &batch.slots, (const c_batch_fe_ifma (*)[6])batch.sums,
                 batch.vectors);
@@ -23832,12 +22825,12 @@ typedef struct
 {
     c_batch_scalars scalars;
     c_batch_sums_ifma batch;
-    c_ifma tables[13][8][6][1];
+    c_ifma tables[16][8][6][1];
 } c_batch_multiples_ifma;
 
 C_ON_IFMA C_INLINE size_t c_batch_count_ifma(const c_batch_multiples_ifma *work)
 {
-    return work->batch.vectors < 13 ? work->batch.vectors : 13;
+    return work->batch.vectors < 16 ? work->batch.vectors : 16;
 }
 
 C_ON_IFMA C_UNUSED static void c_batch_enter_ifma(const c_curve *C, c_ifma (*entry)[1],
@@ -23869,11 +22862,8 @@ C_ON_IFMA C_UNUSED static void c_batch_look_up_ifma(c_batch_fe_ifma *term,
     c_batch_neg_ifma(NULL, t1, term, NULL, NULL);
     c_ifma_bit_mask(&t2, &bits, 8);
     C_LANES_UNROLL
-    for (size_t i1 = 0; i1 < 6; i1++) {
-        C_LANES_UNROLL
-        for (size_t i2 = 0; i2 < 2; i2++)
-            c_ifma_select(&term[i1].limb[i2], &t1[i1].limb[i2], &t2);
-    }
+    for (size_t i1 = 0; i1 < 6; i1++)
+        c_ifma_select(&term[i1].limb[0], &t1[i1].limb[0], &t2);
 }
 
 /* Find each slot's digit, as `batch_digits` does, and let its term be that multiple. */
@@ -23897,16 +22887,16 @@ C_ON_IFMA C_UNUSED static void c_batch_terms_ifma(c_batch_multiples_ifma *work, 
 C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_dbl_ifma(const c_curve *C,
         c_batch_sums_ifma *batch)
 {
-    c_batch_dbl_record_ifma records[13];
-    c_batch_fe_ifma values[13], inverses[13];
-    size_t count = batch->vectors < 13 ? batch->vectors : 13;
+    c_batch_dbl_record_ifma records[16];
+    c_batch_fe_ifma values[16], inverses[16];
+    size_t count = batch->vectors < 16 ? batch->vectors : 16;
     for (size_t j = 0; j < count; j++) {
         c_batch_dbl_before_ifma(NULL, &records[j], batch->sums[j], NULL, NULL);
-        c_ifma_copy(&values[j], &records[j].value, 2);
+        c_ifma_copy(&values[j], &records[j].value, 1);
     }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
     for (size_t j = 0; j < count; j++) {
-        c_ifma_copy(&records[j].value, &inverses[j], 2);
+        c_ifma_copy(&records[j].value, &inverses[j], 1);
         c_batch_dbl_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
     }
 }
@@ -23917,7 +22907,7 @@ C_ON_IFMA C_INLINE void c_batch_sums_add_ifma(const c_curve *C, c_batch_multiple
     if (starts) {
         size_t t1 = c_batch_count_ifma(work);
         for (size_t j = 0; j < t1; j++)
-            c_ifma_copy(work->batch.sums[j], work->batch.terms[j], 12);
+            c_ifma_copy(work->batch.sums[j], work->batch.terms[j], 6);
     } else {
         c_batch_step_add_ifma(C, &work->batch);
     }
@@ -23931,15 +22921,15 @@ C_ON_IFMA C_UNUSED static void c_batch_odd_multiples_ifma(const c_curve *C,
     for (size_t j = 0; j < count; j++) {
         c_batch_gather_ifma(work->batch.sums[j], a, &work->batch.slots.at[j * 8]);
         c_batch_enter_ifma(C, work->tables[j][0], work->batch.sums[j]);
-        c_ifma_copy(work->batch.terms[j], work->batch.sums[j], 12);
+        c_ifma_copy(work->batch.terms[j], work->batch.sums[j], 6);
     }
     c_batch_step_dbl_ifma(C, &work->batch);
     /* from here on the terms are the doubles */
     for (size_t j = 0; j < count; j++) {
         c_batch_fe_ifma twice[6];
-        c_ifma_copy(twice, work->batch.sums[j], 12);
-        c_ifma_copy(work->batch.sums[j], work->batch.terms[j], 12);
-        c_ifma_copy(work->batch.terms[j], twice, 12);
+        c_ifma_copy(twice, work->batch.sums[j], 6);
+        c_ifma_copy(work->batch.sums[j], work->batch.terms[j], 6);
+        c_ifma_copy(work->batch.terms[j], twice, 6);
     }
     size_t t1 = ((size_t)1 << (work->scalars.width - 1)) < 8 ? ((size_t)1 << (work->scalars.width
             - 1)) : 8;
@@ -23984,7 +22974,7 @@ C_ON_IFMA C_UNUSED static void c_batch_last_terms_ifma(const c_curve *C,
 C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_finish_ifma(const c_curve *C,
         c_batch_multiples_ifma *work, c_point *r, size_t r_len, const uint8_t *k, size_t length)
 {
-    c_point terms[104];
+    c_point terms[128];
     c_batch_slots slots = work->batch.slots;
     size_t vectors = work->batch.vectors;
     size_t t1 = 2 * work->scalars.pieces;
@@ -24049,15 +23039,15 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     size_t done = 0;
     while (done < n) {
         c_batch_multiples_ifma work;
-        size_t count = c_batch_share(n - done, 104) < 104 ? c_batch_share(n - done, 104) : 104;
+        size_t count = c_batch_share(n - done, 128) < 128 ? c_batch_share(n - done, 128) : 128;
         c_batch_multiply_ifma(C, &work, &r[done], count, &a[done], &k[done * length], length);
         done += count;
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(47712, 47512) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(30624, 30392) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(102528, 95624) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(94784, 89064) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -25155,6 +24145,36 @@ C_ON_AVX512F C_UNUSED static void c_batch_field_invert_together_16_lanes_inverse
     c_avx512f_copy(&inverses[0], &product, 1);
 }
 
+/* Invert by Montgomery's trick, in which each product waits for the one before.
+ *
+ * A short product leaves the unit idle meanwhile, so short values are first multiplied in pairs.
+ */
+C_ON_AVX512F C_INLINE void c_batch_invert_all_avx512f(const c_curve *C,
+        c_batch_fe_avx512f *inverses, const c_batch_fe_avx512f *values, size_t values_len)
+{
+    c_batch_fe_avx512f pairs[8];
+    size_t half = values_len / 2;
+    size_t rest = values_len - half;
+    for (size_t j = 0; j < rest; j++) {
+        c_batch_fe_avx512f t2;
+        if (j < half) {
+            c_batch_fe_avx512f t1;
+            c_batch_mul_avx512f(NULL, &t1, &values[j], &values[rest + j], NULL);
+            c_avx512f_copy(&t2, &t1, 1);
+        } else {
+            c_avx512f_copy(&t2, &values[j], 1);
+        }
+        c_avx512f_copy(&pairs[j], &t2, 1);
+    }
+    c_batch_field_invert_together_16_lanes_inverse_avx512f(C, inverses, pairs, rest);
+    for (size_t j = half; j-- > 0;) {
+        c_batch_fe_avx512f t3;
+        c_batch_mul_avx512f(NULL, &t3, &inverses[j], &values[j], NULL);
+        c_avx512f_copy(&inverses[rest + j], &t3, 1);
+        c_batch_mul_avx512f(NULL, &inverses[j], &inverses[j], &values[rest + j], NULL);
+    }
+}
+
 /* Invert one value for each slot. An element whose value is 0 has failed. */
 C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_invert_avx512f(const c_curve *C,
         c_batch_slots *slots, c_batch_fe_avx512f *inverses, c_batch_fe_avx512f *values,
@@ -25162,7 +24182,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_invert_avx512f(const c_curv
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_16_lanes_inverse_avx512f(C, inverses, values, values_len);
+        c_batch_invert_all_avx512f(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_avx512f(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -25455,9 +24475,9 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(30816, 31040) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(31520, 31800) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(94976, 89712) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(95680, 90472) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -26550,6 +25570,36 @@ C_ON_AVX2 C_UNUSED static void c_batch_field_invert_together_32_lanes_inverse_av
     c_avx2_copy(&inverses[0], &product, 1);
 }
 
+/* Invert by Montgomery's trick, in which each product waits for the one before.
+ *
+ * A short product leaves the unit idle meanwhile, so short values are first multiplied in pairs.
+ */
+C_ON_AVX2 C_INLINE void c_batch_invert_all_avx2(const c_curve *C, c_batch_fe_avx2 *inverses,
+        const c_batch_fe_avx2 *values, size_t values_len)
+{
+    c_batch_fe_avx2 pairs[16];
+    size_t half = values_len / 2;
+    size_t rest = values_len - half;
+    for (size_t j = 0; j < rest; j++) {
+        c_batch_fe_avx2 t2;
+        if (j < half) {
+            c_batch_fe_avx2 t1;
+            c_batch_mul_avx2(NULL, &t1, &values[j], &values[rest + j], NULL);
+            c_avx2_copy(&t2, &t1, 1);
+        } else {
+            c_avx2_copy(&t2, &values[j], 1);
+        }
+        c_avx2_copy(&pairs[j], &t2, 1);
+    }
+    c_batch_field_invert_together_32_lanes_inverse_avx2(C, inverses, pairs, rest);
+    for (size_t j = half; j-- > 0;) {
+        c_batch_fe_avx2 t3;
+        c_batch_mul_avx2(NULL, &t3, &inverses[j], &values[j], NULL);
+        c_avx2_copy(&inverses[rest + j], &t3, 1);
+        c_batch_mul_avx2(NULL, &inverses[j], &inverses[j], &values[rest + j], NULL);
+    }
+}
+
 /* Invert one value for each slot. An element whose value is 0 has failed. */
 C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_invert_avx2(const c_curve *C,
         c_batch_slots *slots, c_batch_fe_avx2 *inverses, c_batch_fe_avx2 *values,
@@ -26557,7 +25607,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_invert_avx2(const c_curve *C,
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_32_lanes_inverse_avx2(C, inverses, values, values_len);
+        c_batch_invert_all_avx2(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_avx2(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -26848,9 +25898,9 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(27808, 28328) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(28416, 28992) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(90272, 87000) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(90880, 87664) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 

@@ -144,7 +144,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 105984
+#define C_STACK_BYTES 99328
 
 /* In every function any argument may alias the result. */
 
@@ -288,27 +288,27 @@ void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 void c_generator(c_point *r);
 
 /* r = k times the generator, for any k. Constant time in k unless a guard fires, which is rare
- * unless the product is neutral. Traces of k are wiped from the stack. At most 24,064 bytes of
+ * unless the product is neutral. Traces of k are wiped from the stack. At most 14,592 bytes of
  * stack.
  */
 void c_mul_generator(c_point *r, const uint8_t *k, size_t len);
 
-/* r = k times the generator, for any k. Variable time. At most 23,552 bytes of stack. */
+/* r = k times the generator, for any k. Variable time. At most 14,080 bytes of stack. */
 void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len);
 
-/* r = k times the generator, plus l*b. Variable time. At most 23,552 bytes of stack. */
+/* r = k times the generator, plus l*b. Variable time. At most 14,080 bytes of stack. */
 void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const c_point *b,
         const uint8_t *l, size_t l_len);
 
 /* ---- Batches ---- */
 
 /* r[i] = a[i] + b[i] for i < n. r may equal a or b, but overlaps them in no other way. Variable
- * time. At most 51,200 bytes of stack.
+ * time. At most 35,072 bytes of stack.
  */
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 105,984 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 99,328 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 
@@ -322,7 +322,7 @@ size_t c_msm_scratch_bytes(size_t n, size_t len);
 
 /* r = the sum of k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. scratch is as many
  * bytes as c_msm_scratch_bytes gives, aligned as by malloc, and overlaps no other argument.
- * Variable time. At most 64,256 bytes of stack.
+ * Variable time. At most 47,872 bytes of stack.
  */
 void c_msm_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n,
         void *scratch);

@@ -10021,6 +10021,19 @@ C_ON_IFMA_HALF C_INLINE void c_ifma_half_copy(void *r, const void *a, size_t cou
 
 #define C_IFMA_HALF_PICK(x, y, ...) C_LANES_PICK(c_ifma_half, x, y, __VA_ARGS__)
 
+/* MERGE is a PICK from both operands, which clang would split into three instructions. */
+#if defined(C_LANES_MODEL)
+#define C_IFMA_HALF_MERGE C_IFMA_HALF_PICK
+#else
+#define C_IFMA_HALF_MERGE(x, y, ...) c_ifma_half_merge(x, y, (c_ifma_half){__VA_ARGS__})
+
+C_ON_IFMA_HALF C_INLINE c_ifma_half c_ifma_half_merge(c_ifma_half x, c_ifma_half y, c_ifma_half lanes)
+{
+    __asm__("vpermi2q {%2, %1, %0|%0, %1, %2}" : "+v"(lanes) : "v"(x), "v"(y));
+    return lanes;
+}
+#endif
+
 #if defined(C_LANES_MODEL)
 #define C_IFMA_HALF_NEIGHBOURS(x) C_IFMA_HALF_PICK(x, x, 1, 0, 3, 2)
 #define C_IFMA_HALF_PAIRS(x) C_IFMA_HALF_PICK(x, x, 2, 3, 0, 1)
@@ -10768,9 +10781,9 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t1 = C_IFMA_HALF_MINUS(t1, K[4], 0x3); t2 = C_IFMA_HALF_MINUS(t2, K[4], 0x3);
     t3 = C_IFMA_HALF_PICK(x0[0], x0[0], 0, 2, 3, 1); t4 = C_IFMA_HALF_PICK(x0[1], x0[1], 0, 2, 3, 1);
     t0 = t0 + t0; t5 = t1 << 2; t6 = t2 + t2; t1 = t1 + t1;
-    t7 = C_IFMA_HALF_PICK(x0[0], x0[3], 0, 7, 2, 0) << 8; t2 = t2 << 2;
-    t8 = C_IFMA_HALF_MINUS(x0[3], K[29], 0x1); t9 = C_IFMA_HALF_PICK(x0[1], x0[4], 0, 7, 2, 0) << 9;
-    t10 = C_IFMA_HALF_PICK(x0[2], x0[5], 0, 7, 2, 0) << 9; t11 = C_IFMA_HALF_MINUS(x0[4], K[30], 0x1);
+    t7 = C_IFMA_HALF_MERGE(x0[0], x0[3], 0, 7, 2, 0) << 8; t2 = t2 << 2;
+    t8 = C_IFMA_HALF_MINUS(x0[3], K[29], 0x1); t9 = C_IFMA_HALF_MERGE(x0[1], x0[4], 0, 7, 2, 0) << 9;
+    t10 = C_IFMA_HALF_MERGE(x0[2], x0[5], 0, 7, 2, 0) << 9; t11 = C_IFMA_HALF_MINUS(x0[4], K[30], 0x1);
     t12 = C_IFMA_HALF_MINUS(x0[5], K[30], 0x1); C_IFMA_HALF_MUL(t13, t7, t0); C_IFMA_HALF_MUL(t14, t7, t5);
     t15 = C_IFMA_HALF_PICK(x0[2], x0[2], 0, 2, 3, 1); t16 = C_IFMA_HALF_PICK(x0[3], x0[3], 2, 3, 2, 1);
     C_IFMA_HALF_MUL(t17, t7, t2); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t7, t0);
@@ -10793,26 +10806,26 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t1 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[2], t21, 1, 5, 3, 7), t9, 0, 1, 7, 3);
     t4 = C_IFMA_HALF_PICK(t18, t18, 0, 2, 0, 3); t24 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 0, 3); t25 = K[6];
     C_IFMA_HALF_MAC(t25, t13, K[8]); t13 = K[7]; C_IFMA_HALF_MAC(t13, t0, K[8]);
-    t0 = C_IFMA_HALF_PICK(t22, t23, 1, 0, 7, 5); t26 = K[7]; C_IFMA_HALF_MAC(t26, t1, K[8]);
-    t1 = C_IFMA_HALF_PICK(t18, t3, 1, 0, 7, 5); t27 = C_IFMA_HALF_PICK(t21, t9, 1, 0, 7, 5);
+    t0 = C_IFMA_HALF_MERGE(t22, t23, 1, 0, 7, 5); t26 = K[7]; C_IFMA_HALF_MAC(t26, t1, K[8]);
+    t1 = C_IFMA_HALF_MERGE(t18, t3, 1, 0, 7, 5); t27 = C_IFMA_HALF_MERGE(t21, t9, 1, 0, 7, 5);
     C_IFMA_HALF_MAC(t25, t14, K[9]); C_IFMA_HALF_MAC(t13, t4, K[9]); C_IFMA_HALF_MAC(t26, t24, K[9]);
     t24 = t1 + t1; t4 = t27 + t27; t25 = t25 - t15; t13 = t13 - t10; t26 = t26 - t19;
     t19 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[11], x0[0], 0, 5, 2, 3), t23, 0, 1, 6, 3), t25, 0, 1, 2, 7);
     t10 = C_IFMA_HALF_NEIGHBOURS(t13);
     t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 5, 2, 3), t3, 0, 1, 6, 3), t13, 0, 1, 2, 7);
     t14 = C_IFMA_HALF_NEIGHBOURS(t25); t28 = C_IFMA_HALF_NEIGHBOURS(t26);
-    t18 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t18, 0, 1, 6, 3), t13, 0, 6, 2, 5);
+    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t18, 0, 1, 6, 3), t13, 0, 6, 2, 5);
     t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 5, 2, 3), t9, 0, 1, 6, 3), t26, 0, 1, 2, 7);
-    t30 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[0], 0, 1, 6, 3), t23, 0, 6, 2, 3), t25, 4, 1, 2, 3);
+    t30 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[0], 0, 1, 6, 3), t23, 0, 6, 2, 3), t25, 4, 1, 2, 3);
     t31 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t31, t19, t10); C_IFMA_HALF_MUL(t32, t19, t14);
-    t33 = t15 + t15; t21 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t21, 0, 1, 6, 3), t26, 0, 6, 2, 5);
+    t33 = t15 + t15; t21 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t21, 0, 1, 6, 3), t26, 0, 6, 2, 5);
     t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t19, t28); C_IFMA_HALF_MUL(t35, t19, t28);
-    t36 = C_IFMA_HALF_PICK(t3, t13, 6, 5, 2, 4); t37 = C_IFMA_HALF_PICK(t9, t26, 6, 5, 2, 4);
+    t36 = C_IFMA_HALF_MERGE(t3, t13, 6, 5, 2, 4); t37 = C_IFMA_HALF_MERGE(t9, t26, 6, 5, 2, 4);
     t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t19, t14); C_IFMA_HALF_MUL(t39, t19, t10);
-    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t22, 0, 1, 6, 3), t25, 0, 6, 2, 5); t19 = t29 + t29;
-    t25 = C_IFMA_HALF_PICK(t23, t25, 6, 5, 2, 4);
-    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 6, 3), t3, 0, 6, 2, 3), t13, 4, 1, 2, 3);
-    t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 6, 3), t9, 0, 6, 2, 3), t26, 4, 1, 2, 3);
+    t22 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t22, 0, 1, 6, 3), t25, 0, 6, 2, 5); t19 = t29 + t29;
+    t25 = C_IFMA_HALF_MERGE(t23, t25, 6, 5, 2, 4);
+    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 6, 3), t3, 0, 6, 2, 3), t13, 4, 1, 2, 3);
+    t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 6, 3), t9, 0, 6, 2, 3), t26, 4, 1, 2, 3);
     C_IFMA_HALF_MAC_HIGH(t31, t15, t14); C_IFMA_HALF_MAC(t32, t33, t28);
     t18 = C_IFMA_HALF_MINUS(t18, K[14], 0xe); C_IFMA_HALF_MAC_HIGH(t34, t33, t10);
     C_IFMA_HALF_MAC(t35, t33, t10); t21 = C_IFMA_HALF_MINUS(t21, K[15], 0xe);
@@ -10837,11 +10850,11 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t16 = (t39 + t16) + ((t38 + t19) << 9); t39 = (t29 & K[0]) + (t28 >> 42);
     t19 = C_IFMA_HALF_PICK(t23, t39, 4, 1, 6, 7); t29 = (t16 & K[2]) + (t29 >> 43);
     t16 = (t28 & K[2]) + (t16 >> 42); t28 = C_IFMA_HALF_NEIGHBOURS(t39) << 8;
-    t38 = C_IFMA_HALF_PICK(t39, t39, 3, 2, 3, 0); t35 = C_IFMA_HALF_PICK(x0[1], t29, 4, 5, 0, 7);
+    t38 = C_IFMA_HALF_PICK(t39, t39, 3, 2, 3, 0); t35 = C_IFMA_HALF_MERGE(x0[1], t29, 4, 5, 0, 7);
     t15 = C_IFMA_HALF_PICK(t3, t29, 4, 1, 6, 7); t31 = C_IFMA_HALF_PICK(t9, t16, 4, 1, 6, 7);
     t32 = C_IFMA_HALF_NEIGHBOURS(t29); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t28, t30);
-    C_IFMA_HALF_MUL(t34, t28, t13); t21 = C_IFMA_HALF_PICK(x0[2], t16, 4, 5, 0, 7);
-    t27 = C_IFMA_HALF_NEIGHBOURS(t16); t37 = C_IFMA_HALF_PICK(x0[0], t39, 4, 5, 0, 7) << 8;
+    C_IFMA_HALF_MUL(t34, t28, t13); t21 = C_IFMA_HALF_MERGE(x0[2], t16, 4, 5, 0, 7);
+    t27 = C_IFMA_HALF_NEIGHBOURS(t16); t37 = C_IFMA_HALF_MERGE(x0[0], t39, 4, 5, 0, 7) << 8;
     t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t28, t13); C_IFMA_HALF_MUL(t18, t28, t26);
     t4 = t32 << 8; C_IFMA_HALF_MUL(t36, t28, t30); t17 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t17, t28, t26); t32 = t32 << 9; t28 = t27 << 8; t22 = C_IFMA_HALF_ZERO;
@@ -10863,19 +10876,19 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t27 = C_IFMA_HALF_PICK(x0[1], t38, 4, 5, 6, 3); t13 = C_IFMA_HALF_PICK(x0[2], t25, 4, 5, 6, 3);
     t33 = ((t1 + t34) >> 8) + (t33 + t33); t20 = ((t24 + t18) >> 8) + ((t5 + t20) << 2);
     t18 = t27 + t27; t36 = ((t10 + t17) << 2) + ((t0 + t36) >> 8); t17 = t13 + t13;
-    t0 = C_IFMA_HALF_PICK(t29, t33, 7, 5, 2, 4); t10 = C_IFMA_HALF_PICK(t16, t20, 7, 5, 2, 4);
-    t5 = C_IFMA_HALF_PICK(t36, t36, 3, 3, 3, 3); t24 = C_IFMA_HALF_PICK(t39, t36, 7, 6, 2, 3);
-    t34 = C_IFMA_HALF_PICK(t29, t33, 7, 6, 2, 3); t1 = C_IFMA_HALF_PICK(t16, t20, 7, 6, 2, 3);
-    t28 = C_IFMA_HALF_PICK(t39, t36, 7, 5, 2, 4);
-    t23 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t39, 0, 1, 6, 3), t36, 0, 5, 2, 5);
+    t0 = C_IFMA_HALF_MERGE(t29, t33, 7, 5, 2, 4); t10 = C_IFMA_HALF_MERGE(t16, t20, 7, 5, 2, 4);
+    t5 = C_IFMA_HALF_PICK(t36, t36, 3, 3, 3, 3); t24 = C_IFMA_HALF_MERGE(t39, t36, 7, 6, 2, 3);
+    t34 = C_IFMA_HALF_MERGE(t29, t33, 7, 6, 2, 3); t1 = C_IFMA_HALF_MERGE(t16, t20, 7, 6, 2, 3);
+    t28 = C_IFMA_HALF_MERGE(t39, t36, 7, 5, 2, 4);
+    t23 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t23, t39, 0, 1, 6, 3), t36, 0, 5, 2, 5);
     t30 = C_IFMA_HALF_PICK(t33, t33, 1, 2, 1, 3); t21 = C_IFMA_HALF_PICK(t20, t20, 1, 2, 1, 3);
     t15 = C_IFMA_HALF_PICK(t33, t33, 3, 3, 3, 3);
-    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t3, t29, 0, 1, 6, 3), t33, 0, 5, 2, 5);
+    t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t3, t29, 0, 1, 6, 3), t33, 0, 5, 2, 5);
     t0 = C_IFMA_HALF_MINUS(t0, K[19], 0xd); t10 = C_IFMA_HALF_MINUS(t10, K[20], 0xd);
     t37 = C_IFMA_HALF_PICK(t36, t36, 1, 2, 1, 3); t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t5, t24);
     t26 = C_IFMA_HALF_PICK(t20, t20, 3, 3, 3, 3); C_IFMA_HALF_MUL(t31, t5, t24); t32 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t32, t5, t34); t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t5, t1);
-    t9 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t9, t16, 0, 1, 6, 3), t20, 0, 5, 2, 5);
+    t9 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t9, t16, 0, 1, 6, 3), t20, 0, 5, 2, 5);
     t28 = C_IFMA_HALF_MINUS(t28, K[21], 0xd); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t23, t0);
     t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t23, t10); t40 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t40, t4, t30); t41 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t41, t4, t21);
@@ -10901,35 +10914,35 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t49 = (t45 + t49) + ((t14 + t41) << 10); t45 = (t42 & K[2]) + (t31 >> 43);
     t42 = (t43 & K[2]) + (t42 >> 42); t31 = (t31 & K[0]) + (t43 >> 42);
     t23 = (t53 + t23) + ((t46 + t51) << 9);
-    t38 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t33, t38, 4, 3, 0, 1), t45, 0, 1, 2, 7);
-    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t20, t25, 4, 3, 0, 1), t42, 0, 1, 2, 7);
-    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t36, t22, 4, 3, 0, 1), t31, 0, 1, 2, 7);
-    t53 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t39, 6, 1, 6, 3), t31, 0, 1, 2, 6);
-    t51 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t29, 6, 1, 6, 3), t45, 0, 1, 2, 6);
+    t38 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t33, t38, 4, 3, 0, 1), t45, 0, 1, 2, 7);
+    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t20, t25, 4, 3, 0, 1), t42, 0, 1, 2, 7);
+    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t36, t22, 4, 3, 0, 1), t31, 0, 1, 2, 7);
+    t53 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t39, 6, 1, 6, 3), t31, 0, 1, 2, 6);
+    t51 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t29, 6, 1, 6, 3), t45, 0, 1, 2, 6);
     t46 = (t49 & K[0]) + (t52 >> 42); t38 = C_IFMA_HALF_MINUS(t38, K[23], 0x4);
     t25 = C_IFMA_HALF_MINUS(t25, K[24], 0x4); t22 = C_IFMA_HALF_MINUS(t22, K[22], 0x4);
-    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t16, 6, 1, 6, 3), t42, 0, 1, 2, 6);
+    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t16, 6, 1, 6, 3), t42, 0, 1, 2, 6);
     t53 = C_IFMA_HALF_MINUS(t53, K[27], 0xd); t49 = (t23 & K[2]) + (t49 >> 43);
     t41 = C_IFMA_HALF_PICK(t36, t46, 1, 5, 3, 7); t51 = C_IFMA_HALF_MINUS(t51, K[28], 0xd);
-    t23 = (t52 & K[2]) + (t23 >> 42); t52 = C_IFMA_HALF_PICK(t39, t46, 2, 3, 6, 5);
+    t23 = (t52 & K[2]) + (t23 >> 42); t52 = C_IFMA_HALF_MERGE(t39, t46, 2, 3, 6, 5);
     t43 = C_IFMA_HALF_MINUS(t43, K[28], 0xd); t14 = C_IFMA_HALF_PICK(t33, t49, 1, 5, 3, 7);
     t48 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t48, t41, t22); t40 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t40, t41, t38); t46 = C_IFMA_HALF_PICK(K[25], t46, 0, 1, 2, 4);
+    C_IFMA_HALF_MAC_HIGH(t40, t41, t38); t46 = C_IFMA_HALF_MERGE(K[25], t46, 0, 1, 2, 4);
     t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t41, t25); C_IFMA_HALF_MUL(t19, t41, t22);
     t35 = C_IFMA_HALF_PICK(t20, t23, 1, 5, 3, 7); t21 = C_IFMA_HALF_PICK(t31, t31, 3, 2, 1, 1);
     C_IFMA_HALF_MUL(t13, t41, t38); C_IFMA_HALF_MUL(t9, t41, t25); t41 = t14 + t14;
     t10 = C_IFMA_HALF_PICK(t45, t45, 3, 2, 1, 1); t32 = t35 + t35;
     t30 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 1, 1); C_IFMA_HALF_MAC_HIGH(t40, t14, t22);
     C_IFMA_HALF_MAC_HIGH(t48, t41, t25);
-    t31 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t36, 3, 2, 1, 7), t31, 0, 4, 4, 3);
-    t45 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t29, t33, 3, 2, 1, 7), t45, 0, 4, 4, 3);
+    t31 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t39, t36, 3, 2, 1, 7), t31, 0, 4, 4, 3);
+    t45 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t29, t33, 3, 2, 1, 7), t45, 0, 4, 4, 3);
     C_IFMA_HALF_MAC_HIGH(t6, t41, t38); C_IFMA_HALF_MAC(t19, t41, t25);
-    t42 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t16, t20, 3, 2, 1, 7), t42, 0, 4, 4, 3);
-    t29 = C_IFMA_HALF_PICK(t29, t49, 2, 3, 6, 5); C_IFMA_HALF_MAC(t13, t14, t22);
-    C_IFMA_HALF_MAC(t9, t41, t38); t49 = C_IFMA_HALF_PICK(K[26], t49, 0, 1, 2, 4);
-    t16 = C_IFMA_HALF_PICK(t16, t23, 2, 3, 6, 5); t41 = C_IFMA_HALF_ZERO;
+    t42 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t16, t20, 3, 2, 1, 7), t42, 0, 4, 4, 3);
+    t29 = C_IFMA_HALF_MERGE(t29, t49, 2, 3, 6, 5); C_IFMA_HALF_MAC(t13, t14, t22);
+    C_IFMA_HALF_MAC(t9, t41, t38); t49 = C_IFMA_HALF_MERGE(K[26], t49, 0, 1, 2, 4);
+    t16 = C_IFMA_HALF_MERGE(t16, t23, 2, 3, 6, 5); t41 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t41, t46, t21); t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t46, t10);
-    t23 = C_IFMA_HALF_PICK(K[26], t23, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t48, t32, t38);
+    t23 = C_IFMA_HALF_MERGE(K[26], t23, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t48, t32, t38);
     C_IFMA_HALF_MAC_HIGH(t40, t35, t25); C_IFMA_HALF_MAC_HIGH(t6, t35, t22); C_IFMA_HALF_MAC(t19, t32, t38);
     C_IFMA_HALF_MAC(t9, t35, t22); C_IFMA_HALF_MAC(t13, t35, t25); t35 = t29 + t29; t25 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t25, t46, t30); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t8, t31);
@@ -10990,11 +11003,11 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t20 = (t18 >> 10) + t20; t18 = C_IFMA_HALF_PICK(x1[0], t19, 0, 1, 6, 3);
     t17 = C_IFMA_HALF_PICK(x1[1], t2, 0, 1, 6, 3); t16 = C_IFMA_HALF_PICK(x1[2], t20, 0, 1, 6, 3);
     t18 = C_IFMA_HALF_MINUS(t18, K[31], 0xf); t16 = C_IFMA_HALF_MINUS(t16, K[33], 0xf); t15 = t18 << 3;
-    t17 = C_IFMA_HALF_MINUS(t17, K[32], 0xf) << 4; t19 = C_IFMA_HALF_PICK(x0[3], t19, 4, 1, 4, 5) << 6;
-    t6 = t16 << 4; t2 = C_IFMA_HALF_PICK(x0[4], t2, 4, 1, 4, 5) << 7; t16 = t16 << 3;
+    t17 = C_IFMA_HALF_MINUS(t17, K[32], 0xf) << 4; t19 = C_IFMA_HALF_MERGE(x0[3], t19, 4, 1, 4, 5) << 6;
+    t6 = t16 << 4; t2 = C_IFMA_HALF_MERGE(x0[4], t2, 4, 1, 4, 5) << 7; t16 = t16 << 3;
     C_IFMA_HALF_MUL(t1, t19, t15); C_IFMA_HALF_MUL(t0, t19, t17); t18 = t18 << 4;
     C_IFMA_HALF_MUL(t11, t19, t6); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t19, t15);
-    t20 = C_IFMA_HALF_PICK(x0[5], t20, 4, 1, 4, 5) << 6; t10 = C_IFMA_HALF_ZERO;
+    t20 = C_IFMA_HALF_MERGE(x0[5], t20, 4, 1, 4, 5) << 6; t10 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t10, t19, t17); t21 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t21, t19, t6);
     C_IFMA_HALF_MAC(t0, t2, t15); C_IFMA_HALF_MAC(t1, t2, t16); C_IFMA_HALF_MAC(t11, t2, t17);
     C_IFMA_HALF_MAC_HIGH(t5, t2, t16); C_IFMA_HALF_MAC_HIGH(t10, t2, t15);
@@ -11004,25 +11017,25 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t10 = (t11 >> 10) + t10; C_IFMA_HALF_MAC(t3, t21, K[34]); C_IFMA_HALF_MAC(t4, t5, K[34]);
     t11 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 2, 3); t0 = C_IFMA_HALF_PICK(t5, t5, 0, 2, 2, 3);
     C_IFMA_HALF_MAC(t7, t10, K[34]); t1 = C_IFMA_HALF_PICK(t10, t10, 0, 2, 2, 3);
-    t20 = C_IFMA_HALF_PICK(x0[0], t3, 5, 0, 0, 2); t6 = C_IFMA_HALF_PICK(x0[1], t4, 5, 0, 0, 2);
-    t18 = C_IFMA_HALF_PICK(x0[2], t7, 5, 0, 0, 2); t17 = C_IFMA_HALF_PICK(t3, t3, 2, 3, 1, 1);
+    t20 = C_IFMA_HALF_MERGE(x0[0], t3, 5, 0, 0, 2); t6 = C_IFMA_HALF_MERGE(x0[1], t4, 5, 0, 0, 2);
+    t18 = C_IFMA_HALF_MERGE(x0[2], t7, 5, 0, 0, 2); t17 = C_IFMA_HALF_PICK(t3, t3, 2, 3, 1, 1);
     C_IFMA_HALF_MUL(t2, t11, K[41]); C_IFMA_HALF_MUL(t11, t0, K[41]);
-    t0 = C_IFMA_HALF_PICK(x0[0], t3, 4, 1, 1, 3); t15 = C_IFMA_HALF_PICK(t3, t3, 3, 2, 0, 0);
+    t0 = C_IFMA_HALF_MERGE(x0[0], t3, 4, 1, 1, 3); t15 = C_IFMA_HALF_PICK(t3, t3, 3, 2, 0, 0);
     C_IFMA_HALF_MUL(t16, t1, K[41]); t1 = C_IFMA_HALF_PICK(t4, t4, 3, 2, 0, 0);
     t19 = C_IFMA_HALF_PICK(t7, t7, 3, 2, 0, 0); t22 = C_IFMA_HALF_PICK(t4, t4, 2, 3, 1, 1);
-    t23 = C_IFMA_HALF_PICK(x0[1], t4, 4, 1, 1, 3); t20 = C_IFMA_HALF_MINUS(t20, K[35], 0x7);
+    t23 = C_IFMA_HALF_MERGE(x0[1], t4, 4, 1, 1, 3); t20 = C_IFMA_HALF_MINUS(t20, K[35], 0x7);
     t6 = C_IFMA_HALF_MINUS(t6, K[36], 0x7); t2 = t13 - t2; t11 = t8 - t11;
     t18 = C_IFMA_HALF_MINUS(t18, K[37], 0x7); t8 = C_IFMA_HALF_PICK(t7, t7, 2, 3, 1, 1); t16 = t14 - t16;
     t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t17, t20); t13 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t13, t17, t6); t24 = C_IFMA_HALF_PICK(x0[2], t7, 4, 1, 1, 3);
+    C_IFMA_HALF_MAC_HIGH(t13, t17, t6); t24 = C_IFMA_HALF_MERGE(x0[2], t7, 4, 1, 1, 3);
     t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t17, t18); t26 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t26, t0, t15); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t0, t1);
     t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t0, t19); t29 = t22 + t22; t30 = t23 + t23;
     C_IFMA_HALF_MUL(t31, t17, t20); C_IFMA_HALF_MUL(t32, t17, t6);
-    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[11], x0[0], 0, 1, 2, 4), t21, 0, 4, 2, 3), t2, 0, 1, 4, 3);
-    t34 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 2, 4), t5, 0, 4, 2, 3), t11, 0, 1, 4, 3);
+    t33 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[11], x0[0], 0, 1, 2, 4), t21, 0, 4, 2, 3), t2, 0, 1, 4, 3);
+    t34 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], x0[1], 0, 1, 2, 4), t5, 0, 4, 2, 3), t11, 0, 1, 4, 3);
     C_IFMA_HALF_MUL(t35, t17, t18); C_IFMA_HALF_MUL(t17, t0, t15); t36 = t8 + t8;
-    t37 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 2, 4), t10, 0, 4, 2, 3), t16, 0, 1, 4, 3);
+    t37 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], x0[2], 0, 1, 2, 4), t10, 0, 4, 2, 3), t16, 0, 1, 4, 3);
     C_IFMA_HALF_MUL(t38, t0, t1); C_IFMA_HALF_MUL(t39, t0, t19); t0 = t24 + t24;
     C_IFMA_HALF_MAC_HIGH(t13, t22, t20); C_IFMA_HALF_MAC_HIGH(t25, t29, t6);
     C_IFMA_HALF_MAC_HIGH(t14, t29, t18); C_IFMA_HALF_MAC_HIGH(t27, t23, t15);
@@ -11036,11 +11049,11 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     C_IFMA_HALF_MAC(t38, t24, t19); t17 = (t31 + t17) + ((t25 + t28) << 10);
     t38 = (t32 + t38) + ((t14 + t26) << 9); t39 = (t35 + t39) + ((t13 + t27) << 10);
     t35 = (t38 & K[2]) + (t17 >> 43); t38 = (t39 & K[2]) + (t38 >> 42);
-    t39 = (t17 & K[0]) + (t39 >> 42); t17 = C_IFMA_HALF_PICK(t4, t35, 4, 3, 1, 1);
-    t27 = C_IFMA_HALF_PICK(t4, t35, 4, 3, 1, 3); t13 = C_IFMA_HALF_PICK(t3, t39, 4, 3, 1, 3);
-    t32 = C_IFMA_HALF_PICK(t7, t38, 4, 3, 1, 1); t26 = C_IFMA_HALF_PICK(K[12], t39, 0, 5, 6, 5);
-    t14 = C_IFMA_HALF_PICK(t3, t39, 4, 3, 1, 1); t31 = C_IFMA_HALF_PICK(K[12], t35, 0, 5, 6, 5);
-    t28 = C_IFMA_HALF_PICK(t7, t38, 4, 3, 1, 3); t25 = C_IFMA_HALF_PICK(K[12], t38, 0, 5, 6, 5);
+    t39 = (t17 & K[0]) + (t39 >> 42); t17 = C_IFMA_HALF_MERGE(t4, t35, 4, 3, 1, 1);
+    t27 = C_IFMA_HALF_MERGE(t4, t35, 4, 3, 1, 3); t13 = C_IFMA_HALF_MERGE(t3, t39, 4, 3, 1, 3);
+    t32 = C_IFMA_HALF_MERGE(t7, t38, 4, 3, 1, 1); t26 = C_IFMA_HALF_MERGE(K[12], t39, 0, 5, 6, 5);
+    t14 = C_IFMA_HALF_MERGE(t3, t39, 4, 3, 1, 1); t31 = C_IFMA_HALF_MERGE(K[12], t35, 0, 5, 6, 5);
+    t28 = C_IFMA_HALF_MERGE(t7, t38, 4, 3, 1, 3); t25 = C_IFMA_HALF_MERGE(K[12], t38, 0, 5, 6, 5);
     t24 = C_IFMA_HALF_PICK(t39, t39, 0, 0, 0, 0); t0 = t27 + t27;
     t8 = C_IFMA_HALF_PICK(t35, t35, 0, 0, 0, 0); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t13, t17);
     t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t13, t32); t6 = C_IFMA_HALF_PICK(t38, t38, 0, 0, 0, 0);
@@ -11062,22 +11075,22 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t48 = (t47 + t48) + ((t29 + t44) << 9); t47 = (t42 & K[0]) + (t45 >> 42);
     t42 = (t48 & K[2]) + (t42 >> 43); t48 = (t45 & K[2]) + (t48 >> 42);
     t45 = C_IFMA_HALF_PICK(t47, t47, 3, 2, 2, 0);
-    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t21, t3, 4, 2, 1, 0), t2, 0, 1, 5, 3), t47, 0, 1, 2, 7);
+    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t21, t3, 4, 2, 1, 0), t2, 0, 1, 5, 3), t47, 0, 1, 2, 7);
     t3 = C_IFMA_HALF_PICK(t39, t47, 0, 4, 6, 6); t21 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 2, 0);
-    t11 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t5, t4, 4, 2, 1, 0), t11, 0, 1, 5, 3), t42, 0, 1, 2, 7);
-    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t10, t7, 4, 2, 1, 0), t16, 0, 1, 5, 3), t48, 0, 1, 2, 7);
+    t11 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t5, t4, 4, 2, 1, 0), t11, 0, 1, 5, 3), t42, 0, 1, 2, 7);
+    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t10, t7, 4, 2, 1, 0), t16, 0, 1, 5, 3), t48, 0, 1, 2, 7);
     t7 = C_IFMA_HALF_PICK(t35, t42, 0, 4, 6, 6); t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t24, t2);
     t4 = C_IFMA_HALF_PICK(t48, t48, 3, 2, 2, 0); C_IFMA_HALF_MUL(t5, t24, t2); t44 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t44, t24, t11); t29 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t29, t24, t16);
-    t41 = C_IFMA_HALF_PICK(K[12], t47, 7, 6, 2, 5); t20 = C_IFMA_HALF_PICK(t39, t47, 0, 7, 4, 4);
+    t41 = C_IFMA_HALF_MERGE(K[12], t47, 7, 6, 2, 5); t20 = C_IFMA_HALF_MERGE(t39, t47, 0, 7, 4, 4);
     C_IFMA_HALF_MUL(t18, t24, t11); C_IFMA_HALF_MUL(t23, t24, t16);
-    t24 = C_IFMA_HALF_PICK(t35, t42, 0, 7, 4, 4); t30 = C_IFMA_HALF_PICK(t38, t48, 0, 7, 4, 4);
+    t24 = C_IFMA_HALF_MERGE(t35, t42, 0, 7, 4, 4); t30 = C_IFMA_HALF_MERGE(t38, t48, 0, 7, 4, 4);
     t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t45, t33); t25 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t25, t45, t34); t19 = C_IFMA_HALF_PICK(t38, t48, 0, 4, 6, 6);
     t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t45, t37); C_IFMA_HALF_MUL(t32, t45, t33);
     t43 = t21 + t21; t3 = t3 + t3; C_IFMA_HALF_MUL(t1, t45, t34); C_IFMA_HALF_MUL(t15, t45, t37);
     t45 = t4 + t4; t40 = C_IFMA_HALF_PICK(t47, t47, 0, 0, 2, 0) << 8; C_IFMA_HALF_MAC_HIGH(t44, t8, t2);
-    C_IFMA_HALF_MAC_HIGH(t29, t46, t11); t17 = C_IFMA_HALF_PICK(K[12], t42, 7, 6, 2, 5);
+    C_IFMA_HALF_MAC_HIGH(t29, t46, t11); t17 = C_IFMA_HALF_MERGE(K[12], t42, 7, 6, 2, 5);
     C_IFMA_HALF_MAC_HIGH(t25, t21, t33); C_IFMA_HALF_MAC_HIGH(t36, t43, t37); t14 = t7 << 2;
     t31 = t19 << 2; C_IFMA_HALF_MAC_HIGH(t28, t43, t34); C_IFMA_HALF_MAC_HIGH(t10, t46, t16);
     t20 = C_IFMA_HALF_MINUS(t20, K[29], 0x1); C_IFMA_HALF_MAC(t1, t21, t33); C_IFMA_HALF_MAC(t15, t43, t34);
@@ -11085,7 +11098,7 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     C_IFMA_HALF_MAC(t32, t43, t37); C_IFMA_HALF_MAC(t18, t8, t2);
     t41 = C_IFMA_HALF_MINUS(t41, K[44], 0x9) << 8; t8 = C_IFMA_HALF_PICK(t42, t42, 0, 0, 2, 0) << 9;
     C_IFMA_HALF_MAC(t23, t46, t11); C_IFMA_HALF_MAC(t5, t46, t16); t19 = t19 + t19;
-    t46 = C_IFMA_HALF_PICK(K[12], t48, 7, 6, 2, 5); C_IFMA_HALF_MAC_HIGH(t28, t4, t33);
+    t46 = C_IFMA_HALF_MERGE(K[12], t48, 7, 6, 2, 5); C_IFMA_HALF_MAC_HIGH(t28, t4, t33);
     C_IFMA_HALF_MAC_HIGH(t36, t45, t34); t17 = C_IFMA_HALF_MINUS(t17, K[45], 0x9); t7 = t7 + t7;
     C_IFMA_HALF_MAC_HIGH(t25, t4, t37); C_IFMA_HALF_MAC_HIGH(t29, t6, t2);
     t43 = C_IFMA_HALF_PICK(t48, t48, 0, 0, 2, 0) << 9; C_IFMA_HALF_MAC_HIGH(t10, t13, t11);
@@ -11117,25 +11130,26 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t38, 4, 1, 2, 3), t48, 0, 1, 6, 3), t18, 0, 1, 2, 7);
     C_IFMA_HALF_MAC(t25, t47, K[43]); C_IFMA_HALF_MAC(t3, t48, K[43]); t13 = (t6 >> 10) + t13;
     t31 = (t4 >> 10) + t31; t4 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t4, t8, t24);
-    C_IFMA_HALF_MUL(t6, t8, t30); t29 = C_IFMA_HALF_PICK(t47, t11, 3, 0, 0, 4);
-    t28 = C_IFMA_HALF_PICK(t47, t11, 6, 1, 2, 7); t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t8, t30);
-    C_IFMA_HALF_MAC(t10, t43, t30); t8 = C_IFMA_HALF_PICK(t42, t13, 3, 0, 0, 4);
-    t37 = C_IFMA_HALF_PICK(t48, t31, 3, 0, 0, 4); t45 = C_IFMA_HALF_PICK(t7, t15, 4, 2, 1, 0);
-    C_IFMA_HALF_MAC(t32, t5, t20); C_IFMA_HALF_MAC_HIGH(t36, t43, t30);
-    t34 = C_IFMA_HALF_PICK(t23, t25, 4, 2, 1, 0); t33 = C_IFMA_HALF_PICK(t18, t3, 4, 2, 1, 0);
-    C_IFMA_HALF_MAC_HIGH(t4, t5, t20); C_IFMA_HALF_MAC(t6, t43, t24); C_IFMA_HALF_MAC_HIGH(t40, t43, t24);
-    C_IFMA_HALF_MAC(t10, t14, t24); t29 = C_IFMA_HALF_MINUS(t29, K[46], 0xd);
-    C_IFMA_HALF_MAC_HIGH(t36, t14, t24); C_IFMA_HALF_MAC(t32, t1, t30);
-    t8 = C_IFMA_HALF_MINUS(t8, K[47], 0xd); t37 = C_IFMA_HALF_MINUS(t37, K[48], 0xd);
-    C_IFMA_HALF_MUL(t14, t41, t45); t24 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t24, t41, t45);
-    t47 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t47, 0, 1, 2, 4), t11, 0, 5, 5, 3);
-    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t35, t42, 0, 1, 2, 4), t13, 0, 5, 5, 3);
+    C_IFMA_HALF_MUL(t6, t8, t30); t29 = C_IFMA_HALF_MERGE(t47, t11, 3, 0, 0, 4);
+    t28 = C_IFMA_HALF_MERGE(t47, t11, 6, 1, 2, 7); t40 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t40, t8, t30); C_IFMA_HALF_MAC(t10, t43, t30);
+    t8 = C_IFMA_HALF_MERGE(t42, t13, 3, 0, 0, 4); t37 = C_IFMA_HALF_MERGE(t48, t31, 3, 0, 0, 4);
+    t45 = C_IFMA_HALF_MERGE(t7, t15, 4, 2, 1, 0); C_IFMA_HALF_MAC(t32, t5, t20);
+    C_IFMA_HALF_MAC_HIGH(t36, t43, t30); t34 = C_IFMA_HALF_MERGE(t23, t25, 4, 2, 1, 0);
+    t33 = C_IFMA_HALF_MERGE(t18, t3, 4, 2, 1, 0); C_IFMA_HALF_MAC_HIGH(t4, t5, t20);
+    C_IFMA_HALF_MAC(t6, t43, t24); C_IFMA_HALF_MAC_HIGH(t40, t43, t24); C_IFMA_HALF_MAC(t10, t14, t24);
+    t29 = C_IFMA_HALF_MINUS(t29, K[46], 0xd); C_IFMA_HALF_MAC_HIGH(t36, t14, t24);
+    C_IFMA_HALF_MAC(t32, t1, t30); t8 = C_IFMA_HALF_MINUS(t8, K[47], 0xd);
+    t37 = C_IFMA_HALF_MINUS(t37, K[48], 0xd); C_IFMA_HALF_MUL(t14, t41, t45); t24 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t24, t41, t45);
+    t47 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t39, t47, 0, 1, 2, 4), t11, 0, 5, 5, 3);
+    t43 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t35, t42, 0, 1, 2, 4), t13, 0, 5, 5, 3);
     C_IFMA_HALF_MUL(t5, t41, t34); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t41, t34);
     t22 = t8 + t8; t0 = t37 + t37; C_IFMA_HALF_MUL(t26, t41, t33); t49 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t49, t41, t33);
-    t41 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t38, t48, 0, 1, 2, 4), t31, 0, 5, 5, 3);
-    t42 = C_IFMA_HALF_PICK(t42, t13, 6, 1, 2, 7); C_IFMA_HALF_MAC(t6, t1, t20);
-    C_IFMA_HALF_MAC_HIGH(t40, t1, t20); t48 = C_IFMA_HALF_PICK(t48, t31, 6, 1, 2, 7); t20 = t19 + t19;
+    t41 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t38, t48, 0, 1, 2, 4), t31, 0, 5, 5, 3);
+    t42 = C_IFMA_HALF_MERGE(t42, t13, 6, 1, 2, 7); C_IFMA_HALF_MAC(t6, t1, t20);
+    C_IFMA_HALF_MAC_HIGH(t40, t1, t20); t48 = C_IFMA_HALF_MERGE(t48, t31, 6, 1, 2, 7); t20 = t19 + t19;
     C_IFMA_HALF_MAC(t14, t21, t34); C_IFMA_HALF_MAC_HIGH(t24, t21, t34);
     t16 = C_IFMA_HALF_MINUS(t16, K[7], 0x5); C_IFMA_HALF_MAC(t5, t17, t33);
     C_IFMA_HALF_MAC_HIGH(t27, t17, t33); C_IFMA_HALF_MAC(t26, t17, t45); C_IFMA_HALF_MAC_HIGH(t49, t17, t45);
@@ -11151,18 +11165,18 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     C_IFMA_HALF_MAC(t36, t9, t43); C_IFMA_HALF_MAC(t45, t9, t41);
     t49 = ((t40 + t49) << 2) + ((t10 + t5) >> 8); C_IFMA_HALF_MAC_HIGH(t1, t12, t43);
     t26 = ((t6 + t26) >> 8) + ((t4 + t24) << 2);
-    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t35, t15, 0, 1, 5, 3), t27, 0, 5, 2, 7);
+    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t35, t15, 0, 1, 5, 3), t27, 0, 5, 2, 7);
     t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t7, t13, 0, 1, 6, 3), t27, 0, 1, 2, 6);
     C_IFMA_HALF_MAC_HIGH(t34, x0[5], t41);
-    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t39, t25, 0, 1, 5, 3), t49, 0, 5, 2, 7);
-    t39 = C_IFMA_HALF_PICK(K[30], t49, 0, 1, 4, 5);
+    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t39, t25, 0, 1, 5, 3), t49, 0, 5, 2, 7);
+    t39 = C_IFMA_HALF_MERGE(K[30], t49, 0, 1, 4, 5);
     t49 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t11, 0, 1, 6, 3), t49, 0, 1, 2, 6);
     C_IFMA_HALF_MAC_HIGH(t2, x0[5], t47);
-    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t38, t3, 0, 1, 5, 3), t26, 0, 5, 2, 7); t38 = C_IFMA_HALF_ZERO;
+    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t38, t3, 0, 1, 5, 3), t26, 0, 5, 2, 7); t38 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t38, t29, t15); C_IFMA_HALF_MUL(t11, t29, t15);
-    t27 = C_IFMA_HALF_PICK(K[49], t27, 0, 1, 4, 5); t23 = C_IFMA_HALF_ZERO;
+    t27 = C_IFMA_HALF_MERGE(K[49], t27, 0, 1, 4, 5); t23 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t23, t29, t25); C_IFMA_HALF_MUL(t7, t29, t25);
-    t35 = C_IFMA_HALF_PICK(K[49], t26, 0, 1, 4, 5);
+    t35 = C_IFMA_HALF_MERGE(K[49], t26, 0, 1, 4, 5);
     t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t18, t31, 0, 1, 6, 3), t26, 0, 1, 2, 6); t31 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t31, t29, t3); C_IFMA_HALF_MUL(t18, t29, t3); C_IFMA_HALF_MAC(t36, x0[5], t47);
     C_IFMA_HALF_MAC(t45, t12, t43); C_IFMA_HALF_MAC_HIGH(t38, t8, t25); C_IFMA_HALF_MAC(t11, t8, t25);
@@ -23534,6 +23548,36 @@ C_ON_IFMA C_UNUSED static void c_batch_field_invert_together_16_lanes_inverse_if
     c_ifma_copy(&inverses[0], &product, 3);
 }
 
+/* Invert by Montgomery's trick, in which each product waits for the one before.
+ *
+ * A short product leaves the unit idle meanwhile, so short values are first multiplied in pairs.
+ */
+C_ON_IFMA C_INLINE void c_batch_invert_all_ifma(const c_curve *C, c_batch_fe_ifma *inverses,
+        const c_batch_fe_ifma *values, size_t values_len)
+{
+    c_batch_fe_ifma pairs[8];
+    size_t half = values_len / 2;
+    size_t rest = values_len - half;
+    for (size_t j = 0; j < rest; j++) {
+        c_batch_fe_ifma t2;
+        if (j < half) {
+            c_batch_fe_ifma t1;
+            c_batch_mul_ifma(NULL, &t1, &values[j], &values[rest + j], NULL);
+            c_ifma_copy(&t2, &t1, 3);
+        } else {
+            c_ifma_copy(&t2, &values[j], 3);
+        }
+        c_ifma_copy(&pairs[j], &t2, 3);
+    }
+    c_batch_field_invert_together_16_lanes_inverse_ifma(C, inverses, pairs, rest);
+    for (size_t j = half; j-- > 0;) {
+        c_batch_fe_ifma t3;
+        c_batch_mul_ifma(NULL, &t3, &inverses[j], &values[j], NULL);
+        c_ifma_copy(&inverses[rest + j], &t3, 3);
+        c_batch_mul_ifma(NULL, &inverses[j], &inverses[j], &values[rest + j], NULL);
+    }
+}
+
 /* Invert one value for each slot. An element whose value is 0 has failed. */
 C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_invert_ifma(const c_curve *C,
         c_batch_slots *slots, c_batch_fe_ifma *inverses, c_batch_fe_ifma *values,
@@ -23541,7 +23585,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_invert_ifma(const c_curve *C,
 {
     while (values_len > 0) {
         c_fe t1;
-        c_batch_field_invert_together_16_lanes_inverse_ifma(C, inverses, values, values_len);
+        c_batch_invert_all_ifma(C, inverses, values, values_len);
         /* a value of 0 turns every inverse to 0 */
         c_batch_first_ifma(C, &t1, &inverses[0]);
         if (c_field_is_zero(&C->field, &t1) == 0)
@@ -23864,9 +23908,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(59816, 62352) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(61928, 64520) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(93640, 92848) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(95752, 95016) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 

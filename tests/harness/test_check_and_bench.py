@@ -165,7 +165,8 @@ def test_minima_interleaves_and_keeps_the_least():
 
     samplers = [sampler("a", [5, 4, 4, 3, 9, 9]), sampler("b", [1, 2, 2, 2, 2, 2])]
     assert timing.minima(samplers, 0) == [3, 1]
-    assert "".join(calls) == "aabb" * 3
+    rounds = ["".join(calls[i : i + 4]) for i in range(0, len(calls), 4)]
+    assert len(rounds) == 3 and set(rounds) == {"aabb", "bbaa"}
 
 
 @pytest.mark.slow

@@ -32,11 +32,13 @@ def minima(samplers: Sequence[Sampler], seconds: float) -> list[float]:
     """Call the samplers in turn for that many seconds, and give the least result of each.
 
     A turn is two samples. The first may have to wake a vector unit that the sampler before left
-    idle, which would make a row's time depend on its neighbour.
+    idle, which would make a row's time depend on its neighbour. The order of the turns changes in
+    each round, since Intel's clock stays low for a while after wide products.
     """
     best, end, rounds = [math.inf] * len(samplers), time.monotonic() + seconds, 0
     while samplers and (rounds < _MIN_ROUNDS or time.monotonic() < end):
-        best = [min(x, sample(), sample()) for x, sample in zip(best, samplers, strict=True)]
+        for i in Random(rounds).sample(range(len(samplers)), len(samplers)):
+            best[i] = min(best[i], samplers[i](), samplers[i]())
         rounds += 1
     return best
 
