@@ -30,6 +30,11 @@ class Layout(ABC):
     limbs: int
     hurried: bool = field(default=False, kw_only=True)  # whether to favour latency over size
 
+    @property
+    def hurried_wide(self) -> bool:
+        """Whether it is `hurried` with 52-bit products, whose unit has registers to spare."""
+        return self.hurried and self.multiplier == 52
+
     @abstractmethod
     def position(self, column: int) -> int: ...
 
@@ -145,7 +150,7 @@ class FoldingLayout(Layout):
 
         Few columns would leave the multipliers idle, so in a hurry the last product has its own.
         """
-        if not (pairs[1:] and self.hurried and self.multiplier == 52 and self.limbs <= FEW):
+        if not (pairs[1:] and self.hurried_wide and self.limbs <= FEW):
             return self._multiply(columns, pairs)
         last = Columns(columns.out, self.position, columns.lead)
         self._multiply(columns, pairs[:-1]).absorb(self._multiply(last, pairs[-1:]))
@@ -198,7 +203,7 @@ class FoldingLayout(Layout):
     def _wrap(self, columns: Columns) -> None:
         """Fold each column of weight 2^k or more onto the lower ones, multiplying it by c."""
         out, n = columns.out, self.limbs
-        if self.hurried and self.c.bit_count() > 3:  # all at once, so that none waits for another
+        if self.hurried_wide and self.c.bit_count() > 3:  # all at once, so that none has to wait
             columns.carry(*(i for i in columns.used() if i >= n and not out.fits(columns.get(i))))
         for _ in range(4 * n + 8):
             if not (above := [column for column in columns.used() if column >= n]):
@@ -273,9 +278,9 @@ class MontgomeryLayout(Layout):
     ) -> Limbs:
         """Follow each row of products by one step of the reduction, so few columns are live.
 
-        In a hurry the reduction lags by a row, so that no product waits for a carry.
+        With `hurried_wide` the reduction lags by a row, so that no product waits for a carry.
         """
-        columns, n, lag = Columns(out, self.position), self.limbs, int(self.hurried)
+        columns, n, lag = Columns(out, self.position), self.limbs, int(self.hurried_wide)
         if addend:
             self._add_top(columns, addend[-1], n, known)
         for i in range(n):
