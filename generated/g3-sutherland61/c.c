@@ -21580,9 +21580,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_comb_sum_vartime_ifma(const c_curv
     return c_comb_run_1_ifma(C, r, k, k_len, b);
 }
 
-#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(11240, 13496) : 0)
+#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(11240, 13688) : 0)
 
-#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(11136, 13328) : 0)
+#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(11136, 13520) : 0)
 
 #else
 
@@ -23045,9 +23045,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(30624, 30392) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(30624, 30584) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(94784, 89064) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(94784, 89256) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 

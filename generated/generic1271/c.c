@@ -11414,7 +11414,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
     return c_window_leave_ifma_half(C, r, &last);
 }
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6368, 12536) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6368, 25688) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -21864,9 +21864,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_comb_sum_vartime_ifma(const c_curv
     return c_comb_run_1_ifma(C, r, k, k_len, b);
 }
 
-#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(18888, 23296) : 0)
+#define C_STACK_OF_comb_product_ifma (c_ifma_is_present() ? C_LANES_STACK(18888, 23680) : 0)
 
-#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(18752, 23088) : 0)
+#define C_STACK_OF_comb_sum_vartime_ifma (c_ifma_is_present() ? C_LANES_STACK(18752, 23472) : 0)
 
 #else
 
@@ -23908,9 +23908,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(61928, 64520) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(61928, 64904) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(95752, 95016) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(95752, 95400) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 

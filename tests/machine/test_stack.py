@@ -195,6 +195,8 @@ SUBJECTS = {
     "P-521": ("P-521", "mul"),
     "GF(p^10)": (load_curve("y^2 = x^3 + t*x + 1", "GF((2^89 - 1)^10)"), "mul"),
     "P-256": ("P-256", "mul", "mul_generator"),
+    "secp256k1": ("secp256k1", "mul"),
+    "BLS12-381": ("BLS12-381", "mul"),
     "sect283r1": ("sect283r1", "mul"),
     "Koblitz": (KOBLITZ, "mul"),
     "curve25519": ("curve25519", "mul", *KUMMER),
@@ -218,7 +220,13 @@ BUILDS = [
 )
 def test_the_wipe_covers_every_trace_and_little_more(generated, tmp_path, name, compiler, flags):
     subject, *functions = SUBJECTS[name]
-    in_vectors = KUMMER[0] in functions or name in ("P-256", "sect283r1", "Koblitz")
+    in_vectors = KUMMER[0] in functions or name in (
+        "P-256",
+        "secp256k1",
+        "BLS12-381",
+        "sect283r1",
+        "Koblitz",
+    )
     features = None if in_vectors else ("adx",)
     flags += " -DWITH_GENERATOR" * ("mul_generator" in functions)
     files = generated(subject, features=features, only=("from_seed", "lift_x", *functions))

@@ -50,7 +50,8 @@ class _Needs:
 
     arrays: int = 0
     variables: int = 0  # the most in any of its routines
-    temporaries: int = 0  # and the most that a routine's macros add in an unoptimised build
+    spills: int = 0  # the most that a routine adds to them in an optimised build
+    temporaries: int = 0  # and the most that its macros add in an unoptimised one
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ class PrintedLanes:
         own = [_Needs(), *(self.needs[x] for x in called)]
         arrays = min(sum(x.arrays for x in own), max(x.arrays for x in self.needs.values()))
         declared = arrays + max(x.variables for x in own)
-        temporaries = max(x.temporaries for x in own)
-        return Stack(8 * (declared + temporaries // 2), 8 * (declared + temporaries))
+        spills, temporaries = max(x.spills for x in own), max(x.temporaries for x in own)
+        return Stack(8 * (declared + spills), 8 * (declared + temporaries))
 
     def on(self, target: Vectors) -> str:
         name = target.title
@@ -105,7 +106,7 @@ class _Printer:
         self._places: dict[tuple[Lanes, ...], int] = {}
         self._names: dict[LaneRoutine, str] = {}
         self._titles = Counter[str]()
-        self._sizes: dict[LaneRoutine, tuple[int, int]] = {}  # its variables and its temporaries
+        self._sizes: dict[LaneRoutine, _Needs] = {}
         self._current = _Needs()  # of the kernel that is being printed
         self._is_long = False  # whether the elements of that kernel are long
         self.needs: dict[str, _Needs] = {}
@@ -123,10 +124,9 @@ class _Printer:
             number = self._titles[routine.name]
             self._names[routine] = name = f"{self.prefix}_{routine.name}_{number}_@path"
             statements, variables, literals = _statements(routine, self._is_long)
-            temporaries = sum(
-                op.do in (LaneDo.MAC, LaneDo.SHUFFLE, LaneDo.MINUS) for op in routine.ops
-            )
-            self._sizes[routine] = variables, temporaries
+            spills = sum(op.do in (LaneDo.MAC, LaneDo.SHUFFLE, LaneDo.MINUS) for op in routine.ops)
+            temporaries = sum(map(_temporaries, routine.ops))
+            self._sizes[routine] = _Needs(0, variables, spills // 2, temporaries)
             places = [f"K[{self._literal(x)}]" for x in literals]
             lines = [*_wrapped(x.format(*places) for x in statements)]
             arrays = ["K", *(f"x{i}" for i in range(operands)), *"c" * routine.chooses]
@@ -139,9 +139,10 @@ class _Printer:
             kind = "MF_INLINE" if small else "MF_NOINLINE static"
             title = f"MF_ON_@PATH {kind} void {name}({parameters})"
             self.functions.append(function(title, [*head, *unused, *lines]))
-        own, (variables, temporaries) = self._current, self._sizes[routine]
-        own.variables = max(own.variables, variables)
-        own.temporaries = max(own.temporaries, temporaries)
+        own, more = self._current, self._sizes[routine]
+        own.variables = max(own.variables, more.variables)
+        own.spills = max(own.spills, more.spills)
+        own.temporaries = max(own.temporaries, more.temporaries)
         return self._names[routine]
 
     def _fused(self, kernel: LaneKernel) -> tuple[list[str], list[str]]:
@@ -305,6 +306,15 @@ def _merges(op: LaneOp) -> bool:
     """Whether a shuffle reads two registers of four lanes, and moves a lane to the other half."""
     crosses = any((i ^ lane) & 2 for i, lane in enumerate(op.lanes))
     return crosses and len(op.lanes) == 4 and op.operands[0] != op.operands[1]
+
+
+def _temporaries(op: LaneOp) -> int:
+    """The vectors that the macro of an op adds to a frame of clang at -O0, which has the most."""
+    if op.do is LaneDo.SHUFFLE:
+        return 2 if op.lanes in _EXCHANGES else 6 if _merges(op) else 1
+    if op.do in _PRODUCTS:
+        return int(op.do is LaneDo.MAC or not op.operands[2:])  # a spare product, or a zero
+    return {LaneDo.MINUS: 3, LaneDo.CHOOSE: 7}.get(op.do, 0)
 
 
 def _expression(op: LaneOp, x: list[str]) -> str:
