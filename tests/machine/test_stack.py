@@ -203,6 +203,7 @@ SUBJECTS = {
     "gaudry-schost": ("gaudry-schost", "mul_regular", *KUMMER),
     "g3-sutherland61": ("g3-sutherland61", "mul_regular"),
 }
+MUL_IN_VECTORS = ("P-256", "secp256k1", "BLS12-381", "sect283r1", "Koblitz")
 BUILDS = [
     *((compiler, level) for compiler in ("gcc", "clang") for level in ("-O0", "-O1", "-O2", "-Os")),
     ("gcc", "-Og"),
@@ -220,13 +221,7 @@ BUILDS = [
 )
 def test_the_wipe_covers_every_trace_and_little_more(generated, tmp_path, name, compiler, flags):
     subject, *functions = SUBJECTS[name]
-    in_vectors = KUMMER[0] in functions or name in (
-        "P-256",
-        "secp256k1",
-        "BLS12-381",
-        "sect283r1",
-        "Koblitz",
-    )
+    in_vectors = KUMMER[0] in functions or name in MUL_IN_VECTORS
     features = None if in_vectors else ("adx",)
     flags += " -DWITH_GENERATOR" * ("mul_generator" in functions)
     files = generated(subject, features=features, only=("from_seed", "lift_x", *functions))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mumford.algorithms.base import LibraryCore
-from mumford.algorithms.estimates import NEVER, scalar_cycles, window_cycles, window_wins
+from mumford.algorithms.estimates import MARGIN, NEVER, scalar_cycles, window_cycles, window_wins
 from mumford.algorithms.kernels import Kernel, Purpose, make_kernel, normalisation_halves
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
@@ -23,7 +23,6 @@ from mumford_core.ir.program import Program
 
 _FOLDER = "g2/modified"  # the formulas that are written for lanes
 _LANES = 4
-_MARGIN = 1.05  # for the conversions, and because an estimate is no better
 
 
 class WindowLanes(NamedTuple):
@@ -67,7 +66,7 @@ def window_lanes(core: LibraryCore) -> WindowLanes | None:
         x * scalar_cycles(selector.planner, y) for x, y in zip(shares, networks, strict=True)
     )
     packed = window_cycles(unit, [*zip(steps, shares, strict=True)])
-    where = window_wins(unit, packed, scalar / _MARGIN)
+    where = window_wins(unit, packed, scalar / MARGIN)
     if min(where[1:]) == NEVER:
         return None
     path = VectorPath.of(

@@ -242,7 +242,7 @@ def unpacked_layout(field: PrimeField, multiplier: int, folding: bool = False) -
     """Return the layout for kernels that run a whole formula in each lane.
 
     That is one limb if a sum of two products is then shorter, as it is for 2^61 - 1. With products
-    of 52 bits, one limb wins wherever it can replace two.
+    of 52 bits, one limb replaces two wherever it has room.
     """
     usual = choose_layout(field, multiplier, folding)
     if not isinstance(usual, FoldingLayout) or field.p >> MOST_BITS:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import ClassVar
 
 from mumford.limbs.lanes import ZERO, Columns, LaneBuilder, Limb, Overflow
 from mumford_core.ir.lanes import INVERSE, MODULUS, LaneDo, Residue, digits_of
@@ -109,6 +110,8 @@ class Layout(ABC):
 class FoldingLayout(Layout):
     """Limbs for p = 2^k - c. They share the k bits evenly, so 2^k falls on a limb boundary."""
 
+    slack: ClassVar[int] = 5  # a reduced limb may pass its width by one part in 2^slack
+
     @property
     def radix(self) -> int:
         return 1
@@ -123,7 +126,7 @@ class FoldingLayout(Layout):
     @cached_property
     def tight(self) -> tuple[int, ...]:
         widths = (self.position(i + 1) - self.position(i) for i in range(self.limbs))
-        return tuple((1 << width) + (1 << width >> 5) for width in widths)
+        return tuple((1 << width) + (1 << width >> self.slack) for width in widths)
 
     @cached_property
     def _wraps_factors(self) -> bool:

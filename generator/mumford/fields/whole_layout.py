@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 from mumford.fields.layouts import Constants, FoldingLayout, Limbs, Pair
@@ -16,9 +15,7 @@ MOST_BITS = 61  # of the prime, so that a lane has room for the terms of one pro
 class WholeLayout(FoldingLayout):
     """One limb for p = 2^k - c. A product has four terms, and a sum is one instruction."""
 
-    @cached_property
-    def tight(self) -> tuple[int, ...]:
-        return ((1 << self.position(1)) + (1 << self.position(1) >> 8),)
+    slack = 8
 
     def dot(
         self, out: LaneBuilder, pairs: Sequence[Pair], addend: Limbs, known: Constants
@@ -39,9 +36,7 @@ class WideWholeLayout(WholeLayout):
     The residue of 2^104 must fit the multiplier.
     """
 
-    @cached_property
-    def tight(self) -> tuple[int, ...]:
-        return ((1 << self.position(1)) + (1 << self.position(1) >> 5),)
+    slack = 5  # room for the low halves of the products
 
     def dot(
         self, out: LaneBuilder, pairs: Sequence[Pair], addend: Limbs, known: Constants
