@@ -73,3 +73,36 @@ MF_ON_SCAN MF_NOINLINE MF_UNUSED static void mf_scan_bytes(void *r, const void *
 #define mf_scan_has_vectors() 0
 #define mf_scan_in_vectors(...) ((void)0)
 #endif
+
+#ifdef MF_SCAN_BYTES
+/* Sets r to the exclusive or of those rows at whose places a has a bit set. The last vector of a
+ * row ends with it, and so may overlap the one before. */
+MF_ON_SCAN MF_NOINLINE MF_UNUSED static void mf_scan_sum_in_vectors(mf_fe *r, const mf_fe *rows,
+                                                                    size_t count, const mf_fe *a)
+{
+    enum { whole = (sizeof *r - 1) / MF_SCAN_BYTES, last = sizeof *r - MF_SCAN_BYTES };
+    mf_scanned zero = {0}, totals[whole + 1] = {{0}};
+
+    while (count > 0) {
+        const size_t first = (count - 1) / 32 * 32;
+        const uint32_t bits = (uint32_t)(a->w[first / MF_WORD_BITS] >> first % MF_WORD_BITS);
+        mf_scanned left = zero + (int32_t)(bits << (first + 32 - count));
+
+#pragma GCC unroll 4
+        for (; count > first; count--, left += left) {
+            const char *row = (const char *)&rows[count - 1];
+            mf_scanned mask = left < zero;
+
+            __asm__("" : MF_SCAN_PLACE(mask));
+#pragma GCC unroll 8
+            for (int i = 0; i <= whole; i++)
+                totals[i] ^= mask & *(const mf_scanned *)(row + (i < whole ? i * MF_SCAN_BYTES : last));
+        }
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i <= whole; i++)
+        *(mf_scanned *)((char *)r + (i < whole ? i * MF_SCAN_BYTES : last)) = totals[i];
+}
+#else
+#define mf_scan_sum_in_vectors(...) ((void)0)
+#endif

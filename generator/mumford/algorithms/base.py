@@ -20,7 +20,7 @@ from mumford_core.language import Formula
 from mumford_core.language.procedures import Constant, FieldCopy
 from mumford_core.options import Family, Options
 
-SCAN = "scan_in_vectors"  # the primitive that reads a table at a secret index
+SCAN = "scan_has_vectors"  # the primitive that each reading of a whole table in vectors asks first
 _VECTOR_BITS = (521, 256, 128, 64)  # the most for genus 1, 2 and 3, and for any higher one
 _MOST_COEFFICIENTS = 4  # over GF(p^k), the largest product of k and the genus that has lanes
 

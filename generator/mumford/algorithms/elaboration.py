@@ -24,12 +24,14 @@ def elaborate_module(module: Module, multiples: Sequence[int]) -> tuple[Procedur
     """Elaborate each file of procedures. `multiples` are the stored multiples of a run-time p."""
     field, core, subject = module.field, module.core, module.subject
     size = field.elements.size if isinstance(field.elements, FixedField) else 0
+    scans = bool(core and core.scanning_targets)
+    vector_maps = scans and field.limbs >= 4  # a row then fills a vector, and a third map pays
     constants: dict[str, Constant] = {
         "LANGUAGE": module.options.language,
         # Whether the procedures that are marked `@assembled` get their assembly.
         "ASSEMBLES": module.options.language == "c"
         and bool({ADX, X86_64} & {*module.target.paths}),
-        "SCAN_VECTORS": bool(core and core.scanning_targets),
+        "SCAN_VECTORS": scans,
         "CPU_FAMILIES": len(FAMILIES),
         "WORD_BITS": field.word_bits,
         "FIELD_BITS": field.bits,
@@ -39,7 +41,8 @@ def elaborate_module(module: Module, multiples: Sequence[int]) -> tuple[Procedur
         "SIZE_WORDS": field.words(size, -(-size.bit_length() // field.word_bits)),
         "TOP_POWER": field.extension.top_power if field.extension else None,
         "BINARY": field.binary,
-        "SQUARING_MAPS": () if module.options.small else squaring_maps(field),
+        "SQUARING_MAPS": () if module.options.small else squaring_maps(field, 2 + vector_maps),
+        "MAPS_IN_VECTORS": vector_maps,
         "WIDE_SUMS": True,
         "SMALL": module.options.small,
         "LOOPED": module.is_looped,

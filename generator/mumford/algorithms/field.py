@@ -54,8 +54,8 @@ def field_operations(field: Field, state: int) -> tuple[Kernel, ...]:
     )
 
 
-def squaring_maps(field: Field) -> tuple[tuple[int, ...], ...]:
-    """Return the two longest runs of squarings in a binary field's inversion, as linear maps.
+def squaring_maps(field: Field, most: int) -> tuple[tuple[int, ...], ...]:
+    """Return the longest runs of squarings in a binary field's inversion, as linear maps.
 
     A map lists the images of 1, t, t^2 and so on. On words of 32 bits, memory is too dear for any.
     """
@@ -70,7 +70,7 @@ def squaring_maps(field: Field) -> tuple[tuple[int, ...], ...]:
         image = reduce(lambda x, _: times(x, x), range(squarings), 0b10)
         return tuple(accumulate([image] * (m - 1), times, initial=1))
 
-    runs = [n for n in ((m - 1) // 2, (m - 1) // 4) if n >= _FEWEST_SQUARINGS]
+    runs = [n for j in range(most) if (n := (m - 1) >> j + 1) >= _FEWEST_SQUARINGS]
     return tuple(map(images, runs[: _MAP_BYTES // (8 * field.limbs * m)]))
 
 

@@ -40,15 +40,17 @@ class Koblitz(Algorithm):
 
     def constants(self) -> dict[str, Constant]:
         expansion, bits = self.expansion, self.word_bits
-        words = (expansion.degree // 2 + 4) // bits + 1  # for the first rest, with its sign
+        # The first rest takes so many words, with its sign, once it is multiplied for a division.
+        words = (expansion.degree // 2 + 4 + (expansion.window + 1) // 2) // bits + 1
 
         def stored(x: int, count: int) -> tuple[int, ...]:
             return tuple((x >> bits * i) % 2**bits for i in range(count))
 
         period = expansion.ring.period(expansion.degree)
+        quotients = bytes(128 + x for d in expansion.signed_digits for x in expansion.quotient(d))
+        packed = stored(int.from_bytes(quotients, "little"), 8 * len(quotients) // bits)
         return {
             **{kernel.name.upper(): kernel.constant for kernel in self.kernels},
-            "FROBENIUS_MU": expansion.ring.mu,
             "FROBENIUS_ROOT": expansion.root,
             "FROBENIUS_WORDS": words,
             "FROBENIUS_LENGTH": expansion.length,
@@ -57,7 +59,10 @@ class Koblitz(Algorithm):
             "HALVES_PATHS": (),
             "FROBENIUS_LINKS": expansion.chain,
             "FROBENIUS_PERIOD_WORDS": tuple(stored(x, words) for x in period),
-            "FROBENIUS_DIGIT_WORDS": tuple((x % 2**bits, y % 2**bits) for x, y in expansion.digits),
+            "FROBENIUS_QUOTIENT_WORDS": tuple((x,) for x in packed),
+            "FROBENIUS_CONJUGATE_WORDS": tuple(
+                (x % 2**bits, y % 2**bits) for x, y in expansion.conjugate
+            ),
         }
 
     @classmethod

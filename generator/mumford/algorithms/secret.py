@@ -10,7 +10,7 @@ from mumford.algorithms.base import Algorithm, LibraryCore
 from mumford.algorithms.kernels import Kernel, group_kernels, standard
 from mumford.algorithms.window import loop_constants, loop_kernels
 from mumford.curves import Curve
-from mumford.fields.runtime import WORD
+from mumford.fields.runtime import SCANS, WORD
 from mumford.formulas.selection import Selector
 from mumford.passes.bounds import Interface
 from mumford_core.ir.exports import Callee, Export, Section, Source, Timing
@@ -37,11 +37,8 @@ _TESTED_SHARE = 6  # a cofactor is worth a test if the order has at least so man
 @dataclass(frozen=True, kw_only=True)
 class SecretWindow(Algorithm):
     name = "secret"
-    parts = ("scan.proc", "secret.proc")
-    sources = (
-        Source("secret.c", (WORD,)),
-        Source("scan.c", (WORD,)),
-    )
+    parts = ("secret.proc",)
+    sources = (Source("secret.c", (WORD,)), SCANS)
 
     window: int
     steps: dict[str, Kernel]  # the kernel for each job; none if no formula serves

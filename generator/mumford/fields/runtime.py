@@ -22,6 +22,7 @@ _BITS = Source("limbs.c", (WORD,))
 _WORDS = Source("words.proc", (_CARRIES, _BITS))
 _OPERATIONS = Source("operations.proc", (_WORDS,))
 LIMBS = Source("limbs.proc", (_WORDS,))
+SCANS = Source("scan.proc", (_OPERATIONS, Source("scan.c", (_CPU,))))
 FIELD = Source("field.proc", (Source("looped.proc", (_OPERATIONS, LIMBS)),))
 _INVERSION = Source("inversion.c", (_CPU,))
 _SIGNED = Source("signed.c", (_CARRIES,))
@@ -30,7 +31,8 @@ _DIVSTEPS = Source("divsteps.proc", (FIELD, *DIVSTEPS_RUNTIME))
 _INVERSE = Source("inverse.proc", (FIELD, Source("gcd.proc", (FIELD, _INVERSION, _SIGNED))))
 _PAIRS = Source("pairs.c", (WORD,))
 _ALMOST = Source("almost.c", (_CPU, _PAIRS))
-_ALMOST_INVERSE = Source("almost.proc", (FIELD, _ALMOST))
+_BINARY = Source("binary.proc", (FIELD, SCANS))
+_ALMOST_INVERSE = Source("almost.proc", (_BINARY, _ALMOST))
 
 PRIME = FieldRuntime(
     primitives=(WORD, _CPU, _CARRIES, _LONG),
@@ -49,5 +51,5 @@ EXTENSION = FieldRuntime(
 )
 BINARY = FieldRuntime(
     primitives=(WORD, _CPU, _LONG, Source("carryless.c", (_CARRIES,)), _PAIRS),
-    algorithms=(Source("binary.proc", (FIELD,)), Source("inverses.proc", (_ALMOST_INVERSE,))),
+    algorithms=(Source("inverses.proc", (_ALMOST_INVERSE,)),),
 )

@@ -103,6 +103,17 @@ class TauExpansion:
             t for t in range(0, modulus, 2) if (t * t - self.ring.mu * t + 2) % modulus == 0
         )
 
+    @property
+    def conjugate(self) -> tuple[Pair, Pair]:
+        """The rows of the matrix that multiplies by 2^window / tau^window."""
+        x, y = self.ring.power(self.window)
+        return (x + self.ring.mu * y, 2 * y), (-y, x)
+
+    def quotient(self, a: Pair) -> Pair:
+        """Divide by tau^window, and round both parts down."""
+        x, y = ((u * a[0] + v * a[1]) >> self.window for u, v in self.conjugate)
+        return x, y
+
     def residue(self, a: Pair) -> int:
         return (a[0] + a[1] * self.root) % (2 << self.window)
 
@@ -112,6 +123,11 @@ class TauExpansion:
         small = sorted(self.ring.odd_up_to(2 << self.window), key=lambda a: (self.ring.norm(a), a))
         residues = range(1, 1 << self.window, 2)
         return tuple(next(a for a in small if self.residue(a) == u) for u in residues)
+
+    @property
+    def signed_digits(self) -> tuple[Pair, ...]:
+        """The digits and their negatives, by rising residue."""
+        return (*((-x, -y) for x, y in reversed(self.digits)), *self.digits)
 
     def _rests(self) -> Iterator[int]:
         """Bound the absolute value of the rest, times _UNIT, before each step.
@@ -131,7 +147,7 @@ class TauExpansion:
     @cached_property
     def length(self) -> int:
         """The number of digits: enough that every element within the last bound is a digit."""
-        signed = {*self.digits, *((-x, -y) for x, y in self.digits)}
+        signed = set(self.signed_digits)
         for steps, rest in zip(range(self.degree + 8), self._rests(), strict=False):
             if rest <= self._largest and signed >= {*self.ring.odd_up_to(rest**2 // _UNIT**2)}:
                 return steps + 1
