@@ -412,6 +412,13 @@ C_INLINE c_word c_limb_mul_add(c_word *carry, c_word a, c_word b, c_word c)
 #define C_LIMBS_UNROLL
 #endif
 
+/* The same for a constant count, where clang is asked too: it keeps a loop that holds barriers. */
+#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && C_LIMBS <= 4
+#define C_FIXED_UNROLL _Pragma("unroll")
+#else
+#define C_FIXED_UNROLL C_LIMBS_UNROLL
+#endif
+
 /* ---- Generated routines. Each is constant time ---- */
 
 #if C_HAS_ADX
@@ -959,358 +966,369 @@ C_INLINE void c_op_squared_dbl_adx(c_word *flag, c_word *r, const c_word *a)
     register const c_word *a_in __asm__("rcx") = a;
     register const c_word *pool_in __asm__("r8") = pool;
     __asm__ volatile(
-        "{.intel_syntax noprefix|}\n lea rdx,[rip]\n sub rsp,296\n"
-        C_UNWIND(".cfi_remember_state\n .cfi_escape 12,7,168,2\n .cfi_register rip,rdx\n")
+        "{.intel_syntax noprefix|}\n lea rdx,[rip]\n sub rsp,320\n"
+        C_UNWIND(".cfi_remember_state\n .cfi_escape 12,7,192,2\n .cfi_register rip,rdx\n")
         C_UNWIND(".cfi_same_value r12\n .cfi_same_value r13\n .cfi_same_value r14\n .cfi_same_value r15\n")
         C_UNWIND(".cfi_same_value rbx\n .cfi_same_value rbp\n")
-        "mov [rsp+144],rbx\n mov [rsp+152],rbp\n mov [rsp+160],rdx\n"
+        "mov [rsp+168],rbx\n mov [rsp+176],rbp\n mov [rsp+184],rdx\n"
         C_UNWIND(".cfi_offset rbx,-152\n .cfi_offset rbp,-144\n .cfi_offset rip,-136\n")
         /* z4_12 = ZZ1^2 < 1.1p^2 */
         "mov r9,[rcx+72]\n add r9,[rcx+72]\n mov rdx,[rcx+64]\n mulx r9,r10,r9\n"
         "mulx r11,rax,rdx\n add r11,r10\n mov rdx,[rcx+72]\n mulx r10,r12,rdx\n adc r12,r9\n"
         "adc r10,0\n"
+        /* aa_15 = A1^2 < 1.1p^2 */
+        "mov r9,[rcx+8]\n add r9,[rcx+8]\n mov rdx,[rcx]\n mulx r9,r13,r9\n"
         /* z4_13 = fold(z4_12) < 2.1p */
         "btr r11,63\n adc r12,r12\n adc r10,r10\n add rax,r12\n adc r11,r10\n"
         /* z4_14 = fold(z4_13) <= p */
-        "mov r9,0\n adox rax,r9\n adox r11,r9\n and r11,[r8]\n"
-        /* aa_15 = A1^2 < 1.1p^2 */
-        "mov r10,[rcx+8]\n add r10,[rcx+8]\n mov rdx,[rcx]\n mulx r10,r12,r10\n"
-        "mulx r13,r14,rdx\n add r13,r12\n mov rdx,[rcx+8]\n mulx r12,r15,rdx\n adc r15,r10\n"
-        "adc r12,0\n"
+        "mov r10,0\n adox rax,r10\n adox r11,r10\n mulx r12,r14,rdx\n add r12,r13\n"
+        "mov rdx,[rcx+8]\n mulx r13,r15,rdx\n adc r15,r9\n adc r13,0\n"
         /* aa_16 = fold(aa_15) < 2.1p */
-        "btr r13,63\n adc r15,r15\n adc r12,r12\n add r14,r15\n adc r13,r12\n"
-        /* aa_17 = fold(aa_16) <= p */
-        "adox r14,r9\n adox r13,r9\n and r13,[r8]\n"
+        "btr r12,63\n adc r15,r15\n adc r13,r13\n and r11,[r8]\n"
         /* k_18 = 2*A0 < 2.1p */
-        "mov r10,[rcx+16]\n add r10,[rcx+16]\n mov r12,[rcx+24]\n adc r12,[rcx+24]\n"
+        "mov r9,[rcx+16]\n add r9,[rcx+16]\n mov rbx,[rcx+24]\n adc rbx,[rcx+24]\n"
         /* k_19 = fold(k_18) <= p */
-        "adox r10,r9\n adox r12,r9\n and r12,[r8]\n"
+        "adox r9,r10\n adox rbx,r10\n add r14,r15\n adc r12,r13\n"
+        /* aa_17 = fold(aa_16) <= p */
+        "adox r14,r10\n adox r12,r10\n and rbx,[r8]\n"
         /* t_20 = A1*B1 < 1.1p^2 */
-        "mov rdx,[rcx]\n mulx r15,rbx,[rcx+32]\n mov [rsp+136],rdi\n mulx rbp,rdi,[rcx+40]\n"
-        "mov rdx,[rcx+8]\n mov [rsp+112],rsi\n mov [rsp+32],r12\n mulx rsi,r12,[rcx+32]\n"
-        "mov [rsp+24],r10\n mov [rsp+16],r13\n mulx r10,r13,[rcx+40]\n add rdi,r12\n"
-        "adc rbp,rsi\n add r15,rdi\n adc r13,rbp\n adc r10,0\n"
+        "mov rdx,[rcx]\n mulx r13,r15,[rcx+32]\n mov [rsp+160],rdi\n mulx rbp,rdi,[rcx+40]\n"
+        "mov rdx,[rcx+8]\n mov [rsp+152],rsi\n mov [rsp+24],rbx\n mulx rsi,rbx,[rcx+32]\n"
+        "mov [rsp+16],r9\n mov [rsp+8],r14\n mulx r9,r14,[rcx+40]\n and r12,[r8]\n add rdi,rbx\n"
+        "adc rbp,rsi\n add r13,rdi\n adc r14,rbp\n adc r9,0\n"
         /* t_21 = fold(t_20) < 2.1p */
-        "btr r15,63\n adc r13,r13\n adc r10,r10\n add rbx,r13\n adc r15,r10\n"
-        /* t_22 = fold(t_21) <= p */
-        "adox rbx,r9\n adox r15,r9\n and r15,[r8]\n"
-        /* e1_23 = B0 - t_22 mod p <= p */
-        "mov rdi,[rcx+48]\n sub rdi,rbx\n mov rsi,[rcx+56]\n sbb rsi,r15\n sbb rdi,0\n"
-        "sbb rsi,0\n and rsi,[r8]\n"
+        "btr r13,63\n adc r14,r14\n adc r9,r9\n"
         /* t_24 = ZZ1*z4_14 < 1.1p^2 */
-        "mov rdx,[rcx+64]\n mulx r10,r12,rax\n mulx r13,r15,r11\n mov rdx,[rcx+72]\n"
-        "mulx rbx,rbp,rax\n mov [rsp+80],rsi\n mov [rsp+72],rdi\n mulx rsi,rdi,r11\n"
-        "add r15,rbp\n adc r13,rbx\n add r10,r15\n adc rdi,r13\n adc rsi,0\n"
+        "mov rdx,rax\n mulx rdi,rsi,[rcx+64]\n add r15,r14\n adc r13,r9\n"
+        /* t_22 = fold(t_21) <= p */
+        "adox r15,r10\n adox r13,r10\n mulx r9,r14,[rcx+72]\n mov rdx,r11\n"
+        "mulx rbx,rbp,[rcx+64]\n mov [rsp],rsi\n mulx r10,rsi,[rcx+72]\n add rbp,r14\n"
+        "adc rbx,r9\n and r13,[r8]\n"
+        /* e1_23 = B0 - t_22 mod p <= p */
+        "mov r9,[rcx+48]\n sub r9,r15\n mov r14,[rcx+56]\n sbb r14,r13\n sbb r9,0\n sbb r14,0\n"
+        "add rdi,rbp\n adc rsi,rbx\n adc r10,0\n"
         /* t_25 = fold(t_24) < 2.1p */
-        "btr r10,63\n adc rdi,rdi\n adc rsi,rsi\n add r12,rdi\n adc r10,rsi\n"
+        "btr rdi,63\n adc rsi,rsi\n adc r10,r10\n and r14,[r8]\n"
         /* m_26 = aa_17 - z4_14 mod p <= p */
-        "mov rdi,r14\n sub rdi,rax\n mov rsi,[rsp+16]\n sbb rsi,r11\n sbb rdi,0\n sbb rsi,0\n"
-        "and rsi,[r8]\n"
-        /* m_27 = m_26 - k_19 mod p <= p */
-        "sub rdi,[rsp+24]\n sbb rsi,[rsp+32]\n sbb rdi,0\n sbb rsi,0\n and rsi,[r8]\n"
+        "mov r13,[rsp+8]\n sub r13,rax\n mov rax,r12\n sbb rax,r11\n sbb r13,0\n sbb rax,0\n"
+        "add rsi,[rsp]\n adc rdi,r10\n"
         /* t_28 = A0*B1 < 1.1p^2 */
-        "mov rdx,[rcx+16]\n mulx r11,rax,[rcx+32]\n mulx r13,r15,[rcx+40]\n mov rdx,[rcx+24]\n"
-        "mulx rbx,rbp,[rcx+32]\n mov [rsp+8],r10\n mov [rsp],r12\n mulx r10,r12,[rcx+40]\n"
-        "add r15,rbp\n adc r13,rbx\n add r11,r15\n adc r12,r13\n adc r10,0\n"
-        /* t_29 = fold(t_28) < 2.1p */
-        "btr r11,63\n adc r12,r12\n adc r10,r10\n add rax,r12\n adc r11,r10\n"
-        /* t_30 = fold(t_29) <= p */
-        "adox rax,r9\n adox r11,r9\n and r11,[r8]\n"
+        "mov rdx,[rcx+16]\n mulx r10,r11,[rcx+32]\n mulx r15,rbx,[rcx+40]\n mov rdx,[rcx+24]\n"
+        "mov [rsp+80],r14\n mulx rbp,r14,[rcx+32]\n mov [rsp+72],r9\n mov [rsp+136],rcx\n"
+        "mulx r9,rcx,[rcx+40]\n and rax,[r8]\n"
+        /* m_27 = m_26 - k_19 mod p <= p */
+        "sub r13,[rsp+16]\n sbb rax,[rsp+24]\n sbb r13,0\n sbb rax,0\n add rbx,r14\n"
+        "adc r15,rbp\n add r10,rbx\n adc rcx,r15\n adc r9,0\n and rax,[r8]\n"
         /* t_31 = 2*aa_17 < 2.1p */
-        "add r14,r14\n mov r10,[rsp+16]\n adc r10,[rsp+16]\n"
+        "mov r14,[rsp+8]\n add r14,[rsp+8]\n adc r12,r12\n"
         /* t_32 = fold(t_31) <= p */
-        "adox r14,r9\n adox r10,r9\n and r10,[r8]\n"
+        "mov r15,0\n adox r14,r15\n adox r12,r15\n"
+        /* t_29 = fold(t_28) < 2.1p */
+        "btr r10,63\n adc rcx,rcx\n adc r9,r9\n add r11,rcx\n adc r10,r9\n"
+        /* t_30 = fold(t_29) <= p */
+        "adox r11,r15\n adox r10,r15\n and r12,[r8]\n"
         /* t_33 = m_27 + t_32 < 2.1p */
-        "add r14,rdi\n adc r10,rsi\n"
+        "add r14,r13\n adc r12,rax\n"
         /* t_34 = fold(t_33) <= p */
-        "adox r14,r9\n adox r10,r9\n and r10,[r8]\n"
+        "adox r14,r15\n adox r12,r15\n and r10,[r8]\n"
         /* t_35 = k_19 - m_27 mod p <= p */
-        "mov r12,[rsp+24]\n sub r12,rdi\n mov rdi,[rsp+32]\n sbb rdi,rsi\n sbb r12,0\n"
-        "sbb rdi,0\n and rdi,[r8]\n"
-        /* t_36 = A1*t_35 < 1.1p^2 */
-        "mov rdx,[rcx]\n mulx rsi,r13,r12\n mulx r15,rbx,rdi\n mov rdx,[rcx+8]\n"
-        "mulx r12,rbp,r12\n mov [rsp+24],r10\n mulx rdi,r10,rdi\n add rbx,rbp\n adc r15,r12\n"
-        "add rsi,rbx\n adc r10,r15\n adc rdi,0\n"
+        "mov rcx,[rsp+16]\n sub rcx,r13\n mov r9,[rsp+24]\n sbb r9,rax\n sbb rcx,0\n sbb r9,0\n"
+        "and r12,[r8]\n"
         /* t_37 = t_25*t_7 < 0.6p^2 */
-        "mov rdx,[r8+8]\n mulx r12,r15,[rsp]\n mulx rbx,rbp,[rsp+8]\n mov rdx,[r8+16]\n"
-        "mov [rsp+16],r14\n mov [rsp+128],r8\n mulx r14,r8,[rsp]\n mov [rsp+48],r11\n"
-        "mov [rsp+40],rax\n mulx r11,rax,[rsp+8]\n add rbp,r8\n adc rbx,r14\n add r12,rbp\n"
-        "adc rax,rbx\n adc r11,0\n"
+        "mov rdx,[r8+8]\n mulx rax,r13,rsi\n and r9,[r8]\n mulx rbx,rbp,rdi\n"
+        /* t_36 = A1*t_35 < 1.1p^2 */
+        "mov [rsp+24],r12\n mov r12,[rsp+136]\n mov rdx,[r12]\n mov [rsp+16],r14\n"
+        "mov [rsp+64],r10\n mulx r14,r10,rcx\n mov rdx,[r8+16]\n mov [rsp+144],r8\n"
+        "mulx rsi,r8,rsi\n mov [rsp+48],r11\n mulx rdi,r11,rdi\n mov rdx,[r12+8]\n"
+        "mulx rcx,r15,rcx\n mov rdx,r9\n mov [rsp+8],r13\n mulx r9,r13,[r12]\n mov [rsp],r10\n"
+        "mulx r12,r10,[r12+8]\n add rbp,r8\n adc rbx,rsi\n add rax,rbp\n adc r11,rbx\n"
+        "adc rdi,0\n add r13,r15\n adc r9,rcx\n add r14,r13\n adc r10,r9\n adc r12,0\n"
         /* t_38 = t_37 + t_36 < 1.6p^2 */
-        "add r15,r13\n adc r12,rsi\n adc rax,r10\n adc r11,rdi\n"
-        /* t_39 = fold(t_38) < 2.6p */
-        "btr r12,63\n adc rax,rax\n adc r11,r11\n add r15,rax\n adc r12,r11\n mov rdi,r9\n"
-        "adc rdi,0\n"
-        /* t_40 = fold(t_39) < 1.1p */
-        "btr r12,63\n adc rdi,rdi\n add r15,rdi\n adc r12,0\n"
+        "mov rsi,[rsp+8]\n add rsi,[rsp]\n adc rax,r14\n adc r11,r10\n adc rdi,r12\n"
         /* t_41 = B0*e1_23 < 1.1p^2 */
-        "mov rdx,[rcx+48]\n mulx rdi,rsi,[rsp+72]\n mulx r8,r10,[rsp+80]\n mov rdx,[rcx+56]\n"
-        "mulx r11,rax,[rsp+72]\n mulx r13,r14,[rsp+80]\n add r10,rax\n adc r8,r11\n"
-        "add rdi,r10\n adc r14,r8\n adc r13,0\n"
+        "mov rdx,[rsp+72]\n mov rcx,[rsp+136]\n mulx r8,r9,[rcx+48]\n"
+        /* t_39 = fold(t_38) < 2.6p */
+        "btr rax,63\n adc r11,r11\n adc rdi,rdi\n mulx r10,r12,[rcx+56]\n mov rdx,[rsp+80]\n"
+        "mulx r13,r14,[rcx+48]\n mulx r15,rbx,[rcx+56]\n add rsi,r11\n adc rax,rdi\n mov rdi,0\n"
+        "adc rdi,0\n add r14,r12\n adc r13,r10\n add r8,r14\n adc rbx,r13\n adc r15,0\n"
+        /* t_40 = fold(t_39) < 1.1p */
+        "btr rax,63\n adc rdi,rdi\n"
         /* t_42 = B1*t_30 < 1.1p^2 */
-        "mov rdx,[rcx+32]\n mulx r8,r10,[rsp+40]\n mulx r11,rax,[rsp+48]\n mov rdx,[rcx+40]\n"
-        "mulx rbx,rbp,[rsp+40]\n mov [rsp+8],r12\n mov [rsp],r15\n mulx r12,r15,[rsp+48]\n"
-        "add rax,rbp\n adc r11,rbx\n add r8,rax\n adc r15,r11\n adc r12,0\n"
+        "mov rdx,[rsp+48]\n mulx r10,r11,[rcx+32]\n add rsi,rdi\n adc rax,0\n"
+        "mulx rdi,r12,[rcx+40]\n mov rdx,[rsp+64]\n mulx r13,r14,[rcx+32]\n mov [rsp],rax\n"
+        "mulx rbp,rax,[rcx+40]\n add r14,r12\n adc r13,rdi\n add r10,r14\n adc rax,r13\n"
+        "adc rbp,0\n"
         /* res_43 = t_41 + t_42 < 2.1p^2 */
-        "add rsi,r10\n adc rdi,r8\n adc r14,r15\n adc r13,r12\n"
+        "add r9,r11\n adc r8,r10\n adc rbx,rax\n adc r15,rbp\n"
         /* res_44 = fold(res_43) < 3.1p */
-        "btr rdi,63\n adc r14,r14\n adc r13,r13\n add rsi,r14\n adc rdi,r13\n mov r8,r9\n"
-        "adc r8,0\n"
-        /* res_45 = 2*res_44 < 6.1p */
-        "add rsi,rsi\n adc rdi,rdi\n adc r8,r8\n"
-        /* res_46 = fold(res_45) < 1.1p */
-        "btr rdi,63\n adc r8,r8\n add rsi,r8\n adc rdi,0\n"
-        /* res_47 = fold(res_46) <= p */
-        "adox rsi,r9\n adox rdi,r9\n mov r8,[rsp+128]\n and rdi,[r8]\n"
-        /* w1_48 = WW1*t_34 < 1.1p^2 */
-        "mov rdx,[rcx+96]\n mulx r10,r11,[rsp+16]\n mulx rax,r12,[rsp+24]\n mov rdx,[rcx+104]\n"
-        "mulx r13,r14,[rsp+16]\n mulx r15,rbx,[rsp+24]\n add r12,r14\n adc rax,r13\n"
-        "add r10,r12\n adc rbx,rax\n adc r15,0\n"
-        /* w1_49 = fold(w1_48) < 2.1p */
-        "btr r10,63\n adc rbx,rbx\n adc r15,r15\n add r11,rbx\n adc r10,r15\n"
-        /* w1_50 = fold(w1_49) <= p */
-        "adox r11,r9\n adox r10,r9\n and r10,[r8]\n"
-        /* t_51 = WW1*t_40 < 1.1p^2 */
-        "mov rdx,[rcx+96]\n mulx rax,r12,[rsp]\n mulx r13,r14,[rsp+8]\n mov rdx,[rcx+104]\n"
-        "mulx r15,rbx,[rsp]\n mov [rsp+24],r10\n mulx rbp,r10,[rsp+8]\n add r14,rbx\n"
-        "adc r13,r15\n add rax,r14\n adc r10,r13\n adc rbp,0\n"
-        /* w0_52 = t_51 + (2^128 p) < 3.1p^2 */
-        "add r10,-1\n adc rbp,[r8]\n"
-        /* t_53 = B1^2 < 1.1p^2 */
-        "mov r13,[rcx+40]\n add r13,[rcx+40]\n mov rdx,[rcx+32]\n mulx r13,r14,r13\n"
-        "mulx r15,rbx,rdx\n add r15,r14\n mov rdx,[rcx+40]\n mov [rsp+8],r11\n"
-        "mulx r14,r11,rdx\n adc r11,r13\n adc r14,0\n"
-        /* w0_54 = w0_52 - t_53 < 3.1p^2 */
-        "sub r12,rbx\n sbb rax,r15\n sbb r10,r11\n sbb rbp,r14\n"
-        /* w0_55 = fold(w0_54) < 4.1p */
-        "btr rax,63\n adc r10,r10\n adc rbp,rbp\n mov r11,r9\n adc r11,0\n add r12,r10\n"
-        "adc rax,rbp\n adc r11,0\n"
-        /* w0_56 = fold(w0_55) < 1.1p */
-        "btr rax,63\n adc r11,r11\n add r12,r11\n adc rax,0\n"
-        /* w0_57 = fold(w0_56) <= p */
-        "adox r12,r9\n adox rax,r9\n and rax,[r8]\n"
-        /* t_58 = res_47^2 < 1.1p^2 */
-        "mov r10,rdi\n add r10,rdi\n mov rdx,rsi\n mulx r10,r11,r10\n mulx r13,r14,rdx\n"
-        "add r13,r11\n mov rdx,rdi\n mulx r11,r15,rdx\n adc r15,r10\n adc r11,0\n"
-        /* t_59 = fold(t_58) < 2.1p */
-        "btr r13,63\n adc r15,r15\n adc r11,r11\n add r14,r15\n adc r13,r11\n"
-        /* t_60 = fold(t_59) <= p */
-        "adox r14,r9\n adox r13,r9\n and r13,[r8]\n"
-        /* t_61 = B0*w1_50 < 1.1p^2 */
-        "mov rdx,[rcx+48]\n mulx r10,r11,[rsp+8]\n mulx r15,rbx,[rsp+24]\n mov rdx,[rcx+56]\n"
-        "mov [rsp+64],rdi\n mulx rbp,rdi,[rsp+8]\n mov [rsp+56],rsi\n mov [rsp+32],r13\n"
-        "mulx rsi,r13,[rsp+24]\n add rbx,rdi\n adc r15,rbp\n add r10,rbx\n adc r13,r15\n"
-        "adc rsi,0\n"
-        /* s1_62 = t_61 + (2^128 p) < 3.1p^2 */
-        "add r13,-1\n adc rsi,[r8]\n"
-        /* t_63 = B1*w0_57 < 1.1p^2 */
-        "mov rdx,[rcx+32]\n mulx rdi,r15,r12\n mulx rbx,rbp,rax\n mov rdx,[rcx+40]\n"
-        "mov [rsp+16],r14\n mov [rsp+120],rcx\n mulx r14,rcx,r12\n mov [rsp],rax\n"
-        "mulx r8,rax,rax\n add rbp,rcx\n adc rbx,r14\n add rdi,rbp\n adc rax,rbx\n adc r8,0\n"
-        /* s1_64 = s1_62 - t_63 < 3.1p^2 */
-        "sub r11,r15\n sbb r10,rdi\n sbb r13,rax\n sbb rsi,r8\n"
-        /* s1_65 = fold(s1_64) < 4.1p */
-        "btr r10,63\n adc r13,r13\n adc rsi,rsi\n mov rdi,r9\n adc rdi,0\n add r11,r13\n"
-        "adc r10,rsi\n adc rdi,0\n"
-        /* s1_66 = fold(s1_65) < 1.1p */
-        "btr r10,63\n adc rdi,rdi\n add r11,rdi\n adc r10,0\n"
-        /* s1_67 = fold(s1_66) <= p */
-        "adox r11,r9\n adox r10,r9\n mov rdi,[rsp+128]\n and r10,[rdi]\n"
-        /* t_68 = w0_57*e1_23 < 1.1p^2 */
-        "mov rdx,r12\n mulx rsi,rcx,[rsp+72]\n mulx r8,rax,[rsp+80]\n mov rdx,[rsp]\n"
-        "mulx r12,r13,[rsp+72]\n mulx r14,r15,[rsp+80]\n add rax,r13\n adc r8,r12\n"
-        "add rsi,rax\n adc r15,r8\n adc r14,0\n"
-        /* t_69 = w1_50*t_30 < 1.1p^2 */
-        "mov rdx,[rsp+8]\n mulx r8,rax,[rsp+40]\n mulx r12,r13,[rsp+48]\n mov rdx,[rsp+24]\n"
-        "mulx rbx,rbp,[rsp+40]\n mov [rsp],r10\n mov [rsp+8],r11\n mulx r10,r11,[rsp+48]\n"
-        "add r13,rbp\n adc r12,rbx\n add r8,r13\n adc r11,r12\n adc r10,0\n"
-        /* s0_70 = t_68 + t_69 < 2.1p^2 */
-        "add rcx,rax\n adc rsi,r8\n adc r15,r11\n adc r14,r10\n"
-        /* s0_71 = fold(s0_70) < 3.1p */
-        "btr rsi,63\n adc r15,r15\n adc r14,r14\n add rcx,r15\n adc rsi,r14\n mov r8,r9\n"
-        "adc r8,0\n"
-        /* s0_72 = fold(s0_71) < 1.1p */
-        "btr rsi,63\n adc r8,r8\n add rcx,r8\n adc rsi,0\n"
-        /* s0_73 = fold(s0_72) <= p */
-        "adox rcx,r9\n adox rsi,r9\n and rsi,[rdi]\n"
-        /* WW3_74 = WW1*t_60 < 1.1p^2 */
-        "mov r8,[rsp+120]\n mov rdx,[r8+96]\n mulx r10,r11,[rsp+16]\n mulx rax,r12,[rsp+32]\n"
-        "mov rdx,[r8+104]\n mulx r13,r14,[rsp+16]\n mulx r15,rbx,[rsp+32]\n add r12,r14\n"
-        "adc rax,r13\n add r10,r12\n adc rbx,rax\n adc r15,0\n"
-        /* WW3_75 = fold(WW3_74) < 2.1p */
-        "btr r10,63\n adc rbx,rbx\n adc r15,r15\n add r11,rbx\n adc r10,r15\n"
-        /* WW3_76 = fold(WW3_75) <= p */
-        "adox r11,r9\n adox r10,r9\n and r10,[rdi]\n mov rax,[rsp+112]\n mov [rax+96],r11\n"
-        "mov [rax+104],r10\n"
-        /* sr_77 = res_47*s1_67 < 1.1p^2 */
-        "mov rdx,[rsp+56]\n mulx r12,r13,[rsp+8]\n mulx r14,r15,[rsp]\n mov rdx,[rsp+64]\n"
-        "mulx rbx,rbp,[rsp+8]\n mov [rsp+96],r10\n mov [rsp+80],r11\n mulx r10,r11,[rsp]\n"
-        "add r15,rbp\n adc r14,rbx\n add r12,r15\n adc r11,r14\n adc r10,0\n"
-        /* sr_78 = fold(sr_77) < 2.1p */
-        "btr r12,63\n adc r11,r11\n adc r10,r10\n add r13,r11\n adc r12,r10\n"
-        /* sr_79 = fold(sr_78) <= p */
-        "adox r13,r9\n adox r12,r9\n and r12,[rdi]\n"
-        /* ss_80 = s1_67^2 < 1.1p^2 */
-        "mov r10,[rsp]\n add r10,[rsp]\n mov rdx,[rsp+8]\n mulx r10,r11,r10\n mulx r14,r15,rdx\n"
-        "add r14,r11\n mov rdx,[rsp]\n mulx r11,rbx,rdx\n adc rbx,r10\n adc r11,0\n"
-        /* ss_81 = fold(ss_80) < 2.1p */
-        "btr r14,63\n adc rbx,rbx\n adc r11,r11\n add r15,rbx\n adc r14,r11\n"
-        /* ss_82 = fold(ss_81) <= p */
-        "adox r15,r9\n adox r14,r9\n and r14,[rdi]\n"
-        /* al_83 = s1_67*s0_73 < 1.1p^2 */
-        "mov rdx,[rsp+8]\n mulx r10,r11,rcx\n mulx rbx,rbp,rsi\n mov rdx,[rsp]\n"
-        "mulx rcx,rax,rcx\n mov [rsp],r14\n mulx rsi,r14,rsi\n add rbp,rax\n adc rbx,rcx\n"
-        "add r10,rbp\n adc r14,rbx\n adc rsi,0\n"
-        /* al_84 = fold(al_83) < 2.1p */
-        "btr r10,63\n adc r14,r14\n adc rsi,rsi\n add r11,r14\n adc r10,rsi\n"
-        /* al_85 = fold(al_84) <= p */
-        "adox r11,r9\n adox r10,r9\n and r10,[rdi]\n"
-        /* ZW3_86 = ZW1*sr_79 < 1.1p^2 */
-        "mov rdx,[r8+80]\n mulx rsi,rcx,r13\n mulx rax,r14,r12\n mov rdx,[r8+88]\n"
-        "mulx rbx,rbp,r13\n mov [rsp+40],r10\n mov [rsp+104],r11\n mulx r10,r11,r12\n"
-        "add r14,rbp\n adc rax,rbx\n add rsi,r14\n adc r11,rax\n adc r10,0\n"
-        /* ZW3_87 = fold(ZW3_86) < 2.1p */
-        "btr rsi,63\n adc r11,r11\n adc r10,r10\n add rcx,r11\n adc rsi,r10\n"
-        /* ZW3_88 = fold(ZW3_87) <= p */
-        "adox rcx,r9\n adox rsi,r9\n and rsi,[rdi]\n mov r10,[rsp+112]\n mov [r10+80],rcx\n"
-        "mov [r10+88],rsi\n"
-        /* y3_89 = ss_82*sr_79 < 1.1p^2 */
-        "mov rdx,r15\n mulx r11,rax,r13\n mulx r14,rbx,r12\n mov rdx,[rsp]\n mulx r13,rbp,r13\n"
-        "mov [rsp+32],rsi\n mulx r12,rsi,r12\n add rbx,rbp\n adc r14,r13\n add r11,rbx\n"
-        "adc rsi,r14\n adc r12,0\n"
-        /* y3_90 = fold(y3_89) < 2.1p */
-        "btr r11,63\n adc rsi,rsi\n adc r12,r12\n add rax,rsi\n adc r11,r12\n"
-        /* y3_91 = fold(y3_90) <= p */
-        "adox rax,r9\n adox r11,r9\n and r11,[rdi]\n"
-        /* P1_92 = A1*ss_82 < 1.1p^2 */
-        "mov rdx,[r8]\n mulx rsi,r12,r15\n mulx r13,r14,[rsp]\n mov rdx,[r8+8]\n"
-        "mulx rbx,rbp,r15\n mov [rsp+24],rcx\n mulx rcx,r10,[rsp]\n add r14,rbp\n adc r13,rbx\n"
-        "add rsi,r14\n adc r10,r13\n adc rcx,0\n"
-        /* P1_93 = fold(P1_92) < 2.1p */
-        "btr rsi,63\n adc r10,r10\n adc rcx,rcx\n add r12,r10\n adc rsi,rcx\n"
-        /* P1_94 = fold(P1_93) <= p */
-        "adox r12,r9\n adox rsi,r9\n and rsi,[rdi]\n"
-        /* s4_95 = ss_82^2 < 1.1p^2 */
-        "mov rcx,[rsp]\n add rcx,[rsp]\n mov rdx,r15\n mulx rcx,r10,rcx\n mulx r13,r14,rdx\n"
-        "add r13,r10\n mov rdx,[rsp]\n mulx r10,rbx,rdx\n adc rbx,rcx\n adc r10,0\n"
-        /* s4_96 = fold(s4_95) < 2.1p */
-        "btr r13,63\n adc rbx,rbx\n adc r10,r10\n add r14,rbx\n adc r13,r10\n"
-        /* s4_97 = fold(s4_96) <= p */
-        "adox r14,r9\n adox r13,r9\n and r13,[rdi]\n"
-        /* j_98 = al_85 - WW3_76 mod p <= p */
-        "mov rcx,[rsp+104]\n sub rcx,[rsp+80]\n mov r10,[rsp+40]\n sbb r10,[rsp+96]\n"
-        "sbb rcx,0\n sbb r10,0\n and r10,[rdi]\n"
-        /* ZZ3_99 = ZZ1*ss_82 < 1.1p^2 */
-        "mov rdx,[r8+64]\n mulx rbx,rbp,r15\n mov [rsp+64],r13\n mov [rsp+48],r14\n"
-        "mulx r13,r14,[rsp]\n mov rdx,[r8+72]\n mov [rsp+16],rsi\n mov [rsp+8],r12\n"
-        "mulx rsi,r12,r15\n mov [rsp+88],r10\n mov [rsp+72],rcx\n mulx r10,rcx,[rsp]\n"
-        "add r14,r12\n adc r13,rsi\n add rbx,r14\n adc rcx,r13\n adc r10,0\n"
-        /* ZZ3_100 = fold(ZZ3_99) < 2.1p */
-        "btr rbx,63\n adc rcx,rcx\n adc r10,r10\n add rbp,rcx\n adc rbx,r10\n"
-        /* ZZ3_101 = fold(ZZ3_100) <= p */
-        "adox rbp,r9\n adox rbx,r9\n and rbx,[rdi]\n mov rsi,[rsp+112]\n mov [rsi+64],rbp\n"
-        "mov [rsi+72],rbx\n"
-        /* Q1_102 = B1*y3_91 < 1.1p^2 */
-        "mov rdx,[r8+32]\n mulx rcx,r10,rax\n mulx r12,r13,r11\n mov rdx,[r8+40]\n"
-        "mulx r14,rbx,rax\n mulx rbp,r8,r11\n add r13,rbx\n adc r12,r14\n add rcx,r13\n"
-        "adc r8,r12\n adc rbp,0\n"
-        /* t_103 = ss_82*y3_91 < 1.1p^2 */
-        "mov rdx,r15\n mulx r12,r13,rax\n mulx r14,r15,r11\n mov rdx,[rsp]\n mulx rax,rbx,rax\n"
-        "mov [rsp+56],rbp\n mulx r11,rbp,r11\n add r15,rbx\n adc r14,rax\n add r12,r15\n"
-        "adc rbp,r14\n adc r11,0\n"
-        /* t_104 = fold(t_103) < 2.1p */
-        "btr r12,63\n adc rbp,rbp\n adc r11,r11\n add r13,rbp\n adc r12,r11\n"
-        /* t_105 = fold(t_104) <= p */
-        "adox r13,r9\n adox r12,r9\n and r12,[rdi]\n"
-        /* U1_106 = al_85 + j_98 < 2.1p */
-        "mov r11,[rsp+104]\n add r11,[rsp+72]\n mov rax,[rsp+40]\n adc rax,[rsp+88]\n"
-        /* U1_107 = fold(U1_106) <= p */
-        "adox r11,r9\n adox rax,r9\n and rax,[rdi]\n mov [rsi],r11\n mov [rsi+8],rax\n"
-        /* t_108 = ZW3_88 mod p < p */
-        "mov r14,[rsp+24]\n sub r14,-1\n mov r15,[rsp+32]\n sbb r15,[rdi]\n cmovc r14,[rsp+24]\n"
-        "cmovc r15,[rsp+32]\n"
-        /* guard_109 = t_108 == 0 */
-        "or r14,r15\n sub r14,1\n sbb r14,r14\n mov r15,[rsp+136]\n mov [r15],r14\n"
-        /* t_110 = WW3_76*P1_94 < 1.1p^2 */
-        "mov rdx,[rsp+80]\n mulx r14,r15,[rsp+8]\n mulx rbx,rbp,[rsp+16]\n mov rdx,[rsp+96]\n"
-        "mov [rsp+96],r12\n mov [rsp+80],r13\n mulx r12,r13,[rsp+8]\n mulx rsi,rdi,[rsp+16]\n"
-        "add rbp,r13\n adc rbx,r12\n add r14,rbp\n adc rdi,rbx\n adc rsi,0\n"
-        /* U0_111 = Q1_102 + t_110 < 2.1p^2 */
-        "add r15,r10\n adc r14,rcx\n adc rdi,r8\n adc rsi,[rsp+56]\n"
-        /* U0_112 = 2*U0_111 < 4.1p^2 */
-        "add r15,r15\n adc r14,r14\n adc rdi,rdi\n adc rsi,rsi\n"
-        /* t_113 = al_85^2 < 1.1p^2 */
-        "mov r12,[rsp+40]\n add r12,[rsp+40]\n mov rdx,[rsp+104]\n mulx r12,r13,r12\n"
-        "mulx rbx,rbp,rdx\n add rbx,r13\n mov rdx,[rsp+40]\n mov [rsp+32],r8\n mulx r13,r8,rdx\n"
-        "adc r8,r12\n adc r13,0\n"
-        /* U0_114 = t_113 + U0_112 < 5.1p^2 */
-        "add rbp,r15\n adc rbx,r14\n adc r8,rdi\n adc r13,rsi\n mov rdi,r9\n adc rdi,0\n"
-        /* U0_115 = fold(U0_114) < 6.1p */
-        "btr rbx,63\n adc r8,r8\n adc r13,r13\n adc rdi,rdi\n add rbp,r8\n adc rbx,r13\n"
+        "btr r8,63\n adc rbx,rbx\n adc r15,r15\n add r9,rbx\n adc r8,r15\n mov rdi,0\n"
         "adc rdi,0\n"
-        /* U0_116 = fold(U0_115) < 1.1p */
-        "btr rbx,63\n adc rdi,rdi\n add rbp,rdi\n adc rbx,0\n"
-        /* U0_117 = fold(U0_116) <= p */
-        "adox rbp,r9\n adox rbx,r9\n mov rdi,[rsp+128]\n and rbx,[rdi]\n mov rsi,[rsp+112]\n"
-        "mov [rsi+16],rbp\n mov [rsi+24],rbx\n"
+        /* res_45 = 2*res_44 < 6.1p */
+        "add r9,r9\n adc r8,r8\n adc rdi,rdi\n"
+        /* w1_48 = WW1*t_34 < 1.1p^2 */
+        "mov rdx,[rsp+16]\n mulx r10,r11,[rcx+96]\n mulx rax,r12,[rcx+104]\n mov rdx,[rsp+24]\n"
+        "mulx r13,r14,[rcx+96]\n"
+        /* res_46 = fold(res_45) < 1.1p */
+        "btr r8,63\n adc rdi,rdi\n mulx r15,rbx,[rcx+104]\n add r14,r12\n adc r13,rax\n"
+        "add r9,rdi\n adc r8,0\n"
+        /* res_47 = fold(res_46) <= p */
+        "mov rdi,0\n adox r9,rdi\n adox r8,rdi\n add r10,r14\n adc rbx,r13\n adc r15,0\n"
+        /* w1_49 = fold(w1_48) < 2.1p */
+        "btr r10,63\n adc rbx,rbx\n adc r15,r15\n mov rax,[rsp+144]\n and r8,[rax]\n"
+        /* t_51 = WW1*t_40 < 1.1p^2 */
+        "mov rdx,rsi\n mulx rsi,r12,[rcx+96]\n mulx r13,r14,[rcx+104]\n mov rdx,[rsp]\n"
+        "mov [rsp+56],r9\n mulx rbp,r9,[rcx+96]\n mov [rsp+40],r8\n mov [rsp],r12\n"
+        "mulx r8,r12,[rcx+104]\n add r11,rbx\n adc r10,r15\n"
+        /* w1_50 = fold(w1_49) <= p */
+        "adox r11,rdi\n adox r10,rdi\n add r9,r14\n adc rbp,r13\n add rsi,r9\n adc r12,rbp\n"
+        "adc r8,0\n and r10,[rax]\n"
+        /* t_53 = B1^2 < 1.1p^2 */
+        "mov r9,[rcx+40]\n add r9,[rcx+40]\n mov rdx,[rcx+32]\n mulx r9,r13,r9\n"
+        "mulx r14,r15,rdx\n"
+        /* w0_52 = t_51 + (2^128 p) < 3.1p^2 */
+        "add r12,-1\n adc r8,[rax]\n add r14,r13\n mov rdx,[rcx+40]\n mulx r13,rbx,rdx\n"
+        "adc rbx,r9\n adc r13,0\n"
+        /* w0_54 = w0_52 - t_53 < 3.1p^2 */
+        "mov r9,[rsp]\n sub r9,r15\n sbb rsi,r14\n sbb r12,rbx\n sbb r8,r13\n"
+        /* w0_55 = fold(w0_54) < 4.1p */
+        "btr rsi,63\n adc r12,r12\n adc r8,r8\n mov r13,rdi\n adc r13,0\n"
+        /* t_58 = res_47^2 < 1.1p^2 */
+        "mov r14,[rsp+40]\n add r14,[rsp+40]\n add r9,r12\n adc rsi,r8\n adc r13,0\n"
+        "mov rdx,[rsp+56]\n mulx r8,r12,rdx\n mulx r14,r15,r14\n"
+        /* w0_56 = fold(w0_55) < 1.1p */
+        "btr rsi,63\n adc r13,r13\n add r9,r13\n adc rsi,0\n"
+        /* w0_57 = fold(w0_56) <= p */
+        "adox r9,rdi\n adox rsi,rdi\n add r8,r15\n mov rdx,[rsp+40]\n mulx r13,r15,rdx\n"
+        "adc r15,r14\n adc r13,0\n"
+        /* t_59 = fold(t_58) < 2.1p */
+        "btr r8,63\n adc r15,r15\n adc r13,r13\n and rsi,[rax]\n"
+        /* t_61 = B0*w1_50 < 1.1p^2 */
+        "mov rdx,r11\n mulx r14,rbx,[rcx+48]\n mov [rsp+16],r11\n mulx rbp,r11,[rcx+56]\n"
+        "mov rdx,r10\n mov [rsp+24],r10\n mov [rsp],rbx\n mulx r10,rbx,[rcx+48]\n"
+        "mulx rcx,rax,[rcx+56]\n add r12,r15\n adc r8,r13\n"
+        /* t_60 = fold(t_59) <= p */
+        "adox r12,rdi\n adox r8,rdi\n add rbx,r11\n adc r10,rbp\n add r14,rbx\n adc rax,r10\n"
+        "adc rcx,0\n mov r10,[rsp+144]\n and r8,[r10]\n"
+        /* t_63 = B1*w0_57 < 1.1p^2 */
+        "mov rdx,r9\n mov r11,[rsp+136]\n mulx r13,r15,[r11+32]\n mulx rbx,rbp,[r11+40]\n"
+        /* s1_62 = t_61 + (2^128 p) < 3.1p^2 */
+        "add rax,-1\n adc rcx,[r10]\n mov rdx,rsi\n mov [rsp+32],r8\n mov [rsp+8],r12\n"
+        "mulx r8,r12,[r11+32]\n add r12,rbp\n adc r8,rbx\n mulx rbx,rbp,[r11+40]\n add r13,r12\n"
+        "adc rbp,r8\n adc rbx,0\n"
+        /* s1_64 = s1_62 - t_63 < 3.1p^2 */
+        "mov r8,[rsp]\n sub r8,r15\n sbb r14,r13\n sbb rax,rbp\n sbb rcx,rbx\n"
+        /* s1_65 = fold(s1_64) < 4.1p */
+        "btr r14,63\n adc rax,rax\n adc rcx,rcx\n mov r12,rdi\n adc r12,0\n"
+        /* t_68 = w0_57*e1_23 < 1.1p^2 */
+        "mov rdx,r9\n mulx r9,r13,[rsp+72]\n add r8,rax\n adc r14,rcx\n adc r12,0\n"
+        "mulx rcx,rax,[rsp+80]\n mov rdx,rsi\n mulx rsi,r15,[rsp+72]\n"
+        /* s1_66 = fold(s1_65) < 1.1p */
+        "btr r14,63\n adc r12,r12\n mulx rbx,rbp,[rsp+80]\n add rax,r15\n adc rcx,rsi\n"
+        "add r8,r12\n adc r14,0\n"
+        /* s1_67 = fold(s1_66) <= p */
+        "adox r8,rdi\n adox r14,rdi\n"
+        /* t_69 = w1_50*t_30 < 1.1p^2 */
+        "mov rdx,[rsp+16]\n mulx rsi,r12,[rsp+48]\n add r9,rax\n adc rbp,rcx\n adc rbx,0\n"
+        "and r14,[r10]\n mulx rcx,rax,[rsp+64]\n mov rdx,[rsp+24]\n mulx r15,r10,[rsp+48]\n"
+        "mov [rsp],r14\n mov [rsp+16],r8\n mulx r14,r8,[rsp+64]\n add rax,r10\n adc rcx,r15\n"
+        "add rsi,rax\n adc r8,rcx\n adc r14,0\n"
+        /* s0_70 = t_68 + t_69 < 2.1p^2 */
+        "add r13,r12\n adc r9,rsi\n adc rbp,r8\n adc rbx,r14\n"
+        /* s0_71 = fold(s0_70) < 3.1p */
+        "btr r9,63\n adc rbp,rbp\n adc rbx,rbx\n"
+        /* WW3_74 = WW1*t_60 < 1.1p^2 */
+        "mov rdx,[rsp+8]\n mulx rsi,rcx,[r11+96]\n add r13,rbp\n adc r9,rbx\n mov r8,rdi\n"
+        "adc r8,0\n mulx r10,rax,[r11+104]\n mov rdx,[rsp+32]\n mulx r12,r14,[r11+96]\n"
+        /* s0_72 = fold(s0_71) < 1.1p */
+        "btr r9,63\n adc r8,r8\n mulx r15,rbx,[r11+104]\n add r14,rax\n adc r12,r10\n"
+        "add r13,r8\n adc r9,0\n"
+        /* s0_73 = fold(s0_72) <= p */
+        "adox r13,rdi\n adox r9,rdi\n add rsi,r14\n adc rbx,r12\n adc r15,0\n"
+        /* WW3_75 = fold(WW3_74) < 2.1p */
+        "btr rsi,63\n adc rbx,rbx\n adc r15,r15\n mov r8,[rsp+144]\n and r9,[r8]\n"
+        /* sr_77 = res_47*s1_67 < 1.1p^2 */
+        "mov rdx,[rsp+56]\n mulx r10,rax,[rsp+16]\n mulx r12,r14,[rsp]\n mov rdx,[rsp+40]\n"
+        "mulx rbp,r11,[rsp+16]\n mov [rsp+24],r9\n mov [rsp+8],r13\n mulx r9,r13,[rsp]\n"
+        "add rcx,rbx\n adc rsi,r15\n"
+        /* WW3_76 = fold(WW3_75) <= p */
+        "adox rcx,rdi\n adox rsi,rdi\n add r14,r11\n adc r12,rbp\n add r10,r14\n adc r13,r12\n"
+        "adc r9,0\n mov r11,[rsp+152]\n mov [r11+96],rcx\n and rsi,[r8]\n"
+        /* sr_78 = fold(sr_77) < 2.1p */
+        "btr r10,63\n adc r13,r13\n adc r9,r9\n mov [r11+104],rsi\n"
+        /* ss_80 = s1_67^2 < 1.1p^2 */
+        "mov r12,[rsp]\n add r12,[rsp]\n mov rdx,[rsp+16]\n mulx r14,r15,rdx\n"
+        "mulx r12,rbx,r12\n add rax,r13\n adc r10,r9\n"
+        /* sr_79 = fold(sr_78) <= p */
+        "adox rax,rdi\n adox r10,rdi\n add r14,rbx\n mov rdx,[rsp]\n mulx r9,r13,rdx\n"
+        "adc r13,r12\n adc r9,0\n and r10,[r8]\n"
+        /* al_83 = s1_67*s0_73 < 1.1p^2 */
+        "mov rdx,[rsp+16]\n mulx r12,rbx,[rsp+8]\n mov [rsp+88],rsi\n mulx rbp,rsi,[rsp+24]\n"
+        /* ss_81 = fold(ss_80) < 2.1p */
+        "btr r14,63\n adc r13,r13\n adc r9,r9\n mov rdx,[rsp]\n mov [rsp+72],rcx\n"
+        "mulx rcx,r11,[rsp+8]\n mov [rsp+16],rbx\n mulx rbx,r8,[rsp+24]\n add r15,r13\n"
+        "adc r14,r9\n"
+        /* ss_82 = fold(ss_81) <= p */
+        "adox r15,rdi\n adox r14,rdi\n add rsi,r11\n adc rbp,rcx\n add r12,rsi\n adc r8,rbp\n"
+        "adc rbx,0\n mov rsi,[rsp+144]\n and r14,[rsi]\n"
+        /* ZW3_86 = ZW1*sr_79 < 1.1p^2 */
+        "mov rcx,[rsp+136]\n mov rdx,[rcx+80]\n mulx r9,r11,rax\n mulx r13,rbp,r10\n"
+        /* al_84 = fold(al_83) < 2.1p */
+        "btr r12,63\n adc r8,r8\n adc rbx,rbx\n mov rdx,[rcx+88]\n mov [rsp+24],r11\n"
+        "mulx rcx,r11,rax\n mov [rsp+8],r14\n mov [rsp],r10\n mulx r14,r10,r10\n"
+        "add r8,[rsp+16]\n adc r12,rbx\n"
+        /* al_85 = fold(al_84) <= p */
+        "adox r8,rdi\n adox r12,rdi\n add rbp,r11\n adc r13,rcx\n add r9,rbp\n adc r10,r13\n"
+        "adc r14,0\n and r12,[rsi]\n"
+        /* y3_89 = ss_82*sr_79 < 1.1p^2 */
+        "mov rdx,r15\n mulx rcx,r11,rax\n"
+        /* ZW3_87 = fold(ZW3_86) < 2.1p */
+        "btr r9,63\n adc r10,r10\n adc r14,r14\n mulx r13,rbx,[rsp]\n mov rdx,[rsp+8]\n"
+        "mulx rax,rbp,rax\n mov [rsp+48],r12\n mov [rsp+80],r8\n mulx r12,r8,[rsp]\n"
+        "add r10,[rsp+24]\n adc r9,r14\n"
+        /* ZW3_88 = fold(ZW3_87) <= p */
+        "adox r10,rdi\n adox r9,rdi\n add rbx,rbp\n adc r13,rax\n add rcx,rbx\n adc r8,r13\n"
+        "adc r12,0\n mov rax,[rsp+152]\n mov [rax+80],r10\n and r9,[rsi]\n mov [rax+88],r9\n"
+        /* P1_92 = A1*ss_82 < 1.1p^2 */
+        "mov r13,[rsp+136]\n mov rdx,[r13]\n mulx r14,rbx,r15\n mov [rsp+24],r9\n"
+        "mulx rbp,r9,[rsp+8]\n"
+        /* y3_90 = fold(y3_89) < 2.1p */
+        "btr rcx,63\n adc r8,r8\n adc r12,r12\n mov rdx,[r13+8]\n mov [rsp+16],r10\n"
+        "mulx r10,rax,r15\n mov [rsp],rbx\n mulx r13,rbx,[rsp+8]\n add r9,rax\n adc rbp,r10\n"
+        "add r11,r8\n adc rcx,r12\n"
+        /* y3_91 = fold(y3_90) <= p */
+        "adox r11,rdi\n adox rcx,rdi\n add r14,r9\n adc rbx,rbp\n adc r13,0\n and rcx,[rsi]\n"
+        /* s4_95 = ss_82^2 < 1.1p^2 */
+        "mov r8,[rsp+8]\n add r8,[rsp+8]\n mov rdx,r15\n mulx r8,r9,r8\n"
+        /* P1_93 = fold(P1_92) < 2.1p */
+        "btr r14,63\n adc rbx,rbx\n adc r13,r13\n mulx r10,rax,rdx\n add rbx,[rsp]\n"
+        "adc r14,r13\n"
+        /* P1_94 = fold(P1_93) <= p */
+        "adox rbx,rdi\n adox r14,rdi\n add r10,r9\n mov rdx,[rsp+8]\n mulx r9,r12,rdx\n"
+        "adc r12,r8\n adc r9,0\n"
+        /* s4_96 = fold(s4_95) < 2.1p */
+        "btr r10,63\n adc r12,r12\n adc r9,r9\n and r14,[rsi]\n"
+        /* ZZ3_99 = ZZ1*ss_82 < 1.1p^2 */
+        "mov r8,[rsp+136]\n mov rdx,[r8+64]\n mulx r13,rbp,r15\n"
+        /* j_98 = al_85 - WW3_76 mod p <= p */
+        "mov [rsp+64],r14\n mov r14,[rsp+80]\n sub r14,[rsp+72]\n mov [rsp+32],rbx\n"
+        "mov rbx,[rsp+48]\n sbb rbx,[rsp+88]\n sbb r14,0\n sbb rbx,0\n add rax,r12\n"
+        "adc r10,r9\n"
+        /* s4_97 = fold(s4_96) <= p */
+        "adox rax,rdi\n adox r10,rdi\n mulx r9,r12,[rsp+8]\n mov rdx,[r8+72]\n"
+        "mov [rsp+128],rax\n mov [rsp+56],r14\n mulx rax,r14,r15\n mov [rsp],r15\n"
+        "mulx r15,rdi,[rsp+8]\n add r12,r14\n adc r9,rax\n and rbx,[rsi]\n and r10,[rsi]\n"
+        "add r13,r12\n adc rdi,r9\n adc r15,0\n"
+        /* Q1_102 = B1*y3_91 < 1.1p^2 */
+        "mov rdx,r11\n mulx r9,rax,[r8+32]\n"
+        /* ZZ3_100 = fold(ZZ3_99) < 2.1p */
+        "btr r13,63\n adc rdi,rdi\n adc r15,r15\n mulx r12,r14,[r8+40]\n mov rdx,rcx\n"
+        "mov [rsp+120],r10\n mov [rsp+96],rax\n mulx r10,rax,[r8+32]\n mov [rsp+40],rbx\n"
+        "mulx r8,rbx,[r8+40]\n add rbp,rdi\n adc r13,r15\n"
+        /* ZZ3_101 = fold(ZZ3_100) <= p */
+        "mov rdi,0\n adox rbp,rdi\n adox r13,rdi\n add rax,r14\n adc r10,r12\n add r9,rax\n"
+        "adc rbx,r10\n adc r8,0\n mov r10,[rsp+152]\n mov [r10+64],rbp\n and r13,[rsi]\n"
+        /* t_103 = ss_82*y3_91 < 1.1p^2 */
+        "mov rdx,r11\n mulx r11,rax,[rsp]\n mov [r10+72],r13\n mulx r12,r13,[rsp+8]\n"
+        "mov rdx,rcx\n mulx rcx,r14,[rsp]\n mulx r15,rbp,[rsp+8]\n add r14,r13\n adc rcx,r12\n"
+        "add r11,r14\n adc rbp,rcx\n adc r15,0\n"
+        /* U1_106 = al_85 + j_98 < 2.1p */
+        "mov rcx,[rsp+80]\n add rcx,[rsp+56]\n mov r12,[rsp+48]\n adc r12,[rsp+40]\n"
+        /* U1_107 = fold(U1_106) <= p */
+        "adox rcx,rdi\n adox r12,rdi\n"
+        /* t_104 = fold(t_103) < 2.1p */
+        "btr r11,63\n adc rbp,rbp\n adc r15,r15\n add rax,rbp\n adc r11,r15\n"
+        /* t_105 = fold(t_104) <= p */
+        "adox rax,rdi\n adox r11,rdi\n"
+        /* t_108 = ZW3_88 mod p < p */
+        "mov r13,[rsp+16]\n sub r13,-1\n mov r14,[rsp+24]\n sbb r14,[rsi]\n cmovc r13,[rsp+16]\n"
+        "cmovc r14,[rsp+24]\n mov [r10],rcx\n and r12,[rsi]\n mov [r10+8],r12\n and r11,[rsi]\n"
+        /* t_110 = WW3_76*P1_94 < 1.1p^2 */
+        "mov rdx,[rsp+32]\n mulx r15,rbp,[rsp+72]\n mov [rsp+112],r11\n mov [rsp+104],rax\n"
+        "mulx r11,rax,[rsp+88]\n mov rdx,[rsp+64]\n mulx r10,rsi,[rsp+72]\n mov [rsp+8],r12\n"
+        "mov [rsp],rcx\n mulx r12,rcx,[rsp+88]\n"
+        /* guard_109 = t_108 == 0 */
+        "or r13,r14\n sub r13,1\n sbb r13,r13\n add rsi,rax\n adc r10,r11\n add r15,rsi\n"
+        "adc rcx,r10\n adc r12,0\n mov rsi,[rsp+160]\n mov [rsi],r13\n"
+        /* t_113 = al_85^2 < 1.1p^2 */
+        "mov rsi,[rsp+48]\n add rsi,[rsp+48]\n"
+        /* U0_111 = Q1_102 + t_110 < 2.1p^2 */
+        "add rbp,[rsp+96]\n adc r15,r9\n adc rcx,rbx\n adc r12,r8\n mov rdx,[rsp+80]\n"
+        "mulx r10,r11,rdx\n"
+        /* U0_112 = 2*U0_111 < 4.1p^2 */
+        "add rbp,rbp\n adc r15,r15\n adc rcx,rcx\n adc r12,r12\n mulx rsi,rax,rsi\n"
+        "add r10,rax\n mov rdx,[rsp+48]\n mulx rax,r13,rdx\n adc r13,rsi\n adc rax,0\n"
+        /* U0_114 = t_113 + U0_112 < 5.1p^2 */
+        "add r11,rbp\n adc r10,r15\n adc r13,rcx\n adc rax,r12\n mov rsi,rdi\n adc rsi,0\n"
+        /* U0_115 = fold(U0_114) < 6.1p */
+        "btr r10,63\n adc r13,r13\n adc rax,rax\n adc rsi,rsi\n add r11,r13\n adc r10,rax\n"
+        "adc rsi,0\n"
         /* g1_118 = P1_94 - U1_107 mod p <= p */
-        "mov r8,[rsp+8]\n sub r8,r11\n mov r11,[rsp+16]\n sbb r11,rax\n sbb r8,0\n sbb r11,0\n"
-        "and r11,[rdi]\n"
+        "mov rcx,[rsp+32]\n sub rcx,[rsp]\n mov rax,[rsp+64]\n sbb rax,[rsp+8]\n sbb rcx,0\n"
+        "sbb rax,0\n"
+        /* U0_116 = fold(U0_115) < 1.1p */
+        "btr r10,63\n adc rsi,rsi\n add r11,rsi\n adc r10,0\n"
+        /* U0_117 = fold(U0_116) <= p */
+        "adox r11,rdi\n adox r10,rdi\n"
         /* P0_119 = A0*s4_97 < 1.1p^2 */
-        "mov rax,[rsp+120]\n mov rdx,[rax+16]\n mulx r12,r13,[rsp+48]\n mulx r14,r15,[rsp+64]\n"
-        "mov rdx,[rax+24]\n mulx rax,rsi,[rsp+48]\n mov [rsp+16],rcx\n mov [rsp+8],r10\n"
-        "mulx rcx,r10,[rsp+64]\n add r15,rsi\n adc r14,rax\n add r12,r15\n adc r10,r14\n"
-        "adc rcx,0\n"
+        "mov rdx,[rsp+128]\n mov rsi,[rsp+136]\n mulx r12,r13,[rsi+16]\n mulx r14,r15,[rsi+24]\n"
+        "mov rdx,[rsp+120]\n mov [rsp+32],r8\n mulx rbp,r8,[rsi+16]\n mov [rsp+24],rbx\n"
+        "mov rbx,[rsp+144]\n and rax,[rbx]\n mov [rsp+16],r9\n mov r9,[rsp+152]\n"
+        "mov [r9+16],r11\n and r10,[rbx]\n mulx rsi,rbx,[rsi+24]\n add r8,r15\n adc rbp,r14\n"
+        "mov [r9+24],r10\n add r12,r8\n adc rbx,rbp\n adc rsi,0\n"
         /* P0_120 = fold(P0_119) < 2.1p */
-        "btr r12,63\n adc r10,r10\n adc rcx,rcx\n add r13,r10\n adc r12,rcx\n"
-        /* P0_121 = fold(P0_120) <= p */
-        "adox r13,r9\n adox r12,r9\n and r12,[rdi]\n"
-        /* g0_122 = P0_121 - U0_117 mod p <= p */
-        "sub r13,rbp\n sbb r12,rbx\n sbb r13,0\n sbb r12,0\n and r12,[rdi]\n"
+        "btr r12,63\n adc rbx,rbx\n adc rsi,rsi\n"
         /* t_123 = j_98*g1_118 < 1.1p^2 */
-        "mov rdx,[rsp+72]\n mulx rsi,rcx,r8\n mulx r10,rax,r11\n mov rdx,[rsp+88]\n"
-        "mulx r14,r15,r8\n mov [rsp+24],rbx\n mov [rsp],r11\n mulx rbx,r11,r11\n add rax,r15\n"
-        "adc r10,r14\n add rsi,rax\n adc r11,r10\n adc rbx,0\n"
+        "mov rdx,rcx\n mulx r8,r14,[rsp+56]\n add r13,rbx\n adc r12,rsi\n"
+        /* P0_121 = fold(P0_120) <= p */
+        "adox r13,rdi\n adox r12,rdi\n mulx rsi,r15,[rsp+40]\n mov rdx,rax\n"
+        "mulx rbx,rbp,[rsp+56]\n mov [rsp+8],rax\n mulx r9,rax,[rsp+40]\n mov [rsp],rcx\n"
+        "mov rcx,[rsp+144]\n and r12,[rcx]\n"
+        /* g0_122 = P0_121 - U0_117 mod p <= p */
+        "sub r13,r11\n sbb r12,r10\n sbb r13,0\n sbb r12,0\n add rbp,r15\n adc rbx,rsi\n"
+        "add r8,rbp\n adc rax,rbx\n adc r9,0\n and r12,[rcx]\n"
         /* V1_124 = t_123 + (2^128 p) < 3.1p^2 */
-        "add r11,-1\n adc rbx,[rdi]\n"
+        "add rax,-1\n adc r9,[rcx]\n"
         /* V1_125 = V1_124 - Q1_102 < 3.1p^2 */
-        "sub rcx,[rsp+8]\n sbb rsi,[rsp+16]\n sbb r11,[rsp+32]\n sbb rbx,[rsp+56]\n"
+        "sub r14,[rsp+96]\n sbb r8,[rsp+16]\n sbb rax,[rsp+24]\n sbb r9,[rsp+32]\n"
         /* V1_126 = fold(V1_125) < 4.1p */
-        "btr rsi,63\n adc r11,r11\n adc rbx,rbx\n mov r10,r9\n adc r10,0\n add rcx,r11\n"
-        "adc rsi,rbx\n adc r10,0\n"
+        "btr r8,63\n adc rax,rax\n adc r9,r9\n mov rsi,rdi\n adc rsi,0\n add r14,rax\n"
+        "adc r8,r9\n adc rsi,0\n"
         /* V1_127 = fold(V1_126) < 1.1p */
-        "btr rsi,63\n adc r10,r10\n add rcx,r10\n adc rsi,0\n"
+        "btr r8,63\n adc rsi,rsi\n add r14,rsi\n adc r8,0\n"
         /* V1_128 = fold(V1_127) <= p */
-        "adox rcx,r9\n adox rsi,r9\n and rsi,[rdi]\n"
-        /* V1_129 = V1_128 - g0_122 mod p <= p */
-        "sub rcx,r13\n sbb rsi,r12\n sbb rcx,0\n sbb rsi,0\n and rsi,[rdi]\n mov r10,[rsp+112]\n"
-        "mov [r10+32],rcx\n mov [r10+40],rsi\n"
+        "adox r14,rdi\n adox r8,rdi\n"
         /* t_130 = U0_117*g1_118 < 1.1p^2 */
-        "mov rdx,rbp\n mulx rsi,rcx,r8\n mulx r11,rax,[rsp]\n mov rdx,[rsp+24]\n"
-        "mulx r8,r14,r8\n mulx r15,rbx,[rsp]\n add rax,r14\n adc r11,r8\n add rsi,rax\n"
-        "adc rbx,r11\n adc r15,0\n"
+        "mov rdx,r11\n mulx rsi,r9,[rsp]\n mulx r11,rax,[rsp+8]\n mov rdx,r10\n"
+        "mulx r10,r15,[rsp]\n and r8,[rcx]\n mulx rbx,rbp,[rsp+8]\n"
+        /* V1_129 = V1_128 - g0_122 mod p <= p */
+        "sub r14,r13\n sbb r8,r12\n sbb r14,0\n sbb r8,0\n add rax,r15\n adc r11,r10\n"
+        "add rsi,rax\n adc rbp,r11\n adc rbx,0\n mov r10,[rsp+152]\n mov [r10+32],r14\n"
+        "and r8,[rcx]\n"
         /* V0_131 = t_130 + (~2^129 p) < 3.1p^2 */
-        "add rsi,-1\n adc rbx,[rdi+24]\n adc r15,[rdi+32]\n"
+        "add rsi,-1\n adc rbp,[rcx+24]\n adc rbx,[rcx+32]\n mov [r10+40],r8\n"
         /* t_132 = al_85*g0_122 < 1.1p^2 */
-        "mov rdx,[rsp+104]\n mulx r8,r11,r13\n mulx rax,r14,r12\n mov rdx,[rsp+40]\n"
-        "mulx r13,rbp,r13\n mulx r12,r10,r12\n add r14,rbp\n adc rax,r13\n add r8,r14\n"
-        "adc r10,rax\n adc r12,0\n"
-        /* V0_133 = V0_131 - t_132 < 3.1p^2 */
-        "sub rcx,r11\n sbb rsi,r8\n sbb rbx,r10\n sbb r15,r12\n"
+        "mov rdx,r13\n mulx r8,r11,[rsp+80]\n mulx rax,r13,[rsp+48]\n mov rdx,[rsp+80]\n"
+        "mulx r14,r15,r12\n"
         /* t_134 = B0*t_105 < 1.1p^2 */
-        "mov r8,[rsp+120]\n mov rdx,[r8+48]\n mulx r10,r11,[rsp+80]\n mulx rax,r12,[rsp+96]\n"
-        "mov rdx,[r8+56]\n mulx r8,r13,[rsp+80]\n mulx r14,rbp,[rsp+96]\n add r12,r13\n"
-        "adc rax,r8\n add r10,r12\n adc rbp,rax\n adc r14,0\n"
+        "mov rcx,[rsp+136]\n mov rdx,[rcx+48]\n mulx r10,rdi,[rsp+104]\n mov rdx,[rsp+48]\n"
+        "mov [rsp+24],rdi\n mulx r12,rdi,r12\n mov rdx,[rcx+48]\n mov [rsp+16],r10\n"
+        "mov [rsp+8],rbx\n mulx r10,rbx,[rsp+112]\n add r15,r13\n adc r14,rax\n"
+        "mov rdx,[rcx+56]\n mulx rcx,rax,[rsp+104]\n mov [rsp],r10\n mulx r13,r10,[rsp+112]\n"
+        "add r8,r15\n adc rdi,r14\n adc r12,0\n"
+        /* V0_133 = V0_131 - t_132 < 3.1p^2 */
+        "sub r9,r11\n sbb rsi,r8\n sbb rbp,rdi\n mov rdi,[rsp+8]\n sbb rdi,r12\n add rbx,rax\n"
+        "adc rcx,[rsp]\n add rbx,[rsp+16]\n adc r10,rcx\n adc r13,0\n"
         /* V0_135 = V0_133 - t_134 < 3.1p^2 */
-        "sub rcx,r11\n sbb rsi,r10\n sbb rbx,rbp\n sbb r15,r14\n"
+        "sub r9,[rsp+24]\n sbb rsi,rbx\n sbb rbp,r10\n sbb rdi,r13\n"
         /* V0_136 = fold(V0_135) < 4.1p */
-        "btr rsi,63\n adc rbx,rbx\n adc r15,r15\n mov r8,r9\n adc r8,0\n add rcx,rbx\n"
-        "adc rsi,r15\n adc r8,0\n"
+        "btr rsi,63\n adc rbp,rbp\n adc rdi,rdi\n mov rcx,0\n adc rcx,0\n add r9,rbp\n"
+        "adc rsi,rdi\n adc rcx,0\n"
         /* V0_137 = fold(V0_136) < 1.1p */
-        "btr rsi,63\n adc r8,r8\n add rcx,r8\n adc rsi,0\n"
+        "btr rsi,63\n adc rcx,rcx\n add r9,rcx\n adc rsi,0\n"
         /* V0_138 = fold(V0_137) <= p */
-        "adox rcx,r9\n adox rsi,r9\n and rsi,[rdi]\n mov rdi,[rsp+112]\n mov [rdi+48],rcx\n"
-        "mov [rdi+56],rsi\n mov rbx,[rsp+144]\n mov rbp,[rsp+152]\n add rsp,296\n"
+        "mov rdi,0\n adox r9,rdi\n adox rsi,rdi\n mov rdi,[rsp+152]\n mov [rdi+48],r9\n"
+        "mov rcx,[rsp+144]\n and rsi,[rcx]\n mov [rdi+56],rsi\n mov rbx,[rsp+168]\n"
+        "mov rbp,[rsp+176]\n add rsp,320\n"
         C_UNWIND(".cfi_restore_state\n")
         "{.att_syntax|}\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(pool_in)
@@ -1328,363 +1346,376 @@ C_INLINE void c_op_squared_madd_adx(c_word *flag, c_word *r, const c_word *a, co
     register const c_word *b_in __asm__("r8") = b;
     register const c_word *pool_in __asm__("r9") = pool;
     __asm__ volatile(
-        "{.intel_syntax noprefix|}\n lea rdx,[rip]\n sub rsp,368\n"
-        C_UNWIND(".cfi_remember_state\n .cfi_escape 12,7,240,2\n .cfi_register rip,rdx\n")
+        "{.intel_syntax noprefix|}\n lea rdx,[rip]\n sub rsp,400\n"
+        C_UNWIND(".cfi_remember_state\n .cfi_escape 12,7,144,3\n .cfi_register rip,rdx\n")
         C_UNWIND(".cfi_same_value r12\n .cfi_same_value r13\n .cfi_same_value r14\n .cfi_same_value r15\n")
         C_UNWIND(".cfi_same_value rbx\n .cfi_same_value rbp\n")
-        "mov [rsp+216],rbx\n mov [rsp+224],rbp\n mov [rsp+232],rdx\n"
+        "mov [rsp+248],rbx\n mov [rsp+256],rbp\n mov [rsp+264],rdx\n"
         C_UNWIND(".cfi_offset rbx,-152\n .cfi_offset rbp,-144\n .cfi_offset rip,-136\n")
         /* z3_14 = ZZ1*ZW1 < 1.1p^2 */
         "mov rdx,[rcx+64]\n mulx r10,r11,[rcx+80]\n mulx rax,r12,[rcx+88]\n mov rdx,[rcx+72]\n"
-        "mulx r13,r14,[rcx+80]\n mulx r15,rbx,[rcx+88]\n add r12,r14\n adc rax,r13\n"
-        "add r10,r12\n adc rbx,rax\n adc r15,0\n"
-        /* z3_15 = fold(z3_14) < 2.1p */
-        "btr r10,63\n adc rbx,rbx\n adc r15,r15\n add r11,rbx\n adc r10,r15\n"
-        /* z3_16 = fold(z3_15) <= p */
-        "mov rax,0\n adox r11,rax\n adox r10,rax\n and r10,[r9]\n"
+        "mulx r13,r14,[rcx+80]\n add r12,r14\n adc rax,r13\n mulx r13,r14,[rcx+88]\n"
+        "add r10,r12\n adc r14,rax\n adc r13,0\n"
         /* t_17 = ZZ1^2 < 1.1p^2 */
-        "mov r12,[rcx+72]\n add r12,[rcx+72]\n mov rdx,[rcx+64]\n mulx r12,r13,r12\n"
-        "mulx r14,r15,rdx\n add r14,r13\n mov rdx,[rcx+72]\n mulx r13,rbx,rdx\n adc rbx,r12\n"
-        "adc r13,0\n"
+        "mov rax,[rcx+72]\n add rax,[rcx+72]\n mov rdx,[rcx+64]\n mulx rax,r12,rax\n"
+        /* z3_15 = fold(z3_14) < 2.1p */
+        "btr r10,63\n adc r14,r14\n adc r13,r13\n add r11,r14\n adc r10,r13\n"
+        /* z3_16 = fold(z3_15) <= p */
+        "mov r13,0\n adox r11,r13\n adox r10,r13\n mulx r14,r15,rdx\n add r14,r12\n"
+        "mov rdx,[rcx+72]\n mulx r12,rbx,rdx\n adc rbx,rax\n adc r12,0\n"
         /* t_18 = fold(t_17) < 2.1p */
-        "btr r14,63\n adc rbx,rbx\n adc r13,r13\n add r15,rbx\n adc r14,r13\n"
-        /* t_19 = fold(t_18) <= p */
-        "adox r15,rax\n adox r14,rax\n and r14,[r9]\n"
+        "btr r14,63\n adc rbx,rbx\n adc r12,r12\n and r10,[r9]\n"
         /* c1_20 = ZZ1*C1 < p^2 */
-        "mov rdx,[rcx+64]\n mulx r12,r13,[r8]\n mulx rbx,rbp,[r8+8]\n mov rdx,[rcx+72]\n"
-        "mov [rsp+208],rdi\n mov [rsp+184],rsi\n mulx rdi,rsi,[r8]\n mov [rsp+176],rcx\n"
-        "mov [rsp],r14\n mulx rcx,r14,[r8+8]\n add rbp,rsi\n adc rbx,rdi\n add r12,rbp\n"
-        "adc r14,rbx\n adc rcx,0\n"
-        /* c1_21 = fold(c1_20) < 2.1p */
-        "btr r12,63\n adc r14,r14\n adc rcx,rcx\n add r13,r14\n adc r12,rcx\n"
-        /* c1_22 = fold(c1_21) <= p */
-        "adox r13,rax\n adox r12,rax\n and r12,[r9]\n"
-        /* d1_23 = D1*z3_16 < p^2 */
-        "mov rdx,[r8+32]\n mulx rdi,rsi,r11\n mulx rcx,r14,r10\n mov rdx,[r8+40]\n"
-        "mulx rbx,rbp,r11\n mov [rsp+104],r12\n mov [rsp+96],r13\n mulx r12,r13,r10\n"
-        "add r14,rbp\n adc rcx,rbx\n add rdi,r14\n adc r13,rcx\n adc r12,0\n"
-        /* d1_24 = fold(d1_23) < 2.1p */
-        "btr rdi,63\n adc r13,r13\n adc r12,r12\n add rsi,r13\n adc rdi,r12\n"
-        /* d1_25 = fold(d1_24) <= p */
-        "adox rsi,rax\n adox rdi,rax\n and rdi,[r9]\n"
-        /* c0_26 = C0*t_19 < p^2 */
-        "mov rdx,[r8+16]\n mulx rcx,r12,r15\n mulx r13,r14,[rsp]\n mov rdx,[r8+24]\n"
-        "mulx r15,rbx,r15\n mov [rsp+8],r8\n mulx rbp,r8,[rsp]\n add r14,rbx\n adc r13,r15\n"
-        "add rcx,r14\n adc r8,r13\n adc rbp,0\n"
-        /* c0_27 = fold(c0_26) < 2.1p */
-        "btr rcx,63\n adc r8,r8\n adc rbp,rbp\n add r12,r8\n adc rcx,rbp\n"
-        /* c0_28 = fold(c0_27) <= p */
-        "adox r12,rax\n adox rcx,rax\n and rcx,[r9]\n"
-        /* t_29 = ZZ1*z3_16 < 1.1p^2 */
-        "mov r8,[rsp+176]\n mov rdx,[r8+64]\n mulx r13,r14,r11\n mulx r15,rbx,r10\n"
-        "mov rdx,[r8+72]\n mulx r11,rbp,r11\n mov [rsp],rcx\n mulx r10,rcx,r10\n add rbx,rbp\n"
-        "adc r15,r11\n add r13,rbx\n adc rcx,r15\n adc r10,0\n"
-        /* t_30 = fold(t_29) < 2.1p */
-        "btr r13,63\n adc rcx,rcx\n adc r10,r10\n add r14,rcx\n adc r13,r10\n"
-        /* t_31 = fold(t_30) <= p */
-        "adox r14,rax\n adox r13,rax\n and r13,[r9]\n"
-        /* t1_32 = A1 - c1_22 mod p <= p */
-        "mov rcx,[r8]\n sub rcx,[rsp+96]\n mov r10,[r8+8]\n sbb r10,[rsp+104]\n sbb rcx,0\n"
-        "sbb r10,0\n and r10,[r9]\n"
-        /* w1_33 = d1_25 - B1 mod p <= p */
-        "mov r11,rsi\n sub r11,[r8+32]\n mov r15,rdi\n sbb r15,[r8+40]\n sbb r11,0\n sbb r15,0\n"
-        "and r15,[r9]\n"
-        /* t0_34 = A0 - c0_28 mod p <= p */
-        "mov rbx,[r8+16]\n sub rbx,r12\n mov rbp,[r8+24]\n sbb rbp,[rsp]\n sbb rbx,0\n"
-        "sbb rbp,0\n and rbp,[r9]\n"
-        /* t_35 = c0_28*t1_32 < 1.1p^2 */
-        "mov rdx,r12\n mov [rsp+200],rdi\n mulx r12,rdi,rcx\n mov [rsp+192],rsi\n"
-        "mov [rsp+88],r15\n mulx rsi,r15,r10\n mov rdx,[rsp]\n mov [rsp+80],r11\n"
-        "mov [rsp+56],rbp\n mulx r11,rbp,rcx\n mov [rsp+48],rbx\n mulx rbx,r8,r10\n"
-        "add r15,rbp\n adc rsi,r11\n add r12,r15\n adc r8,rsi\n adc rbx,0\n"
-        /* t_36 = fold(t_35) < 2.1p */
-        "btr r12,63\n adc r8,r8\n adc rbx,rbx\n add rdi,r8\n adc r12,rbx\n"
-        /* t_37 = fold(t_36) <= p */
-        "adox rdi,rax\n adox r12,rax\n and r12,[r9]\n"
-        /* d0_38 = D0*t_31 < p^2 */
-        "mov rsi,[rsp+8]\n mov rdx,[rsi+48]\n mulx r8,r11,r14\n mulx r15,rbx,r13\n"
-        "mov rdx,[rsi+56]\n mulx rsi,r14,r14\n mulx r13,rbp,r13\n add rbx,r14\n adc r15,rsi\n"
-        "add r8,rbx\n adc rbp,r15\n adc r13,0\n"
-        /* d0_39 = fold(d0_38) < 2.1p */
-        "btr r8,63\n adc rbp,rbp\n adc r13,r13\n add r11,rbp\n adc r8,r13\n"
-        /* d0_40 = fold(d0_39) <= p */
-        "adox r11,rax\n adox r8,rax\n and r8,[r9]\n"
-        /* w0_41 = d0_40 - B0 mod p <= p */
-        "mov rsi,[rsp+176]\n sub r11,[rsi+48]\n sbb r8,[rsi+56]\n sbb r11,0\n sbb r8,0\n"
-        "and r8,[r9]\n"
-        /* t_42 = c1_22*t1_32 < 1.1p^2 */
-        "mov rdx,[rsp+96]\n mulx r13,r14,rcx\n mulx r15,rbx,r10\n mov rdx,[rsp+104]\n"
-        "mulx rbp,rsi,rcx\n mov [rsp+40],r12\n mov [rsp+32],rdi\n mulx r12,rdi,r10\n"
-        "add rbx,rsi\n adc r15,rbp\n add r13,rbx\n adc rdi,r15\n adc r12,0\n"
-        /* t_43 = fold(t_42) < 2.1p */
-        "btr r13,63\n adc rdi,rdi\n adc r12,r12\n add r14,rdi\n adc r13,r12\n"
-        /* t_44 = fold(t_43) <= p */
-        "adox r14,rax\n adox r13,rax\n and r13,[r9]\n"
-        /* e1_45 = t0_34 - t_44 mod p <= p */
-        "mov rdi,[rsp+48]\n sub rdi,r14\n mov rsi,[rsp+56]\n sbb rsi,r13\n sbb rdi,0\n"
-        "sbb rsi,0\n and rsi,[r9]\n"
-        /* t_46 = t0_34*w1_33 < 1.1p^2 */
-        "mov rdx,[rsp+48]\n mulx r12,r13,[rsp+80]\n mulx r14,r15,[rsp+88]\n mov rdx,[rsp+56]\n"
-        "mulx rbx,rbp,[rsp+80]\n mov [rsp+16],rsi\n mov [rsp],rdi\n mulx rsi,rdi,[rsp+88]\n"
-        "add r15,rbp\n adc r14,rbx\n add r12,r15\n adc rdi,r14\n adc rsi,0\n"
-        /* s1_47 = t_46 + (2^128 p) < 3.1p^2 */
-        "add rdi,-1\n adc rsi,[r9]\n"
-        /* t_48 = t1_32*w0_41 < 1.1p^2 */
-        "mov rdx,rcx\n mulx r14,r15,r11\n mulx rbx,rbp,r8\n mov rdx,r10\n mov [rsp+64],r11\n"
-        "mov [rsp+24],r10\n mulx r11,r10,r11\n mov [rsp+72],r8\n mov [rsp+8],rcx\n"
-        "mulx r8,rcx,r8\n add rbp,r10\n adc rbx,r11\n add r14,rbp\n adc rcx,rbx\n adc r8,0\n"
-        /* s1_49 = s1_47 - t_48 < 3.1p^2 */
-        "sub r13,r15\n sbb r12,r14\n sbb rdi,rcx\n sbb rsi,r8\n"
-        /* s1_50 = fold(s1_49) < 4.1p */
-        "btr r12,63\n adc rdi,rdi\n adc rsi,rsi\n mov rcx,rax\n adc rcx,0\n add r13,rdi\n"
-        "adc r12,rsi\n adc rcx,0\n"
-        /* s1_51 = fold(s1_50) < 1.1p */
-        "btr r12,63\n adc rcx,rcx\n add r13,rcx\n adc r12,0\n"
-        /* s1_52 = fold(s1_51) <= p */
-        "adox r13,rax\n adox r12,rax\n and r12,[r9]\n"
-        /* t_53 = t0_34*e1_45 < 1.1p^2 */
-        "mov rdx,[rsp+48]\n mulx rdi,rsi,[rsp]\n mulx rcx,r8,[rsp+16]\n mov rdx,[rsp+56]\n"
-        "mulx r10,r11,[rsp]\n mulx r14,r15,[rsp+16]\n add r8,r11\n adc rcx,r10\n add rdi,r8\n"
-        "adc r15,rcx\n adc r14,0\n"
-        /* t_54 = t1_32*t_37 < 1.1p^2 */
-        "mov rdx,[rsp+8]\n mulx rcx,r8,[rsp+32]\n mulx r10,r11,[rsp+40]\n mov rdx,[rsp+24]\n"
-        "mulx rbx,rbp,[rsp+32]\n mov [rsp+24],r13\n mov [rsp+8],r12\n mulx r13,r12,[rsp+40]\n"
-        "add r11,rbp\n adc r10,rbx\n add rcx,r11\n adc r12,r10\n adc r13,0\n"
-        /* res_55 = t_53 + t_54 < 2.1p^2 */
-        "add rsi,r8\n adc rdi,rcx\n adc r15,r12\n adc r14,r13\n"
-        /* res_56 = fold(res_55) < 3.1p */
-        "btr rdi,63\n adc r15,r15\n adc r14,r14\n add rsi,r15\n adc rdi,r14\n mov rcx,rax\n"
-        "adc rcx,0\n"
-        /* res_57 = fold(res_56) < 1.1p */
-        "btr rdi,63\n adc rcx,rcx\n add rsi,rcx\n adc rdi,0\n"
-        /* res_58 = fold(res_57) <= p */
-        "adox rsi,rax\n adox rdi,rax\n and rdi,[r9]\n"
-        /* t_59 = w0_41*e1_45 < 1.1p^2 */
-        "mov rdx,[rsp+64]\n mulx rcx,r8,[rsp]\n mulx r10,r11,[rsp+16]\n mov rdx,[rsp+72]\n"
-        "mulx r12,r13,[rsp]\n mulx r14,r15,[rsp+16]\n add r11,r13\n adc r10,r12\n add rcx,r11\n"
-        "adc r15,r10\n adc r14,0\n"
-        /* t_60 = w1_33*t_37 < 1.1p^2 */
-        "mov rdx,[rsp+80]\n mulx r10,r11,[rsp+32]\n mulx r12,r13,[rsp+40]\n mov rdx,[rsp+88]\n"
-        "mulx rbx,rbp,[rsp+32]\n mov [rsp],rdi\n mov [rsp+16],rsi\n mulx rdi,rsi,[rsp+40]\n"
-        "add r13,rbp\n adc r12,rbx\n add r10,r13\n adc rsi,r12\n adc rdi,0\n"
-        /* s0_61 = t_59 + t_60 < 2.1p^2 */
-        "add r8,r11\n adc rcx,r10\n adc r15,rsi\n adc r14,rdi\n"
-        /* s0_62 = fold(s0_61) < 3.1p */
-        "btr rcx,63\n adc r15,r15\n adc r14,r14\n add r8,r15\n adc rcx,r14\n mov rdi,rax\n"
-        "adc rdi,0\n"
-        /* s0_63 = fold(s0_62) < 1.1p */
-        "btr rcx,63\n adc rdi,rdi\n add r8,rdi\n adc rcx,0\n"
-        /* s0_64 = fold(s0_63) <= p */
-        "adox r8,rax\n adox rcx,rax\n and rcx,[r9]\n"
-        /* ss_65 = s1_52^2 < 1.1p^2 */
-        "mov rdi,[rsp+8]\n add rdi,[rsp+8]\n mov rdx,[rsp+24]\n mulx rdi,rsi,rdi\n"
-        "mulx r10,r11,rdx\n add r10,rsi\n mov rdx,[rsp+8]\n mulx rsi,r12,rdx\n adc r12,rdi\n"
-        "adc rsi,0\n"
-        /* ss_66 = fold(ss_65) < 2.1p */
-        "btr r10,63\n adc r12,r12\n adc rsi,rsi\n add r11,r12\n adc r10,rsi\n"
-        /* ss_67 = fold(ss_66) <= p */
-        "adox r11,rax\n adox r10,rax\n and r10,[r9]\n"
-        /* sr_68 = res_58*s1_52 < 1.1p^2 */
-        "mov rdx,[rsp+16]\n mulx rdi,rsi,[rsp+24]\n mulx r12,r13,[rsp+8]\n mov rdx,[rsp]\n"
-        "mulx r14,r15,[rsp+24]\n mulx rbx,rbp,[rsp+8]\n add r13,r15\n adc r12,r14\n"
-        "add rdi,r13\n adc rbp,r12\n adc rbx,0\n"
-        /* sr_69 = fold(sr_68) < 2.1p */
-        "btr rdi,63\n adc rbp,rbp\n adc rbx,rbx\n add rsi,rbp\n adc rdi,rbx\n"
-        /* sr_70 = fold(sr_69) <= p */
-        "adox rsi,rax\n adox rdi,rax\n and rdi,[r9]\n"
-        /* t_71 = res_58^2 < 1.1p^2 */
-        "mov r12,[rsp]\n add r12,[rsp]\n mov rdx,[rsp+16]\n mulx r12,r13,r12\n"
-        "mulx r14,r15,rdx\n add r14,r13\n mov rdx,[rsp]\n mulx r13,rbx,rdx\n adc rbx,r12\n"
-        "adc r13,0\n"
-        /* t_72 = fold(t_71) < 2.1p */
-        "btr r14,63\n adc rbx,rbx\n adc r13,r13\n add r15,rbx\n adc r14,r13\n"
-        /* t_73 = fold(t_72) <= p */
-        "adox r15,rax\n adox r14,rax\n and r14,[r9]\n"
-        /* al_74 = s1_52*s0_64 < 1.1p^2 */
-        "mov rdx,[rsp+24]\n mulx r12,r13,r8\n mulx rbx,rbp,rcx\n mov rdx,[rsp+8]\n"
-        "mov [rsp+16],r14\n mulx r8,r14,r8\n mov [rsp],r15\n mulx rcx,r15,rcx\n add rbp,r14\n"
-        "adc rbx,r8\n add r12,rbp\n adc r15,rbx\n adc rcx,0\n"
-        /* al_75 = fold(al_74) < 2.1p */
-        "btr r12,63\n adc r15,r15\n adc rcx,rcx\n add r13,r15\n adc r12,rcx\n"
-        /* al_76 = fold(al_75) <= p */
-        "adox r13,rax\n adox r12,rax\n and r12,[r9]\n"
-        /* P1_77 = A1*ss_67 < 1.1p^2 */
-        "mov rcx,[rsp+176]\n mov rdx,[rcx]\n mulx r8,r14,r11\n mulx r15,rbx,r10\n"
-        "mov rdx,[rcx+8]\n mov [rsp+152],r12\n mulx rbp,r12,r11\n mov [rsp+144],r13\n"
-        "mulx r13,rcx,r10\n add rbx,r12\n adc r15,rbp\n add r8,rbx\n adc rcx,r15\n adc r13,0\n"
-        /* P1_78 = fold(P1_77) < 2.1p */
-        "btr r8,63\n adc rcx,rcx\n adc r13,r13\n add r14,rcx\n adc r8,r13\n"
-        /* P1_79 = fold(P1_78) <= p */
-        "adox r14,rax\n adox r8,rax\n and r8,[r9]\n"
-        /* cs_80 = c1_22*ss_67 < 1.1p^2 */
-        "mov rdx,[rsp+96]\n mulx rcx,r12,r11\n mulx r13,r15,r10\n mov rdx,[rsp+104]\n"
-        "mulx rbx,rbp,r11\n mov [rsp+136],r8\n mov [rsp+128],r14\n mulx r8,r14,r10\n"
-        "add r15,rbp\n adc r13,rbx\n add rcx,r15\n adc r14,r13\n adc r8,0\n"
-        /* cs_81 = fold(cs_80) < 2.1p */
-        "btr rcx,63\n adc r14,r14\n adc r8,r8\n add r12,r14\n adc rcx,r8\n"
-        /* cs_82 = fold(cs_81) <= p */
-        "adox r12,rax\n adox rcx,rax\n and rcx,[r9]\n"
-        /* y3_83 = ss_67*sr_70 < 1.1p^2 */
-        "mov rdx,r11\n mulx r8,r13,rsi\n mulx r14,r15,rdi\n mov rdx,r10\n mulx rbx,rbp,rsi\n"
-        "mov [rsp+40],rdi\n mov [rsp+32],rsi\n mulx rdi,rsi,rdi\n add r15,rbp\n adc r14,rbx\n"
-        "add r8,r15\n adc rsi,r14\n adc rdi,0\n"
-        /* y3_84 = fold(y3_83) < 2.1p */
-        "btr r8,63\n adc rsi,rsi\n adc rdi,rdi\n add r13,rsi\n adc r8,rdi\n"
-        /* y3_85 = fold(y3_84) <= p */
-        "adox r13,rax\n adox r8,rax\n and r8,[r9]\n"
-        /* WW3_86 = WW1*t_73 < 1.1p^2 */
-        "mov rdi,[rsp+176]\n mov rdx,[rdi+96]\n mulx rsi,r14,[rsp]\n mulx r15,rbx,[rsp+16]\n"
-        "mov rdx,[rdi+104]\n mulx rbp,rdi,[rsp]\n mov [rsp+8],r8\n mov [rsp],r13\n"
-        "mulx r8,r13,[rsp+16]\n add rbx,rdi\n adc r15,rbp\n add rsi,rbx\n adc r13,r15\n"
+        "mov rdx,[rcx+64]\n mulx rax,rbp,[r8]\n mov [rsp+240],rdi\n mov [rsp+224],rsi\n"
+        "mulx rdi,rsi,[r8+8]\n mov rdx,[rcx+72]\n mov [rsp+192],rcx\n mov [rsp+16],r10\n"
+        "mulx rcx,r10,[r8]\n mov [rsp+24],r8\n mov [rsp+8],r11\n mulx r8,r11,[r8+8]\n"
+        "add r15,rbx\n adc r14,r12\n"
+        /* t_19 = fold(t_18) <= p */
+        "adox r15,r13\n adox r14,r13\n add rsi,r10\n adc rdi,rcx\n add rax,rsi\n adc r11,rdi\n"
         "adc r8,0\n"
-        /* WW3_87 = fold(WW3_86) < 2.1p */
-        "btr rsi,63\n adc r13,r13\n adc r8,r8\n add r14,r13\n adc rsi,r8\n"
-        /* WW3_88 = fold(WW3_87) <= p */
-        "adox r14,rax\n adox rsi,rax\n and rsi,[r9]\n mov rdi,[rsp+184]\n mov [rdi+96],r14\n"
-        "mov [rdi+104],rsi\n"
+        /* c1_21 = fold(c1_20) < 2.1p */
+        "btr rax,63\n adc r11,r11\n adc r8,r8\n and r14,[r9]\n add rbp,r11\n adc rax,r8\n"
+        /* c1_22 = fold(c1_21) <= p */
+        "adox rbp,r13\n adox rax,r13\n"
+        /* d1_23 = D1*z3_16 < p^2 */
+        "mov rdx,[rsp+8]\n mov rdi,[rsp+24]\n mulx rsi,rcx,[rdi+32]\n mulx r8,r10,[rdi+40]\n"
+        "mov rdx,[rsp+16]\n mulx r11,r12,[rdi+32]\n mov [rsp+96],rbp\n mulx rbx,rbp,[rdi+40]\n"
+        "add r12,r10\n adc r11,r8\n add rsi,r12\n adc rbp,r11\n adc rbx,0\n and rax,[r9]\n"
+        /* c0_26 = C0*t_19 < p^2 */
+        "mov rdx,[rdi+16]\n mulx r8,r10,r15\n mulx r11,r12,r14\n"
+        /* d1_24 = fold(d1_23) < 2.1p */
+        "btr rsi,63\n adc rbp,rbp\n adc rbx,rbx\n mov rdx,[rdi+24]\n mulx r15,rdi,r15\n"
+        "mov [rsp+88],rax\n mulx r14,rax,r14\n add rcx,rbp\n adc rsi,rbx\n"
+        /* d1_25 = fold(d1_24) <= p */
+        "adox rcx,r13\n adox rsi,r13\n add r12,rdi\n adc r11,r15\n add r8,r12\n adc rax,r11\n"
+        "adc r14,0\n and rsi,[r9]\n"
+        /* t_29 = ZZ1*z3_16 < 1.1p^2 */
+        "mov rdi,[rsp+192]\n mov rdx,[rdi+64]\n mulx r11,r12,[rsp+8]\n mulx r15,rbx,[rsp+16]\n"
+        /* c0_27 = fold(c0_26) < 2.1p */
+        "btr r8,63\n adc rax,rax\n adc r14,r14\n mov rdx,[rdi+72]\n mov [rsp],r12\n"
+        "mulx rbp,r12,[rsp+8]\n mov [rsp+232],rsi\n mov [rsp+216],rcx\n mulx rsi,rcx,[rsp+16]\n"
+        "add r10,rax\n adc r8,r14\n"
+        /* c0_28 = fold(c0_27) <= p */
+        "adox r10,r13\n adox r8,r13\n add rbx,r12\n adc r15,rbp\n add r11,rbx\n adc rcx,r15\n"
+        "adc rsi,0\n and r8,[r9]\n"
+        /* t1_32 = A1 - c1_22 mod p <= p */
+        "mov rax,[rdi]\n sub rax,[rsp+96]\n mov r12,[rdi+8]\n sbb r12,[rsp+88]\n sbb rax,0\n"
+        "sbb r12,0\n"
+        /* t_30 = fold(t_29) < 2.1p */
+        "btr r11,63\n adc rcx,rcx\n adc rsi,rsi\n"
+        /* w1_33 = d1_25 - B1 mod p <= p */
+        "mov r14,[rsp+216]\n sub r14,[rdi+32]\n mov r15,[rsp+232]\n sbb r15,[rdi+40]\n"
+        "sbb r14,0\n sbb r15,0\n add rcx,[rsp]\n adc r11,rsi\n"
+        /* t_31 = fold(t_30) <= p */
+        "adox rcx,r13\n adox r11,r13\n and r12,[r9]\n and r15,[r9]\n and r11,[r9]\n"
+        /* t_35 = c0_28*t1_32 < 1.1p^2 */
+        "mov rdx,r10\n mulx rsi,rbx,rax\n"
+        /* t0_34 = A0 - c0_28 mod p <= p */
+        "mov rbp,[rdi+16]\n sub rbp,r10\n mov r10,[rdi+24]\n sbb r10,r8\n sbb rbp,0\n"
+        "sbb r10,0\n mov [rsp+80],r15\n mov [rsp+72],r14\n mulx r15,r14,r12\n mov rdx,r8\n"
+        "mov [rsp+64],rbp\n mulx r8,rbp,rax\n mov [rsp+40],r12\n mulx rdi,r12,r12\n"
+        "and r10,[r9]\n add r14,rbp\n adc r15,r8\n add rsi,r14\n adc r12,r15\n adc rdi,0\n"
+        /* d0_38 = D0*t_31 < p^2 */
+        "mov r8,[rsp+24]\n mov rdx,[r8+48]\n mulx r14,r15,rcx\n mov [rsp+32],r10\n"
+        "mulx rbp,r10,r11\n"
+        /* t_36 = fold(t_35) < 2.1p */
+        "btr rsi,63\n adc r12,r12\n adc rdi,rdi\n mov rdx,[r8+56]\n mulx rcx,r8,rcx\n"
+        "mov [rsp],r15\n mulx r11,r15,r11\n add rbx,r12\n adc rsi,rdi\n"
+        /* t_37 = fold(t_36) <= p */
+        "adox rbx,r13\n adox rsi,r13\n add r10,r8\n adc rbp,rcx\n add r14,r10\n adc r15,rbp\n"
+        "adc r11,0\n and rsi,[r9]\n"
+        /* d0_39 = fold(d0_38) < 2.1p */
+        "btr r14,63\n adc r15,r15\n adc r11,r11\n"
+        /* t_42 = c1_22*t1_32 < 1.1p^2 */
+        "mov rdx,rax\n mulx rdi,rcx,[rsp+96]\n add r15,[rsp]\n adc r14,r11\n"
+        /* d0_40 = fold(d0_39) <= p */
+        "adox r15,r13\n adox r14,r13\n mulx r8,r10,[rsp+88]\n mov rdx,[rsp+40]\n"
+        "mulx r11,r12,[rsp+96]\n mov [rsp+56],rsi\n mulx rbp,rsi,[rsp+88]\n add r12,r10\n"
+        "adc r11,r8\n and r14,[r9]\n"
+        /* w0_41 = d0_40 - B0 mod p <= p */
+        "mov r8,[rsp+192]\n sub r15,[r8+48]\n sbb r14,[r8+56]\n sbb r15,0\n sbb r14,0\n"
+        "add rdi,r12\n adc rsi,r11\n adc rbp,0\n"
+        /* t_43 = fold(t_42) < 2.1p */
+        "btr rdi,63\n adc rsi,rsi\n adc rbp,rbp\n and r14,[r9]\n"
+        /* t_46 = t0_34*w1_33 < 1.1p^2 */
+        "mov rdx,[rsp+64]\n mulx r10,r11,[rsp+72]\n add rcx,rsi\n adc rdi,rbp\n"
+        /* t_44 = fold(t_43) <= p */
+        "adox rcx,r13\n adox rdi,r13\n mulx rsi,r12,[rsp+80]\n mov rdx,[rsp+32]\n"
+        "mulx rbp,r8,[rsp+72]\n mov [rsp+16],rbx\n mulx rbx,r13,[rsp+80]\n add r12,r8\n"
+        "adc rsi,rbp\n and rdi,[r9]\n"
+        /* e1_45 = t0_34 - t_44 mod p <= p */
+        "mov r8,[rsp+64]\n sub r8,rcx\n mov rcx,[rsp+32]\n sbb rcx,rdi\n sbb r8,0\n sbb rcx,0\n"
+        "add r10,r12\n adc r13,rsi\n adc rbx,0\n and rcx,[r9]\n"
+        /* t_48 = t1_32*w0_41 < 1.1p^2 */
+        "mov rdx,r15\n mulx rdi,rsi,rax\n mulx r12,rbp,[rsp+40]\n mov rdx,r14\n"
+        "mov [rsp+48],r14\n mov [rsp+24],r15\n mulx r14,r15,rax\n mov [rsp+8],rax\n"
+        "mov [rsp],rcx\n mulx rax,rcx,[rsp+40]\n"
+        /* s1_47 = t_46 + (2^128 p) < 3.1p^2 */
+        "add r13,-1\n adc rbx,[r9]\n add r15,rbp\n adc r14,r12\n add rdi,r15\n adc rcx,r14\n"
+        "adc rax,0\n"
+        /* s1_49 = s1_47 - t_48 < 3.1p^2 */
+        "sub r11,rsi\n sbb r10,rdi\n sbb r13,rcx\n sbb rbx,rax\n"
+        /* s1_50 = fold(s1_49) < 4.1p */
+        "btr r10,63\n adc r13,r13\n adc rbx,rbx\n mov rdi,0\n adc rdi,0\n"
+        /* t_53 = t0_34*e1_45 < 1.1p^2 */
+        "mov rdx,[rsp+64]\n mulx rsi,rcx,r8\n add r11,r13\n adc r10,rbx\n adc rdi,0\n"
+        "mulx rax,r12,[rsp]\n mov rdx,[rsp+32]\n mulx r13,r14,r8\n"
+        /* s1_51 = fold(s1_50) < 1.1p */
+        "btr r10,63\n adc rdi,rdi\n mulx r15,rbx,[rsp]\n add r12,r14\n adc rax,r13\n"
+        "add r11,rdi\n adc r10,0\n"
+        /* s1_52 = fold(s1_51) <= p */
+        "mov rdi,0\n adox r11,rdi\n adox r10,rdi\n"
+        /* t_54 = t1_32*t_37 < 1.1p^2 */
+        "mov rdx,[rsp+8]\n mulx r13,r14,[rsp+16]\n add rsi,r12\n adc rbx,rax\n adc r15,0\n"
+        "and r10,[r9]\n mulx rax,r12,[rsp+56]\n mov rdx,[rsp+40]\n mov [rsp+40],r11\n"
+        "mulx rbp,r11,[rsp+16]\n mov [rsp+32],r10\n mov [rsp+160],r9\n mulx r10,r9,[rsp+56]\n"
+        "add r12,r11\n adc rax,rbp\n add r13,r12\n adc r9,rax\n adc r10,0\n"
+        /* res_55 = t_53 + t_54 < 2.1p^2 */
+        "add rcx,r14\n adc rsi,r13\n adc rbx,r9\n adc r15,r10\n"
+        /* res_56 = fold(res_55) < 3.1p */
+        "btr rsi,63\n adc rbx,rbx\n adc r15,r15\n"
+        /* t_59 = w0_41*e1_45 < 1.1p^2 */
+        "mov rdx,r8\n mulx r8,r9,[rsp+24]\n add rcx,rbx\n adc rsi,r15\n mov r10,rdi\n"
+        "adc r10,0\n mulx r11,rax,[rsp+48]\n mov rdx,[rsp]\n mulx r12,r13,[rsp+24]\n"
+        /* res_57 = fold(res_56) < 1.1p */
+        "btr rsi,63\n adc r10,r10\n mulx r14,r15,[rsp+48]\n add r13,rax\n adc r12,r11\n"
+        "add rcx,r10\n adc rsi,0\n"
+        /* res_58 = fold(res_57) <= p */
+        "adox rcx,rdi\n adox rsi,rdi\n"
+        /* t_60 = w1_33*t_37 < 1.1p^2 */
+        "mov rdx,[rsp+72]\n mulx r10,r11,[rsp+16]\n add r8,r13\n adc r15,r12\n adc r14,0\n"
+        "mov rax,[rsp+160]\n and rsi,[rax]\n mulx r12,r13,[rsp+56]\n mov rdx,[rsp+80]\n"
+        "mulx rbx,rbp,[rsp+16]\n mov [rsp+16],rsi\n mulx rax,rsi,[rsp+56]\n add r13,rbp\n"
+        "adc r12,rbx\n add r10,r13\n adc rsi,r12\n adc rax,0\n"
+        /* s0_61 = t_59 + t_60 < 2.1p^2 */
+        "add r9,r11\n adc r8,r10\n adc r15,rsi\n adc r14,rax\n"
+        /* s0_62 = fold(s0_61) < 3.1p */
+        "btr r8,63\n adc r15,r15\n adc r14,r14\n"
+        /* ss_65 = s1_52^2 < 1.1p^2 */
+        "mov rsi,[rsp+32]\n add rsi,[rsp+32]\n add r9,r15\n adc r8,r14\n mov r10,rdi\n"
+        "adc r10,0\n mov rdx,[rsp+40]\n mulx r11,rax,rdx\n mulx rsi,r12,rsi\n"
+        /* s0_63 = fold(s0_62) < 1.1p */
+        "btr r8,63\n adc r10,r10\n add r11,r12\n mov rdx,[rsp+32]\n mulx r12,r13,rdx\n"
+        "adc r13,rsi\n adc r12,0\n add r9,r10\n adc r8,0\n"
+        /* s0_64 = fold(s0_63) <= p */
+        "adox r9,rdi\n adox r8,rdi\n"
+        /* ss_66 = fold(ss_65) < 2.1p */
+        "btr r11,63\n adc r13,r13\n adc r12,r12\n mov rsi,[rsp+160]\n and r8,[rsi]\n"
+        /* sr_68 = res_58*s1_52 < 1.1p^2 */
+        "mov rdx,rcx\n mulx r10,r14,[rsp+40]\n mulx r15,rbx,[rsp+32]\n mov rdx,[rsp+16]\n"
+        "mov [rsp+24],r8\n mulx rbp,r8,[rsp+40]\n mov [rsp+8],r9\n mov [rsp],r14\n"
+        "mulx r9,r14,[rsp+32]\n add rax,r13\n adc r11,r12\n"
+        /* ss_67 = fold(ss_66) <= p */
+        "adox rax,rdi\n adox r11,rdi\n add rbx,r8\n adc r15,rbp\n add r10,rbx\n adc r14,r15\n"
+        "adc r9,0\n and r11,[rsi]\n"
+        /* t_71 = res_58^2 < 1.1p^2 */
+        "mov r8,[rsp+16]\n add r8,[rsp+16]\n mov rdx,rcx\n mulx rcx,r8,r8\n"
+        /* sr_69 = fold(sr_68) < 2.1p */
+        "btr r10,63\n adc r14,r14\n adc r9,r9\n mulx r12,r13,rdx\n add r14,[rsp]\n adc r10,r9\n"
+        /* sr_70 = fold(sr_69) <= p */
+        "adox r14,rdi\n adox r10,rdi\n add r12,r8\n mov rdx,[rsp+16]\n mulx r8,r9,rdx\n"
+        "adc r9,rcx\n adc r8,0\n and r10,[rsi]\n"
+        /* al_74 = s1_52*s0_64 < 1.1p^2 */
+        "mov rdx,[rsp+40]\n mulx rcx,r15,[rsp+8]\n mulx rbx,rbp,[rsp+24]\n"
+        /* t_72 = fold(t_71) < 2.1p */
+        "btr r12,63\n adc r9,r9\n adc r8,r8\n mov rdx,[rsp+32]\n mov [rsp+48],r10\n"
+        "mov [rsp+40],r14\n mulx r10,r14,[rsp+8]\n mov [rsp+8],r15\n mulx r15,rsi,[rsp+24]\n"
+        "add r13,r9\n adc r12,r8\n"
+        /* t_73 = fold(t_72) <= p */
+        "adox r13,rdi\n adox r12,rdi\n add rbp,r14\n adc rbx,r10\n add rcx,rbp\n adc rsi,rbx\n"
+        "adc r15,0\n mov r8,[rsp+160]\n and r12,[r8]\n"
+        /* P1_77 = A1*ss_67 < 1.1p^2 */
+        "mov r9,[rsp+192]\n mov rdx,[r9]\n mulx r10,r14,rax\n mulx rbx,rbp,r11\n"
+        /* al_75 = fold(al_74) < 2.1p */
+        "btr rcx,63\n adc rsi,rsi\n adc r15,r15\n mov rdx,[r9+8]\n mov [rsp+24],r12\n"
+        "mulx r9,r12,rax\n mov [rsp+16],r13\n mov [rsp],r14\n mulx r13,r14,r11\n"
+        "add rsi,[rsp+8]\n adc rcx,r15\n"
+        /* al_76 = fold(al_75) <= p */
+        "adox rsi,rdi\n adox rcx,rdi\n add rbp,r12\n adc rbx,r9\n add r10,rbp\n adc r14,rbx\n"
+        "adc r13,0\n and rcx,[r8]\n"
+        /* cs_80 = c1_22*ss_67 < 1.1p^2 */
+        "mov rdx,[rsp+96]\n mulx r9,r12,rax\n mulx r15,rbx,r11\n"
+        /* P1_78 = fold(P1_77) < 2.1p */
+        "btr r10,63\n adc r14,r14\n adc r13,r13\n mov rdx,[rsp+88]\n mov [rsp+112],rcx\n"
+        "mulx rbp,rcx,rax\n mov [rsp+104],rsi\n mov [rsp+8],r12\n mulx rsi,r12,r11\n"
+        "add r14,[rsp]\n adc r10,r13\n"
+        /* P1_79 = fold(P1_78) <= p */
+        "adox r14,rdi\n adox r10,rdi\n add rbx,rcx\n adc r15,rbp\n add r9,rbx\n adc r12,r15\n"
+        "adc rsi,0\n and r10,[r8]\n"
+        /* y3_83 = ss_67*sr_70 < 1.1p^2 */
+        "mov rdx,rax\n mulx rcx,r13,[rsp+40]\n mulx r15,rbx,[rsp+48]\n"
+        /* cs_81 = fold(cs_80) < 2.1p */
+        "btr r9,63\n adc r12,r12\n adc rsi,rsi\n mov rdx,r11\n mov [rsp+152],r10\n"
+        "mulx rbp,r10,[rsp+40]\n mov [rsp+144],r14\n mov [rsp+88],rax\n mulx r14,rax,[rsp+48]\n"
+        "add r12,[rsp+8]\n adc r9,rsi\n"
+        /* cs_82 = fold(cs_81) <= p */
+        "adox r12,rdi\n adox r9,rdi\n add rbx,r10\n adc r15,rbp\n add rcx,rbx\n adc rax,r15\n"
+        "adc r14,0\n and r9,[r8]\n"
+        /* WW3_86 = WW1*t_73 < 1.1p^2 */
+        "mov rsi,[rsp+192]\n mov rdx,[rsi+96]\n mulx r10,r15,[rsp+16]\n mulx rbx,rbp,[rsp+24]\n"
+        /* y3_84 = fold(y3_83) < 2.1p */
+        "btr rcx,63\n adc rax,rax\n adc r14,r14\n mov rdx,[rsi+104]\n mov [rsp+96],r9\n"
+        "mulx rsi,r9,[rsp+16]\n mov [rsp+16],r12\n mov [rsp],r15\n mulx r12,r15,[rsp+24]\n"
+        "add r13,rax\n adc rcx,r14\n"
+        /* y3_85 = fold(y3_84) <= p */
+        "adox r13,rdi\n adox rcx,rdi\n add rbp,r9\n adc rbx,rsi\n add r10,rbp\n adc r15,rbx\n"
+        "adc r12,0\n and rcx,[r8]\n"
         /* s4_89 = ss_67^2 < 1.1p^2 */
-        "mov r8,r10\n add r8,r10\n mov rdx,r11\n mulx r8,r13,r8\n mulx r15,rbx,rdx\n"
-        "add r15,r13\n mov rdx,r10\n mulx r13,rbp,rdx\n adc rbp,r8\n adc r13,0\n"
+        "mov rsi,r11\n add rsi,r11\n"
+        /* WW3_87 = fold(WW3_86) < 2.1p */
+        "btr r10,63\n adc r15,r15\n adc r12,r12\n mov rdx,[rsp+88]\n mulx rsi,r9,rsi\n"
+        "mulx rax,r14,rdx\n add r15,[rsp]\n adc r10,r12\n"
+        /* WW3_88 = fold(WW3_87) <= p */
+        "adox r15,rdi\n adox r10,rdi\n add rax,r9\n mov rdx,r11\n mulx r9,r12,rdx\n"
+        "adc r12,rsi\n adc r9,0\n mov rsi,[rsp+224]\n mov [rsi+96],r15\n and r10,[r8]\n"
         /* s4_90 = fold(s4_89) < 2.1p */
-        "btr r15,63\n adc rbp,rbp\n adc r13,r13\n add rbx,rbp\n adc r15,r13\n"
-        /* s4_91 = fold(s4_90) <= p */
-        "adox rbx,rax\n adox r15,rax\n and r15,[r9]\n"
+        "btr rax,63\n adc r12,r12\n adc r9,r9\n mov [rsi+104],r10\n"
         /* q_92 = al_76 + P1_79 < 2.1p */
-        "mov r8,[rsp+144]\n add r8,[rsp+128]\n mov r13,[rsp+152]\n adc r13,[rsp+136]\n"
+        "mov rbx,[rsp+104]\n add rbx,[rsp+144]\n mov rbp,[rsp+112]\n adc rbp,[rsp+152]\n"
         /* q_93 = fold(q_92) <= p */
-        "adox r8,rax\n adox r13,rax\n and r13,[r9]\n"
+        "adox rbx,rdi\n adox rbp,rdi\n add r14,r12\n adc rax,r9\n"
+        /* s4_91 = fold(s4_90) <= p */
+        "adox r14,rdi\n adox rax,rdi\n and rbp,[r8]\n"
         /* q_94 = q_93 - cs_82 mod p <= p */
-        "sub r8,r12\n sbb r13,rcx\n sbb r8,0\n sbb r13,0\n and r13,[r9]\n"
+        "sub rbx,[rsp+16]\n sbb rbp,[rsp+96]\n sbb rbx,0\n sbb rbp,0\n and rax,[r8]\n"
         /* Q1_95 = B1*y3_85 < 1.1p^2 */
-        "mov rbp,[rsp+176]\n mov rdx,[rbp+32]\n mov [rsp+88],r15\n mov [rsp+80],rbx\n"
-        "mulx r15,rbx,[rsp]\n mov [rsp+72],rsi\n mov [rsp+64],r14\n mulx rsi,r14,[rsp+8]\n"
-        "mov rdx,[rbp+40]\n mov [rsp+24],rcx\n mov [rsp+16],r12\n mulx rcx,r12,[rsp]\n"
-        "mov [rsp+120],rbx\n mulx rbx,rdi,[rsp+8]\n add r14,r12\n adc rsi,rcx\n add r15,r14\n"
-        "adc rdi,rsi\n adc rbx,0\n"
+        "mov rdx,r13\n mov r9,[rsp+192]\n mov [rsp+208],rax\n mulx r12,rax,[r9+32]\n"
+        "mov [rsp+200],r14\n mov [rsp+64],r10\n mulx r14,r10,[r9+40]\n"
         /* t_96 = ss_67*y3_85 < 1.1p^2 */
-        "mov rdx,r11\n mulx rsi,rcx,[rsp]\n mulx r12,r14,[rsp+8]\n mov rdx,r10\n"
-        "mov [rsp+56],r10\n mov [rsp+48],r11\n mulx r10,r11,[rsp]\n mov [rsp+104],rbx\n"
-        "mov [rsp+96],rdi\n mulx rbx,rdi,[rsp+8]\n add r14,r11\n adc r12,r10\n add rsi,r14\n"
-        "adc rdi,r12\n adc rbx,0\n"
-        /* t_97 = fold(t_96) < 2.1p */
-        "btr rsi,63\n adc rdi,rdi\n adc rbx,rbx\n add rcx,rdi\n adc rsi,rbx\n"
-        /* t_98 = fold(t_97) <= p */
-        "adox rcx,rax\n adox rsi,rax\n and rsi,[r9]\n"
+        "mov [rsp+56],r15\n mulx r15,rsi,[rsp+88]\n mov rdx,rcx\n mov [rsp+168],rax\n"
+        "mov [rsp+80],rbx\n mulx rax,rbx,[r9+32]\n mov [rsp],rsi\n mulx rdi,rsi,[r9+40]\n"
+        "add rbx,r10\n adc rax,r14\n add r12,rbx\n adc rsi,rax\n adc rdi,0\n and rbp,[r8]\n"
+        "mov rdx,r11\n mulx r10,rax,r13\n mov rdx,rcx\n mulx r14,rbx,[rsp+88]\n"
+        "mov [rsp+120],r11\n mov [rsp+32],rcx\n mulx r11,rcx,r11\n add rbx,rax\n adc r14,r10\n"
+        "add r15,rbx\n adc rcx,r14\n adc r11,0\n"
         /* ZW3_99 = ZW1*sr_70 < 1.1p^2 */
-        "mov rdx,[rbp+80]\n mulx rdi,r10,[rsp+32]\n mulx r11,r12,[rsp+40]\n mov rdx,[rbp+88]\n"
-        "mulx r14,rbx,[rsp+32]\n mov [rsp+168],rsi\n mov [rsp+160],rcx\n mulx rsi,rcx,[rsp+40]\n"
-        "add r12,rbx\n adc r11,r14\n add rdi,r12\n adc rcx,r11\n adc rsi,0\n"
-        /* ZW3_100 = fold(ZW3_99) < 2.1p */
-        "btr rdi,63\n adc rcx,rcx\n adc rsi,rsi\n add r10,rcx\n adc rdi,rsi\n"
-        /* ZW3_101 = fold(ZW3_100) <= p */
-        "adox r10,rax\n adox rdi,rax\n and rdi,[r9]\n mov rsi,[rsp+184]\n mov [rsi+80],r10\n"
-        "mov [rsi+88],rdi\n"
+        "mov rdx,[r9+80]\n mulx r10,rax,[rsp+40]\n mulx r14,rbx,[rsp+48]\n"
+        /* t_97 = fold(t_96) < 2.1p */
+        "btr r15,63\n adc rcx,rcx\n adc r11,r11\n mov rdx,[r9+88]\n mov [rsp+8],r13\n"
+        "mulx r9,r13,[rsp+40]\n mov [rsp+136],rdi\n mov [rsp+128],rsi\n mulx rdi,rsi,[rsp+48]\n"
+        "add rcx,[rsp]\n adc r15,r11\n"
+        /* t_98 = fold(t_97) <= p */
+        "mov r11,0\n adox rcx,r11\n adox r15,r11\n add rbx,r13\n adc r14,r9\n add r10,rbx\n"
+        "adc rsi,r14\n adc rdi,0\n and r15,[r8]\n"
         /* t_102 = al_76*q_94 < 1.1p^2 */
-        "mov rdx,[rsp+144]\n mulx rcx,r11,r8\n mulx r12,r14,r13\n mov rdx,[rsp+152]\n"
-        "mov [rsp+40],rdi\n mulx rbx,rdi,r8\n mov [rsp+32],r10\n mulx r10,rbp,r13\n"
-        "add r14,rdi\n adc r12,rbx\n add rcx,r14\n adc rbp,r12\n adc r10,0\n"
+        "mov rdx,[rsp+80]\n mulx r9,r13,[rsp+104]\n"
+        /* ZW3_100 = fold(ZW3_99) < 2.1p */
+        "btr r10,63\n adc rsi,rsi\n adc rdi,rdi\n mulx r14,rbx,[rsp+112]\n mov rdx,rbp\n"
+        "mov [rsp+184],r15\n mov [rsp+176],rcx\n mulx r15,rcx,[rsp+104]\n mov [rsp+72],rbp\n"
+        "mulx rbp,r8,[rsp+112]\n add rax,rsi\n adc r10,rdi\n"
+        /* ZW3_101 = fold(ZW3_100) <= p */
+        "adox rax,r11\n adox r10,r11\n add rcx,rbx\n adc r15,r14\n add r9,rcx\n adc r8,r15\n"
+        "adc rbp,0\n mov rdi,[rsp+224]\n mov [rdi+80],rax\n mov rsi,[rsp+160]\n and r10,[rsi]\n"
         /* U0_103 = Q1_95 + t_102 < 2.1p^2 */
-        "add r11,[rsp+120]\n adc rcx,r15\n adc rbp,[rsp+96]\n adc r10,[rsp+104]\n"
+        "add r13,[rsp+168]\n adc r9,r12\n adc r8,[rsp+128]\n adc rbp,[rsp+136]\n"
+        "mov [rdi+88],r10\n"
         /* t_104 = P1_79 + cs_82 < 2.1p */
-        "mov rdi,[rsp+128]\n add rdi,[rsp+16]\n mov r12,[rsp+136]\n adc r12,[rsp+24]\n"
+        "mov rcx,[rsp+144]\n add rcx,[rsp+16]\n mov r14,[rsp+152]\n adc r14,[rsp+96]\n"
         /* t_105 = WW3_88*t_104 < 2.1p^2 */
-        "mov rdx,[rsp+64]\n mulx r14,rbx,rdi\n mov [rsp+112],r15\n mulx r15,rsi,r12\n"
-        "mov rdx,[rsp+72]\n mov [rsp+24],r13\n mulx rdi,r13,rdi\n mov [rsp+16],r8\n"
-        "mulx r12,r8,r12\n add r14,rsi\n adc r8,r15\n adc r12,0\n add r14,r13\n adc r8,rdi\n"
-        "adc r12,0\n"
-        /* U0_106 = U0_103 + t_105 < 4.1p^2 */
-        "add r11,rbx\n adc rcx,r14\n adc rbp,r8\n adc r10,r12\n"
+        "mov rdx,rcx\n mulx rcx,r15,[rsp+56]\n mov [rsp+96],r12\n mulx rbx,r12,[rsp+64]\n"
+        "mov rdx,[rsp+56]\n mov [rsp+48],r10\n mov [rsp+40],rax\n mulx r10,rax,r14\n"
         /* t_107 = d1_25*y3_85 < 1.1p^2 */
-        "mov rdx,[rsp+192]\n mulx rdi,rsi,[rsp]\n mulx r8,r12,[rsp+8]\n mov rdx,[rsp+200]\n"
-        "mulx r13,r14,[rsp]\n mulx r15,rbx,[rsp+8]\n add r12,r14\n adc r8,r13\n add rdi,r12\n"
-        "adc rbx,r8\n adc r15,0\n"
+        "mov rdx,[rsp+216]\n mulx rdi,rsi,[rsp+8]\n mov rdx,[rsp+64]\n mulx r14,r11,r14\n"
+        "add rcx,rax\n adc r11,r10\n adc r14,0\n mov rdx,[rsp+216]\n mulx r10,rax,[rsp+32]\n"
+        "mov rdx,[rsp+232]\n mov [rsp+24],rsi\n mov [rsp+16],rdi\n mulx rsi,rdi,[rsp+8]\n"
+        "mov [rsp+8],r10\n mov [rsp],rsi\n mulx r10,rsi,[rsp+32]\n add rcx,r12\n adc r11,rbx\n"
+        "adc r14,0\n"
+        /* U0_106 = U0_103 + t_105 < 4.1p^2 */
+        "add r13,r15\n adc r9,rcx\n adc r8,r11\n adc rbp,r14\n add rax,rdi\n mov rdi,[rsp+8]\n"
+        "adc rdi,[rsp]\n add rax,[rsp+16]\n adc rsi,rdi\n adc r10,0\n"
         /* U0_108 = U0_106 + t_107 < 5.1p^2 */
-        "add r11,rsi\n adc rcx,rdi\n adc rbp,rbx\n adc r10,r15\n mov rdi,rax\n adc rdi,0\n"
+        "add r13,[rsp+24]\n adc r9,rax\n adc r8,rsi\n adc rbp,r10\n mov rdi,0\n adc rdi,0\n"
         /* U0_109 = fold(U0_108) < 6.1p */
-        "btr rcx,63\n adc rbp,rbp\n adc r10,r10\n adc rdi,rdi\n add r11,rbp\n adc rcx,r10\n"
+        "btr r9,63\n adc r8,r8\n adc rbp,rbp\n adc rdi,rdi\n add r13,r8\n adc r9,rbp\n"
         "adc rdi,0\n"
-        /* U0_110 = fold(U0_109) < 1.1p */
-        "btr rcx,63\n adc rdi,rdi\n add r11,rdi\n adc rcx,0\n"
-        /* U0_111 = fold(U0_110) <= p */
-        "adox r11,rax\n adox rcx,rax\n and rcx,[r9]\n mov rdi,[rsp+184]\n mov [rdi+16],r11\n"
-        "mov [rdi+24],rcx\n"
         /* j_112 = q_94 - WW3_88 mod p <= p */
-        "mov rsi,[rsp+16]\n sub rsi,[rsp+64]\n mov r8,[rsp+24]\n sbb r8,[rsp+72]\n sbb rsi,0\n"
-        "sbb r8,0\n and r8,[r9]\n"
+        "mov rsi,[rsp+80]\n sub rsi,[rsp+56]\n mov rcx,[rsp+72]\n sbb rcx,[rsp+64]\n sbb rsi,0\n"
+        "sbb rcx,0\n"
+        /* U0_110 = fold(U0_109) < 1.1p */
+        "btr r9,63\n adc rdi,rdi\n add r13,rdi\n adc r9,0\n"
+        /* U0_111 = fold(U0_110) <= p */
+        "mov rdi,0\n adox r13,rdi\n adox r9,rdi\n"
         /* ZZ3_113 = ZZ1*ss_67 < 1.1p^2 */
-        "mov r10,[rsp+176]\n mov rdx,[r10+64]\n mulx r12,r13,[rsp+48]\n mulx r14,r15,[rsp+56]\n"
-        "mov rdx,[r10+72]\n mulx rbx,rbp,[rsp+48]\n mov [rsp+8],rcx\n mov [rsp],r11\n"
-        "mulx rcx,r11,[rsp+56]\n add r15,rbp\n adc r14,rbx\n add r12,r15\n adc r11,r14\n"
-        "adc rcx,0\n"
+        "mov rdx,[rsp+88]\n mov r8,[rsp+192]\n mulx r10,r11,[r8+64]\n mulx rax,r12,[r8+72]\n"
+        "mov rdx,[rsp+120]\n mulx r14,r15,[r8+64]\n mov rbx,[rsp+160]\n and rcx,[rbx]\n"
+        "mov rbp,[rsp+224]\n mov [rbp+16],r13\n and r9,[rbx]\n mov [rsp+16],r13\n"
+        "mulx r13,r8,[r8+72]\n add r15,r12\n adc r14,rax\n mov [rbp+24],r9\n add r10,r15\n"
+        "adc r8,r14\n adc r13,0\n"
         /* ZZ3_114 = fold(ZZ3_113) < 2.1p */
-        "btr r12,63\n adc r11,r11\n adc rcx,rcx\n add r13,r11\n adc r12,rcx\n"
+        "btr r10,63\n adc r8,r8\n adc r13,r13\n add r11,r8\n adc r10,r13\n"
         /* ZZ3_115 = fold(ZZ3_114) <= p */
-        "adox r13,rax\n adox r12,rax\n and r12,[r9]\n mov [rdi+64],r13\n mov [rdi+72],r12\n"
-        /* U1_116 = al_76 + j_112 < 2.1p */
-        "mov rcx,[rsp+144]\n add rcx,rsi\n mov r11,[rsp+152]\n adc r11,r8\n"
-        /* U1_117 = fold(U1_116) <= p */
-        "adox rcx,rax\n adox r11,rax\n and r11,[r9]\n mov [rdi],rcx\n mov [rdi+8],r11\n"
+        "adox r11,rdi\n adox r10,rdi\n"
         /* t_118 = ZW3_101 mod p < p */
-        "mov r12,[rsp+32]\n sub r12,-1\n mov r13,[rsp+40]\n sbb r13,[r9]\n cmovc r12,[rsp+32]\n"
-        "cmovc r13,[rsp+40]\n"
-        /* guard_119 = t_118 == 0 */
-        "or r12,r13\n sub r12,1\n sbb r12,r12\n mov r13,[rsp+208]\n mov [r13],r12\n"
+        "mov r8,[rsp+40]\n sub r8,-1\n mov rax,[rsp+48]\n sbb rax,[rbx]\n cmovc r8,[rsp+40]\n"
+        "cmovc rax,[rsp+48]\n"
+        /* U1_116 = al_76 + j_112 < 2.1p */
+        "mov r12,[rsp+104]\n add r12,rsi\n mov r13,[rsp+112]\n adc r13,rcx\n"
+        /* U1_117 = fold(U1_116) <= p */
+        "adox r12,rdi\n adox r13,rdi\n mov [rbp],r12\n and r13,[rbx]\n mov [rbp+64],r11\n"
+        "mov [rbp+8],r13\n and r10,[rbx]\n mov [rbp+72],r10\n"
         /* P0_120 = A0*s4_91 < 1.1p^2 */
-        "mov rdx,[r10+16]\n mulx r12,r13,[rsp+80]\n mulx r14,r15,[rsp+88]\n mov rdx,[r10+24]\n"
-        "mulx rbx,rbp,[rsp+80]\n mulx r10,rdi,[rsp+88]\n add r15,rbp\n adc r14,rbx\n"
-        "add r12,r15\n adc rdi,r14\n adc r10,0\n"
+        "mov rdx,[rsp+200]\n mov r10,[rsp+192]\n mulx r11,r14,[r10+16]\n mulx r15,rbp,[r10+24]\n"
+        "mov rdx,[rsp+208]\n mov [rsp+8],rcx\n mov [rsp],rsi\n mulx rcx,rsi,[r10+16]\n"
+        "mulx r10,rbx,[r10+24]\n"
+        /* guard_119 = t_118 == 0 */
+        "or r8,rax\n add rsi,rbp\n adc rcx,r15\n add r11,rsi\n adc rbx,rcx\n adc r10,0\n"
+        "sub r8,1\n sbb rsi,rsi\n mov rcx,[rsp+240]\n mov [rcx],rsi\n"
         /* P0_121 = fold(P0_120) < 2.1p */
-        "btr r12,63\n adc rdi,rdi\n adc r10,r10\n add r13,rdi\n adc r12,r10\n"
-        /* P0_122 = fold(P0_121) <= p */
-        "adox r13,rax\n adox r12,rax\n and r12,[r9]\n"
-        /* g0_123 = P0_122 - U0_111 mod p <= p */
-        "sub r13,[rsp]\n sbb r12,[rsp+8]\n sbb r13,0\n sbb r12,0\n and r12,[r9]\n"
+        "btr r11,63\n adc rbx,rbx\n adc r10,r10\n"
         /* g1_124 = P1_79 - U1_117 mod p <= p */
-        "mov rdi,[rsp+128]\n sub rdi,rcx\n mov rcx,[rsp+136]\n sbb rcx,r11\n sbb rdi,0\n"
-        "sbb rcx,0\n and rcx,[r9]\n"
+        "mov rsi,[rsp+144]\n sub rsi,r12\n mov rcx,[rsp+152]\n sbb rcx,r13\n sbb rsi,0\n"
+        "sbb rcx,0\n add r14,rbx\n adc r11,r10\n"
+        /* P0_122 = fold(P0_121) <= p */
+        "adox r14,rdi\n adox r11,rdi\n mov r8,[rsp+160]\n and rcx,[r8]\n and r11,[r8]\n"
+        /* g0_123 = P0_122 - U0_111 mod p <= p */
+        "sub r14,[rsp+16]\n sbb r11,r9\n sbb r14,0\n sbb r11,0\n"
         /* t_125 = j_112*g1_124 < 1.1p^2 */
-        "mov rdx,rsi\n mulx rsi,r10,rdi\n mulx r11,r14,rcx\n mov rdx,r8\n mulx r8,r15,rdi\n"
-        "mulx rbx,rbp,rcx\n add r14,r15\n adc r11,r8\n add rsi,r14\n adc rbp,r11\n adc rbx,0\n"
+        "mov rdx,rsi\n mulx r10,rax,[rsp]\n mulx r12,r13,[rsp+8]\n mov rdx,rcx\n"
+        "mulx r15,rbx,[rsp]\n add rbx,r13\n adc r15,r12\n mulx r12,r13,[rsp+8]\n and r11,[r8]\n"
+        "add r10,rbx\n adc r13,r15\n adc r12,0\n"
         /* V1_126 = t_125 + (2^128 p) < 3.1p^2 */
-        "add rbp,-1\n adc rbx,[r9]\n"
+        "add r13,-1\n adc r12,[r8]\n"
         /* V1_127 = V1_126 - Q1_95 < 3.1p^2 */
-        "sub r10,[rsp+120]\n sbb rsi,[rsp+112]\n sbb rbp,[rsp+96]\n sbb rbx,[rsp+104]\n"
+        "sub rax,[rsp+168]\n sbb r10,[rsp+96]\n sbb r13,[rsp+128]\n sbb r12,[rsp+136]\n"
         /* V1_128 = fold(V1_127) < 4.1p */
-        "btr rsi,63\n adc rbp,rbp\n adc rbx,rbx\n mov r8,rax\n adc r8,0\n add r10,rbp\n"
-        "adc rsi,rbx\n adc r8,0\n"
+        "btr r10,63\n adc r13,r13\n adc r12,r12\n mov r15,rdi\n adc r15,0\n add rax,r13\n"
+        "adc r10,r12\n adc r15,0\n"
         /* V1_129 = fold(V1_128) < 1.1p */
-        "btr rsi,63\n adc r8,r8\n add r10,r8\n adc rsi,0\n"
+        "btr r10,63\n adc r15,r15\n add rax,r15\n adc r10,0\n"
         /* V1_130 = fold(V1_129) <= p */
-        "adox r10,rax\n adox rsi,rax\n and rsi,[r9]\n"
-        /* V1_131 = V1_130 - g0_123 mod p <= p */
-        "sub r10,r13\n sbb rsi,r12\n sbb r10,0\n sbb rsi,0\n and rsi,[r9]\n mov r8,[rsp+184]\n"
-        "mov [r8+32],r10\n mov [r8+40],rsi\n"
+        "adox rax,rdi\n adox r10,rdi\n"
         /* t_132 = U0_111*g1_124 < 1.1p^2 */
-        "mov rdx,[rsp]\n mulx rsi,r10,rdi\n mulx r11,r14,rcx\n mov rdx,[rsp+8]\n"
-        "mulx rdi,r15,rdi\n mulx rcx,rbx,rcx\n add r14,r15\n adc r11,rdi\n add rsi,r14\n"
-        "adc rbx,r11\n adc rcx,0\n"
+        "mov rdx,rsi\n mulx rsi,r12,[rsp+16]\n mulx r13,r15,r9\n mov rdx,rcx\n"
+        "mulx rcx,rbx,[rsp+16]\n and r10,[r8]\n mulx r9,rbp,r9\n"
+        /* V1_131 = V1_130 - g0_123 mod p <= p */
+        "sub rax,r14\n sbb r10,r11\n sbb rax,0\n sbb r10,0\n add rbx,r15\n adc rcx,r13\n"
+        "add rsi,rbx\n adc rbp,rcx\n adc r9,0\n mov rcx,[rsp+224]\n mov [rcx+32],rax\n"
+        "and r10,[r8]\n"
         /* V0_133 = t_132 + (~2^129 p) < 3.1p^2 */
-        "add rsi,-1\n adc rbx,[r9+8]\n adc rcx,[r9+16]\n"
+        "add rsi,-1\n adc rbp,[r8+8]\n adc r9,[r8+16]\n mov [rcx+40],r10\n"
         /* t_134 = al_76*g0_123 < 1.1p^2 */
-        "mov rdx,[rsp+144]\n mulx rdi,r11,r13\n mulx r14,r15,r12\n mov rdx,[rsp+152]\n"
-        "mulx r13,rbp,r13\n mulx r12,r8,r12\n add r15,rbp\n adc r14,r13\n add rdi,r15\n"
-        "adc r8,r14\n adc r12,0\n"
-        /* V0_135 = V0_133 - t_134 < 3.1p^2 */
-        "sub r10,r11\n sbb rsi,rdi\n sbb rbx,r8\n sbb rcx,r12\n"
+        "mov rdx,r14\n mulx r10,rax,[rsp+104]\n mulx r13,r14,[rsp+112]\n mov rdx,[rsp+104]\n"
+        "mulx r15,rbx,r11\n"
         /* t_136 = B0*t_98 < 1.1p^2 */
-        "mov rdi,[rsp+176]\n mov rdx,[rdi+48]\n mulx r8,r11,[rsp+160]\n mulx r12,r13,[rsp+168]\n"
-        "mov rdx,[rdi+56]\n mulx rdi,r14,[rsp+160]\n mulx r15,rbp,[rsp+168]\n add r13,r14\n"
-        "adc r12,rdi\n add r8,r13\n adc rbp,r12\n adc r15,0\n"
+        "mov r8,[rsp+192]\n mov rdx,[r8+48]\n mulx rcx,rdi,[rsp+176]\n mov rdx,[rsp+112]\n"
+        "mov [rsp+24],rdi\n mulx r11,rdi,r11\n mov rdx,[r8+48]\n mov [rsp+16],rcx\n"
+        "mov [rsp+8],r9\n mulx rcx,r9,[rsp+184]\n add rbx,r14\n adc r15,r13\n mov rdx,[r8+56]\n"
+        "mulx r8,r13,[rsp+176]\n mov [rsp],rcx\n mulx r14,rcx,[rsp+184]\n add r10,rbx\n"
+        "adc rdi,r15\n adc r11,0\n"
+        /* V0_135 = V0_133 - t_134 < 3.1p^2 */
+        "sub r12,rax\n sbb rsi,r10\n sbb rbp,rdi\n mov rdi,[rsp+8]\n sbb rdi,r11\n add r9,r13\n"
+        "adc r8,[rsp]\n add r9,[rsp+16]\n adc rcx,r8\n adc r14,0\n"
         /* V0_137 = V0_135 - t_136 < 3.1p^2 */
-        "sub r10,r11\n sbb rsi,r8\n sbb rbx,rbp\n sbb rcx,r15\n"
+        "sub r12,[rsp+24]\n sbb rsi,r9\n sbb rbp,rcx\n sbb rdi,r14\n"
         /* V0_138 = fold(V0_137) < 4.1p */
-        "btr rsi,63\n adc rbx,rbx\n adc rcx,rcx\n mov rdi,rax\n adc rdi,0\n add r10,rbx\n"
-        "adc rsi,rcx\n adc rdi,0\n"
+        "btr rsi,63\n adc rbp,rbp\n adc rdi,rdi\n mov rcx,0\n adc rcx,0\n add r12,rbp\n"
+        "adc rsi,rdi\n adc rcx,0\n"
         /* V0_139 = fold(V0_138) < 1.1p */
-        "btr rsi,63\n adc rdi,rdi\n add r10,rdi\n adc rsi,0\n"
+        "btr rsi,63\n adc rcx,rcx\n add r12,rcx\n adc rsi,0\n"
         /* V0_140 = fold(V0_139) <= p */
-        "adox r10,rax\n adox rsi,rax\n and rsi,[r9]\n mov rdi,[rsp+184]\n mov [rdi+48],r10\n"
-        "mov [rdi+56],rsi\n mov rbx,[rsp+216]\n mov rbp,[rsp+224]\n add rsp,368\n"
+        "mov rdi,0\n adox r12,rdi\n adox rsi,rdi\n mov rdi,[rsp+224]\n mov [rdi+48],r12\n"
+        "mov rcx,[rsp+160]\n and rsi,[rcx]\n mov [rdi+56],rsi\n mov rbx,[rsp+248]\n"
+        "mov rbp,[rsp+256]\n add rsp,400\n"
         C_UNWIND(".cfi_restore_state\n")
         "{.att_syntax|}\n"
         : "+r"(flag_in), "+r"(r_in), "+r"(a_in), "+r"(b_in), "+r"(pool_in)
@@ -4984,7 +5015,7 @@ C_INLINE void c_divsteps_row(const c_field *F, c_word u, c_word *a, c_word v,
 {
     c_word k = modular ? c_divsteps_multiple(F, u, a, v, b) : 0;
     c_word carry = 0;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 3; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -5004,7 +5035,7 @@ C_INLINE void c_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[2]);
     c_word carry = 0;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 2; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -5022,7 +5053,7 @@ C_INLINE c_word c_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 {
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 2 ? a->w[at + 1] : 0;
@@ -5036,7 +5067,7 @@ C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 C_INLINE void c_divsteps_join(c_fe *r, const c_word *digits)
 {
     c_fe a = {{0}};
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;
@@ -5110,7 +5141,7 @@ C_INLINE c_word c_word_inverse(c_word a)
 {
     c_word x = (3 * a) ^ 2;
     c_word error = 1 - a * x;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i1 = 0; i1 < 4; i1++) {
         x *= 1 + error;
         error *= error;
@@ -5316,7 +5347,7 @@ C_INLINE void c_inverse_combine(c_fe *x, c_fe *y, const c_word_matrix *m)
     c_word carry_v = 0;
     c_word carry_q = 0;
     c_word carry_r = 0;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 2; i++) {
         c_word to_x = c_limb_mul_add(&carry_u, x->w[i], m->u, 0);
         c_word to_y = c_limb_mul_add(&carry_q, x->w[i], m->q, 0);
@@ -12106,7 +12137,7 @@ C_INLINE void c_scalar_divsteps_row(c_word u, c_word *a, c_word v, const c_word 
 {
     c_word k = modular ? c_scalar_divsteps_multiple(u, a, v, b) : 0;
     c_word carry = 0;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 5; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -12126,7 +12157,7 @@ C_INLINE void c_scalar_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[4]);
     c_word carry = 0;
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 4; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -12144,7 +12175,7 @@ C_INLINE c_word c_scalar_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 {
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 4 ? a->w[at + 1] : 0;
@@ -12158,7 +12189,7 @@ C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 C_INLINE void c_scalar_divsteps_join(c_sc *r, const c_word *digits)
 {
     c_sc a = {{0}};
-    C_LIMBS_UNROLL
+    C_FIXED_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;

@@ -38,6 +38,8 @@ def timings(**named: InstructionTiming) -> dict[Work, InstructionTiming]:
     return {Work.NONE: InstructionTiming(0), Work.MOVE: InstructionTiming(0), **table}
 
 
+# Intel's windows are a third of their schedulers. That size reproduces what an Ice Lake gains from
+# a new order, which is 3 to 5% on fields of four words. Skylake's is scaled from it.
 _INTEL = {
     "plain": InstructionTiming(1, "0156"),
     "carry": InstructionTiming(1, "06"),
@@ -46,12 +48,12 @@ _INTEL = {
     "low": InstructionTiming(3, "1"),
     "product": InstructionTiming(4, "1"),
 }
-SKYLAKE = Core("Skylake", "skylake", 4, 60, timings(store=InstructionTiming(1, "4"), **_INTEL))
+SKYLAKE = Core("Skylake", "skylake", 4, 24, timings(store=InstructionTiming(1, "4"), **_INTEL))
 ICE_LAKE = Core(
     "Ice Lake and later",
     "icelake-server",
     5,
-    80,
+    32,
     timings(store=InstructionTiming(1, "49"), **_INTEL),
 )
 ZEN = Core(

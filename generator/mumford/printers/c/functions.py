@@ -222,7 +222,8 @@ class CFunction(CExpressions):
                     else f"{i} = {low}; {i} < {high}; {i}{advance}"
                 )
                 steps = isinstance(body[0], ir.Invoke) and body[0].callee.name in self.manner.steps
-                over = "STEPS" if steps else "LANES" if self.vectors else "LIMBS"
+                limbs = "FIXED" if low.isdigit() and high.isdigit() else "LIMBS"
+                over = "STEPS" if steps else "LANES" if self.vectors else limbs
                 yield from [f"MF_{over}_UNROLL"] * (unrolled and not self.manner.small)
                 yield from self._nested(f"for (size_t {head})", body)
             case ir.Jump(keyword):
