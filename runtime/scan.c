@@ -75,31 +75,40 @@ MF_ON_SCAN MF_NOINLINE MF_UNUSED static void mf_scan_bytes(void *r, const void *
 #endif
 
 #ifdef MF_SCAN_BYTES
+#if defined(__clang__)
+#define MF_SCAN_UNROLL _Pragma("unroll 8")
+#elif __GNUC__ >= 8
+#define MF_SCAN_UNROLL _Pragma("GCC unroll 8")
+#else
+#define MF_SCAN_UNROLL
+#endif
+
 /* Sets r to the exclusive or of those rows at whose places a has a bit set. The last vector of a
  * row ends with it, and so may overlap the one before. */
 MF_ON_SCAN MF_NOINLINE MF_UNUSED static void mf_scan_sum_in_vectors(mf_fe *r, const mf_fe *rows,
                                                                     size_t count, const mf_fe *a)
 {
+    typedef uint32_t mf_unsigned __attribute__((vector_size(MF_SCAN_BYTES)));
     enum { whole = (sizeof *r - 1) / MF_SCAN_BYTES, last = sizeof *r - MF_SCAN_BYTES };
     mf_scanned zero = {0}, totals[whole + 1] = {{0}};
 
     while (count > 0) {
         const size_t first = (count - 1) / 32 * 32;
         const uint32_t bits = (uint32_t)(a->w[first / MF_WORD_BITS] >> first % MF_WORD_BITS);
-        mf_scanned left = zero + (int32_t)(bits << (first + 32 - count));
+        mf_unsigned left = (mf_unsigned)zero + (bits << (first + 32 - count));
 
-#pragma GCC unroll 4
+        MF_SCAN_UNROLL
         for (; count > first; count--, left += left) {
             const char *row = (const char *)&rows[count - 1];
-            mf_scanned mask = left < zero;
+            mf_scanned mask = (mf_scanned)left < zero;
 
             __asm__("" : MF_SCAN_PLACE(mask));
-#pragma GCC unroll 8
+            MF_SCAN_UNROLL
             for (int i = 0; i <= whole; i++)
                 totals[i] ^= mask & *(const mf_scanned *)(row + (i < whole ? i * MF_SCAN_BYTES : last));
         }
     }
-#pragma GCC unroll 8
+    MF_SCAN_UNROLL
     for (int i = 0; i <= whole; i++)
         *(mf_scanned *)((char *)r + (i < whole ? i * MF_SCAN_BYTES : last)) = totals[i];
 }

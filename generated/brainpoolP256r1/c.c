@@ -8648,7 +8648,10 @@ C_UNUSED static void c_map_to_point(const c_curve *C, c_point *r, const c_fe *u)
 
 /* ---- Multiplication by a secret scalar. The time depends on its length and on the point ---- */
 
-/* Return table[index], for a type T that is made of words. Every entry is read. */
+/* Return table[index], for a type T that is made of words. Every entry is read.
+ *
+ * Vector code declines the `CALLS`, since it would have to store its registers round each.
+ */
 C_INLINE void c_table_scan_entry(c_entry *r, const c_entry *table, c_word index)
 {
     if (c_scan_has_vectors()) {
@@ -15910,7 +15913,10 @@ C_INLINE int c_comb_digit(const uint8_t *k, size_t k_len, size_t place)
     return t1;
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read. */
+/* Return table[index], for a type T that is made of words. Every entry is read.
+ *
+ * Vector code declines the `CALLS`, since it would have to store its registers round each.
+ */
 C_INLINE void c_table_scan_fe_2(c_fe *r, const c_fe (*table)[2], c_word index)
 {
     if (c_scan_has_vectors()) {

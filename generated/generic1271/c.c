@@ -12340,7 +12340,10 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     c_secret_wipe_stack(C_WIPED(C_STACK(9872, 10960), 9872, kernel_stack));
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read. */
+/* Return table[index], for a type T that is made of words. Every entry is read.
+ *
+ * Vector code declines the `CALLS`, since it would have to store its registers round each.
+ */
 C_INLINE void c_table_scan_entry(c_entry *r, const c_entry *table, c_word index)
 {
     if (c_scan_has_vectors()) {
@@ -20923,7 +20926,10 @@ C_INLINE int c_comb_digit(const uint8_t *k, size_t k_len, size_t place)
     return t1;
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read. */
+/* Return table[index], for a type T that is made of words. Every entry is read.
+ *
+ * Vector code declines the `CALLS`, since it would have to store its registers round each.
+ */
 C_INLINE void c_table_scan_fe_4(c_fe *r, const c_fe (*table)[4], c_word index)
 {
     if (c_scan_has_vectors()) {

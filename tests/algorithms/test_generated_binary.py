@@ -204,6 +204,18 @@ def test_keys_and_shared_secrets_agree_with_openssl(built, tmp_path, name):
     assert library.call(Request(ApiOp.MUL, (keys[1][1], keys[0][0]))).data[1 : 1 + size] == shared
 
 
+@pytest.mark.parametrize("name", ["sect233k1", *thorough("sect283r1", "sect409r1")])
+def test_inversions_are_checked_with_their_maps_in_vectors(generated, name):
+    def verdicts(files):
+        results = check_output(StoredOutput(manifest_of(files), files), None)
+        return {x.verdict for x in results} - {"skipped"}
+
+    files = generated(name, features=None, only=("fe_inv", "fe_inv_vartime"))
+    assert verdicts(files) == {"passed"}
+    wrong = files["c.c"].replace("totals[i] ^= mask", "totals[i] |= mask")
+    assert verdicts({**files, "c.c": wrong}) == {"passed", "failed"}
+
+
 def test_the_check_catches_a_wrong_trace(generated):
     files = dict(generated(field(64)))
     files["c.c"] = files["c.c"].replace("c_fe_trace(", "right_trace(")

@@ -123,8 +123,10 @@ def test_a_frobenius_expansion_ends_on_a_digit_within_its_length(name, window):
         assert (x + y * plan.eigenvalue - k) % curve.order == 0
         for _ in range(expansion.length - 1):
             digit = digits[expansion.residue((x, y)) - 2**window]
+            whole, part = expansion.quotient((x, y)), expansion.quotient(digit)
             x, y = x - digit[0], y - digit[1]
             for _ in range(window):
                 assert x % 2 == 0
                 x, y = y + ring.mu * x // 2, -x // 2
+            assert (x, y) == (whole[0] - part[0], whole[1] - part[1])
         assert (x, y) in digits.values()
