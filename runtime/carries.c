@@ -61,9 +61,9 @@ MF_INLINE void mf_limb_column(mf_word *total, mf_word a, mf_word b)
 #define MF_LIMBS_UNROLL
 #endif
 
-/* The same for a constant count, where clang is asked too: it keeps a loop that holds barriers. */
+/* clang too has to be asked if the loop loads through barriers. Its count must be a constant. */
 #if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && MF_LIMBS <= 4
-#define MF_FIXED_UNROLL _Pragma("unroll")
+#define MF_BARRIERS_UNROLL _Pragma("unroll")
 #else
-#define MF_FIXED_UNROLL MF_LIMBS_UNROLL
+#define MF_BARRIERS_UNROLL MF_LIMBS_UNROLL
 #endif

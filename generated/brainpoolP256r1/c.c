@@ -398,13 +398,6 @@ C_INLINE c_word c_limb_mul_add(c_word *carry, c_word a, c_word b, c_word c)
 #define C_LIMBS_UNROLL
 #endif
 
-/* The same for a constant count, where clang is asked too: it keeps a loop that holds barriers. */
-#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && C_LIMBS <= 4
-#define C_FIXED_UNROLL _Pragma("unroll")
-#else
-#define C_FIXED_UNROLL C_LIMBS_UNROLL
-#endif
-
 /* ---- Generated routines. Each is constant time ---- */
 
 #if C_HAS_ADX
@@ -4130,7 +4123,7 @@ C_INLINE c_word c_word_funnel(c_word high, c_word low, size_t start)
 C_INLINE c_word c_limbs_add_product(c_word *r, const c_word *a, c_word factor)
 {
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 4; i++)
         r[i] = c_limb_mul_add(&carry, a[i], factor, r[i]);
     return carry;
@@ -4536,7 +4529,7 @@ C_INLINE void c_divsteps_row(const c_field *F, c_word u, c_word *a, c_word v,
 {
     c_word k = modular ? c_divsteps_multiple(F, u, a, v, b) : 0;
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -4556,7 +4549,7 @@ C_INLINE void c_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[4]);
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 4; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -4574,7 +4567,7 @@ C_INLINE c_word c_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 {
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 4 ? a->w[at + 1] : 0;
@@ -4588,7 +4581,7 @@ C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 C_INLINE void c_divsteps_join(c_fe *r, const c_word *digits)
 {
     c_fe a = {{0}};
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;
@@ -4662,7 +4655,7 @@ C_INLINE c_word c_word_inverse(c_word a)
 {
     c_word x = (3 * a) ^ 2;
     c_word error = 1 - a * x;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i1 = 0; i1 < 4; i1++) {
         x *= 1 + error;
         error *= error;
@@ -8375,7 +8368,7 @@ C_INLINE void c_scalar_divsteps_row(c_word u, c_word *a, c_word v, const c_word 
 {
     c_word k = modular ? c_scalar_divsteps_multiple(u, a, v, b) : 0;
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -8395,7 +8388,7 @@ C_INLINE void c_scalar_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[4]);
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 4; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -8413,7 +8406,7 @@ C_INLINE c_word c_scalar_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 {
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 4 ? a->w[at + 1] : 0;
@@ -8427,7 +8420,7 @@ C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 C_INLINE void c_scalar_divsteps_join(c_sc *r, const c_word *digits)
 {
     c_sc a = {{0}};
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;
@@ -8648,12 +8641,10 @@ C_UNUSED static void c_map_to_point(const c_curve *C, c_point *r, const c_fe *u)
 
 /* ---- Multiplication by a secret scalar. The time depends on its length and on the point ---- */
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_entry(c_entry *r, const c_entry *table, c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, table, 8, index);
         return;
@@ -15913,12 +15904,10 @@ C_INLINE int c_comb_digit(const uint8_t *k, size_t k_len, size_t place)
     return t1;
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_fe_2(c_fe *r, const c_fe (*table)[2], c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, (const c_fe (*)[2])table, 32, index);
         return;

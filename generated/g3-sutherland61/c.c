@@ -402,13 +402,6 @@ C_INLINE c_word c_limb_mul_add(c_word *carry, c_word a, c_word b, c_word c)
 #define C_LIMBS_UNROLL
 #endif
 
-/* The same for a constant count, where clang is asked too: it keeps a loop that holds barriers. */
-#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && C_LIMBS <= 4
-#define C_FIXED_UNROLL _Pragma("unroll")
-#else
-#define C_FIXED_UNROLL C_LIMBS_UNROLL
-#endif
-
 /* ---- Generated routines. Each is constant time ---- */
 
 #if C_HAS_ADX
@@ -4035,7 +4028,7 @@ C_INLINE c_word c_word_inverse(c_word a)
 {
     c_word x = (3 * a) ^ 2;
     c_word error = 1 - a * x;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i1 = 0; i1 < 4; i1++) {
         x *= 1 + error;
         error *= error;
@@ -8494,7 +8487,7 @@ C_INLINE void c_scalar_divsteps_row(c_word u, c_word *a, c_word v, const c_word 
 {
     c_word k = modular ? c_scalar_divsteps_multiple(u, a, v, b) : 0;
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -8514,7 +8507,7 @@ C_INLINE void c_scalar_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[2]);
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 2; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0x3fffffffffffffu;
@@ -8532,7 +8525,7 @@ C_INLINE c_word c_scalar_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 {
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 54 / 64;
         c_word above = at + 1 < 3 ? a->w[at + 1] : 0;
@@ -8546,7 +8539,7 @@ C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 C_INLINE void c_scalar_divsteps_join(c_sc *r, const c_word *digits)
 {
     c_sc a = {{0}};
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 54 / 64;
         size_t bit = i * 54 % 64;
@@ -8690,12 +8683,10 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     c_secret_wipe_stack(C_WIPED(C_STACK(7288, 6432), 3752, kernel_stack));
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_entry(c_entry *r, const c_entry *table, c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, table, 8, index);
         return;
@@ -20747,12 +20738,10 @@ C_INLINE int c_comb_digit(const uint8_t *k, size_t k_len, size_t place)
     return t1;
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_fe_6(c_fe *r, const c_fe (*table)[6], c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, (const c_fe (*)[6])table, 64, index);
         return;

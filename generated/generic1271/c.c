@@ -412,13 +412,6 @@ C_INLINE c_word c_limb_mul_add(c_word *carry, c_word a, c_word b, c_word c)
 #define C_LIMBS_UNROLL
 #endif
 
-/* The same for a constant count, where clang is asked too: it keeps a loop that holds barriers. */
-#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && C_LIMBS <= 4
-#define C_FIXED_UNROLL _Pragma("unroll")
-#else
-#define C_FIXED_UNROLL C_LIMBS_UNROLL
-#endif
-
 /* ---- Generated routines. Each is constant time ---- */
 
 #if C_HAS_ADX
@@ -5015,7 +5008,7 @@ C_INLINE void c_divsteps_row(const c_field *F, c_word u, c_word *a, c_word v,
 {
     c_word k = modular ? c_divsteps_multiple(F, u, a, v, b) : 0;
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -5035,7 +5028,7 @@ C_INLINE void c_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[2]);
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 2; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -5053,7 +5046,7 @@ C_INLINE c_word c_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 {
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 2 ? a->w[at + 1] : 0;
@@ -5067,7 +5060,7 @@ C_INLINE void c_divsteps_split(c_word *digits, const c_fe *a)
 C_INLINE void c_divsteps_join(c_fe *r, const c_word *digits)
 {
     c_fe a = {{0}};
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 3; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;
@@ -5141,7 +5134,7 @@ C_INLINE c_word c_word_inverse(c_word a)
 {
     c_word x = (3 * a) ^ 2;
     c_word error = 1 - a * x;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i1 = 0; i1 < 4; i1++) {
         x *= 1 + error;
         error *= error;
@@ -5347,7 +5340,7 @@ C_INLINE void c_inverse_combine(c_fe *x, c_fe *y, const c_word_matrix *m)
     c_word carry_v = 0;
     c_word carry_q = 0;
     c_word carry_r = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 2; i++) {
         c_word to_x = c_limb_mul_add(&carry_u, x->w[i], m->u, 0);
         c_word to_y = c_limb_mul_add(&carry_q, x->w[i], m->q, 0);
@@ -12137,7 +12130,7 @@ C_INLINE void c_scalar_divsteps_row(c_word u, c_word *a, c_word v, const c_word 
 {
     c_word k = modular ? c_scalar_divsteps_multiple(u, a, v, b) : 0;
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         c_word high = c_word_shift_signed(carry, 63);
         c_word low = c_limb_mul_add_signed(&high, a[i], u, carry);
@@ -12157,7 +12150,7 @@ C_INLINE void c_scalar_divsteps_raise(c_word *d, const c_word *p)
 {
     c_word negative = c_word_sign_mask(d[4]);
     c_word carry = 0;
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 4; i++) {
         carry += d[i] + (p[i] & negative);
         d[i] = carry & 0xfffffffffffffffu;
@@ -12175,7 +12168,7 @@ C_INLINE c_word c_scalar_divsteps_low(const c_word *a)
 /* Cut the integer a into digits. */
 C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 {
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         c_word above = at + 1 < 4 ? a->w[at + 1] : 0;
@@ -12189,7 +12182,7 @@ C_INLINE void c_scalar_divsteps_split(c_word *digits, const c_sc *a)
 C_INLINE void c_scalar_divsteps_join(c_sc *r, const c_word *digits)
 {
     c_sc a = {{0}};
-    C_FIXED_UNROLL
+    C_LIMBS_UNROLL
     for (size_t i = 0; i < 5; i++) {
         size_t at = i * 60 / 64;
         size_t bit = i * 60 % 64;
@@ -12340,12 +12333,10 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     c_secret_wipe_stack(C_WIPED(C_STACK(9872, 10960), 9872, kernel_stack));
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_entry(c_entry *r, const c_entry *table, c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, table, 8, index);
         return;
@@ -20926,12 +20917,10 @@ C_INLINE int c_comb_digit(const uint8_t *k, size_t k_len, size_t place)
     return t1;
 }
 
-/* Return table[index], for a type T that is made of words. Every entry is read.
- *
- * Vector code declines the `CALLS`, since it would have to store its registers round each.
- */
+/* Return table[index], for a type T that is made of words. Every entry is read. */
 C_INLINE void c_table_scan_fe_4(c_fe *r, const c_fe (*table)[4], c_word index)
 {
+    /* Vector code declines the CALLS, since it would have to store its registers round each. */
     if (c_scan_has_vectors()) {
         c_scan_in_vectors(r, (const c_fe (*)[4])table, 32, index);
         return;

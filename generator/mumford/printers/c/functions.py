@@ -222,7 +222,7 @@ class CFunction(CExpressions):
                     else f"{i} = {low}; {i} < {high}; {i}{advance}"
                 )
                 steps = isinstance(body[0], ir.Invoke) and body[0].callee.name in self.manner.steps
-                limbs = "FIXED" if low.isdigit() and high.isdigit() else "LIMBS"
+                limbs = "BARRIERS" if (low + high).isdigit() and _hides_loads(body) else "LIMBS"
                 over = "STEPS" if steps else "LANES" if self.vectors else limbs
                 yield from [f"MF_{over}_UNROLL"] * (unrolled and not self.manner.small)
                 yield from self._nested(f"for (size_t {head})", body)
@@ -278,3 +278,10 @@ class CFunction(CExpressions):
             yield f"{declaration(scalar.type, safe_name(scalar.name))} = {call};"
         else:
             yield f"{self._value(scalar)} = {call};" if scalar else f"{call};"
+
+
+def _hides_loads(block: ir.Block) -> bool:
+    """Whether words of an array pass through barriers."""
+    calls = (x for x in ir.walk(block) if isinstance(x, ir.Call))
+    hidden = (x.arguments[0] for x in calls if x.callee.name == "word_barrier")
+    return any(isinstance(x, ir.Index) for x in hidden)
