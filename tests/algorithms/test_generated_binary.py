@@ -237,6 +237,18 @@ def test_other_machines(generated, name, machine):
     assert len(results) == 1 + (machine in ("aarch64", "x86-64"))
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize(("sign", "passes"), [("^=", True), ("|=", False)])
+def test_neon_reads_the_squaring_maps(generated, sign, passes):
+    files = dict(generated("sect233k1", features=("vpclmul",)))
+    files["c.c"] = files["c.c"].replace("totals[i] ^= mask", f"totals[i] {sign} mask")
+    try:
+        results = check_output(StoredOutput(manifest_of(files), files), MACHINES["aarch64"])
+    except MissingTool as missing:
+        pytest.skip(str(missing))
+    assert all(x.verdict == "passed" for x in results) == passes, results
+
+
 @pytest.mark.slow
 @needs_valgrind
 def test_secrets_steer_nothing(generated):

@@ -97,6 +97,21 @@ def test_the_surface_recovers_every_multiple_of_every_element(generated, built, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("curve", [with_surface(19, 2, 3, 4), *thorough(with_surface(31, 2, 3, 6))])
+def test_a_batch_on_the_surface_shares_its_inversions_among_any_elements(generated, built, curve):
+    assert "c_recover_mul_batch(" in generated(curve, features=("avx2",))["c.c"]
+    group, elements, random = GroupCases(curve, 1), cantor.elements(curve), Random(0)
+    orders = {a: len(cycle(curve, a)) for a in elements}
+    pairs = [(a, (3 << 70) // n * n + rest) for a, n in orders.items() for rest in (-1, 0, 1, 2)]
+    random.shuffle(pairs)
+    points = b"".join(group.raw(*(a for a, _ in pairs)))
+    scalars = b"".join(k.to_bytes(9) for _, k in pairs)
+    results = b"".join(group.raw(*(cantor.mul(curve, a, k % orders[a]) for a, k in pairs)))
+    requests = [Request("mul_batch_vartime", (points, scalars), Alias(i)) for i in range(2)]
+    verify(built(curve, features=("avx2",)), [(x, Reply(0, results)) for x in requests])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("curve", [with_surface(19, 2, 3, 4), small("y^2 = x^3 + 5*x^2 + x", "31")])
 def test_sums_on_the_kummer_variety_have_no_exception(built, curve):
     kummer, elements = KummerCases(GroupCases(curve, 1)), cantor.elements(curve)

@@ -65,3 +65,8 @@ def test_each_unit_of_this_cpu_is_timed_at_each_length():
         pytest.skip("this CPU has no vector unit")
     times = time_batches(CURVE, options)
     assert {name: tuple(x) for name, x in times.items()} == {x.name: LENGTHS for x in units}
+
+
+@pytest.mark.thorough
+def test_no_path_is_timed_where_batches_run_on_a_kummer_surface():
+    assert time_batches(load_curve("gaudry-schost"), Options(features=("avx2",))) == {}

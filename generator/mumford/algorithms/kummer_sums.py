@@ -9,7 +9,7 @@ from flint import fmpz_mod_ctx, fmpz_mod_mat
 from mumford.algorithms.base import Algorithm, LibraryCore
 from mumford.algorithms.glv import find_endomorphism
 from mumford.algorithms.kernels import Kernel
-from mumford.algorithms.kummer import member_of
+from mumford.algorithms.kummer import KummerLadder, member_of
 from mumford.curves import Curve
 from mumford.curves.scalings import kummer_constants
 from mumford.formulas.proofs import require_sums_proof
@@ -84,6 +84,27 @@ class KummerSums(Algorithm):
             summary=f"the Kummer ladder in {', '.join(faster)}" if faster else "",
             recovers=bool(proved.recovery),
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class KummerBatches(Algorithm):
+    """Where `mul_vartime` runs a ladder, its batches run those ladders in lanes."""
+
+    name = "surface batch"
+    needs_pairs = True
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return ("recover_batch.proc",)
+
+    @classmethod
+    def plan(cls, core: LibraryCore) -> Self | None:
+        earlier = core.planned
+        if any(isinstance(x, KummerLadder) and x.vectors.across for x in earlier) and any(
+            isinstance(x, KummerSums) and "mul_vartime" in x.takes_over for x in earlier
+        ):
+            return cls(takes_over={"mul_batch_vartime": Callee("recover_mul_batch")})
+        return None
 
 
 def _to_general(member: FamilyMember, p: int) -> Program:

@@ -17,7 +17,7 @@ from mumford.algorithms.glv import Glv
 from mumford.algorithms.kernels import Kernel, group_kernels
 from mumford.algorithms.koblitz import Koblitz
 from mumford.algorithms.kummer import KummerLadder
-from mumford.algorithms.kummer_sums import KummerSums
+from mumford.algorithms.kummer_sums import KummerBatches, KummerSums
 from mumford.algorithms.maps import MapToCurve
 from mumford.algorithms.module import Module
 from mumford.algorithms.msm import MultiScalar
@@ -61,6 +61,7 @@ ALGORITHMS: list[type[Algorithm]] = [
     Bitwise,
     Comb,
     Batches,
+    KummerBatches,
     MultiScalar,
     BareKernels,
 ]

@@ -32,6 +32,8 @@ def time_batches(curve: Curve, options: Options) -> Times:
     units = units_here(curve, options)
     features = (*(options.features or ()), *(x.name for x in units))
     output = generate(curve, replace(options, features=features))
+    if any("mul_batch_vartime" in x.takes_over for x in output.module.algorithms):
+        return {}  # whole scalars then take another method, which reads no tuned table
     held = {x.target for x in output.module.vector_paths if x.prefix == "batch"}
     if not (units := [x for x in units if x in held]):
         return {}

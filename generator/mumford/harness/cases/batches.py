@@ -54,9 +54,9 @@ def _multiplications(
     short = [(a, 0), (b, 1), (c, 255), *((x, random.getrandbits(8)) for x in special)]
     long = [(a, random.getrandbits(72) | 1 << 71), (b, random.getrandbits(70) * 2), (c, 6)]
     batches = [(0, long, 9), (_ENOUGH, [(a, 0)], 0), (_ENOUGH, short, 1), (_ENOUGH, long, 9)]
-    if group.curve.genus == 2:  # too few for the window in lanes, so a surface runs their ladders
-        full = [(x, random.getrandbits(70) << 1 | 1 << 71 | i % 2) for i, x in enumerate(special)]
-        batches += [(4 + i % 2, [*full[i : i + 3], long[0]], 9) for i in range(0, len(full), 3)]
+    if group.curve.genus == 2:  # no scalar starts with zeros, so a surface runs their ladders
+        full = [(x, random.getrandbits(70) << 1 | 1 << 71 | i) for x in special for i in (0, 1)]
+        batches += [(3, long[:2], 9), (max(_ENOUGH, len(full) + 2), [*full, *long[:2]], 9)]
     inside, order = group.element_of_known_order
     if near := group.near(order):
         batches.append((len(near), [(inside, int.from_bytes(k)) for k in near], len(near[-1])))
