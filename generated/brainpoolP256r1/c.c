@@ -17900,6 +17900,57 @@ C_ON_IFMA C_UNUSED static void c_batch_quotient_ifma(C_LANES_OPERANDS)
     c_batch_mul_1_ifma(r + 5, K, a + 5, v8);
 }
 
+/* Takes (X1, Y1, Z1, X1', Y1', Z1'), and has 2506 instructions. Constant time. */
+C_ON_IFMA C_UNUSED static void c_batch_ladder_dbl_twice_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v9[5], v10[5], v13[5], v14[5], v15[5], v16[5], v17[5], v18[5], v19[5], v20[5], v21[5],
+    v22[5], v23[5], v24[5], v25[5], v26[5], v27[5], v28[5], v29[5], v30[5], v33[5], v34[5], v35[5],
+    v36[5], v37[5], v38[5], v39[5], v40[5], v41[5], v42[5], v43[5], v44[5], *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_ifma(v9, K, a + 10);
+    c_batch_sqr_1_ifma(v10, K, a + 25);
+    c_batch_mul_1_ifma(r + 10, K, a + 5, a + 10);
+    c_batch_mul_1_ifma(r + 25, K, a + 20, a + 25);
+    c_batch_sqr_1_ifma(v13, K, a + 5);
+    c_batch_sqr_1_ifma(v14, K, a + 20);
+    c_batch_sum_2_ifma(v15, K, K + 24, a + 0, v9);
+    c_batch_sum_2_ifma(v16, K, K + 24, a + 15, v10);
+    c_batch_sum_5_ifma(v17, K, a + 0, v9);
+    c_batch_sum_5_ifma(v18, K, a + 15, v10);
+    c_batch_carry_1_ifma(v19, K, v17);
+    c_batch_carry_1_ifma(v20, K, v18);
+    c_batch_carry_1_ifma(v21, K, v15);
+    c_batch_carry_1_ifma(v22, K, v16);
+    c_batch_mul_1_ifma(v23, K, v21, v19);
+    c_batch_mul_1_ifma(v24, K, v22, v20);
+    c_batch_mul_1_ifma(v25, K, a + 0, v13);
+    c_batch_mul_1_ifma(v26, K, a + 15, v14);
+    c_batch_mul_1_ifma(v27, K, K + 44, v23);
+    c_batch_mul_1_ifma(v28, K, K + 44, v24);
+    c_batch_sum_9_ifma(v29, K, K + 49, v25);
+    c_batch_sum_9_ifma(v30, K, K + 49, v26);
+    c_batch_sqr_add_1_ifma(r + 0, K, v27, v29);
+    c_batch_sqr_add_1_ifma(r + 15, K, v28, v30);
+    c_batch_sum_3_ifma(v33, K, K + 24, v27);
+    c_batch_sum_3_ifma(v34, K, K + 24, v28);
+    c_batch_carry_1_ifma(v35, K, v33);
+    c_batch_carry_1_ifma(v36, K, v34);
+    c_batch_sum_2_ifma(v37, K, K + 24, v25, r + 0);
+    c_batch_sum_2_ifma(v38, K, K + 24, v26, r + 15);
+    c_batch_carry_1_ifma(v39, K, v37);
+    c_batch_carry_1_ifma(v40, K, v38);
+    c_batch_sqr_mul_1_ifma(v41, K, v13, v35, v39);
+    c_batch_sqr_mul_1_ifma(v42, K, v14, v36, v40);
+    c_batch_sum_3_ifma(v43, K, K + 24, v41);
+    c_batch_sum_3_ifma(v44, K, K + 24, v42);
+    c_batch_reduce_1_ifma(r + 5, K, v43);
+    c_batch_reduce_1_ifma(r + 20, K, v44);
+}
+
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
@@ -18149,15 +18200,15 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_add_ifma(const c_curve *C
     c_batch_add_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_ifma(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -18272,21 +18323,25 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_dbl_ifma(const c_curve *C
     c_batch_dbl_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_ifma(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_IFMA C_UNUSED static void c_batch_states_step_ifma(c_batch_multiples_ifma *work)
 {
-    size_t t1 = c_batch_count_ifma(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_ifma(work);
+    size_t paired = count / 2 * 2;
+    for (size_t j = 0; j < paired; j += 2)
+        c_batch_ladder_dbl_twice_ifma(NULL, &work->states[j],
+                (const c_batch_fe_ifma (*)[3])&work->states[j], NULL, NULL);
+    for (size_t j = paired; j < count; j++)
         c_batch_ladder_dbl_ifma(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -18452,9 +18507,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(50520, 56320) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(50520, 56336) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(87424, 86576) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(91584, 90752) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -19519,6 +19574,49 @@ C_ON_AVX512F C_UNUSED static void c_batch_quotient_avx512f(C_LANES_OPERANDS)
     c_batch_mul_1_avx512f(r + 9, K, a + 9, v7);
 }
 
+/* Takes (X1, Y1, Z1, X1', Y1', Z1'), and has 6006 instructions. Constant time. */
+C_ON_AVX512F C_UNUSED static void c_batch_ladder_dbl_twice_avx512f(C_LANES_OPERANDS)
+{
+    const c_avx512f *M = (const c_avx512f *)known, *a = (const c_avx512f *)in_a;
+    const c_avx512f *b = (const c_avx512f *)in_b, *c = (const c_avx512f *)in_c;
+    const c_avx512f *K = (const c_avx512f *)c_lanes_hidden(c_batch_literals_avx512f);
+    c_avx512f v9[9], v10[9], v13[9], v14[9], v15[9], v16[9], v17[9], v18[9], v19[9], v20[9], v21[9],
+    v22[9], v23[9], v24[9], v25[9], v26[9], v29[9], v30[9], v31[9], v32[9], v33[9], v34[9], v35[9],
+    v36[9], *r = (c_avx512f *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx512f(v9, K, a + 18);
+    c_batch_sqr_1_avx512f(v10, K, a + 45);
+    c_batch_mul_1_avx512f(r + 18, K, a + 9, a + 18);
+    c_batch_mul_1_avx512f(r + 45, K, a + 36, a + 45);
+    c_batch_sqr_1_avx512f(v13, K, a + 9);
+    c_batch_sqr_1_avx512f(v14, K, a + 36);
+    c_batch_sum_2_avx512f(v15, K, K + 36, a + 0, v9);
+    c_batch_sum_2_avx512f(v16, K, K + 36, a + 27, v10);
+    c_batch_sum_5_avx512f(v17, K, a + 0, v9);
+    c_batch_sum_5_avx512f(v18, K, a + 27, v10);
+    c_batch_mul_1_avx512f(v19, K, v15, v17);
+    c_batch_mul_1_avx512f(v20, K, v16, v18);
+    c_batch_mul_1_avx512f(v21, K, a + 0, v13);
+    c_batch_mul_1_avx512f(v22, K, a + 27, v14);
+    c_batch_mul_1_avx512f(v23, K, K + 72, v19);
+    c_batch_mul_1_avx512f(v24, K, K + 72, v20);
+    c_batch_sum_9_avx512f(v25, K, K + 81, v21);
+    c_batch_sum_9_avx512f(v26, K, K + 81, v22);
+    c_batch_sqr_add_1_avx512f(r + 0, K, v23, v25);
+    c_batch_sqr_add_1_avx512f(r + 27, K, v24, v26);
+    c_batch_sum_3_avx512f(v29, K, K + 36, v23);
+    c_batch_sum_3_avx512f(v30, K, K + 36, v24);
+    c_batch_sum_2_avx512f(v31, K, K + 36, v21, r + 0);
+    c_batch_sum_2_avx512f(v32, K, K + 36, v22, r + 27);
+    c_batch_sqr_mul_1_avx512f(v33, K, v13, v29, v31);
+    c_batch_sqr_mul_1_avx512f(v34, K, v14, v30, v32);
+    c_batch_sum_3_avx512f(v35, K, K + 36, v33);
+    c_batch_sum_3_avx512f(v36, K, K + 36, v34);
+    c_batch_reduce_1_avx512f(r + 9, K, v35);
+    c_batch_reduce_1_avx512f(r + 36, K, v36);
+}
+
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
@@ -19769,16 +19867,16 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_add_avx512f(const c_cu
     c_batch_add_record_avx512f records[10];
     c_batch_fe_avx512f values[10], inverses[10];
     size_t count = batch->vectors < 10 ? batch->vectors : 10;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx512f(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 9);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 9);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j],
                 batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -19893,21 +19991,25 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx512f(const c_cu
     c_batch_dbl_record_avx512f records[10];
     c_batch_fe_avx512f values[10], inverses[10];
     size_t count = batch->vectors < 10 ? batch->vectors : 10;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx512f(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 9);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 9);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX512F C_UNUSED static void c_batch_states_step_avx512f(c_batch_multiples_avx512f *work)
 {
-    size_t t1 = c_batch_count_avx512f(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_avx512f(work);
+    size_t paired = count / 2 * 2;
+    for (size_t j = 0; j < paired; j += 2)
+        c_batch_ladder_dbl_twice_avx512f(NULL, &work->states[j],
+                (const c_batch_fe_avx512f (*)[3])&work->states[j], NULL, NULL);
+    for (size_t j = paired; j < count; j++)
         c_batch_ladder_dbl_avx512f(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -20075,9 +20177,9 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(64280, 75456) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(64280, 75472) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(124800, 128816) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(131712, 135744) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 
@@ -21142,6 +21244,49 @@ C_ON_AVX2 C_UNUSED static void c_batch_quotient_avx2(C_LANES_OPERANDS)
     c_batch_mul_1_avx2(r + 9, K, a + 9, v7);
 }
 
+/* Takes (X1, Y1, Z1, X1', Y1', Z1'), and has 6006 instructions. Constant time. */
+C_ON_AVX2 C_UNUSED static void c_batch_ladder_dbl_twice_avx2(C_LANES_OPERANDS)
+{
+    const c_avx2 *M = (const c_avx2 *)known, *a = (const c_avx2 *)in_a;
+    const c_avx2 *b = (const c_avx2 *)in_b, *c = (const c_avx2 *)in_c;
+    const c_avx2 *K = (const c_avx2 *)c_lanes_hidden(c_batch_literals_avx2);
+    c_avx2 v9[9], v10[9], v13[9], v14[9], v15[9], v16[9], v17[9], v18[9], v19[9], v20[9], v21[9],
+    v22[9], v23[9], v24[9], v25[9], v26[9], v29[9], v30[9], v31[9], v32[9], v33[9], v34[9], v35[9],
+    v36[9], *r = (c_avx2 *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_avx2(v9, K, a + 18);
+    c_batch_sqr_1_avx2(v10, K, a + 45);
+    c_batch_mul_1_avx2(r + 18, K, a + 9, a + 18);
+    c_batch_mul_1_avx2(r + 45, K, a + 36, a + 45);
+    c_batch_sqr_1_avx2(v13, K, a + 9);
+    c_batch_sqr_1_avx2(v14, K, a + 36);
+    c_batch_sum_2_avx2(v15, K, K + 36, a + 0, v9);
+    c_batch_sum_2_avx2(v16, K, K + 36, a + 27, v10);
+    c_batch_sum_5_avx2(v17, K, a + 0, v9);
+    c_batch_sum_5_avx2(v18, K, a + 27, v10);
+    c_batch_mul_1_avx2(v19, K, v15, v17);
+    c_batch_mul_1_avx2(v20, K, v16, v18);
+    c_batch_mul_1_avx2(v21, K, a + 0, v13);
+    c_batch_mul_1_avx2(v22, K, a + 27, v14);
+    c_batch_mul_1_avx2(v23, K, K + 72, v19);
+    c_batch_mul_1_avx2(v24, K, K + 72, v20);
+    c_batch_sum_9_avx2(v25, K, K + 81, v21);
+    c_batch_sum_9_avx2(v26, K, K + 81, v22);
+    c_batch_sqr_add_1_avx2(r + 0, K, v23, v25);
+    c_batch_sqr_add_1_avx2(r + 27, K, v24, v26);
+    c_batch_sum_3_avx2(v29, K, K + 36, v23);
+    c_batch_sum_3_avx2(v30, K, K + 36, v24);
+    c_batch_sum_2_avx2(v31, K, K + 36, v21, r + 0);
+    c_batch_sum_2_avx2(v32, K, K + 36, v22, r + 27);
+    c_batch_sqr_mul_1_avx2(v33, K, v13, v29, v31);
+    c_batch_sqr_mul_1_avx2(v34, K, v14, v30, v32);
+    c_batch_sum_3_avx2(v35, K, K + 36, v33);
+    c_batch_sum_3_avx2(v36, K, K + 36, v34);
+    c_batch_reduce_1_avx2(r + 9, K, v35);
+    c_batch_reduce_1_avx2(r + 36, K, v36);
+}
+
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
@@ -21388,15 +21533,15 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_add_avx2(const c_curve *C
     c_batch_add_record_avx2 records[20];
     c_batch_fe_avx2 values[20], inverses[20];
     size_t count = batch->vectors < 20 ? batch->vectors : 20;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx2(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 9);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 9);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -21511,21 +21656,25 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx2(const c_curve *C
     c_batch_dbl_record_avx2 records[20];
     c_batch_fe_avx2 values[20], inverses[20];
     size_t count = batch->vectors < 20 ? batch->vectors : 20;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx2(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 9);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 9);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX2 C_UNUSED static void c_batch_states_step_avx2(c_batch_multiples_avx2 *work)
 {
-    size_t t1 = c_batch_count_avx2(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_avx2(work);
+    size_t paired = count / 2 * 2;
+    for (size_t j = 0; j < paired; j += 2)
+        c_batch_ladder_dbl_twice_avx2(NULL, &work->states[j],
+                (const c_batch_fe_avx2 (*)[3])&work->states[j], NULL, NULL);
+    for (size_t j = paired; j < count; j++)
         c_batch_ladder_dbl_avx2(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -21691,9 +21840,9 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(54040, 63136) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(54040, 63152) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(108832, 114032) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(112288, 117504) + C_STACK_OF_packed_mul_ifma + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl + C_STACK_OF_jacobian_dbl + C_STACK_OF_jacobian_madd + C_STACK_OF_jacobian_norm_before + C_STACK_OF_jacobian_norm_after + C_STACK_OF_jacobian_lift + C_STACK_OF_table_add : 0)
 
 #else
 

@@ -22509,6 +22509,203 @@ C_ON_IFMA C_UNUSED static void c_batch_neg_ifma(C_LANES_OPERANDS)
     memmove(r + 2, a + 2, 1 * sizeof *r);
 }
 
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2, a_0', a_1', a_2', b_0', b_1', b_2'), and has 892
+ * instructions. Constant time.
+ */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_before_twice_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v19[1], v20[1], v21[1], v22[1], v23[1], v24[1], v25[1], v26[1], v27[1], v28[1], v29[1],
+    v30[1], v31[1], v32[1], v33[1], v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1], v41[1],
+    v42[1], v43[1], v44[1], v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1], v53[1],
+    v54[1], v55[1], v56[1], v57[1], v59[1], v61[1], v62[1], v63[1], v64[1], v65[1], v66[1], v67[1],
+    v68[1], v69[1], v71[1], v72[1], v79[1], v80[1], v81[1], v82[1], *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_sqr_1_ifma(v19, K, a + 2);
+    c_batch_sqr_1_ifma(v20, K, a + 8);
+    c_batch_sum_2_ifma(v21, K, K + 3, a + 2);
+    c_batch_sum_2_ifma(v22, K, K + 3, a + 8);
+    c_batch_mul_2_ifma(v23, K, a + 2, a + 5);
+    c_batch_mul_2_ifma(v24, K, a + 8, a + 11);
+    c_batch_sum_8_ifma(v25, K, K + 8, a + 5);
+    c_batch_sum_8_ifma(v26, K, K + 8, a + 11);
+    c_batch_mul_2_ifma(v27, K, a + 1, a + 5);
+    c_batch_mul_2_ifma(v28, K, a + 7, a + 11);
+    c_batch_sum_9_ifma(v29, K, K + 8, v19, K + 7, a + 1);
+    c_batch_sum_9_ifma(v30, K, K + 8, v20, K + 7, a + 7);
+    c_batch_sum_10_ifma(v31, K, K + 8, a + 1, v19, K + 7);
+    c_batch_sum_10_ifma(v32, K, K + 8, a + 7, v20, K + 7);
+    c_batch_sqr_mul_1_ifma(v33, K, a + 5, v21, v31);
+    c_batch_sqr_mul_1_ifma(v34, K, a + 11, v22, v32);
+    c_batch_mul_2_ifma(v35, K, a + 0, a + 5);
+    c_batch_mul_2_ifma(v36, K, a + 6, a + 11);
+    c_batch_sum_11_ifma(v37, K, a + 0);
+    c_batch_sum_11_ifma(v38, K, a + 6);
+    c_batch_sum_2_ifma(v39, K, K + 3, a + 0);
+    c_batch_sum_2_ifma(v40, K, K + 3, a + 6);
+    c_batch_sum_2_ifma(v41, K, K + 3, a + 5);
+    c_batch_sum_2_ifma(v42, K, K + 3, a + 11);
+    c_batch_sum_12_ifma(v43, K, K + 3, a + 1, v19, K + 7);
+    c_batch_sum_12_ifma(v44, K, K + 3, a + 7, v20, K + 7);
+    c_batch_sum_2_ifma(v45, K, K + 3, a + 1);
+    c_batch_sum_2_ifma(v46, K, K + 3, a + 7);
+    c_batch_sum_1_ifma(v47, K, K + 3, a + 3, v27);
+    c_batch_sum_1_ifma(v48, K, K + 3, a + 9, v28);
+    c_batch_sum_2_ifma(v49, K, K + 3, a + 3);
+    c_batch_sum_2_ifma(v50, K, K + 3, a + 9);
+    c_batch_sum_1_ifma(v51, K, K + 3, a + 4, v23);
+    c_batch_sum_1_ifma(v52, K, K + 3, a + 10, v24);
+    c_batch_mul_mul_1_ifma(v53, K, a + 4, v51, v41, v47);
+    c_batch_mul_mul_1_ifma(v54, K, a + 10, v52, v42, v48);
+    c_batch_mul_mul_1_ifma(v55, K, a + 5, v35, a + 3, v51);
+    c_batch_mul_mul_1_ifma(v56, K, a + 11, v36, a + 9, v52);
+    c_batch_mul_mul_1_ifma(v57, K, a + 3, v47, a + 4, v35);
+    c_batch_mul_mul_1_ifma(r + 15, K, a + 9, v48, a + 10, v36);
+    c_batch_sum_5_ifma(v59, K, K + 4, K + 12, v33, v37);
+    c_batch_sum_5_ifma(r + 12, K, K + 4, K + 12, v34, v38);
+    c_batch_sum_1_ifma(v61, K, K + 6, v37, v59);
+    c_batch_sum_1_ifma(v62, K, K + 6, v38, r + 12);
+    c_batch_mul_mul_mul_1_ifma(v63, K, a + 1, v43, a + 2, v61, v25, a + 4);
+    c_batch_mul_mul_mul_1_ifma(v64, K, a + 7, v44, a + 8, v62, v26, a + 10);
+    c_batch_mul_mul_mul_1_ifma(v65, K, a + 0, v53, v45, v55, a + 2, v57);
+    c_batch_mul_mul_mul_1_ifma(v66, K, a + 6, v54, v46, v56, a + 8, r + 15);
+    c_batch_mul_mul_1_ifma(v67, K, v39, v55, a + 1, v57);
+    c_batch_mul_mul_1_ifma(v68, K, v40, v56, a + 7, r + 15);
+    c_batch_sum_2_ifma(v69, K, K + 3, v55);
+    c_batch_sum_2_ifma(r + 14, K, K + 3, v56);
+    c_batch_mul_2_ifma(v71, K, a + 2, v65);
+    c_batch_mul_2_ifma(v72, K, a + 8, v66);
+    c_batch_sum_2_ifma(r + 6, K, K + 3, v65);
+    c_batch_sum_2_ifma(r + 16, K, K + 3, v66);
+    c_batch_sum_3_ifma(r + 3, K, v63, K + 13);
+    c_batch_sum_3_ifma(r + 13, K, v64, K + 13);
+    c_batch_mul_mul_mul_1_ifma(r + 9, K, v53, r + 3, v69, v59, v57, v29);
+    c_batch_mul_mul_mul_1_ifma(r + 19, K, v54, r + 13, r + 14, r + 12, r + 15, v30);
+    c_batch_sum_1_ifma(v79, K, K + 3, v67, v71);
+    c_batch_sum_1_ifma(v80, K, K + 3, v68, v72);
+    c_batch_mul_mul_mul_1_ifma(v81, K, v49, v57, a + 4, v65, a + 5, v79);
+    c_batch_mul_mul_mul_1_ifma(v82, K, v50, r + 15, a + 10, v66, a + 11, v80);
+    c_batch_sum_1_ifma(r + 7, K, K + 3, v71, v67);
+    c_batch_sum_1_ifma(r + 17, K, K + 3, v72, v68);
+    c_batch_sum_8_ifma(r + 8, K, K + 8, v81);
+    c_batch_sum_8_ifma(r + 18, K, K + 8, v82);
+    c_batch_mul_2_ifma(r + 0, K, r + 9, r + 8);
+    c_batch_mul_2_ifma(r + 10, K, r + 19, r + 18);
+    memmove(r + 1, v29, 1 * sizeof *r);
+    memmove(r + 2, v59, 1 * sizeof *r);
+    memmove(r + 4, v69, 1 * sizeof *r);
+    memmove(r + 5, v57, 1 * sizeof *r);
+    memmove(r + 11, v30, 1 * sizeof *r);
+}
+
+/* Takes (a_0, a_1, a_2, b_0, b_1, b_2, a_0', a_1', a_2', b_0', b_1', b_2'; inverse_, w2_13_,
+ * w1_22_, w0_32_, p1_44_, p2_47_, p3_53_, p4_59_, res_65_, m_4_80_, inverse_', w2_13_', w1_22_',
+ * w0_32_', p1_44_', p2_47_', p3_53_', p4_59_', res_65_', m_4_80_'), and has 964 instructions.
+ * Constant time.
+ */
+C_ON_IFMA C_UNUSED static void c_batch_dbl_after_twice_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_batch_literals_ifma);
+    c_ifma v34[1], v35[1], v36[1], v37[1], v38[1], v39[1], v40[1], v41[1], v42[1], v43[1], v44[1],
+    v45[1], v46[1], v47[1], v48[1], v49[1], v50[1], v51[1], v52[1], v53[1], v54[1], v55[1], v56[1],
+    v57[1], v58[1], v59[1], v60[1], v61[1], v62[1], v63[1], v64[1], v65[1], v66[1], v67[1], v68[1],
+    v69[1], v70[1], v71[1], v72[1], v73[1], v74[1], v75[1], v76[1], v77[1], v78[1], v79[1], v80[1],
+    v81[1], v82[1], v83[1], v84[1], v85[1], v86[1], v87[1], v90[1], v91[1], v92[1], v93[1], v94[1],
+    v95[1], v98[1], v99[1], v100[1], v101[1], v102[1], v103[1], v104[1], v105[1], v110[1], v111[1],
+    v112[1], v113[1], *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_batch_mul_mul_mul_1_ifma(v34, K, b + 3, b + 4, b + 5, b + 2, b + 6, b + 1);
+    c_batch_mul_mul_mul_1_ifma(v35, K, b + 13, b + 14, b + 15, b + 12, b + 16, b + 11);
+    c_batch_reduce_1_ifma(v36, K, b + 1);
+    c_batch_reduce_1_ifma(v37, K, b + 11);
+    c_batch_mul_2_ifma(v38, K, b + 0, b + 8);
+    c_batch_mul_2_ifma(v39, K, b + 10, b + 18);
+    c_batch_mul_2_ifma(v40, K, b + 9, b + 0);
+    c_batch_mul_2_ifma(v41, K, b + 19, b + 10);
+    c_batch_sum_2_ifma(v42, K, K + 3, v34);
+    c_batch_sum_2_ifma(v43, K, K + 3, v35);
+    c_batch_sum_2_ifma(v44, K, K + 3, a + 3);
+    c_batch_sum_2_ifma(v45, K, K + 3, a + 9);
+    c_batch_sum_2_ifma(v46, K, K + 3, a + 4);
+    c_batch_sum_2_ifma(v47, K, K + 3, a + 10);
+    c_batch_mul_2_ifma(v48, K, v34, v38);
+    c_batch_mul_2_ifma(v49, K, v35, v39);
+    c_batch_mul_2_ifma(v50, K, v38, b + 8);
+    c_batch_mul_2_ifma(v51, K, v39, b + 18);
+    c_batch_mul_2_ifma(v52, K, b + 9, v40);
+    c_batch_mul_2_ifma(v53, K, b + 19, v41);
+    c_batch_mul_mul_mul_mul_1_ifma(v54, K, b + 5, b + 3, b + 6, b + 2, b + 7, b + 1, v42, v48);
+    c_batch_mul_mul_mul_mul_1_ifma(v55, K, b + 15, b + 13, b + 16, b + 12, b + 17, b + 11, v43, v49);
+    c_batch_sum_3_ifma(v56, K, a + 2, v48);
+    c_batch_sum_3_ifma(v57, K, a + 8, v49);
+    c_batch_mul_2_ifma(v58, K, v48, v56);
+    c_batch_mul_2_ifma(v59, K, v49, v57);
+    c_batch_sum_2_ifma(v60, K, K + 3, v50);
+    c_batch_sum_2_ifma(v61, K, K + 3, v51);
+    c_batch_mul_2_ifma(v62, K, v40, v54);
+    c_batch_mul_2_ifma(v63, K, v41, v55);
+    c_batch_sum_3_ifma(v64, K, v58, a + 1);
+    c_batch_sum_3_ifma(v65, K, v59, a + 7);
+    c_batch_mul_2_ifma(v66, K, v48, v64);
+    c_batch_mul_2_ifma(v67, K, v49, v65);
+    c_batch_sqr_1_ifma(v68, K, v62);
+    c_batch_sqr_1_ifma(v69, K, v63);
+    c_batch_sum_11_ifma(v70, K, v62);
+    c_batch_sum_11_ifma(v71, K, v63);
+    c_batch_sum_2_ifma(v72, K, K + 3, v62);
+    c_batch_sum_2_ifma(v73, K, K + 3, v63);
+    c_batch_sum_3_ifma(v74, K, v66, a + 0);
+    c_batch_sum_3_ifma(v75, K, v67, a + 6);
+    c_batch_mul_2_ifma(v76, K, v52, v74);
+    c_batch_mul_2_ifma(v77, K, v53, v75);
+    c_batch_sum_13_ifma(v78, K, a + 2, v68, v48);
+    c_batch_sum_13_ifma(v79, K, a + 8, v69, v49);
+    c_batch_mul_2_ifma(v80, K, v48, v78);
+    c_batch_mul_2_ifma(v81, K, v49, v79);
+    c_batch_sum_3_ifma(v82, K, v48, v78);
+    c_batch_sum_3_ifma(v83, K, v49, v79);
+    c_batch_sum_3_ifma(v84, K, a + 2, v82);
+    c_batch_sum_3_ifma(v85, K, a + 8, v83);
+    c_batch_sum_2_ifma(v86, K, K + 9, v82);
+    c_batch_sum_2_ifma(v87, K, K + 9, v83);
+    c_batch_reduce_1_ifma(r + 2, K, v86);
+    c_batch_reduce_1_ifma(r + 8, K, v87);
+    c_batch_sum_1_ifma(v90, K, K + 3, a + 5, v76);
+    c_batch_sum_1_ifma(v91, K, K + 3, a + 11, v77);
+    c_batch_sum_12_ifma(v92, K, K + 3, v50, v76, a + 5);
+    c_batch_sum_12_ifma(v93, K, K + 3, v51, v77, a + 11);
+    c_batch_sqr_mul_1_ifma(v94, K, v48, v70, v90);
+    c_batch_sqr_mul_1_ifma(v95, K, v49, v71, v91);
+    c_batch_mul_add_1_ifma(r + 5, K, v72, v84, v92);
+    c_batch_mul_add_1_ifma(r + 11, K, v73, v85, v93);
+    c_batch_sum_12_ifma(v98, K, K + 3, v36, v80, v94);
+    c_batch_sum_12_ifma(v99, K, K + 3, v37, v81, v95);
+    c_batch_sum_3_ifma(v100, K, v80, v98);
+    c_batch_sum_3_ifma(v101, K, v81, v99);
+    c_batch_sqr_mul_1_ifma(v102, K, v76, v48, v98);
+    c_batch_sqr_mul_1_ifma(v103, K, v77, v49, v99);
+    c_batch_sum_1_ifma(v104, K, K + 3, v100, a + 1);
+    c_batch_sum_1_ifma(v105, K, K + 3, v101, a + 7);
+    c_batch_reduce_1_ifma(r + 1, K, v100);
+    c_batch_reduce_1_ifma(r + 7, K, v101);
+    c_batch_mul_mul_mul_add_1_ifma(r + 4, K, v62, v104, v60, v78, v76, v56, v46);
+    c_batch_mul_mul_mul_add_1_ifma(r + 10, K, v63, v105, v61, v79, v77, v57, v47);
+    c_batch_sum_3_ifma(v110, K, a + 0, v102);
+    c_batch_sum_3_ifma(v111, K, a + 6, v103);
+    c_batch_sum_2_ifma(v112, K, K + 3, v102);
+    c_batch_sum_2_ifma(v113, K, K + 3, v103);
+    c_batch_reduce_1_ifma(r + 0, K, v112);
+    c_batch_reduce_1_ifma(r + 6, K, v113);
+    c_batch_mul_mul_mul_add_1_ifma(r + 3, K, v72, v110, v50, v98, v76, v64, v44);
+    c_batch_mul_mul_mul_add_1_ifma(r + 9, K, v73, v111, v51, v99, v77, v65, v45);
+}
+
 /* A field element in each lane, within the bounds that the kernels were proved for. */
 typedef struct
 {
@@ -22776,15 +22973,15 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_add_ifma(const c_curve *C
     c_batch_add_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_ifma(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -22892,15 +23089,22 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_dbl_ifma(const c_curve *C
     c_batch_dbl_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    size_t paired = count / 2 * 2;
+    for (size_t j = 0; j < paired; j += 2)
+        c_batch_dbl_before_twice_ifma(NULL, &records[j],
+                (const c_batch_fe_ifma (*)[6])&batch->sums[j], NULL, NULL);
+    for (size_t j = paired; j < count; j++)
         c_batch_dbl_before_ifma(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < paired; j += 2)
+        c_batch_dbl_after_twice_ifma(NULL, &batch->sums[j],
+                (const c_batch_fe_ifma (*)[6])&batch->sums[j], &records[j], NULL);
+    for (size_t j = paired; j < count; j++)
         c_batch_dbl_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_IFMA C_INLINE void c_batch_sums_add_ifma(const c_curve *C, c_batch_multiples_ifma *work,
@@ -23047,9 +23251,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(30624, 30584) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(32096, 32072) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(94784, 89256) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(96512, 91000) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -24204,16 +24408,16 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_add_avx512f(const c_cu
     c_batch_add_record_avx512f records[16];
     c_batch_fe_avx512f values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx512f(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j],
                 batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -24321,15 +24525,15 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx512f(const c_cu
     c_batch_dbl_record_avx512f records[16];
     c_batch_fe_avx512f values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx512f(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX512F C_INLINE void c_batch_sums_add_avx512f(const c_curve *C,
@@ -24477,9 +24681,9 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(31520, 31800) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(31520, 31816) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(95680, 90472) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(95680, 90488) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 
@@ -25629,15 +25833,15 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_add_avx2(const c_curve *C
     c_batch_add_record_avx2 records[32];
     c_batch_fe_avx2 values[32], inverses[32];
     size_t count = batch->vectors < 32 ? batch->vectors : 32;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx2(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -25745,15 +25949,15 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx2(const c_curve *C
     c_batch_dbl_record_avx2 records[32];
     c_batch_fe_avx2 values[32], inverses[32];
     size_t count = batch->vectors < 32 ? batch->vectors : 32;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx2(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 1);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 1);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX2 C_INLINE void c_batch_sums_add_avx2(const c_curve *C, c_batch_multiples_avx2 *work,
@@ -25900,9 +26104,9 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(28416, 28992) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(28416, 29008) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(90880, 87664) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(90880, 87680) + C_STACK_OF_weighted_dbl + C_STACK_OF_weighted_madd + C_STACK_OF_weighted_norm_before + C_STACK_OF_weighted_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_weighted_lift : 0)
 
 #else
 

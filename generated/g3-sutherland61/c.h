@@ -144,7 +144,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 99328
+#define C_STACK_BYTES 100096
 
 /* In every function any argument may alias the result. */
 
@@ -303,12 +303,12 @@ void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const 
 /* ---- Batches ---- */
 
 /* r[i] = a[i] + b[i] for i < n. r may equal a or b, but overlaps them in no other way. Variable
- * time. At most 35,072 bytes of stack.
+ * time. At most 35,584 bytes of stack.
  */
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 99,328 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 100,096 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 
@@ -322,7 +322,7 @@ size_t c_msm_scratch_bytes(size_t n, size_t len);
 
 /* r = the sum of k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. scratch is as many
  * bytes as c_msm_scratch_bytes gives, aligned as by malloc, and overlaps no other argument.
- * Variable time. At most 47,872 bytes of stack.
+ * Variable time. At most 48,640 bytes of stack.
  */
 void c_msm_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n,
         void *scratch);

@@ -23631,15 +23631,15 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_add_ifma(const c_curve *C
     c_batch_add_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_ifma(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 3);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 3);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -23754,21 +23754,21 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_step_dbl_ifma(const c_curve *C
     c_batch_dbl_record_ifma records[16];
     c_batch_fe_ifma values[16], inverses[16];
     size_t count = batch->vectors < 16 ? batch->vectors : 16;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_ifma(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&values[j], &records[j].value, 3);
-    }
     c_batch_invert_ifma(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_ifma_copy(&records[j].value, &inverses[j], 3);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_ifma(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_IFMA C_UNUSED static void c_batch_states_step_ifma(c_batch_multiples_ifma *work)
 {
-    size_t t1 = c_batch_count_ifma(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_ifma(work);
+    for (size_t j = 0; j < count; j++)
         c_batch_ladder_dbl_ifma(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -23934,9 +23934,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static void c_batch_mul_all_ifma(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(61928, 64904) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_ifma (c_ifma_is_present() ? C_LANES_STACK(61928, 64920) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(95752, 95400) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_ifma (c_ifma_is_present() ? C_LANES_STACK(95752, 95416) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 
@@ -25112,16 +25112,16 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_add_avx512f(const c_cu
     c_batch_add_record_avx512f records[10];
     c_batch_fe_avx512f values[10], inverses[10];
     size_t count = batch->vectors < 10 ? batch->vectors : 10;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx512f(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j],
                 batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -25236,21 +25236,21 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx512f(const c_cu
     c_batch_dbl_record_avx512f records[10];
     c_batch_fe_avx512f values[10], inverses[10];
     size_t count = batch->vectors < 10 ? batch->vectors : 10;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx512f(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_avx512f(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx512f_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx512f(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX512F C_UNUSED static void c_batch_states_step_avx512f(c_batch_multiples_avx512f *work)
 {
-    size_t t1 = c_batch_count_avx512f(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_avx512f(work);
+    for (size_t j = 0; j < count; j++)
         c_batch_ladder_dbl_avx512f(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -25418,9 +25418,9 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(68968, 74064) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(68968, 74080) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(108744, 109616) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(108744, 109632) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 
@@ -26592,15 +26592,15 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_add_avx2(const c_curve *C
     c_batch_add_record_avx2 records[22];
     c_batch_fe_avx2 values[22], inverses[22];
     size_t count = batch->vectors < 22 ? batch->vectors : 22;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_add_before_avx2(NULL, &records[j], batch->sums[j], batch->terms[j], NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_add_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], batch->terms[j]);
-    }
 }
 
 /* Let the sums be a[i] + b[i], for those of n pairs that the formula takes. */
@@ -26715,21 +26715,21 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_step_dbl_avx2(const c_curve *C
     c_batch_dbl_record_avx2 records[22];
     c_batch_fe_avx2 values[22], inverses[22];
     size_t count = batch->vectors < 22 ? batch->vectors : 22;
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_before_avx2(NULL, &records[j], batch->sums[j], NULL, NULL);
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&values[j], &records[j].value, 5);
-    }
     c_batch_invert_avx2(C, &batch->slots, inverses, values, count);
-    for (size_t j = 0; j < count; j++) {
+    for (size_t j = 0; j < count; j++)
         c_avx2_copy(&records[j].value, &inverses[j], 5);
+    for (size_t j = 0; j < count; j++)
         c_batch_dbl_after_avx2(NULL, batch->sums[j], batch->sums[j], &records[j], NULL);
-    }
 }
 
 C_ON_AVX2 C_UNUSED static void c_batch_states_step_avx2(c_batch_multiples_avx2 *work)
 {
-    size_t t1 = c_batch_count_avx2(work);
-    for (size_t j = 0; j < t1; j++)
+    size_t count = c_batch_count_avx2(work);
+    for (size_t j = 0; j < count; j++)
         c_batch_ladder_dbl_avx2(NULL, work->states[j], work->states[j], NULL, NULL);
 }
 
@@ -26895,9 +26895,9 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
     }
 }
 
-#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(65072, 69456) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
+#define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(65072, 69472) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(100240, 103888) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(100240, 103904) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 

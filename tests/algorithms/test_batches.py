@@ -25,7 +25,7 @@ from mumford.harness.constant_time import check_constant_time
 from mumford.harness.native import Compiler, build, find_compiler, leaks
 from mumford.harness.native.machines import MACHINES, host_features
 from mumford.harness.native.manifest import manifest_of
-from mumford.harness.native.protocol import Alias, ApiOp
+from mumford.harness.native.protocol import Alias, ApiOp, Reply, Request
 from mumford.limbs.lanes import Overflow
 from mumford.machine.speeds import FAMILIES
 from mumford.machine.vectors import AVX2, AVX512F, IFMA, VECTORS
@@ -103,6 +103,27 @@ def test_batches_agree_with_cantor(on_each_path, subject, features, model):
         cases = cases or one_curve(library, library.curve)
         verify(library, cases)
     assert {ApiOp.ADD_BATCH, ApiOp.MUL_BATCH_VARTIME} <= {request.op for request, _ in cases}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "kernel"),
+    [("g3-sutherland50", "dbl_after"), *thorough(("g2-dense61", "ladder_dbl"))],
+)
+def test_two_vectors_double_at_once_and_an_odd_one_alone(on_each_path, generated, name, kernel):
+    assert f"c_batch_{kernel}_twice_avx2(NULL" in generated(name, features=PRIME)["c.c"]
+    curve, random = load_curve(name), Random(0)
+    group = GroupCases(curve, -(-curve.base.size.bit_length() // 8))
+    pairs = [(cantor.random_element(curve, random), random.getrandbits(16)) for _ in range(40)]
+    products = [cantor.mul(curve, a, k) for a, k in pairs]
+    cases = []
+    for n in (16, 20, 24, 40):
+        points = b"".join(group.raw(*(a for a, _ in pairs[:n])))
+        scalars = b"".join(k.to_bytes(2) for _, k in pairs[:n])
+        results = b"".join(group.raw(*products[:n]))
+        cases.append((Request("mul_batch_vartime", (points, scalars)), Reply(0, results)))
+    for library in on_each_path(name):
+        verify(library, cases)
 
 
 def test_a_single_packed_ladder_agrees_with_cantor(on_each_path):

@@ -26,6 +26,7 @@ from mumford.passes.lanes.packs import PackJob, in_order
 from mumford.passes.lanes.rounds import pack_in_rounds
 from mumford.passes.lanes.steps import Steps
 from mumford.passes.lanes.timing import cycles
+from mumford.passes.lanes.twins import twice
 from mumford.passes.lanes.written import pack_as_written
 from mumford.passes.placement import Reduction
 from mumford.passes.variants import expand
@@ -41,6 +42,7 @@ from mumford_core.options import Arithmetic
 from mumford_verify.checkers.descent import check_descent
 from mumford_verify.checkers.lanes import check_kernel
 from mumford_verify.checkers.lanes.statements import Statements, VectorValues
+from mumford_verify.checkers.rearrangements import check_twice
 from mutation import changed
 
 PRIMES = {
@@ -185,6 +187,25 @@ def test_printed_code_may_drop_only_a_mask_that_the_multiplier_applies(bits, is_
     values = VectorValues(1, 52)
     bare = Statements(values, [], "MF_@_MUL(t0, x0[0], x1[0]); r[0] = t0;")
     assert (values.results(routine) == [bare.stored[0]]) == is_same
+
+
+def test_a_kernel_for_two_vectors_must_keep_them_apart():
+    p = PRIMES["2^61 - 1"]
+    field, program = field_of(p), without_guards(expand(load_formula("g1/jacobian/madd")))
+    known = Specialisation(field.spec, COEFFICIENTS)
+    both = twice(lowered(program, known, unpacked_layout(field, 52)))
+    check_kernel(both)
+    assert_computes(both, p)
+    check_twice(program, both.program)
+    (a, b), results = both.program.inputs, both.program.outputs
+    for wrong in (
+        replace(both.program, outputs=results[:3] * 2),
+        replace(both.program, outputs=results[3:] + results[:3]),
+        replace(both.program, inputs=(a, b[2:] + b[:2])),
+        program,
+    ):
+        with pytest.raises(CheckFailed, match="for two vectors"):
+            check_twice(program, wrong)
 
 
 def test_a_sum_of_products_too_long_for_its_columns_is_split():

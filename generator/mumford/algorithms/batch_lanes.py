@@ -1,6 +1,6 @@
 """The vector paths of batches: their kernels, their sizes, and the batches that each one takes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -29,6 +29,7 @@ from mumford.passes import scheduling
 from mumford.passes.descent import descend
 from mumford.passes.lanes import programs
 from mumford.passes.lanes.lowering import loading, lower, storing
+from mumford.passes.lanes.twins import TWICE, code_size, twice
 from mumford.passes.scheduling import Style
 from mumford_core.ir.lanes import LaneKernel
 from mumford_core.ir.network import Network
@@ -40,6 +41,7 @@ STACK = 88 << 10  # bytes, for the multiplications that share an inversion
 SUMS_STACK = 66 << 10  # for the sums that do, with their kernels; `msm_vartime` adds its queue
 _SPILLED = 24  # the elements in each lane that those kernels keep on the stack, roughly
 _TABLE = 8  # odd multiples of each of them
+_LOOP_CODE = 3200  # instructions of a main loop; past that, a Zen 5 lost up to 14% by the twins
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ def _fitted(scalar: ScalarCosts, path: VectorPath, method: _Method) -> BatchPath
     constants: dict[str, Constant] = {
         "LANE_SUMS": sums,
         "LANE_IS_SHORT": path.limbs * core.field.degree <= FEW,
+        "LANE_TWICE": any(x.name.endswith(TWICE) for x in path.kernels),
         "LANE_MULTIPLES": multiples,
         "LANE_AFFINE": method.affine,
         "LANE_PIECES": method.pieces,
@@ -171,6 +174,14 @@ def _capacities(
     return max(multiples, fitting(room, for_sum, 128)), multiples
 
 
+def _doubling_twice(kernels: Sequence[LaneKernel], affine: bool) -> tuple[LaneKernel, ...]:
+    """Return the doubling for two vectors at once, unless the main loop would grow too long."""
+    dbl, add = ("dbl_", "add_") if affine else ("ladder_dbl", "ladder_madd")
+    twins = tuple(twice(x) for x in kernels if x.name.startswith(dbl))
+    loop = [*twins, *(x for x in kernels if x.name.startswith(add))]
+    return twins if code_size(loop) <= _LOOP_CODE else ()
+
+
 def _limb_paths(
     core: LibraryCore, field: PrimeField, affine: _Method
 ) -> Iterator[tuple[VectorPath, _Method]]:
@@ -213,6 +224,8 @@ def _limb_paths(
             with suppress(Overflow):  # a formula may have sums too long for these limbs
                 edges = loading(field, layout), storing(field, layout)
                 kernels = (*edges, *lowered(method.programs, layout))
+                if not field.extension:  # the coefficients of a product fill each other's waits
+                    kernels += _doubling_twice(kernels, method.affine)
                 origins = {
                     x: (y, known) for x, (y, _) in method.programs.items() if field.extension
                 }

@@ -6,6 +6,7 @@ from pathlib import Path
 from mumford.algorithms.kernels import Kernel
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import Field
+from mumford.passes.lanes.twins import TWICE
 from mumford_core.ir import procedures as ir
 from mumford_core.ir.lanes import INVERSE, MODULUS, LaneKernel, LaneStep
 from mumford_core.language.procedures import Constant, LaneKernelName, VectorCopy
@@ -69,6 +70,11 @@ class LaneCalls:
         return ir.Struct(self.path.own(f"{job}_record"), tuple(members), _RECORD)
 
     def _call(self, name: str, kernel: Kernel | LaneKernel) -> LaneKernelName:
+        if name.endswith(TWICE):
+            once = name.removesuffix(TWICE)
+            call = self._call(once, self._kernels[once])
+            pairs = tuple(ir.Array(x, 2) for x in call.operands)
+            return LaneKernelName(self.path.own(name), pairs, ir.Array(call.result, 2))
         *operands, result = self._arrays(name, kernel)
         job, _, half = name.rpartition("_")
         if half == "before":

@@ -20,6 +20,7 @@ from mumford.formulas.selection import AFFINE
 from mumford.machine import path_for
 from mumford.machine.assembly import Assembler
 from mumford.passes.lanes.programs import on_points
+from mumford.passes.lanes.twins import TWICE
 from mumford.passes.variants import check_cost, expand
 from mumford.printers.c.routines import CRoutines
 from mumford_core.errors import fault
@@ -40,7 +41,7 @@ from mumford_verify.checkers.lanes import check_kernel
 from mumford_verify.checkers.loops import check_loops
 from mumford_verify.checkers.lowered import check_run, proved_calls
 from mumford_verify.checkers.networks import check_network
-from mumford_verify.checkers.rearrangements import check_layout
+from mumford_verify.checkers.rearrangements import check_layout, check_twice
 from mumford_verify.checkers.values import check_values, check_wide_operation
 
 TRUSTED = (
@@ -163,6 +164,8 @@ def word_and_lane_programs(build: Build) -> Iterator[Link]:
     if kernels := build.module.lane_kernels.values():
         for kernel in kernels:
             check_kernel(kernel)
+        for once, both in dict.fromkeys(_twins(build.module)):
+            check_twice(once, both)
         calls = sum(bool(step.routine) for kernel in kernels for step in kernel.steps)
         detail = f"{len(kernels)} kernels of {calls:,} calls compute their polynomials{every}."
         yield _proved("vector kernels", f"{detail} No lane overflows.")
@@ -299,6 +302,14 @@ def _cut_programs(module: Module) -> Iterator[tuple[Program, Program, Program]]:
             if affine:
                 check_layout(affine.program, whole)
             yield whole, programs[f"{name}_before"], programs[f"{name}_after"]
+
+
+def _twins(module: Module) -> Iterator[tuple[Program, Program]]:
+    """Yield the program of each kernel for two vectors, after that of the kernel for one."""
+    for path in module.vector_paths:
+        programs = {x.name: x.program for x in path.kernels}
+        for name in (x for x in programs if x.endswith(TWICE)):
+            yield programs[name.removesuffix(TWICE)], programs[name]
 
 
 def _check_networks(build: Build, networks: Mapping[Kernel, Network]) -> int:

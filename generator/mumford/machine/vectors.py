@@ -5,9 +5,10 @@ from mumford.machine.cpu import Vectors
 from mumford.machine.table import AVX2, AVX512F, IFMA
 from mumford_core.options import Options
 
-__all__ = ["AVX2", "AVX512F", "IFMA", "VECTORS", "Vectors", "offered", "wanted"]
+__all__ = ["AVX2", "AVX512F", "IFMA", "INLINED", "VECTORS", "Vectors", "offered", "wanted"]
 
 VECTORS = tuple(unit for cpu in CPUS for unit in cpu.vectors)  # tried in this order at run time
+INLINED = 120  # a routine of at most this many instructions is cheaper to repeat than to call
 
 
 def offered(target: str, binary: bool) -> tuple[Vectors, ...]:

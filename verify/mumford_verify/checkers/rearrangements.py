@@ -157,6 +157,23 @@ def check_layout(affine: Program, on_points: Program) -> None:
         raise fault("a formula that is laid out for a batch differs from the one that was proved")
 
 
+def check_twice(once: Program, both: Program) -> None:
+    """Prove that a program does the work of another on each half of each of its operands."""
+    build = ProgramBuilder()
+    given = {x: build.emit(FieldOp.INPUT, name=x) for names in both.inputs for x in names}
+    if [2 * len(x) for x in once.inputs] != [*map(len, both.inputs)]:
+        raise fault("a kernel for two vectors does not take two of each operand")
+    wanted = list[int]()
+    for half in (0, 1):
+        pairs = zip(once.inputs, both.inputs, strict=True)
+        own = {x: given[all_[half * len(xs) + i]] for xs, all_ in pairs for i, x in enumerate(xs)}
+        wanted += build.inline(once, own)
+    found = build.inline(both, given)
+    forms, _ = Algebra(AnyPrime()).run(build.program(both.inputs, [*wanted, *found]), {})
+    if forms[: len(wanted)] != forms[len(wanted) :]:
+        raise fault("a kernel for two vectors differs from the kernel for one")
+
+
 def _watched(program: Program) -> Program:
     """Return the program with each guarded value as a further result."""
     guarded = (x.operands[0] for x in program.steps if x.op is FieldOp.GUARD)

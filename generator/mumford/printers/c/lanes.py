@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from mumford.fields.layouts import FEW, is_long
-from mumford.machine.vectors import Vectors
+from mumford.machine.vectors import INLINED, Vectors
 from mumford.passes.lanes.timing import in_starting_order
 from mumford.printers.c.stack import Stack
 from mumford.printers.c.text import comment, function
@@ -19,10 +19,8 @@ from mumford_core.ir.lanes import (
     LaneRoutine,
     Lanes,
     LaneStep,
-    cost,
 )
 
-_INLINED = 120  # a routine of at most this many instructions is cheaper to repeat than to call
 _LINE = 96
 _PRODUCTS = {
     LaneDo.MAC: "MAC",
@@ -135,7 +133,7 @@ class _Printer:
             names = ", ".join(f"t{i}" for i in range(variables))
             head = [*_wrapped(f"mf_@path {names};".split(" ")), ""]
             parameters = ", ".join(["mf_@path *r", *(f"const mf_@path *{x}" for x in arrays)])
-            small = packed or sum(map(cost, routine.ops)) <= _INLINED
+            small = packed or routine.size <= INLINED
             kind = "MF_INLINE" if small else "MF_NOINLINE static"
             title = f"MF_ON_@PATH {kind} void {name}({parameters})"
             self.functions.append(function(title, [*head, *unused, *lines]))
