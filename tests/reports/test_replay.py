@@ -17,6 +17,7 @@ from support.tiers import thorough
 QUICK = [
     "g1/jacobian/add-coz",
     "g1/projective/madd-complete-a3",
+    "g1/projective-bz/dbl-complete-a3",
     "g1/xz/ladder-binary-hx",
     "g1/kummer/ladder",
     "g2/affine/dbl-binary-hx",
