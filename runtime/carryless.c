@@ -74,12 +74,12 @@ MF_INLINE mf_word mf_limb_spread(mf_word a)
 {
     a &= ~(mf_word)0 >> MF_WORD_BITS / 2;
 #if MF_WORD_BITS == 64
-    a = (a | a << 16) & 0x0000ffff0000ffffu;
+    a = (a | mf_word_term(a << 16)) & 0x0000ffff0000ffffu;
 #endif
-    a = (a | a << 8) & (mf_word)0x00ff00ff00ff00ffu;
-    a = (a | a << 4) & (mf_word)0x0f0f0f0f0f0f0f0fu;
-    a = (a | a << 2) & (mf_word)0x3333333333333333u;
-    return (a | a << 1) & (mf_word)0x5555555555555555u;
+    a = (a | mf_word_term(a << 8)) & (mf_word)0x00ff00ff00ff00ffu;
+    a = (a | mf_word_term(a << 4)) & (mf_word)0x0f0f0f0f0f0f0f0fu;
+    a = (a | mf_word_term(a << 2)) & (mf_word)0x3333333333333333u;
+    return (a | mf_word_term(a << 1)) & (mf_word)0x5555555555555555u;
 }
 
 /* Like mf_limb_clmul, for b = a. */

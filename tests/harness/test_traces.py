@@ -92,6 +92,13 @@ def test_scalar_multiplications_have_one_trace(generated):
     assert not found.leaking, found.report
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("machine", ["cortex-m3", *thorough("cortex-m0")])
+def test_gcc_makes_no_long_product_of_a_binary_fields_shifts(generated, machine):
+    found = trace(generated(BINARY, target="portable"), machine, "gcc", "-Os")
+    assert {"mul", "projective_dbl"} <= set(found.functions) and not found.leaking, found.report
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("target", ["portable", "portable32"])
 @pytest.mark.parametrize("subject", SUBJECTS)

@@ -91,10 +91,9 @@ class PortableC:
                 for result, *terms in zip(x.results, a, b, strict=True):
                     yield f"{result} = {' ^ '.join(t for t in terms if t != '0') or 0};"
             case Do.SLIDE:
-                shift = f"{'<<' if x.number > 0 else '>>'} {abs(x.number)}"
-                yield from (
-                    f"{r} = (mf_word){w} {shift};" for r, w in zip(x.results, a, strict=True)
-                )
+                slid = "mf_word_term((mf_word){} << {})" if x.number > 0 else "(mf_word){} >> {}"
+                for result, word in zip(x.results, a, strict=True):
+                    yield f"{result} = {slid.format(word, abs(x.number))};"
             case Do.CLMUL if a == b:
                 yield f"{x.results[0]} = mf_limb_clsqr(&{x.results[1]}, {a[0]});"
             case Do.CLMUL:
