@@ -19,9 +19,12 @@ from mumford_core.ir.exports import Timing
 _CALLS = 3  # of each function
 
 # Go's scheduler and collector upset valgrind, so what it finds inside Go's runtime is ignored.
-_GO_RUNTIME = "".join(
-    f"{{\nruntime\nMemcheck:{kind}\nfun:*runtime*\n}}\n"
-    for kind in ("Cond", "Value8", "Addr1", "Addr4", "Addr8", "Addr16")
+# So is an invalid access anywhere: once a goroutine moves to a new thread, valgrind takes each read
+# of that thread's record for one. An address that depends on a secret is reported as a Value8.
+_IGNORED_IN_GO = "".join(
+    f"{{\nruntime\nMemcheck:{kind}\nfun:{function}\n}}\n"
+    for function, kinds in (("*runtime*", "Cond Value8"), ("*", "Addr1 Addr4 Addr8 Addr16"))
+    for kind in kinds.split()
 )
 
 
@@ -58,7 +61,7 @@ def find_leaks(files: Mapping[str, str], manifest: Manifest, mask: int) -> Leaks
         requests = list(_requests(cases, names))
         log = program.path.with_name("valgrind.log")
         ignored = program.path.with_name("ignored.supp")
-        ignored.write_text(_GO_RUNTIME)
+        ignored.write_text(_IGNORED_IN_GO if manifest.language == "go" else "")
         flags = ["-q", "--error-limit=no", f"--log-file={log}", f"--suppressions={ignored}"]
         probe = MeasuringRunner(program, "leaks", [find_valgrind(), *flags])
         probe.run([Request("canary", (b"\3",))])
