@@ -71,8 +71,8 @@ MF_INLINE mf_word mf_word_zero_mask(mf_word a)
     return mf_word_sign_mask(~a & (MF_WORD_COMPARES ? a - 1 : mf_word_barrier(a - 1)));
 }
 
-/* a, as the second term of a sum, difference or union. Where long products have to be avoided, it is
- * hidden, or a compiler would turn 2a + a into one, or a | a << 8 if it knows that a is a byte. */
+/* a, as the second term of a sum, difference or union. Where long products must be avoided, it is
+ * hidden, or a compiler would turn 2a + a into one, or a | a << 8 where a is a byte. */
 MF_INLINE mf_word mf_word_term(mf_word a)
 {
 #if MF_WORD_IS_SPLIT && defined(MF_NO_LONG_MULTIPLY)

@@ -166,8 +166,8 @@ C_INLINE c_word c_word_zero_mask(c_word a)
     return c_word_sign_mask(~a & (C_WORD_COMPARES ? a - 1 : c_word_barrier(a - 1)));
 }
 
-/* a, as the second term of a sum, difference or union. Where long products have to be avoided, it is
- * hidden, or a compiler would turn 2a + a into one, or a | a << 8 if it knows that a is a byte. */
+/* a, as the second term of a sum, difference or union. Where long products must be avoided, it is
+ * hidden, or a compiler would turn 2a + a into one, or a | a << 8 where a is a byte. */
 C_INLINE c_word c_word_term(c_word a)
 {
 #if C_WORD_IS_SPLIT && defined(C_NO_LONG_MULTIPLY)
