@@ -113,7 +113,7 @@ def test_batches_agree_with_cantor(on_each_path, subject, features, model):
 def test_two_vectors_double_at_once_and_an_odd_one_alone(on_each_path, generated, name, kernel):
     assert f"c_batch_{kernel}_twice_avx2(NULL" in generated(name, features=PRIME)["c.c"]
     curve, random = load_curve(name), Random(0)
-    group = GroupCases(curve, -(-curve.base.size.bit_length() // 8))
+    group = GroupCases(curve, curve.base.bytes)
     pairs = [(cantor.random_element(curve, random), random.getrandbits(16)) for _ in range(40)]
     products = [cantor.mul(curve, a, k) for a, k in pairs]
     cases = []

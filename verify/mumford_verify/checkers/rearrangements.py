@@ -152,8 +152,7 @@ def check_layout(affine: Program, on_points: Program) -> None:
     moved = dict(zip((x for names in on_points.inputs for x in names), held, strict=True))
     wanted, found = build.inline(_watched(affine), given), build.inline(_watched(on_points), moved)
     wanted = (*laid_out(wanted[: 2 * genus]), *wanted[2 * genus :])
-    forms, _ = Algebra(AnyPrime()).run(build.program(affine.inputs, [*wanted, *found]), {})
-    if forms[: len(wanted)] != forms[len(wanted) :]:
+    if not _agree(build, affine.inputs, wanted, found):
         raise fault("a formula that is laid out for a batch differs from the one that was proved")
 
 
@@ -169,9 +168,19 @@ def check_twice(once: Program, both: Program) -> None:
         own = {x: given[all_[half * len(xs) + i]] for xs, all_ in pairs for i, x in enumerate(xs)}
         wanted += build.inline(once, own)
     found = build.inline(both, given)
-    forms, _ = Algebra(AnyPrime()).run(build.program(both.inputs, [*wanted, *found]), {})
-    if forms[: len(wanted)] != forms[len(wanted) :]:
+    if not _agree(build, both.inputs, wanted, found):
         raise fault("a kernel for two vectors differs from the kernel for one")
+
+
+def _agree(
+    build: ProgramBuilder,
+    inputs: Sequence[Sequence[str]],
+    wanted: Sequence[int],
+    found: Sequence[int],
+) -> bool:
+    """Whether two lists of values are the same functions of the inputs, over any prime."""
+    forms, _ = Algebra(AnyPrime()).run(build.program(inputs, [*wanted, *found]), {})
+    return forms[: len(wanted)] == forms[len(wanted) :]
 
 
 def _watched(program: Program) -> Program:
