@@ -153,7 +153,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 158720
+#define C_STACK_BYTES 158464
 
 /* In every function any argument may alias the result. */
 
@@ -311,7 +311,7 @@ void c_mul_generator(c_point *r, const uint8_t *k, size_t len);
 /* r = k times the generator, for any k. Variable time. At most 26,112 bytes of stack. */
 void c_mul_generator_vartime(c_point *r, const uint8_t *k, size_t len);
 
-/* r = k times the generator, plus l*b. Variable time. At most 28,672 bytes of stack. */
+/* r = k times the generator, plus l*b. Variable time. At most 28,416 bytes of stack. */
 void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const c_point *b,
         const uint8_t *l, size_t l_len);
 
@@ -323,7 +323,7 @@ void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const 
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 158,720 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 158,464 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 

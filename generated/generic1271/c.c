@@ -14,9 +14,9 @@
  * Proved:   g2/squared/norm (3e8f777a25947691) equals Cantor's algorithm
  * Proved:   g2/squared/dbl (820dcf6958a5e0b1) equals Cantor's algorithm, unless p is 2
  * Proved:   g2/squared/madd (23e36ed45617c43b) equals Cantor's algorithm, unless p is 2
- * Proved:   g2/modified/dbl (704503df3c6824e7) equals Cantor's algorithm, unless p is 2
- * Proved:   g2/modified/madd (c9e5b61ab4e99dc9) equals Cantor's algorithm, unless p is 2
- * Proved:   g2/modified/norm (9ed2968c24042f48) equals Cantor's algorithm
+ * Proved:   g2/modified/dbl (716ecdf1d4ac9a80) equals Cantor's algorithm, unless p is 2
+ * Proved:   g2/modified/madd (bc66a764706168d2) equals Cantor's algorithm, unless p is 2
+ * Proved:   g2/modified/norm (68cd277c0e49b10a) equals Cantor's algorithm
  * Proved:   g2/squared/add (d1ee6179d01a4778) equals Cantor's algorithm, unless p is 2
  */
 
@@ -55,6 +55,7 @@
  *   Vectors
  *   The bits of a big-endian scalar, and its signed digits
  *   The sums, tables and digits of multiplication by a public scalar, in variable time
+ *   The window for public scalars, with the products of each formula in lanes
  *   The window for public scalars, with the products of each formula in lanes
  *   Multiplication by a public scalar, in variable time
  *   Equations modulo a small monic polynomial, for an odd p
@@ -7338,7 +7339,7 @@ static int c_kernel_squared_lift_portable(const c_curve *C, c_fe *r, const c_fe 
     return 0;
 }
 
-/* Cost:     1A, 0 reductions
+/* Cost:     1M + 2S + 1A, 3 reductions
  * Requires: a = (u1, u0, v1, v0), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
@@ -7347,59 +7348,64 @@ static int c_kernel_window_lift_portable(const c_curve *C, c_fe *r, const c_fe *
 {
     (void)C; (void)b; (void)c;
     const c_word *u1_0 = a[0].w, *u0_1 = a[1].w, *v1_2 = a[2].w, *v0_3 = a[3].w;
-    c_word *f3_7 = r[6].w;
+    c_word *t_10 = r[1].w, *t_14 = r[2].w, *t_18 = r[3].w, *f3_19 = r[5].w;
     static const c_word f2_6[] = {0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u};
 
-    c_op_submod_4(f3_7);                            /* f3_7 = f3_5 - t_4 mod p < p */
-    c_op_copy(r[0].w, u1_0);
-    c_op_copy(r[1].w, u0_1);
-    c_op_copy(r[2].w, v1_2);
-    c_op_copy(r[3].w, v0_3);
-    c_op_copy_2(r[4].w);
-    c_op_copy_2(r[5].w);
-    c_op_copy(r[7].w, f2_6);
+    c_op_mul_fold_condsub(t_10, u1_0, v1_2);        /* t_10 = fold(fold(u1*v1)) mod p < p */
+    c_op_sqr_fold_condsub(t_14, u1_0);              /* t_14 = fold(fold(u1^2)) mod p < p */
+    c_op_sqr_fold_condsub(t_18, v1_2);              /* t_18 = fold(fold(v1^2)) mod p < p */
+    c_op_submod_4(f3_19);                           /* f3_19 = f3_5 - f3_4 mod p < p */
+    c_op_copy(r[0].w, v0_3);
+    c_op_copy(r[4].w, u0_1);
+    c_op_copy(r[6].w, f2_6);
+    c_op_copy_2(r[7].w);
+    c_op_copy(r[8].w, u1_0);
+    c_op_copy(r[9].w, v1_2);
+    c_op_copy_2(r[10].w);
+    c_op_copy_2(r[11].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; r overlaps no
+ *           operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_before_portable(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)b; (void)c;
-    c_op_copy(r[0].w, a[4].w);
+    c_op_copy(r[0].w, a[10].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
  * Cost:     6M + 2S, 8 reductions
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; b = (inverse_of_A1A0B1B0Z1Q1F3F2),
- *           each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; b =
+ *           (inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_after_portable(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)c;
-    const c_word *A1_0 = a[0].w, *A0_1 = a[1].w, *B1_2 = a[2].w, *B0_3 = a[3].w;
-    const c_word *inverse_of_A1A0B1B0Z1Q1F3F2_4 = b[0].w;
+    const c_word *B0_0 = a[0].w, *A0_1 = a[4].w, *A1_2 = a[8].w, *B1_3 = a[9].w;
+    const c_word *inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4 = b[0].w;
     c_word *u1_17 = r[0].w, *u0_24 = r[1].w, *v1_28 = r[2].w, *v0_32 = r[3].w;
     c_word i2_7[2], i3_10[2], t_13[2], t_20[2];
 
     /* powers of 1/Z */
-    /* i2_7 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2^2)) <= p */
-    c_op_sqr_fold(i2_7, inverse_of_A1A0B1B0Z1Q1F3F2_4);
-    /* i3_10 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2*i2_7)) <= p */
-    c_op_mul_fold(i3_10, inverse_of_A1A0B1B0Z1Q1F3F2_4, i2_7);
+    /* i2_7 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1^2)) <= p */
+    c_op_sqr_fold(i2_7, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4);
+    /* i3_10 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1*i2_7)) <= p */
+    c_op_mul_fold(i3_10, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4, i2_7);
     /* result */
     c_op_sqr_fold(t_13, i2_7);                      /* t_13 = fold(fold(i2_7^2)) <= p */
-    c_op_mul_fold_condsub(u1_17, A1_0, i2_7);       /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
+    c_op_mul_fold_condsub(u1_17, A1_2, i2_7);       /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
     c_op_mul_fold(t_20, i2_7, i3_10);               /* t_20 = fold(fold(i2_7*i3_10)) <= p */
     c_op_mul_fold_condsub(u0_24, A0_1, t_13);       /* u0_24 = fold(fold(A0*t_13)) mod p < p */
-    c_op_mul_fold_condsub(v1_28, B1_2, i3_10);      /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
-    c_op_mul_fold_condsub(v0_32, B0_3, t_20);       /* v0_32 = fold(fold(B0*t_20)) mod p < p */
+    c_op_mul_fold_condsub(v1_28, B1_3, i3_10);      /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
+    c_op_mul_fold_condsub(v0_32, B0_0, t_20);       /* v0_32 = fold(fold(B0*t_20)) mod p < p */
     return 0;
 }
 
@@ -8352,7 +8358,7 @@ static int c_kernel_squared_lift_aarch64(const c_curve *C, c_fe *r, const c_fe *
     return 0;
 }
 
-/* Cost:     1A, 0 reductions
+/* Cost:     1M + 2S + 1A, 3 reductions
  * Requires: a = (u1, u0, v1, v0), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
@@ -8361,59 +8367,64 @@ static int c_kernel_window_lift_aarch64(const c_curve *C, c_fe *r, const c_fe *a
 {
     (void)C; (void)b; (void)c;
     const c_word *u1_0 = a[0].w, *u0_1 = a[1].w, *v1_2 = a[2].w, *v0_3 = a[3].w;
-    c_word *f3_7 = r[6].w;
+    c_word *t_10 = r[1].w, *t_14 = r[2].w, *t_18 = r[3].w, *f3_19 = r[5].w;
     static const c_word f2_6[] = {0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u};
 
-    c_op_submod_3_aarch64(f3_7);                    /* f3_7 = f3_5 - t_4 mod p < p */
-    c_op_copy_aarch64(r[0].w, u1_0);
-    c_op_copy_aarch64(r[1].w, u0_1);
-    c_op_copy_aarch64(r[2].w, v1_2);
-    c_op_copy_aarch64(r[3].w, v0_3);
-    c_op_copy_2_aarch64(r[4].w);
-    c_op_copy_2_aarch64(r[5].w);
-    c_op_copy_aarch64(r[7].w, f2_6);
+    c_op_mul_fold_condsub_aarch64(t_10, u1_0, v1_2); /* t_10 = fold(fold(u1*v1)) mod p < p */
+    c_op_sqr_fold_condsub_aarch64(t_14, u1_0);      /* t_14 = fold(fold(u1^2)) mod p < p */
+    c_op_sqr_fold_condsub_aarch64(t_18, v1_2);      /* t_18 = fold(fold(v1^2)) mod p < p */
+    c_op_submod_3_aarch64(f3_19);                   /* f3_19 = f3_5 - f3_4 mod p < p */
+    c_op_copy_aarch64(r[0].w, v0_3);
+    c_op_copy_aarch64(r[4].w, u0_1);
+    c_op_copy_aarch64(r[6].w, f2_6);
+    c_op_copy_2_aarch64(r[7].w);
+    c_op_copy_aarch64(r[8].w, u1_0);
+    c_op_copy_aarch64(r[9].w, v1_2);
+    c_op_copy_2_aarch64(r[10].w);
+    c_op_copy_2_aarch64(r[11].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; r overlaps no
+ *           operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_before_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)b; (void)c;
-    c_op_copy_aarch64(r[0].w, a[4].w);
+    c_op_copy_aarch64(r[0].w, a[10].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
  * Cost:     6M + 2S, 8 reductions
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; b = (inverse_of_A1A0B1B0Z1Q1F3F2),
- *           each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; b =
+ *           (inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_after_aarch64(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)c;
-    const c_word *A1_0 = a[0].w, *A0_1 = a[1].w, *B1_2 = a[2].w, *B0_3 = a[3].w;
-    const c_word *inverse_of_A1A0B1B0Z1Q1F3F2_4 = b[0].w;
+    const c_word *B0_0 = a[0].w, *A0_1 = a[4].w, *A1_2 = a[8].w, *B1_3 = a[9].w;
+    const c_word *inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4 = b[0].w;
     c_word *u1_17 = r[0].w, *u0_24 = r[1].w, *v1_28 = r[2].w, *v0_32 = r[3].w;
     c_word i2_7[2], i3_10[2], t_13[2], t_20[2];
 
     /* powers of 1/Z */
-    /* i2_7 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2^2)) <= p */
-    c_op_sqr_fold_aarch64(i2_7, inverse_of_A1A0B1B0Z1Q1F3F2_4);
-    /* i3_10 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2*i2_7)) <= p */
-    c_op_mul_fold_aarch64(i3_10, inverse_of_A1A0B1B0Z1Q1F3F2_4, i2_7);
+    /* i2_7 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1^2)) <= p */
+    c_op_sqr_fold_aarch64(i2_7, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4);
+    /* i3_10 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1*i2_7)) <= p */
+    c_op_mul_fold_aarch64(i3_10, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4, i2_7);
     /* result */
     c_op_sqr_fold_aarch64(t_13, i2_7);              /* t_13 = fold(fold(i2_7^2)) <= p */
-    c_op_mul_fold_condsub_aarch64(u1_17, A1_0, i2_7); /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
+    c_op_mul_fold_condsub_aarch64(u1_17, A1_2, i2_7); /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
     c_op_mul_fold_aarch64(t_20, i2_7, i3_10);       /* t_20 = fold(fold(i2_7*i3_10)) <= p */
     c_op_mul_fold_condsub_aarch64(u0_24, A0_1, t_13); /* u0_24 = fold(fold(A0*t_13)) mod p < p */
-    c_op_mul_fold_condsub_aarch64(v1_28, B1_2, i3_10); /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
-    c_op_mul_fold_condsub_aarch64(v0_32, B0_3, t_20); /* v0_32 = fold(fold(B0*t_20)) mod p < p */
+    c_op_mul_fold_condsub_aarch64(v1_28, B1_3, i3_10); /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
+    c_op_mul_fold_condsub_aarch64(v0_32, B0_0, t_20); /* v0_32 = fold(fold(B0*t_20)) mod p < p */
     return 0;
 }
 
@@ -9366,7 +9377,7 @@ static int c_kernel_squared_lift_adx(const c_curve *C, c_fe *r, const c_fe *a, c
     return 0;
 }
 
-/* Cost:     1A, 0 reductions
+/* Cost:     1M + 2S + 1A, 3 reductions
  * Requires: a = (u1, u0, v1, v0), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
@@ -9375,59 +9386,64 @@ static int c_kernel_window_lift_adx(const c_curve *C, c_fe *r, const c_fe *a, co
 {
     (void)C; (void)b; (void)c;
     const c_word *u1_0 = a[0].w, *u0_1 = a[1].w, *v1_2 = a[2].w, *v0_3 = a[3].w;
-    c_word *f3_7 = r[6].w;
+    c_word *t_10 = r[1].w, *t_14 = r[2].w, *t_18 = r[3].w, *f3_19 = r[5].w;
     static const c_word f2_6[] = {0xa33b90e0a266bfb8u, 0x25bbcc34d3f62962u};
 
-    c_op_submod_3_adx(f3_7);                        /* f3_7 = f3_5 - t_4 mod p < p */
-    c_op_copy_adx(r[0].w, u1_0);
-    c_op_copy_adx(r[1].w, u0_1);
-    c_op_copy_adx(r[2].w, v1_2);
-    c_op_copy_adx(r[3].w, v0_3);
-    c_op_copy_2_adx(r[4].w);
-    c_op_copy_2_adx(r[5].w);
-    c_op_copy_adx(r[7].w, f2_6);
+    c_op_mul_fold_condsub_adx(t_10, u1_0, v1_2);    /* t_10 = fold(fold(u1*v1)) mod p < p */
+    c_op_sqr_fold_condsub_adx(t_14, u1_0);          /* t_14 = fold(fold(u1^2)) mod p < p */
+    c_op_sqr_fold_condsub_adx(t_18, v1_2);          /* t_18 = fold(fold(v1^2)) mod p < p */
+    c_op_submod_3_adx(f3_19);                       /* f3_19 = f3_5 - f3_4 mod p < p */
+    c_op_copy_adx(r[0].w, v0_3);
+    c_op_copy_adx(r[4].w, u0_1);
+    c_op_copy_adx(r[6].w, f2_6);
+    c_op_copy_2_adx(r[7].w);
+    c_op_copy_adx(r[8].w, u1_0);
+    c_op_copy_adx(r[9].w, v1_2);
+    c_op_copy_2_adx(r[10].w);
+    c_op_copy_2_adx(r[11].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; r overlaps no
+ *           operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_before_adx(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)b; (void)c;
-    c_op_copy_adx(r[0].w, a[4].w);
+    c_op_copy_adx(r[0].w, a[10].w);
     return 0;
 }
 
 /* Formula:  g2/modified/norm
  * Cost:     6M + 2S, 8 reductions
- * Requires: a = (A1, A0, B1, B0, Z1, Q1, F3, F2), each < p; b = (inverse_of_A1A0B1B0Z1Q1F3F2),
- *           each < p; r overlaps no operand
+ * Requires: a = (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), each < p; b =
+ *           (inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1), each < p; r overlaps no operand
  * Ensures:  each r[i] < p; the result is 1 if a guard fired, or else 0
  */
 static int c_kernel_window_norm_after_adx(const c_curve *C, c_fe *r, const c_fe *a,
         const c_fe *b, const c_fe *c)
 {
     (void)C; (void)c;
-    const c_word *A1_0 = a[0].w, *A0_1 = a[1].w, *B1_2 = a[2].w, *B0_3 = a[3].w;
-    const c_word *inverse_of_A1A0B1B0Z1Q1F3F2_4 = b[0].w;
+    const c_word *B0_0 = a[0].w, *A0_1 = a[4].w, *A1_2 = a[8].w, *B1_3 = a[9].w;
+    const c_word *inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4 = b[0].w;
     c_word *u1_17 = r[0].w, *u0_24 = r[1].w, *v1_28 = r[2].w, *v0_32 = r[3].w;
     c_word i2_7[2], i3_10[2], t_13[2], t_20[2];
 
     /* powers of 1/Z */
-    /* i2_7 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2^2)) <= p */
-    c_op_sqr_fold_adx(i2_7, inverse_of_A1A0B1B0Z1Q1F3F2_4);
-    /* i3_10 = fold(fold(inverse_of_A1A0B1B0Z1Q1F3F2*i2_7)) <= p */
-    c_op_mul_fold_adx(i3_10, inverse_of_A1A0B1B0Z1Q1F3F2_4, i2_7);
+    /* i2_7 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1^2)) <= p */
+    c_op_sqr_fold_adx(i2_7, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4);
+    /* i3_10 = fold(fold(inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1*i2_7)) <= p */
+    c_op_mul_fold_adx(i3_10, inverse_of_B0abaabbA0F3F2Q1A1B1Z1S1_4, i2_7);
     /* result */
     c_op_sqr_fold_adx(t_13, i2_7);                  /* t_13 = fold(fold(i2_7^2)) <= p */
-    c_op_mul_fold_condsub_adx(u1_17, A1_0, i2_7);   /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
+    c_op_mul_fold_condsub_adx(u1_17, A1_2, i2_7);   /* u1_17 = fold(fold(A1*i2_7)) mod p < p */
     c_op_mul_fold_adx(t_20, i2_7, i3_10);           /* t_20 = fold(fold(i2_7*i3_10)) <= p */
     c_op_mul_fold_condsub_adx(u0_24, A0_1, t_13);   /* u0_24 = fold(fold(A0*t_13)) mod p < p */
-    c_op_mul_fold_condsub_adx(v1_28, B1_2, i3_10);  /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
-    c_op_mul_fold_condsub_adx(v0_32, B0_3, t_20);   /* v0_32 = fold(fold(B0*t_20)) mod p < p */
+    c_op_mul_fold_condsub_adx(v1_28, B1_3, i3_10);  /* v1_28 = fold(fold(B1*i3_10)) mod p < p */
+    c_op_mul_fold_condsub_adx(v0_32, B0_0, t_20);   /* v0_32 = fold(fold(B0*t_20)) mod p < p */
     return 0;
 }
 
@@ -9709,7 +9725,7 @@ C_INLINE const c_path *c_path_here(void)
 #define C_STACK_OF_squared_madd C_KERNEL_STACK(1568, 1568, 1520, 1832)
 #define C_STACK_OF_jacobian_lift C_KERNEL_STACK(16, 16, 32, 64)
 #define C_STACK_OF_squared_lift C_KERNEL_STACK(16, 16, 32, 64)
-#define C_STACK_OF_window_lift C_KERNEL_STACK(32, 32, 72, 144)
+#define C_STACK_OF_window_lift C_KERNEL_STACK(80, 80, 320, 672)
 #define C_STACK_OF_window_norm_before C_KERNEL_STACK(16, 16, 32, 64)
 #define C_STACK_OF_window_norm_after C_KERNEL_STACK(144, 144, 384, 736)
 #define C_STACK_OF_batch_add_before C_KERNEL_STACK(416, 416, 640, 1040)
@@ -10202,6 +10218,55 @@ C_ON_IFMA C_INLINE void c_ifma_copy(void *r, const void *a, size_t count)
     for (size_t i = 0; i < count; i++)
         ((c_ifma *)r)[i] = ((const c_ifma *)a)[i];
 }
+
+#define C_IFMA_PICK(x, y, ...) C_LANES_PICK(c_ifma, x, y, __VA_ARGS__)
+
+#if defined(C_LANES_MODEL)
+#define C_IFMA_NEIGHBOURS(x) C_IFMA_PICK(x, x, 1, 0, 3, 2, 5, 4, 7, 6)
+#define C_IFMA_PAIRS(x) C_IFMA_PICK(x, x, 2, 3, 0, 1, 6, 7, 4, 5)
+#define C_IFMA_EITHER(x, y, mask) ((x) ^ (((x) ^ (y)) & (mask)))
+#define C_IFMA_MINUS(x, y, bits) C_IFMA_EITHER(x, (y) - (x), \
+    -((c_ifma)C_IFMA_ALL(bits) >> (c_ifma){0, 1, 2, 3, 4, 5, 6, 7} & 1))
+#define C_IFMA_LIST(...) __VA_ARGS__
+#define C_IFMA_CHOOSE(mask, x, clear, set, first, second) ((void)(clear), (void)(set), \
+    C_IFMA_EITHER(C_IFMA_PICK(x, x, C_IFMA_LIST first), C_IFMA_PICK(x, x, C_IFMA_LIST second), mask))
+#else
+#define C_IFMA_NEIGHBOURS(x) c_ifma_neighbours(x)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_neighbours(c_ifma x)
+{
+    __asm__("vpshufd {$78, %1, %0|%0, %1, 78}" : "=v"(x) : "v"(x));
+    return x;
+}
+
+#define C_IFMA_PAIRS(x) c_ifma_pairs(x)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_pairs(c_ifma x)
+{
+    __asm__("vpermq {$78, %1, %0|%0, %1, 78}" : "=v"(x) : "v"(x));
+    return x;
+}
+
+#define C_IFMA_MINUS(x, y, bits) c_ifma_minus(x, y, bits)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_minus(c_ifma x, c_ifma y, unsigned short bits)
+{
+    __asm__("vpsubq {%0, %1, %0%{%2%}|%0%{%2%}, %1, %0}" : "+v"(x) : "v"(y), "Yk"(bits));
+    return x;
+}
+
+/* The secret picks among the lanes of one register, so no address and no time depends on it. */
+#define C_IFMA_CHOOSE(mask, x, clear, set, first, second) c_ifma_choose(mask, x, clear, set)
+
+C_ON_IFMA C_INLINE c_ifma c_ifma_choose(c_ifma mask, c_ifma x, c_ifma clear, c_ifma set)
+{
+    c_ifma lanes;
+
+    C_IFMA_SELECT(lanes, clear, set, mask);
+    __asm__("vpermq {%1, %2, %0|%0, %2, %1}" : "=v"(x) : "v"(x), "v"(lanes));
+    return x;
+}
+#endif
 
 #endif /* C_HAS_IFMA */
 
@@ -10738,44 +10803,51 @@ C_UNUSED static void c_ladder_recode(c_ladder_term *term, const uint8_t *k, size
 
 /* ---- The window for public scalars, with the products of each formula in lanes. Variable time (ifma_half) ---- */
 
-/* For each family of CPUs, 1 if the lanes are faster. */
-C_UNUSED static const size_t c_window_wins_ifma_half[9] = {1, 4294967295, 4294967295, 1, 1, 4294967295, 1, 4294967295, 4294967295};
+/* For each family of CPUs, the fewest bytes of a scalar that this path takes. */
+C_UNUSED static const size_t c_window_fewest_bytes_ifma_half[9] = {16, 4294967295, 4294967295, 1, 4294967295, 4294967295, 1, 4294967295, 4294967295};
 
 #if C_HAS_IFMA
 
 static const c_ifma_half c_window_literals_ifma_half[] = {
     C_IFMA_HALF_ALL(0x7ffffffffffu), C_IFMA_HALF_ALL(0x1fffffu), C_IFMA_HALF_ALL(0x3ffffffffffu),
+    {0x0u, 0x13fffffffffbu, 0xbfffffffffdu, 0x7fffffffffeu}, {0x4u, 0x6u, 0x2u, 0x1u},
+    {0x0u, 0x27fffffffffbu, 0x17fffffffffdu, 0xffffffffffeu}, {0x0u, 0x4u, 0x2u, 0x1u},
+    {0x0u, 0x2u, 0x0u, 0x0u}, {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x23fffffffff7u},
+    {0x1u, 0x1u, 0x4u, 0x2u}, C_IFMA_HALF_ALL(0x0u),
+    {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x47fffffffff7u}, {0x4u, 0x2u, 0x0u, 0x8u},
+    {0x1u, 0x1u, 0x0u, 0x2u}, {0x0u, 0x0u, 0xffffffffffeu, 0x0u},
+    {0x0u, 0x0u, 0x7fffffffffeu, 0x0u}, {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x0u},
+    {0x2u, 0x1u, 0x2u, 0x0u}, {0x3u, 0x2u, 0x0u, 0x0u},
+    {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x0u},
+    {0x457ffffffff2du, 0x457ffffffff2du, 0x0u, 0x457ffffffff2du},
+    {0x563fffffffeeau, 0x563fffffffeeau, 0x0u, 0x563fffffffeeau},
+    {0x697fffffffea7u, 0x697fffffffea7u, 0x0u, 0x697fffffffea7u},
+    {0x0u, 0xffffffffffeu, 0x0u, 0x0u}, {0x0u, 0x7fffffffffeu, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0xffffffffffeu},
+    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x87ffffffffe8u, 0x15fffffffffc5u, 0x0u, 0x0u}, {0x4fffffffffefu, 0xcbffffffffd4u, 0x0u, 0x0u},
+    {0x5fffffffffecu, 0xebffffffffcdu, 0x0u, 0x0u}, {0x2u, 0x1u, 0x2u, 0x4u},
+    {0x2u, 0x6u, 0x0u, 0x1u}, {0x2u, 0x0u, 0x0u, 0x0u}, {0x1u, 0x0u, 0x0u, 0x0u},
     {0xffffffffffeu, 0xffffffffffeu, 0x0u, 0x0u}, {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u},
-    {0x2u, 0x2u, 0x2u, 0x4u}, {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0x0u},
-    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x0u}, {0x2u, 0x1u, 0x1u, 0x2u},
-    {0x3u, 0x1u, 0x1u, 0x0u}, {0x1u, 0x0u, 0x1u, 0x0u}, {0x1u, 0x0u, 0x0u, 0x0u},
-    C_IFMA_HALF_ALL(0x0u), {0xffffffffffeu, 0xffffffffffeu, 0x27fffffffffbu, 0x0u},
-    {0x0u, 0x97ffffffffe0u, 0x2ffffffffff6u, 0x97ffffffffe0u},
-    {0x0u, 0xafffffffffdau, 0x37fffffffff4u, 0xafffffffffdau},
-    {0x7fffffffffeu, 0x7fffffffffeu, 0x13fffffffffbu, 0x0u},
-    {0x0u, 0xffffffffffd4u, 0x4ffffffffff2u, 0xffffffffffd4u}, {0x2u, 0x2u, 0x3u, 0x0u},
-    {0x2fbffffffff72u, 0x0u, 0x7fffffffffeu, 0x2fbffffffff72u},
-    {0x3a7ffffffff41u, 0x0u, 0x7fffffffffeu, 0x3a7ffffffff41u},
-    {0x46fffffffff16u, 0x0u, 0xffffffffffeu, 0x46fffffffff16u},
-    {0x0u, 0x0u, 0x46fffffffff16u, 0x0u}, {0x0u, 0x0u, 0x2fbffffffff72u, 0x0u},
-    {0x0u, 0x0u, 0x3a7ffffffff41u, 0x0u}, {0x0u, 0x0u, 0x7fffffffffeu, 0x0u},
-    {0x0u, 0x0u, 0x3ffffffffffu, 0x0u}, {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0xffffffffffeu},
-    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu}, {0xffffffffffeu, 0x0u, 0x0u, 0x0u},
-    {0x7fffffffffeu, 0x0u, 0x0u, 0x0u},
-    {0xffffffffffeu, 0xffffffffffeu, 0x37fffffffff7u, 0xffffffffffeu},
-    {0x7fffffffffeu, 0x7fffffffffeu, 0x1ffffffffff9u, 0x7fffffffffeu},
-    {0x7fffffffffeu, 0x7fffffffffeu, 0x23fffffffff8u, 0x7fffffffffeu}, C_IFMA_HALF_ALL(0x1u),
-    {0x57ffffffffee8u, 0xffffffffffeu, 0xffffffffffeu, 0x0u},
-    {0x37bffffffff50u, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u},
-    {0x45fffffffff21u, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u},
-    {0x577fffffffee9u, 0x577fffffffee9u, 0x0u, 0x0u},
-    {0x377ffffffff51u, 0x377ffffffff51u, 0x0u, 0x0u},
-    {0x45bffffffff22u, 0x45bffffffff22u, 0x0u, 0x0u}, {0x1u, 0x1u, 0x0u, 0x0u},
-    {0x2u, 0x1u, 0x0u, 0x0u}, {0x0u, 0x1u, 0x0u, 0x0u},
-    {0xffffffffffeu, 0x0u, 0x0u, 0xffffffffffeu}, {0x7fffffffffeu, 0x0u, 0x0u, 0x7fffffffffeu},
-    {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0x37fffffffff7u},
-    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x1ffffffffff9u},
-    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x23fffffffff8u}, {0x3ffffffffffu, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x0u, 0x0u}, {0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu},
+    {0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu}, {0x0u, 0x1u, 0x1u, 0x1u},
+    {0x6fffffffffe8u, 0xffffffffffeu, 0x0u, 0x0u}, {0x57fffffffff2u, 0x7fffffffffeu, 0x0u, 0x0u},
+    {0x5fffffffffeau, 0x7fffffffffeu, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu}, {0x1u, 0x2u, 0x2u, 0x2u},
+    {0x7fffffffffeu, 0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x7fffffffffeu, 0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0xffffffffffeu, 0xffffffffffeu, 0x0u, 0xe7ffffffffcfu},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0xb3ffffffffe3u},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0xc3ffffffffd3u},
+    {0x0u, 0x0u, 0xffffffffffeu, 0xffffffffffeu}, {0x0u, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x20fffffffff98u, 0x20fffffffff98u, 0x17fffffffffdu, 0x17fffffffffdu},
+    {0x143ffffffffbeu, 0x143ffffffffbeu, 0xbfffffffffdu, 0xbfffffffffdu},
+    {0xffffffffffeu, 0x0u, 0x0u, 0x0u}, {0x7fffffffffeu, 0x0u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x40fffffffff33u, 0x207ffffffff99u, 0x0u},
+    {0x7fffffffffeu, 0x27bffffffff7eu, 0x13fffffffffbfu, 0x0u},
+    {0x7fffffffffeu, 0x333ffffffff61u, 0x19bffffffffb0u, 0x0u},
+    {0x19fffffffffafu, 0x19fffffffffafu, 0xbfffffffffdu, 0xbfffffffffdu}, {0x2u, 0x3u, 0x0u, 0x0u},
 };
 
 C_ON_IFMA_HALF C_INLINE void c_window_split_1_ifma_half(c_ifma_half *r, const c_ifma_half *K, const c_ifma_half *x0)
@@ -10798,437 +10870,438 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
 {
     c_ifma_half t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
     t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
-    t38, t39, t40, t41, t42, t43, t44, t45, t46, t47, t48, t49, t50, t51, t52, t53;
+    t38, t39, t40, t41;
 
-    t0 = C_IFMA_HALF_PICK(x0[0], x0[3], 0, 5, 2, 2); t1 = C_IFMA_HALF_PICK(x0[1], x0[4], 0, 5, 2, 2);
-    t2 = C_IFMA_HALF_PICK(x0[2], x0[5], 0, 5, 2, 2); t0 = C_IFMA_HALF_MINUS(t0, K[3], 0x3);
-    t1 = C_IFMA_HALF_MINUS(t1, K[4], 0x3); t2 = C_IFMA_HALF_MINUS(t2, K[4], 0x3);
-    t3 = C_IFMA_HALF_PICK(x0[0], x0[0], 0, 2, 3, 1); t4 = C_IFMA_HALF_PICK(x0[1], x0[1], 0, 2, 3, 1);
-    t0 = t0 + t0; t5 = t1 << 2; t6 = t2 + t2; t1 = t1 + t1;
-    t7 = C_IFMA_HALF_MERGE(x0[0], x0[3], 0, 7, 2, 0) << 8; t2 = t2 << 2;
-    t8 = C_IFMA_HALF_MINUS(x0[3], K[29], 0x1); t9 = C_IFMA_HALF_MERGE(x0[1], x0[4], 0, 7, 2, 0) << 9;
-    t10 = C_IFMA_HALF_MERGE(x0[2], x0[5], 0, 7, 2, 0) << 9; t11 = C_IFMA_HALF_MINUS(x0[4], K[30], 0x1);
-    t12 = C_IFMA_HALF_MINUS(x0[5], K[30], 0x1); C_IFMA_HALF_MUL(t13, t7, t0); C_IFMA_HALF_MUL(t14, t7, t5);
-    t15 = C_IFMA_HALF_PICK(x0[2], x0[2], 0, 2, 3, 1); t16 = C_IFMA_HALF_PICK(x0[3], x0[3], 2, 3, 2, 1);
-    C_IFMA_HALF_MUL(t17, t7, t2); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t7, t0);
-    t19 = C_IFMA_HALF_PICK(x0[4], x0[4], 2, 3, 2, 1); t20 = C_IFMA_HALF_PICK(x0[5], x0[5], 2, 3, 2, 1);
-    t21 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t21, t7, t5); t22 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t22, t7, t2); t2 = t11 + t11; t7 = t12 + t12; C_IFMA_HALF_MUL(t23, t3, K[5]);
-    C_IFMA_HALF_MUL(t3, t4, K[5]); C_IFMA_HALF_MAC(t14, t9, t0); C_IFMA_HALF_MAC(t13, t9, t6);
-    C_IFMA_HALF_MAC(t17, t9, t5); C_IFMA_HALF_MAC_HIGH(t18, t9, t6); C_IFMA_HALF_MAC_HIGH(t21, t9, t0);
-    C_IFMA_HALF_MAC_HIGH(t22, t9, t5); C_IFMA_HALF_MUL(t9, t15, K[5]); C_IFMA_HALF_MUL(t15, t16, K[10]);
-    C_IFMA_HALF_MAC(t13, t10, t1); C_IFMA_HALF_MAC(t14, t10, t6);
-    t16 = C_IFMA_HALF_PICK(x0[0], t23, 0, 0, 6, 6); t5 = C_IFMA_HALF_PICK(x0[1], t3, 0, 0, 6, 6);
-    C_IFMA_HALF_MAC(t17, t10, t0); C_IFMA_HALF_MAC_HIGH(t18, t10, t1); C_IFMA_HALF_MAC_HIGH(t22, t10, t0);
-    C_IFMA_HALF_MAC_HIGH(t21, t10, t6); t16 = C_IFMA_HALF_MINUS(t16, K[13], 0x7);
-    t5 = C_IFMA_HALF_MINUS(t5, K[16], 0x7); C_IFMA_HALF_MUL(t10, t19, K[10]);
-    C_IFMA_HALF_MUL(t19, t20, K[10]); t20 = C_IFMA_HALF_PICK(x0[2], t9, 0, 0, 6, 6); t6 = t5 + t5;
-    t20 = C_IFMA_HALF_MINUS(t20, K[16], 0x7); t22 = t22 + (t13 >> 9); t18 = (t14 >> 10) + t18;
-    t21 = (t17 >> 10) + t21; t17 = t20 + t20; t14 = C_IFMA_HALF_PICK(t22, t22, 0, 2, 0, 3);
-    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[0], t22, 1, 5, 3, 7), t23, 0, 1, 7, 3);
-    t0 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[1], t18, 1, 5, 3, 7), t3, 0, 1, 7, 3);
-    t1 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(x0[2], t21, 1, 5, 3, 7), t9, 0, 1, 7, 3);
-    t4 = C_IFMA_HALF_PICK(t18, t18, 0, 2, 0, 3); t24 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 0, 3); t25 = K[6];
-    C_IFMA_HALF_MAC(t25, t13, K[8]); t13 = K[7]; C_IFMA_HALF_MAC(t13, t0, K[8]);
-    t0 = C_IFMA_HALF_MERGE(t22, t23, 1, 0, 7, 5); t26 = K[7]; C_IFMA_HALF_MAC(t26, t1, K[8]);
-    t1 = C_IFMA_HALF_MERGE(t18, t3, 1, 0, 7, 5); t27 = C_IFMA_HALF_MERGE(t21, t9, 1, 0, 7, 5);
-    C_IFMA_HALF_MAC(t25, t14, K[9]); C_IFMA_HALF_MAC(t13, t4, K[9]); C_IFMA_HALF_MAC(t26, t24, K[9]);
-    t24 = t1 + t1; t4 = t27 + t27; t25 = t25 - t15; t13 = t13 - t10; t26 = t26 - t19;
-    t19 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[11], x0[0], 0, 5, 2, 3), t23, 0, 1, 6, 3), t25, 0, 1, 2, 7);
-    t10 = C_IFMA_HALF_NEIGHBOURS(t13);
-    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[1], 0, 5, 2, 3), t3, 0, 1, 6, 3), t13, 0, 1, 2, 7);
-    t14 = C_IFMA_HALF_NEIGHBOURS(t25); t28 = C_IFMA_HALF_NEIGHBOURS(t26);
-    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t18, 0, 1, 6, 3), t13, 0, 6, 2, 5);
-    t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], x0[2], 0, 5, 2, 3), t9, 0, 1, 6, 3), t26, 0, 1, 2, 7);
-    t30 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[0], 0, 1, 6, 3), t23, 0, 6, 2, 3), t25, 4, 1, 2, 3);
-    t31 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t31, t19, t10); C_IFMA_HALF_MUL(t32, t19, t14);
-    t33 = t15 + t15; t21 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t21, 0, 1, 6, 3), t26, 0, 6, 2, 5);
-    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t19, t28); C_IFMA_HALF_MUL(t35, t19, t28);
-    t36 = C_IFMA_HALF_MERGE(t3, t13, 6, 5, 2, 4); t37 = C_IFMA_HALF_MERGE(t9, t26, 6, 5, 2, 4);
-    t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t19, t14); C_IFMA_HALF_MUL(t39, t19, t10);
-    t22 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], t22, 0, 1, 6, 3), t25, 0, 6, 2, 5); t19 = t29 + t29;
-    t25 = C_IFMA_HALF_MERGE(t23, t25, 6, 5, 2, 4);
-    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[1], 0, 1, 6, 3), t3, 0, 6, 2, 3), t13, 4, 1, 2, 3);
-    t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(K[12], x0[2], 0, 1, 6, 3), t9, 0, 6, 2, 3), t26, 4, 1, 2, 3);
-    C_IFMA_HALF_MAC_HIGH(t31, t15, t14); C_IFMA_HALF_MAC(t32, t33, t28);
-    t18 = C_IFMA_HALF_MINUS(t18, K[14], 0xe); C_IFMA_HALF_MAC_HIGH(t34, t33, t10);
-    C_IFMA_HALF_MAC(t35, t33, t10); t21 = C_IFMA_HALF_MINUS(t21, K[15], 0xe);
-    C_IFMA_HALF_MAC_HIGH(t38, t33, t28); C_IFMA_HALF_MAC(t39, t15, t14);
-    t22 = C_IFMA_HALF_MINUS(t22, K[17], 0xe); t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t0, t18);
-    t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t0, t21); C_IFMA_HALF_MAC_HIGH(t31, t29, t28);
-    C_IFMA_HALF_MAC(t32, t19, t10); C_IFMA_HALF_MAC_HIGH(t34, t29, t14); C_IFMA_HALF_MAC(t35, t29, t14);
-    C_IFMA_HALF_MAC_HIGH(t38, t19, t10); C_IFMA_HALF_MAC(t39, t29, t28); C_IFMA_HALF_MUL(t29, t0, t22);
-    C_IFMA_HALF_MUL(t28, t0, t21); C_IFMA_HALF_MAC_HIGH(t31, t16, t36); C_IFMA_HALF_MAC(t32, t16, t25);
-    C_IFMA_HALF_MAC_HIGH(t34, t16, t37); C_IFMA_HALF_MAC(t35, t16, t37); C_IFMA_HALF_MAC_HIGH(t38, t16, t25);
-    t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t0, t22); C_IFMA_HALF_MAC_HIGH(t15, t1, t22);
-    C_IFMA_HALF_MAC_HIGH(t33, t24, t18); C_IFMA_HALF_MAC_HIGH(t31, t5, t25); C_IFMA_HALF_MAC(t39, t16, t36);
-    C_IFMA_HALF_MAC_HIGH(t34, t6, t36); C_IFMA_HALF_MAC(t35, t6, t36); C_IFMA_HALF_MAC(t32, t6, t37);
-    C_IFMA_HALF_MUL(t16, t0, t18); C_IFMA_HALF_MAC(t28, t24, t18); C_IFMA_HALF_MAC(t29, t24, t21);
-    C_IFMA_HALF_MAC_HIGH(t38, t6, t37); C_IFMA_HALF_MAC_HIGH(t31, t20, t37);
-    C_IFMA_HALF_MAC_HIGH(t34, t20, t25); C_IFMA_HALF_MAC_HIGH(t19, t24, t21);
-    C_IFMA_HALF_MAC_HIGH(t33, t27, t22); C_IFMA_HALF_MAC_HIGH(t15, t27, t21); C_IFMA_HALF_MAC(t39, t5, t25);
-    C_IFMA_HALF_MAC(t35, t20, t25); C_IFMA_HALF_MAC(t32, t17, t36); C_IFMA_HALF_MAC(t16, t1, t22);
-    C_IFMA_HALF_MAC(t28, t27, t22); C_IFMA_HALF_MAC(t29, t4, t18); C_IFMA_HALF_MAC_HIGH(t38, t17, t36);
-    C_IFMA_HALF_MAC_HIGH(t19, t4, t18); C_IFMA_HALF_MAC(t39, t20, t37); C_IFMA_HALF_MAC(t16, t27, t21);
-    t29 = (t32 + t29) + ((t34 + t33) << 10); t28 = (t35 + t28) + ((t31 + t15) << 10);
-    t16 = (t39 + t16) + ((t38 + t19) << 9); t39 = (t29 & K[0]) + (t28 >> 42);
-    t19 = C_IFMA_HALF_PICK(t23, t39, 4, 1, 6, 7); t29 = (t16 & K[2]) + (t29 >> 43);
-    t16 = (t28 & K[2]) + (t16 >> 42); t28 = C_IFMA_HALF_NEIGHBOURS(t39) << 8;
-    t38 = C_IFMA_HALF_PICK(t39, t39, 3, 2, 3, 0); t35 = C_IFMA_HALF_MERGE(x0[1], t29, 4, 5, 0, 7);
-    t15 = C_IFMA_HALF_PICK(t3, t29, 4, 1, 6, 7); t31 = C_IFMA_HALF_PICK(t9, t16, 4, 1, 6, 7);
-    t32 = C_IFMA_HALF_NEIGHBOURS(t29); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t28, t30);
-    C_IFMA_HALF_MUL(t34, t28, t13); t21 = C_IFMA_HALF_MERGE(x0[2], t16, 4, 5, 0, 7);
-    t27 = C_IFMA_HALF_NEIGHBOURS(t16); t37 = C_IFMA_HALF_MERGE(x0[0], t39, 4, 5, 0, 7) << 8;
-    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t28, t13); C_IFMA_HALF_MUL(t18, t28, t26);
-    t4 = t32 << 8; C_IFMA_HALF_MUL(t36, t28, t30); t17 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t17, t28, t26); t32 = t32 << 9; t28 = t27 << 8; t22 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t22, t37, t19); C_IFMA_HALF_MUL(t1, t37, t15); t27 = t27 << 9;
-    t25 = C_IFMA_HALF_PICK(t29, t29, 3, 2, 3, 0); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t37, t15);
-    C_IFMA_HALF_MUL(t24, t37, t31); t6 = t35 << 8; t35 = t35 << 9; C_IFMA_HALF_MUL(t0, t37, t19);
-    t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t37, t31); t37 = t21 << 8; t21 = t21 << 9;
-    C_IFMA_HALF_MAC(t34, t4, t30); C_IFMA_HALF_MAC_HIGH(t20, t4, t30);
-    t4 = C_IFMA_HALF_PICK(t16, t16, 3, 2, 3, 0); C_IFMA_HALF_MAC(t1, t6, t19);
-    C_IFMA_HALF_MAC_HIGH(t22, t35, t31); C_IFMA_HALF_MAC_HIGH(t5, t6, t19); C_IFMA_HALF_MAC(t24, t35, t15);
-    C_IFMA_HALF_MAC(t18, t32, t13); C_IFMA_HALF_MAC_HIGH(t33, t32, t26); C_IFMA_HALF_MAC_HIGH(t10, t35, t15);
-    C_IFMA_HALF_MAC(t0, t35, t31); C_IFMA_HALF_MAC_HIGH(t17, t32, t13); C_IFMA_HALF_MAC(t36, t32, t26);
-    C_IFMA_HALF_MAC(t24, t37, t19); C_IFMA_HALF_MAC_HIGH(t22, t21, t15); C_IFMA_HALF_MAC(t1, t37, t31);
-    C_IFMA_HALF_MAC_HIGH(t5, t37, t31); C_IFMA_HALF_MAC(t18, t28, t30); C_IFMA_HALF_MAC_HIGH(t33, t27, t13);
-    C_IFMA_HALF_MAC(t34, t28, t26); C_IFMA_HALF_MAC_HIGH(t20, t28, t26); C_IFMA_HALF_MAC_HIGH(t10, t37, t19);
-    C_IFMA_HALF_MAC(t0, t21, t15); C_IFMA_HALF_MAC_HIGH(t17, t28, t30); C_IFMA_HALF_MAC(t36, t27, t13);
-    t33 = t22 + t33; C_IFMA_HALF_MUL(t22, t38, K[18]); C_IFMA_HALF_MUL(t38, t25, K[18]);
-    C_IFMA_HALF_MUL(t25, t4, K[18]); t4 = C_IFMA_HALF_PICK(x0[0], t22, 4, 5, 6, 3);
-    t27 = C_IFMA_HALF_PICK(x0[1], t38, 4, 5, 6, 3); t13 = C_IFMA_HALF_PICK(x0[2], t25, 4, 5, 6, 3);
-    t33 = ((t1 + t34) >> 8) + (t33 + t33); t20 = ((t24 + t18) >> 8) + ((t5 + t20) << 2);
-    t18 = t27 + t27; t36 = ((t10 + t17) << 2) + ((t0 + t36) >> 8); t17 = t13 + t13;
-    t0 = C_IFMA_HALF_MERGE(t29, t33, 7, 5, 2, 4); t10 = C_IFMA_HALF_MERGE(t16, t20, 7, 5, 2, 4);
-    t5 = C_IFMA_HALF_PICK(t36, t36, 3, 3, 3, 3); t24 = C_IFMA_HALF_MERGE(t39, t36, 7, 6, 2, 3);
-    t34 = C_IFMA_HALF_MERGE(t29, t33, 7, 6, 2, 3); t1 = C_IFMA_HALF_MERGE(t16, t20, 7, 6, 2, 3);
-    t28 = C_IFMA_HALF_MERGE(t39, t36, 7, 5, 2, 4);
-    t23 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t23, t39, 0, 1, 6, 3), t36, 0, 5, 2, 5);
-    t30 = C_IFMA_HALF_PICK(t33, t33, 1, 2, 1, 3); t21 = C_IFMA_HALF_PICK(t20, t20, 1, 2, 1, 3);
-    t15 = C_IFMA_HALF_PICK(t33, t33, 3, 3, 3, 3);
-    t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t3, t29, 0, 1, 6, 3), t33, 0, 5, 2, 5);
-    t0 = C_IFMA_HALF_MINUS(t0, K[19], 0xd); t10 = C_IFMA_HALF_MINUS(t10, K[20], 0xd);
-    t37 = C_IFMA_HALF_PICK(t36, t36, 1, 2, 1, 3); t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t5, t24);
-    t26 = C_IFMA_HALF_PICK(t20, t20, 3, 3, 3, 3); C_IFMA_HALF_MUL(t31, t5, t24); t32 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t32, t5, t34); t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t5, t1);
-    t9 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t9, t16, 0, 1, 6, 3), t20, 0, 5, 2, 5);
-    t28 = C_IFMA_HALF_MINUS(t28, K[21], 0xd); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t23, t0);
-    t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t23, t10); t40 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t40, t4, t30); t41 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t41, t4, t21);
-    C_IFMA_HALF_MUL(t42, t5, t34); C_IFMA_HALF_MUL(t43, t5, t1); t5 = t15 + t15; t44 = t3 + t3;
-    C_IFMA_HALF_MUL(t45, t23, t28); t46 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t46, t23, t28);
-    t47 = t26 + t26; C_IFMA_HALF_MUL(t48, t23, t10); C_IFMA_HALF_MUL(t49, t4, t37); t50 = t9 + t9;
-    t51 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t51, t4, t37); C_IFMA_HALF_MUL(t52, t4, t21);
-    C_IFMA_HALF_MAC_HIGH(t32, t15, t24); C_IFMA_HALF_MAC_HIGH(t35, t5, t34);
-    C_IFMA_HALF_MAC_HIGH(t19, t5, t1); C_IFMA_HALF_MUL(t53, t23, t0); C_IFMA_HALF_MAC_HIGH(t6, t3, t28);
-    C_IFMA_HALF_MAC_HIGH(t14, t44, t0); C_IFMA_HALF_MUL(t23, t4, t30); C_IFMA_HALF_MAC_HIGH(t40, t27, t37);
-    C_IFMA_HALF_MAC_HIGH(t41, t18, t30); C_IFMA_HALF_MAC(t42, t15, t24); C_IFMA_HALF_MAC(t43, t5, t34);
-    C_IFMA_HALF_MAC(t31, t5, t1); C_IFMA_HALF_MAC(t48, t44, t0); C_IFMA_HALF_MAC(t45, t44, t10);
-    C_IFMA_HALF_MAC_HIGH(t46, t44, t10); C_IFMA_HALF_MAC(t52, t18, t30); C_IFMA_HALF_MAC(t49, t18, t21);
-    C_IFMA_HALF_MAC_HIGH(t51, t18, t21); C_IFMA_HALF_MAC_HIGH(t35, t26, t24);
-    C_IFMA_HALF_MAC_HIGH(t19, t47, t34); C_IFMA_HALF_MAC_HIGH(t32, t26, t1); C_IFMA_HALF_MAC(t53, t3, t28);
-    C_IFMA_HALF_MAC_HIGH(t14, t9, t28); C_IFMA_HALF_MAC_HIGH(t6, t9, t10); C_IFMA_HALF_MAC(t23, t27, t37);
-    C_IFMA_HALF_MAC_HIGH(t41, t13, t37); C_IFMA_HALF_MAC_HIGH(t40, t13, t21); C_IFMA_HALF_MAC(t43, t26, t24);
-    C_IFMA_HALF_MAC(t31, t47, t34); C_IFMA_HALF_MAC(t42, t26, t1); C_IFMA_HALF_MAC(t48, t9, t28);
-    C_IFMA_HALF_MAC(t45, t50, t0); C_IFMA_HALF_MAC_HIGH(t46, t50, t0); C_IFMA_HALF_MAC(t52, t13, t37);
-    C_IFMA_HALF_MAC(t49, t17, t30); C_IFMA_HALF_MAC_HIGH(t51, t17, t30); t43 = t43 + (t32 << 10);
-    C_IFMA_HALF_MAC(t53, t9, t10); C_IFMA_HALF_MAC(t23, t13, t21); t31 = t31 + (t35 << 10);
-    t42 = t42 + (t19 << 9); t52 = (t48 + t52) + ((t6 + t40) << 10);
-    t49 = (t45 + t49) + ((t14 + t41) << 10); t45 = (t42 & K[2]) + (t31 >> 43);
-    t42 = (t43 & K[2]) + (t42 >> 42); t31 = (t31 & K[0]) + (t43 >> 42);
-    t23 = (t53 + t23) + ((t46 + t51) << 9);
-    t38 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t33, t38, 4, 3, 0, 1), t45, 0, 1, 2, 7);
-    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t20, t25, 4, 3, 0, 1), t42, 0, 1, 2, 7);
-    t22 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t36, t22, 4, 3, 0, 1), t31, 0, 1, 2, 7);
-    t53 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t39, 6, 1, 6, 3), t31, 0, 1, 2, 6);
-    t51 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t29, 6, 1, 6, 3), t45, 0, 1, 2, 6);
-    t46 = (t49 & K[0]) + (t52 >> 42); t38 = C_IFMA_HALF_MINUS(t38, K[23], 0x4);
-    t25 = C_IFMA_HALF_MINUS(t25, K[24], 0x4); t22 = C_IFMA_HALF_MINUS(t22, K[22], 0x4);
-    t43 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], t16, 6, 1, 6, 3), t42, 0, 1, 2, 6);
-    t53 = C_IFMA_HALF_MINUS(t53, K[27], 0xd); t49 = (t23 & K[2]) + (t49 >> 43);
-    t41 = C_IFMA_HALF_PICK(t36, t46, 1, 5, 3, 7); t51 = C_IFMA_HALF_MINUS(t51, K[28], 0xd);
-    t23 = (t52 & K[2]) + (t23 >> 42); t52 = C_IFMA_HALF_MERGE(t39, t46, 2, 3, 6, 5);
-    t43 = C_IFMA_HALF_MINUS(t43, K[28], 0xd); t14 = C_IFMA_HALF_PICK(t33, t49, 1, 5, 3, 7);
-    t48 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t48, t41, t22); t40 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t40, t41, t38); t46 = C_IFMA_HALF_MERGE(K[25], t46, 0, 1, 2, 4);
-    t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t41, t25); C_IFMA_HALF_MUL(t19, t41, t22);
-    t35 = C_IFMA_HALF_PICK(t20, t23, 1, 5, 3, 7); t21 = C_IFMA_HALF_PICK(t31, t31, 3, 2, 1, 1);
-    C_IFMA_HALF_MUL(t13, t41, t38); C_IFMA_HALF_MUL(t9, t41, t25); t41 = t14 + t14;
-    t10 = C_IFMA_HALF_PICK(t45, t45, 3, 2, 1, 1); t32 = t35 + t35;
-    t30 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 1, 1); C_IFMA_HALF_MAC_HIGH(t40, t14, t22);
-    C_IFMA_HALF_MAC_HIGH(t48, t41, t25);
-    t31 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t39, t36, 3, 2, 1, 7), t31, 0, 4, 4, 3);
-    t45 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t29, t33, 3, 2, 1, 7), t45, 0, 4, 4, 3);
-    C_IFMA_HALF_MAC_HIGH(t6, t41, t38); C_IFMA_HALF_MAC(t19, t41, t25);
-    t42 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t16, t20, 3, 2, 1, 7), t42, 0, 4, 4, 3);
-    t29 = C_IFMA_HALF_MERGE(t29, t49, 2, 3, 6, 5); C_IFMA_HALF_MAC(t13, t14, t22);
-    C_IFMA_HALF_MAC(t9, t41, t38); t49 = C_IFMA_HALF_MERGE(K[26], t49, 0, 1, 2, 4);
-    t16 = C_IFMA_HALF_MERGE(t16, t23, 2, 3, 6, 5); t41 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t41, t46, t21); t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t46, t10);
-    t23 = C_IFMA_HALF_MERGE(K[26], t23, 0, 1, 2, 4); C_IFMA_HALF_MAC_HIGH(t48, t32, t38);
-    C_IFMA_HALF_MAC_HIGH(t40, t35, t25); C_IFMA_HALF_MAC_HIGH(t6, t35, t22); C_IFMA_HALF_MAC(t19, t32, t38);
-    C_IFMA_HALF_MAC(t9, t35, t22); C_IFMA_HALF_MAC(t13, t35, t25); t35 = t29 + t29; t25 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t25, t46, t30); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t8, t31);
-    t32 = t49 + t49; t38 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t48, t52, t53);
-    C_IFMA_HALF_MAC_HIGH(t40, t52, t51); t20 = t23 + t23; C_IFMA_HALF_MAC_HIGH(t6, t52, t43);
-    t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t8, t45); t36 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t36, t8, t42); C_IFMA_HALF_MAC(t19, t52, t53); C_IFMA_HALF_MAC(t13, t52, t51);
-    C_IFMA_HALF_MAC(t9, t52, t43); C_IFMA_HALF_MUL(t52, t46, t21); C_IFMA_HALF_MUL(t39, t46, t10);
-    C_IFMA_HALF_MUL(t17, t46, t30); C_IFMA_HALF_MUL(t46, t8, t31); C_IFMA_HALF_MUL(t37, t8, t45);
-    C_IFMA_HALF_MUL(t50, t8, t42); C_IFMA_HALF_MAC_HIGH(t40, t29, t53); C_IFMA_HALF_MAC_HIGH(t6, t35, t51);
-    C_IFMA_HALF_MAC_HIGH(t48, t35, t43); C_IFMA_HALF_MAC_HIGH(t14, t49, t21);
-    C_IFMA_HALF_MAC_HIGH(t25, t32, t10); C_IFMA_HALF_MAC_HIGH(t41, t32, t30);
-    C_IFMA_HALF_MAC_HIGH(t33, t11, t31); C_IFMA_HALF_MAC_HIGH(t36, t2, t45);
-    C_IFMA_HALF_MAC_HIGH(t22, t2, t42); C_IFMA_HALF_MAC(t13, t29, t53); C_IFMA_HALF_MAC(t9, t35, t51);
-    C_IFMA_HALF_MAC(t19, t35, t43); C_IFMA_HALF_MAC(t39, t49, t21); C_IFMA_HALF_MAC(t17, t32, t10);
-    C_IFMA_HALF_MAC(t52, t32, t30); C_IFMA_HALF_MAC(t37, t11, t31); C_IFMA_HALF_MAC(t50, t2, t45);
-    C_IFMA_HALF_MAC(t46, t2, t42); C_IFMA_HALF_MAC_HIGH(t6, t16, t53); C_IFMA_HALF_MAC_HIGH(t48, t38, t51);
-    C_IFMA_HALF_MAC_HIGH(t40, t16, t43); C_IFMA_HALF_MAC_HIGH(t25, t23, t21);
-    C_IFMA_HALF_MAC_HIGH(t41, t20, t10); C_IFMA_HALF_MAC_HIGH(t14, t23, t30);
-    C_IFMA_HALF_MAC_HIGH(t36, t12, t31); C_IFMA_HALF_MAC_HIGH(t22, t7, t45);
-    C_IFMA_HALF_MAC_HIGH(t33, t12, t42); C_IFMA_HALF_MAC(t9, t16, t53); C_IFMA_HALF_MAC(t19, t38, t51);
-    C_IFMA_HALF_MAC(t13, t16, t43); C_IFMA_HALF_MAC(t17, t23, t21); C_IFMA_HALF_MAC(t52, t20, t10);
-    C_IFMA_HALF_MAC(t39, t23, t30); C_IFMA_HALF_MAC(t50, t12, t31); C_IFMA_HALF_MAC(t46, t7, t45);
-    C_IFMA_HALF_MAC(t37, t12, t42); t50 = t50 + (t33 << 10); t46 = t46 + (t36 << 10);
-    t37 = t37 + (t22 << 9); t52 = (t19 + t52) + ((t6 + t25) << 10);
-    t17 = (t9 + t17) + ((t40 + t14) << 10); t39 = (t13 + t39) + ((t48 + t41) << 9);
-    t13 = (t37 & K[2]) + (t46 >> 43); t37 = (t50 & K[2]) + (t37 >> 42);
-    t46 = (t46 & K[0]) + (t50 >> 42); t50 = (t39 & K[2]) + (t52 >> 43);
-    t39 = (t17 & K[2]) + (t39 >> 42); t17 = (t52 & K[0]) + (t17 >> 42); C_IFMA_HALF_PIN(t17);
-    C_IFMA_HALF_PIN(t50); C_IFMA_HALF_PIN(t39); C_IFMA_HALF_PIN(t46); C_IFMA_HALF_PIN(t13); C_IFMA_HALF_PIN(t37);
-    r[0] = t17; r[1] = t50; r[2] = t39; r[3] = t46; r[4] = t13; r[5] = t37;
+    t0 = C_IFMA_HALF_MERGE(x0[1], x0[4], 4, 2, 3, 3); t1 = C_IFMA_HALF_MERGE(x0[2], x0[5], 4, 2, 3, 3);
+    t2 = C_IFMA_HALF_PICK(x0[4], x0[4], 1, 0, 2, 2); t3 = C_IFMA_HALF_PICK(x0[5], x0[5], 1, 0, 2, 2);
+    t4 = C_IFMA_HALF_MERGE(x0[0], x0[3], 4, 2, 3, 3); t5 = C_IFMA_HALF_MERGE(x0[1], x0[4], 5, 5, 0, 2);
+    t6 = C_IFMA_HALF_PICK(x0[3], x0[3], 1, 0, 2, 2); t7 = C_IFMA_HALF_PICK(x0[0], x0[3], 4, 0, 2, 2);
+    t8 = C_IFMA_HALF_MERGE(x0[2], x0[5], 5, 5, 0, 2); t9 = C_IFMA_HALF_MERGE(x0[0], x0[3], 5, 5, 0, 2);
+    C_IFMA_HALF_MUL(t10, t2, K[6]); C_IFMA_HALF_MUL(t2, t3, K[6]);
+    t3 = C_IFMA_HALF_PICK(x0[4], x0[4], 0, 0, 2, 0); t11 = C_IFMA_HALF_PICK(x0[5], x0[5], 0, 0, 2, 0);
+    C_IFMA_HALF_MUL(t12, t6, K[6]); t6 = C_IFMA_HALF_MERGE(x0[1], x0[4], 2, 2, 0, 5);
+    t13 = C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 2, 0, 5); t14 = C_IFMA_HALF_PICK(x0[1], x0[4], 4, 0, 2, 2);
+    t15 = K[3]; C_IFMA_HALF_MAC(t15, t0, K[4]); t0 = K[3]; C_IFMA_HALF_MAC(t0, t1, K[4]);
+    t1 = C_IFMA_HALF_PICK(x0[3], x0[3], 0, 0, 2, 0); t16 = C_IFMA_HALF_MERGE(x0[0], x0[3], 2, 2, 0, 5);
+    t17 = K[5]; C_IFMA_HALF_MAC(t17, t4, K[4]); t4 = K[8]; C_IFMA_HALF_MAC(t4, t5, K[9]); t5 = K[8];
+    C_IFMA_HALF_MAC(t5, t8, K[9]); t8 = C_IFMA_HALF_MERGE(K[10], x0[0], 0, 6, 5, 3); t18 = K[11];
+    C_IFMA_HALF_MAC(t18, t9, K[9]); C_IFMA_HALF_MUL(t9, t3, K[12]); C_IFMA_HALF_MUL(t3, t11, K[12]);
+    t11 = C_IFMA_HALF_MERGE(K[10], x0[1], 0, 6, 5, 3); C_IFMA_HALF_MAC(t15, x0[4], K[7]);
+    C_IFMA_HALF_MAC(t0, x0[5], K[7]); C_IFMA_HALF_MAC(t17, x0[3], K[7]); C_IFMA_HALF_MAC(t4, t6, K[13]);
+    t6 = C_IFMA_HALF_MERGE(K[10], x0[2], 0, 6, 5, 3); t19 = C_IFMA_HALF_PICK(x0[0], x0[0], 2, 1, 0, 1);
+    C_IFMA_HALF_MAC(t5, t13, K[13]); C_IFMA_HALF_MUL(t13, t1, K[12]);
+    t1 = C_IFMA_HALF_MERGE(x0[0], x0[6], 3, 0, 5, 4) << 8; C_IFMA_HALF_MAC(t18, t16, K[13]);
+    t16 = C_IFMA_HALF_MERGE(x0[1], x0[7], 3, 0, 5, 4) << 9; t20 = K[16]; C_IFMA_HALF_MAC(t20, t7, K[17]);
+    t15 = t15 - t10; t0 = t0 - t2; t17 = t17 - t12; t4 = t4 - t9; t9 = t15 << 2; t12 = t0 << 2;
+    t5 = t5 - t3; t3 = t0 + t0; t2 = t17 + t17; C_IFMA_HALF_MUL(t10, t1, t9);
+    C_IFMA_HALF_MUL(t7, t1, t12);
+    t8 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[0], x0[3], 2, 4, 0, 1), x0[6], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t8, K[14], 0x4)) << 7;
+    t21 = t4 << 3; C_IFMA_HALF_MUL(t22, t1, t2); t23 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t23, t1, t2);
+    t24 = t5 << 3; t18 = (t18 - t13) << 2; t13 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t13, t1, t9);
+    t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t1, t12);
+    t12 = C_IFMA_HALF_MERGE(x0[2], x0[8], 3, 0, 5, 4) << 9;
+    t11 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[1], x0[4], 2, 4, 0, 1), x0[7], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t11, K[15], 0x4)) << 8;
+    C_IFMA_HALF_MUL(t1, t8, t21); C_IFMA_HALF_MUL(t26, t8, t24); t27 = t15 + t15; t5 = t5 << 2;
+    C_IFMA_HALF_MAC(t10, t16, t2); C_IFMA_HALF_MAC(t7, t16, t9); t4 = t4 << 2; C_IFMA_HALF_MAC(t22, t16, t3);
+    C_IFMA_HALF_MUL(t28, t8, t18); t29 = C_IFMA_HALF_PICK(x0[1], x0[1], 2, 1, 0, 1);
+    t30 = C_IFMA_HALF_PICK(x0[2], x0[2], 2, 1, 0, 1); C_IFMA_HALF_MAC_HIGH(t13, t16, t2);
+    C_IFMA_HALF_MAC_HIGH(t23, t16, t3);
+    t6 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 4, 0, 1), x0[8], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t6, K[15], 0x4)) << 8;
+    t31 = C_IFMA_HALF_PICK(x0[2], x0[5], 4, 0, 2, 2); t32 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t32, t8, t18); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t8, t21);
+    C_IFMA_HALF_MAC_HIGH(t25, t16, t9); t9 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t9, t8, t24);
+    C_IFMA_HALF_MAC(t7, t12, t2); C_IFMA_HALF_MAC(t10, t12, t3); C_IFMA_HALF_MAC(t1, t11, t18);
+    C_IFMA_HALF_MAC(t26, t11, t21); C_IFMA_HALF_MAC(t22, t12, t27); C_IFMA_HALF_MAC(t28, t11, t5);
+    C_IFMA_HALF_MAC_HIGH(t23, t12, t27); C_IFMA_HALF_MAC_HIGH(t13, t12, t3);
+    C_IFMA_HALF_MAC_HIGH(t33, t11, t18); C_IFMA_HALF_MAC_HIGH(t32, t11, t5);
+    C_IFMA_HALF_MAC_HIGH(t25, t12, t2); C_IFMA_HALF_MAC_HIGH(t9, t11, t21); C_IFMA_HALF_MAC(t26, t6, t18);
+    C_IFMA_HALF_MAC(t1, t6, t5); C_IFMA_HALF_MAC(t28, t6, t4); t23 = (t10 >> 10) + t23;
+    t13 = (t7 >> 10) + t13; t7 = C_IFMA_HALF_PICK(K[10], x0[3], 5, 1, 2, 3);
+    C_IFMA_HALF_MAC(t7, t19, K[18]); C_IFMA_HALF_MAC_HIGH(t32, t6, t4); C_IFMA_HALF_MAC_HIGH(t33, t6, t5);
+    t25 = t25 + (t22 >> 9); C_IFMA_HALF_MAC_HIGH(t9, t6, t18); t6 = K[19];
+    C_IFMA_HALF_MAC(t6, t14, K[17]); t14 = C_IFMA_HALF_PICK(K[10], x0[4], 5, 1, 2, 3);
+    C_IFMA_HALF_MAC(t14, t29, K[18]); t29 = K[19]; C_IFMA_HALF_MAC(t29, t31, K[17]);
+    t31 = C_IFMA_HALF_PICK(K[10], x0[5], 5, 1, 2, 3); C_IFMA_HALF_MAC(t31, t30, K[18]); t7 = t20 - t7;
+    t14 = t6 - t14; t6 = C_IFMA_HALF_MERGE(x0[6], t7, 1, 4, 1, 5); t31 = t29 - t31;
+    t32 = (((t1 >> 10) + t32) + C_IFMA_HALF_MERGE(t15, t23, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t23, 0, 1, 2, 6);
+    t33 = (((t26 >> 10) + t33) + C_IFMA_HALF_MERGE(t0, t13, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t13, 0, 1, 2, 6);
+    t13 = C_IFMA_HALF_MERGE(x0[7], t14, 1, 4, 1, 5);
+    t9 = ((t9 + (t28 >> 9)) + C_IFMA_HALF_MERGE(t17, t25, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t25, 0, 1, 2, 6);
+    t25 = C_IFMA_HALF_PICK(t32, t32, 1, 1, 3, 3); t14 = C_IFMA_HALF_PICK(t14, t32, 4, 4, 6, 2);
+    t28 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[1], x0[7], 0, 1, 4, 3), t32, 0, 4, 2, 6);
+    t17 = C_IFMA_HALF_PICK(t33, t33, 1, 1, 3, 3); t26 = C_IFMA_HALF_PICK(t32, t32, 3, 3, 3, 2);
+    t0 = C_IFMA_HALF_PICK(t31, t33, 4, 4, 6, 2);
+    t23 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[8], 0, 1, 4, 3), t33, 0, 4, 2, 6);
+    t1 = C_IFMA_HALF_MERGE(x0[6], t9, 6, 2, 7, 6); t15 = C_IFMA_HALF_PICK(t33, t33, 3, 3, 3, 2);
+    t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[0], x0[6], 0, 1, 4, 3), t9, 0, 4, 2, 6);
+    t20 = C_IFMA_HALF_PICK(t9, t9, 1, 1, 3, 3); t25 = C_IFMA_HALF_MINUS(t25, K[20], 0xb);
+    t17 = C_IFMA_HALF_MINUS(t17, K[21], 0xb); t7 = C_IFMA_HALF_PICK(t7, t9, 4, 4, 6, 2); t30 = t28 + t28;
+    t18 = C_IFMA_HALF_MERGE(x0[7], t32, 6, 2, 7, 6); t22 = C_IFMA_HALF_PICK(t9, t9, 3, 3, 3, 2);
+    t20 = C_IFMA_HALF_MINUS(t20, K[22], 0xb); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t29, t14);
+    t4 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t4, t29, t0); t19 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t19, t6, t25); t10 = t13 + t13; t31 = C_IFMA_HALF_MERGE(x0[8], t31, 1, 4, 1, 5);
+    t11 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t11, t6, t17); C_IFMA_HALF_MUL(t21, t29, t7);
+    t12 = C_IFMA_HALF_MERGE(x0[8], t33, 6, 2, 7, 6); t2 = t23 + t23; t3 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t3, t29, t7); C_IFMA_HALF_MUL(t27, t29, t0); C_IFMA_HALF_MUL(t24, t6, t20);
+    t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t6, t20); C_IFMA_HALF_MUL(t16, t6, t17);
+    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t1, t26); t35 = t18 + t18; t36 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t36, t1, t15); C_IFMA_HALF_MUL(t37, t29, t14); t29 = t31 + t31;
+    C_IFMA_HALF_MAC_HIGH(t5, t28, t7); C_IFMA_HALF_MAC_HIGH(t4, t30, t14); t38 = t12 + t12;
+    C_IFMA_HALF_MUL(t39, t6, t25); C_IFMA_HALF_MAC_HIGH(t19, t13, t20); C_IFMA_HALF_MAC_HIGH(t11, t10, t25);
+    C_IFMA_HALF_MUL(t6, t1, t22); t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t1, t22);
+    C_IFMA_HALF_MUL(t41, t1, t15); C_IFMA_HALF_MAC(t27, t30, t14); C_IFMA_HALF_MAC(t21, t30, t0);
+    C_IFMA_HALF_MAC_HIGH(t3, t30, t0); C_IFMA_HALF_MAC(t16, t10, t25); C_IFMA_HALF_MAC(t24, t10, t17);
+    C_IFMA_HALF_MAC_HIGH(t8, t10, t17); C_IFMA_HALF_MUL(t10, t1, t26); C_IFMA_HALF_MAC_HIGH(t34, t18, t22);
+    C_IFMA_HALF_MAC_HIGH(t36, t35, t26); C_IFMA_HALF_MAC(t37, t28, t7); C_IFMA_HALF_MAC_HIGH(t4, t23, t7);
+    C_IFMA_HALF_MAC_HIGH(t5, t23, t0); C_IFMA_HALF_MAC(t39, t13, t20); C_IFMA_HALF_MAC_HIGH(t11, t31, t20);
+    C_IFMA_HALF_MAC_HIGH(t19, t31, t17); C_IFMA_HALF_MAC(t41, t35, t26); C_IFMA_HALF_MAC(t6, t35, t15);
+    C_IFMA_HALF_MAC_HIGH(t40, t35, t15); C_IFMA_HALF_MAC(t27, t23, t7); C_IFMA_HALF_MAC(t21, t2, t14);
+    C_IFMA_HALF_MAC_HIGH(t3, t2, t14); C_IFMA_HALF_MAC(t16, t31, t20); C_IFMA_HALF_MAC(t24, t29, t25);
+    C_IFMA_HALF_MAC_HIGH(t8, t29, t25); C_IFMA_HALF_MAC(t10, t18, t22); C_IFMA_HALF_MAC_HIGH(t36, t12, t22);
+    C_IFMA_HALF_MAC_HIGH(t34, t12, t15); C_IFMA_HALF_MAC(t37, t23, t0); C_IFMA_HALF_MAC(t39, t31, t17);
+    C_IFMA_HALF_MAC(t41, t12, t22); C_IFMA_HALF_MAC(t6, t38, t26); C_IFMA_HALF_MAC_HIGH(t40, t38, t26);
+    C_IFMA_HALF_MAC(t10, t12, t15); t16 = (t27 + t16) + ((t5 + t19) << 10);
+    t24 = (t21 + t24) + ((t4 + t11) << 10); t6 = t6 + (t36 << 10); t41 = t41 + (t34 << 10);
+    t39 = (t37 + t39) + ((t3 + t8) << 9); t10 = t10 + (t40 << 9); t40 = (t24 & K[0]) + (t16 >> 42);
+    t37 = (t6 & K[0]) + (t41 >> 42); t24 = (t39 & K[2]) + (t24 >> 43);
+    t6 = (t10 & K[2]) + (t6 >> 43); t10 = (t41 & K[2]) + (t10 >> 42);
+    t41 = C_IFMA_HALF_PICK(t40, t37, 1, 0, 6, 6); t8 = C_IFMA_HALF_MERGE(t40, t37, 2, 7, 0, 5);
+    t3 = C_IFMA_HALF_MERGE(t9, t37, 6, 2, 3, 5); t39 = (t16 & K[2]) + (t39 >> 42);
+    t16 = C_IFMA_HALF_MERGE(t24, t6, 2, 7, 0, 5); t34 = C_IFMA_HALF_MERGE(t32, t6, 6, 2, 3, 5);
+    t36 = C_IFMA_HALF_PICK(t24, t6, 1, 0, 6, 6); t41 = t41 + t41;
+    t21 = C_IFMA_HALF_MERGE(t33, t10, 6, 2, 3, 5); t11 = C_IFMA_HALF_PICK(t39, t10, 1, 0, 6, 6);
+    t4 = C_IFMA_HALF_MERGE(t39, t10, 2, 7, 0, 5); t27 = t36 + t36; t36 = t36 << 2; t19 = t11 << 2;
+    t11 = t11 + t11; t8 = C_IFMA_HALF_MINUS(t8, K[23], 0x2); t16 = C_IFMA_HALF_MINUS(t16, K[24], 0x2);
+    t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t8, t34); t12 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t12, t8, t21); t15 = C_IFMA_HALF_MERGE(x0[3], t37, 6, 4, 6, 2) << 8;
+    C_IFMA_HALF_MUL(t38, t8, t3); t26 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t26, t8, t3); t22 = t16 + t16;
+    t4 = C_IFMA_HALF_MINUS(t4, K[24], 0x2); C_IFMA_HALF_MUL(t31, t8, t21); C_IFMA_HALF_MUL(t17, t8, t34);
+    t8 = C_IFMA_HALF_MERGE(x0[4], t6, 6, 4, 6, 2) << 9; C_IFMA_HALF_MUL(t23, t15, t41);
+    C_IFMA_HALF_MUL(t0, t15, t36); t18 = t4 + t4; t29 = C_IFMA_HALF_MERGE(x0[5], t10, 6, 4, 6, 2) << 9;
+    C_IFMA_HALF_MAC_HIGH(t5, t16, t3); C_IFMA_HALF_MAC_HIGH(t12, t22, t34);
+    t40 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t9, t40, 7, 2, 1, 0), t37, 0, 1, 7, 3);
+    C_IFMA_HALF_MAC(t38, t22, t21); C_IFMA_HALF_MAC_HIGH(t26, t22, t21);
+    t24 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t32, t24, 7, 2, 1, 0), t6, 0, 1, 7, 3);
+    C_IFMA_HALF_MAC(t31, t22, t34); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t15, t19);
+    C_IFMA_HALF_MAC(t17, t16, t3); t16 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t16, t15, t41);
+    t39 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t33, t39, 7, 2, 1, 0), t10, 0, 1, 7, 3);
+    C_IFMA_HALF_MAC_HIGH(t12, t4, t3); C_IFMA_HALF_MAC_HIGH(t5, t4, t21); C_IFMA_HALF_MAC(t23, t8, t11);
+    C_IFMA_HALF_MUL(t33, t15, t19); C_IFMA_HALF_MAC(t31, t4, t3); C_IFMA_HALF_MAC(t38, t18, t34);
+    C_IFMA_HALF_MAC_HIGH(t26, t18, t34); C_IFMA_HALF_MAC(t0, t8, t41); C_IFMA_HALF_MAC_HIGH(t22, t8, t36);
+    t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t15, t36); C_IFMA_HALF_MAC(t17, t4, t21);
+    C_IFMA_HALF_MAC_HIGH(t16, t8, t11); C_IFMA_HALF_MAC(t23, t29, t27); C_IFMA_HALF_MAC(t33, t8, t36);
+    t38 = t38 + (t12 << 10); t31 = t31 + (t5 << 10); C_IFMA_HALF_MAC(t0, t29, t11);
+    C_IFMA_HALF_MAC_HIGH(t22, t29, t41); C_IFMA_HALF_MAC_HIGH(t18, t8, t41); t17 = t17 + (t26 << 9);
+    C_IFMA_HALF_MAC_HIGH(t16, t29, t27); C_IFMA_HALF_MAC(t33, t29, t41); t41 = (t38 & K[0]) + (t31 >> 42);
+    t22 = t22 + (t23 >> 9); C_IFMA_HALF_MAC_HIGH(t18, t29, t11);
+    t29 = C_IFMA_HALF_PICK(t41, t41, 0, 0, 2, 2); t38 = (t17 & K[2]) + (t38 >> 43);
+    t16 = (t0 >> 10) + t16; t0 = C_IFMA_HALF_MERGE(t41, t22, 6, 0, 0, 2);
+    t17 = (t31 & K[2]) + (t17 >> 42); t29 = C_IFMA_HALF_MINUS(t29, K[25], 0xd);
+    t31 = C_IFMA_HALF_PICK(t37, t22, 5, 5, 2, 3); t11 = C_IFMA_HALF_MERGE(t38, t16, 6, 0, 0, 2);
+    t23 = C_IFMA_HALF_PICK(t38, t38, 0, 0, 2, 2); t27 = C_IFMA_HALF_PICK(t17, t17, 0, 0, 2, 2);
+    t26 = C_IFMA_HALF_PICK(t6, t16, 5, 5, 2, 3); t18 = (t33 >> 10) + t18;
+    t23 = C_IFMA_HALF_MINUS(t23, K[26], 0xd); t27 = C_IFMA_HALF_MINUS(t27, K[26], 0xd);
+    t33 = C_IFMA_HALF_PICK(K[10], t22, 4, 4, 2, 3); C_IFMA_HALF_MAC(t33, t31, K[31]);
+    t31 = C_IFMA_HALF_PICK(t10, t18, 5, 5, 2, 3); t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t0, t40);
+    t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t0, t24); t12 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t12, t0, t39); t36 = C_IFMA_HALF_MERGE(t17, t18, 6, 0, 0, 2);
+    t4 = K[27] + C_IFMA_HALF_PICK(K[10], t41, 0, 5, 2, 3); C_IFMA_HALF_MAC(t4, t29, K[30]);
+    t29 = t11 + t11; t21 = K[28] + C_IFMA_HALF_PICK(K[10], t38, 0, 5, 2, 3);
+    C_IFMA_HALF_MAC(t21, t23, K[30]); t23 = C_IFMA_HALF_PICK(K[10], t16, 4, 4, 2, 3);
+    C_IFMA_HALF_MAC(t23, t26, K[31]); t26 = K[29] + C_IFMA_HALF_PICK(K[10], t17, 0, 5, 2, 3);
+    C_IFMA_HALF_MAC(t26, t27, K[30]); t27 = C_IFMA_HALF_PICK(K[10], t18, 4, 4, 2, 3);
+    C_IFMA_HALF_MAC(t27, t31, K[31]); C_IFMA_HALF_MUL(t31, t0, t40); C_IFMA_HALF_MUL(t15, t0, t24);
+    C_IFMA_HALF_MUL(t34, t0, t39); C_IFMA_HALF_MAC_HIGH(t5, t11, t40); t4 = t4 - t33;
+    C_IFMA_HALF_MAC_HIGH(t12, t29, t24); C_IFMA_HALF_MAC_HIGH(t8, t29, t39); t23 = t21 - t23;
+    t21 = t36 + t36; t27 = t26 - t27; t26 = C_IFMA_HALF_PICK(t4, t4, 2, 1, 3, 1);
+    C_IFMA_HALF_MAC(t15, t11, t40); C_IFMA_HALF_MAC(t31, t29, t39);
+    t11 = C_IFMA_HALF_PICK(t4, t4, 0, 3, 3, 1); t33 = C_IFMA_HALF_PICK(t23, t23, 0, 3, 3, 1);
+    C_IFMA_HALF_MAC(t34, t29, t24); C_IFMA_HALF_MAC_HIGH(t5, t36, t39);
+    t29 = C_IFMA_HALF_PICK(t27, t27, 0, 3, 3, 1); t0 = C_IFMA_HALF_PICK(t23, t23, 2, 1, 3, 1);
+    C_IFMA_HALF_MAC_HIGH(t12, t36, t40); C_IFMA_HALF_MAC_HIGH(t8, t21, t24);
+    t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t22, 0, 1, 6, 3), t4, 6, 1, 2, 3);
+    t22 = C_IFMA_HALF_MERGE(t22, t4, 6, 2, 3, 2); t19 = C_IFMA_HALF_MERGE(t16, t23, 6, 2, 3, 2);
+    t32 = C_IFMA_HALF_MERGE(t18, t27, 6, 2, 3, 2); C_IFMA_HALF_MAC(t31, t21, t24);
+    C_IFMA_HALF_MAC(t15, t36, t39); t39 = C_IFMA_HALF_PICK(t27, t27, 2, 1, 3, 1);
+    t16 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t16, 0, 1, 6, 3), t23, 6, 1, 2, 3);
+    C_IFMA_HALF_MAC(t34, t36, t40); C_IFMA_HALF_MUL(t36, t26, t11);
+    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[5], t18, 0, 1, 6, 3), t27, 6, 1, 2, 3);
+    C_IFMA_HALF_MUL(t40, t26, t33); C_IFMA_HALF_MUL(t21, t26, t29); t24 = t0 + t0; t9 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t9, t26, t11); t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t26, t33);
+    t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t37, t41, 3, 2, 1, 7), t4, 7, 5, 2, 3);
+    t31 = t31 + (t12 << 10); t15 = t15 + (t8 << 9); t8 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t8, t26, t29); C_IFMA_HALF_MUL(t26, t3, t22); t34 = t34 + (t5 << 10);
+    C_IFMA_HALF_MAC(t36, t24, t29); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t3, t22);
+    t12 = t39 + t39; C_IFMA_HALF_MAC(t40, t0, t11); C_IFMA_HALF_MAC(t21, t24, t33);
+    C_IFMA_HALF_MUL(t41, t3, t19); t37 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t37, t3, t19);
+    C_IFMA_HALF_MUL(t20, t3, t32); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t3, t32);
+    t3 = (t15 & K[2]) + (t31 >> 43); t14 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t25, t0, t11);
+    C_IFMA_HALF_MAC_HIGH(t8, t24, t33); t15 = (t34 & K[2]) + (t15 >> 42);
+    t34 = (t31 & K[0]) + (t34 >> 42); C_IFMA_HALF_MAC_HIGH(t9, t24, t29); C_IFMA_HALF_MAC(t21, t39, t11);
+    t24 = C_IFMA_HALF_PAIRS(t3); C_IFMA_HALF_MAC(t36, t12, t33); C_IFMA_HALF_MAC(t40, t39, t29);
+    t31 = C_IFMA_HALF_NEIGHBOURS(t3); t0 = C_IFMA_HALF_PAIRS(t34); t7 = C_IFMA_HALF_PAIRS(t15);
+    C_IFMA_HALF_MAC(t41, t16, t22); C_IFMA_HALF_MAC_HIGH(t37, t16, t22); C_IFMA_HALF_MAC(t20, t14, t19);
+    C_IFMA_HALF_MAC_HIGH(t2, t14, t19); t16 = C_IFMA_HALF_NEIGHBOURS(t34); t35 = C_IFMA_HALF_NEIGHBOURS(t15);
+    C_IFMA_HALF_MAC(t26, t14, t32); C_IFMA_HALF_MAC_HIGH(t5, t14, t32); t14 = t18 + t18;
+    t23 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t6, t38, 3, 2, 1, 7), t23, 7, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t8, t39, t11); C_IFMA_HALF_MAC_HIGH(t9, t12, t33);
+    t27 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t10, t17, 3, 2, 1, 7), t27, 7, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t25, t39, t29); C_IFMA_HALF_MAC(t40, K[32], t24); C_IFMA_HALF_MAC(t36, K[32], t0);
+    C_IFMA_HALF_MAC(t21, K[32], t7); C_IFMA_HALF_MUL(t7, K[33], t34); C_IFMA_HALF_MUL(t34, K[33], t3);
+    C_IFMA_HALF_MUL(t3, K[33], t15); C_IFMA_HALF_MAC(t20, t18, t22); C_IFMA_HALF_MAC_HIGH(t2, t18, t22);
+    C_IFMA_HALF_MAC(t26, t14, t19); C_IFMA_HALF_MAC_HIGH(t5, t14, t19); C_IFMA_HALF_MAC(t41, t18, t32);
+    C_IFMA_HALF_MAC_HIGH(t37, t18, t32); C_IFMA_HALF_MUL(t18, K[32], t16); C_IFMA_HALF_MUL(t16, K[32], t31);
+    C_IFMA_HALF_MUL(t31, K[32], t35); t7 = (t36 + t7) + (t8 << 10); t34 = (t40 + t34) + (t9 << 9);
+    t40 = (t23 & K[2]) + (t4 >> 43); t3 = (t21 + t3) + (t25 << 10);
+    t23 = (t27 & K[2]) + (t23 >> 42); t27 = (t4 & K[0]) + (t27 >> 42);
+    t18 = (t26 + t18) + (t2 << 10); t16 = (t41 + t16) + (t5 << 9); t31 = (t20 + t31) + (t37 << 10);
+    t37 = (t34 & K[2]) + (t7 >> 43); t34 = (t3 & K[2]) + (t34 >> 42); t3 = (t7 & K[0]) + (t3 >> 42);
+    t7 = (t16 & K[2]) + (t18 >> 43); t16 = (t31 & K[2]) + (t16 >> 42);
+    t31 = (t18 & K[0]) + (t31 >> 42); C_IFMA_HALF_PIN(t3); C_IFMA_HALF_PIN(t37); C_IFMA_HALF_PIN(t34);
+    C_IFMA_HALF_PIN(t31); C_IFMA_HALF_PIN(t7); C_IFMA_HALF_PIN(t16); C_IFMA_HALF_PIN(t27); C_IFMA_HALF_PIN(t40);
+    C_IFMA_HALF_PIN(t23); r[0] = t3; r[1] = t37; r[2] = t34; r[3] = t31; r[4] = t7; r[5] = t16;
+    r[6] = t27; r[7] = t40; r[8] = t23;
 }
 
 C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, const c_ifma_half *K, const c_ifma_half *x0, const c_ifma_half *x1)
 {
     c_ifma_half t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
     t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
-    t38, t39, t40, t41, t42, t43, t44, t45, t46, t47, t48, t49;
+    t38, t39, t40, t41, t42;
 
-    t0 = C_IFMA_HALF_PICK(x0[3], x1[0], 0, 1, 6, 3); t1 = C_IFMA_HALF_PICK(x0[4], x1[1], 0, 1, 6, 3);
-    t2 = C_IFMA_HALF_PICK(x0[5], x1[2], 0, 1, 6, 3); C_IFMA_HALF_MUL(t3, x0[0], K[34]);
-    C_IFMA_HALF_MUL(t4, x0[1], K[34]); t0 = t0 + t0; t5 = t1 << 2; t6 = t2 + t2; t1 = t1 + t1;
-    t2 = t2 << 2; C_IFMA_HALF_MUL(t7, x0[2], K[34]); t8 = C_IFMA_HALF_PICK(x0[0], x0[0], 0, 2, 2, 3);
-    t9 = x0[4] + x0[4]; t10 = C_IFMA_HALF_PICK(x0[1], x0[1], 0, 2, 2, 3);
-    t11 = C_IFMA_HALF_PICK(x0[2], x0[2], 0, 2, 2, 3); t12 = x0[5] + x0[5];
-    t13 = C_IFMA_HALF_PICK(x0[3], x0[3], 0, 0, 0, 3) << 8;
-    t14 = C_IFMA_HALF_PICK(x0[4], x0[4], 0, 0, 0, 3) << 9;
-    t15 = C_IFMA_HALF_PICK(x0[5], x0[5], 0, 0, 0, 3) << 9; C_IFMA_HALF_MUL(t16, t13, t0);
-    C_IFMA_HALF_MUL(t17, t13, t5); C_IFMA_HALF_MUL(t18, t13, t2); t19 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t19, t13, t2); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t13, t0);
-    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t13, t5); t13 = K[38]; C_IFMA_HALF_MAC(t13, t8, K[41]);
-    t8 = K[39]; C_IFMA_HALF_MAC(t8, t10, K[41]); C_IFMA_HALF_MAC(t16, t14, t6);
-    C_IFMA_HALF_MAC(t17, t14, t0); C_IFMA_HALF_MAC(t18, t14, t5); C_IFMA_HALF_MAC_HIGH(t19, t14, t5);
-    C_IFMA_HALF_MAC_HIGH(t20, t14, t0); C_IFMA_HALF_MAC_HIGH(t2, t14, t6); t14 = K[40];
-    C_IFMA_HALF_MAC(t14, t11, K[41]); C_IFMA_HALF_MAC(t16, t15, t1); C_IFMA_HALF_MAC(t17, t15, t6);
-    C_IFMA_HALF_MAC(t18, t15, t0); C_IFMA_HALF_MAC_HIGH(t19, t15, t0); C_IFMA_HALF_MAC_HIGH(t2, t15, t1);
-    C_IFMA_HALF_MAC_HIGH(t20, t15, t6); t19 = t19 + (t16 >> 9); t2 = (t17 >> 10) + t2;
-    t20 = (t18 >> 10) + t20; t18 = C_IFMA_HALF_PICK(x1[0], t19, 0, 1, 6, 3);
-    t17 = C_IFMA_HALF_PICK(x1[1], t2, 0, 1, 6, 3); t16 = C_IFMA_HALF_PICK(x1[2], t20, 0, 1, 6, 3);
-    t18 = C_IFMA_HALF_MINUS(t18, K[31], 0xf); t16 = C_IFMA_HALF_MINUS(t16, K[33], 0xf); t15 = t18 << 3;
-    t17 = C_IFMA_HALF_MINUS(t17, K[32], 0xf) << 4; t19 = C_IFMA_HALF_MERGE(x0[3], t19, 4, 1, 4, 5) << 6;
-    t6 = t16 << 4; t2 = C_IFMA_HALF_MERGE(x0[4], t2, 4, 1, 4, 5) << 7; t16 = t16 << 3;
-    C_IFMA_HALF_MUL(t1, t19, t15); C_IFMA_HALF_MUL(t0, t19, t17); t18 = t18 << 4;
-    C_IFMA_HALF_MUL(t11, t19, t6); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t19, t15);
-    t20 = C_IFMA_HALF_MERGE(x0[5], t20, 4, 1, 4, 5) << 6; t10 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t10, t19, t17); t21 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t21, t19, t6);
-    C_IFMA_HALF_MAC(t0, t2, t15); C_IFMA_HALF_MAC(t1, t2, t16); C_IFMA_HALF_MAC(t11, t2, t17);
-    C_IFMA_HALF_MAC_HIGH(t5, t2, t16); C_IFMA_HALF_MAC_HIGH(t10, t2, t15);
-    C_IFMA_HALF_MAC_HIGH(t21, t2, t17); C_IFMA_HALF_MAC(t1, t20, t17); C_IFMA_HALF_MAC(t0, t20, t6);
-    C_IFMA_HALF_MAC(t11, t20, t18); C_IFMA_HALF_MAC_HIGH(t5, t20, t17); C_IFMA_HALF_MAC_HIGH(t21, t20, t18);
-    C_IFMA_HALF_MAC_HIGH(t10, t20, t6); t21 = t21 + (t1 >> 9); t5 = (t0 >> 10) + t5;
-    t10 = (t11 >> 10) + t10; C_IFMA_HALF_MAC(t3, t21, K[34]); C_IFMA_HALF_MAC(t4, t5, K[34]);
-    t11 = C_IFMA_HALF_PICK(t21, t21, 0, 2, 2, 3); t0 = C_IFMA_HALF_PICK(t5, t5, 0, 2, 2, 3);
-    C_IFMA_HALF_MAC(t7, t10, K[34]); t1 = C_IFMA_HALF_PICK(t10, t10, 0, 2, 2, 3);
-    t20 = C_IFMA_HALF_MERGE(x0[0], t3, 5, 0, 0, 2); t6 = C_IFMA_HALF_MERGE(x0[1], t4, 5, 0, 0, 2);
-    t18 = C_IFMA_HALF_MERGE(x0[2], t7, 5, 0, 0, 2); t17 = C_IFMA_HALF_PICK(t3, t3, 2, 3, 1, 1);
-    C_IFMA_HALF_MUL(t2, t11, K[41]); C_IFMA_HALF_MUL(t11, t0, K[41]);
-    t0 = C_IFMA_HALF_MERGE(x0[0], t3, 4, 1, 1, 3); t15 = C_IFMA_HALF_PICK(t3, t3, 3, 2, 0, 0);
-    C_IFMA_HALF_MUL(t16, t1, K[41]); t1 = C_IFMA_HALF_PICK(t4, t4, 3, 2, 0, 0);
-    t19 = C_IFMA_HALF_PICK(t7, t7, 3, 2, 0, 0); t22 = C_IFMA_HALF_PICK(t4, t4, 2, 3, 1, 1);
-    t23 = C_IFMA_HALF_MERGE(x0[1], t4, 4, 1, 1, 3); t20 = C_IFMA_HALF_MINUS(t20, K[35], 0x7);
-    t6 = C_IFMA_HALF_MINUS(t6, K[36], 0x7); t2 = t13 - t2; t11 = t8 - t11;
-    t18 = C_IFMA_HALF_MINUS(t18, K[37], 0x7); t8 = C_IFMA_HALF_PICK(t7, t7, 2, 3, 1, 1); t16 = t14 - t16;
-    t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t17, t20); t13 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t13, t17, t6); t24 = C_IFMA_HALF_MERGE(x0[2], t7, 4, 1, 1, 3);
-    t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t17, t18); t26 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t26, t0, t15); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t0, t1);
-    t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t0, t19); t29 = t22 + t22; t30 = t23 + t23;
-    C_IFMA_HALF_MUL(t31, t17, t20); C_IFMA_HALF_MUL(t32, t17, t6);
-    t33 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[11], x0[0], 0, 1, 2, 4), t21, 0, 4, 2, 3), t2, 0, 1, 4, 3);
-    t34 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], x0[1], 0, 1, 2, 4), t5, 0, 4, 2, 3), t11, 0, 1, 4, 3);
-    C_IFMA_HALF_MUL(t35, t17, t18); C_IFMA_HALF_MUL(t17, t0, t15); t36 = t8 + t8;
-    t37 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(K[12], x0[2], 0, 1, 2, 4), t10, 0, 4, 2, 3), t16, 0, 1, 4, 3);
-    C_IFMA_HALF_MUL(t38, t0, t1); C_IFMA_HALF_MUL(t39, t0, t19); t0 = t24 + t24;
-    C_IFMA_HALF_MAC_HIGH(t13, t22, t20); C_IFMA_HALF_MAC_HIGH(t25, t29, t6);
-    C_IFMA_HALF_MAC_HIGH(t14, t29, t18); C_IFMA_HALF_MAC_HIGH(t27, t23, t15);
-    C_IFMA_HALF_MAC_HIGH(t28, t30, t1); C_IFMA_HALF_MAC_HIGH(t26, t30, t19); C_IFMA_HALF_MAC(t32, t22, t20);
-    C_IFMA_HALF_MAC(t35, t29, t6); C_IFMA_HALF_MAC(t31, t29, t18); C_IFMA_HALF_MAC(t38, t23, t15);
-    C_IFMA_HALF_MAC(t39, t30, t1); C_IFMA_HALF_MAC(t17, t30, t19); C_IFMA_HALF_MAC_HIGH(t25, t8, t20);
-    C_IFMA_HALF_MAC_HIGH(t14, t36, t6); C_IFMA_HALF_MAC_HIGH(t13, t8, t18);
-    C_IFMA_HALF_MAC_HIGH(t28, t24, t15); C_IFMA_HALF_MAC_HIGH(t26, t0, t1);
-    C_IFMA_HALF_MAC_HIGH(t27, t24, t19); C_IFMA_HALF_MAC(t35, t8, t20); C_IFMA_HALF_MAC(t31, t36, t6);
-    C_IFMA_HALF_MAC(t32, t8, t18); C_IFMA_HALF_MAC(t39, t24, t15); C_IFMA_HALF_MAC(t17, t0, t1);
-    C_IFMA_HALF_MAC(t38, t24, t19); t17 = (t31 + t17) + ((t25 + t28) << 10);
-    t38 = (t32 + t38) + ((t14 + t26) << 9); t39 = (t35 + t39) + ((t13 + t27) << 10);
-    t35 = (t38 & K[2]) + (t17 >> 43); t38 = (t39 & K[2]) + (t38 >> 42);
-    t39 = (t17 & K[0]) + (t39 >> 42); t17 = C_IFMA_HALF_MERGE(t4, t35, 4, 3, 1, 1);
-    t27 = C_IFMA_HALF_MERGE(t4, t35, 4, 3, 1, 3); t13 = C_IFMA_HALF_MERGE(t3, t39, 4, 3, 1, 3);
-    t32 = C_IFMA_HALF_MERGE(t7, t38, 4, 3, 1, 1); t26 = C_IFMA_HALF_MERGE(K[12], t39, 0, 5, 6, 5);
-    t14 = C_IFMA_HALF_MERGE(t3, t39, 4, 3, 1, 1); t31 = C_IFMA_HALF_MERGE(K[12], t35, 0, 5, 6, 5);
-    t28 = C_IFMA_HALF_MERGE(t7, t38, 4, 3, 1, 3); t25 = C_IFMA_HALF_MERGE(K[12], t38, 0, 5, 6, 5);
-    t24 = C_IFMA_HALF_PICK(t39, t39, 0, 0, 0, 0); t0 = t27 + t27;
-    t8 = C_IFMA_HALF_PICK(t35, t35, 0, 0, 0, 0); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t13, t17);
-    t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t13, t32); t6 = C_IFMA_HALF_PICK(t38, t38, 0, 0, 0, 0);
-    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t26, t1); t30 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t30, t26, t19); C_IFMA_HALF_MUL(t23, t13, t14); t29 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t29, t13, t14); t22 = t31 + t31; t40 = t28 + t28; C_IFMA_HALF_MUL(t41, t13, t32);
-    C_IFMA_HALF_MUL(t42, t26, t15); t43 = t25 + t25; t44 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t44, t26, t15); C_IFMA_HALF_MUL(t45, t26, t19); t46 = t8 + t8;
-    C_IFMA_HALF_MUL(t47, t13, t17); C_IFMA_HALF_MAC_HIGH(t18, t27, t14); t13 = t6 + t6;
-    C_IFMA_HALF_MAC_HIGH(t36, t0, t17); C_IFMA_HALF_MUL(t48, t26, t1); C_IFMA_HALF_MAC_HIGH(t20, t31, t15);
-    C_IFMA_HALF_MAC_HIGH(t30, t22, t1); C_IFMA_HALF_MAC(t41, t0, t17); C_IFMA_HALF_MAC(t23, t0, t32);
-    C_IFMA_HALF_MAC_HIGH(t29, t0, t32); C_IFMA_HALF_MAC(t45, t22, t1); C_IFMA_HALF_MAC(t42, t22, t19);
-    C_IFMA_HALF_MAC_HIGH(t44, t22, t19); C_IFMA_HALF_MAC(t47, t27, t14); C_IFMA_HALF_MAC_HIGH(t36, t28, t14);
-    C_IFMA_HALF_MAC_HIGH(t18, t28, t32); C_IFMA_HALF_MAC(t48, t31, t15); C_IFMA_HALF_MAC_HIGH(t30, t25, t15);
-    C_IFMA_HALF_MAC_HIGH(t20, t25, t19); C_IFMA_HALF_MAC(t41, t28, t14); C_IFMA_HALF_MAC(t23, t40, t17);
-    C_IFMA_HALF_MAC_HIGH(t29, t40, t17); C_IFMA_HALF_MAC(t45, t25, t15); C_IFMA_HALF_MAC(t42, t43, t1);
-    C_IFMA_HALF_MAC_HIGH(t44, t43, t1); C_IFMA_HALF_MAC(t47, t28, t32); C_IFMA_HALF_MAC(t48, t25, t19);
-    t42 = (t23 + t42) + ((t36 + t30) << 10); t45 = (t41 + t45) + ((t18 + t20) << 10);
-    t48 = (t47 + t48) + ((t29 + t44) << 9); t47 = (t42 & K[0]) + (t45 >> 42);
-    t42 = (t48 & K[2]) + (t42 >> 43); t48 = (t45 & K[2]) + (t48 >> 42);
-    t45 = C_IFMA_HALF_PICK(t47, t47, 3, 2, 2, 0);
-    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t21, t3, 4, 2, 1, 0), t2, 0, 1, 5, 3), t47, 0, 1, 2, 7);
-    t3 = C_IFMA_HALF_PICK(t39, t47, 0, 4, 6, 6); t21 = C_IFMA_HALF_PICK(t42, t42, 3, 2, 2, 0);
-    t11 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t5, t4, 4, 2, 1, 0), t11, 0, 1, 5, 3), t42, 0, 1, 2, 7);
-    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t10, t7, 4, 2, 1, 0), t16, 0, 1, 5, 3), t48, 0, 1, 2, 7);
-    t7 = C_IFMA_HALF_PICK(t35, t42, 0, 4, 6, 6); t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t24, t2);
-    t4 = C_IFMA_HALF_PICK(t48, t48, 3, 2, 2, 0); C_IFMA_HALF_MUL(t5, t24, t2); t44 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t44, t24, t11); t29 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t29, t24, t16);
-    t41 = C_IFMA_HALF_MERGE(K[12], t47, 7, 6, 2, 5); t20 = C_IFMA_HALF_MERGE(t39, t47, 0, 7, 4, 4);
-    C_IFMA_HALF_MUL(t18, t24, t11); C_IFMA_HALF_MUL(t23, t24, t16);
-    t24 = C_IFMA_HALF_MERGE(t35, t42, 0, 7, 4, 4); t30 = C_IFMA_HALF_MERGE(t38, t48, 0, 7, 4, 4);
-    t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t45, t33); t25 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t25, t45, t34); t19 = C_IFMA_HALF_PICK(t38, t48, 0, 4, 6, 6);
-    t28 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t28, t45, t37); C_IFMA_HALF_MUL(t32, t45, t33);
-    t43 = t21 + t21; t3 = t3 + t3; C_IFMA_HALF_MUL(t1, t45, t34); C_IFMA_HALF_MUL(t15, t45, t37);
-    t45 = t4 + t4; t40 = C_IFMA_HALF_PICK(t47, t47, 0, 0, 2, 0) << 8; C_IFMA_HALF_MAC_HIGH(t44, t8, t2);
-    C_IFMA_HALF_MAC_HIGH(t29, t46, t11); t17 = C_IFMA_HALF_MERGE(K[12], t42, 7, 6, 2, 5);
-    C_IFMA_HALF_MAC_HIGH(t25, t21, t33); C_IFMA_HALF_MAC_HIGH(t36, t43, t37); t14 = t7 << 2;
-    t31 = t19 << 2; C_IFMA_HALF_MAC_HIGH(t28, t43, t34); C_IFMA_HALF_MAC_HIGH(t10, t46, t16);
-    t20 = C_IFMA_HALF_MINUS(t20, K[29], 0x1); C_IFMA_HALF_MAC(t1, t21, t33); C_IFMA_HALF_MAC(t15, t43, t34);
-    t24 = C_IFMA_HALF_MINUS(t24, K[30], 0x1); t30 = C_IFMA_HALF_MINUS(t30, K[30], 0x1);
-    C_IFMA_HALF_MAC(t32, t43, t37); C_IFMA_HALF_MAC(t18, t8, t2);
-    t41 = C_IFMA_HALF_MINUS(t41, K[44], 0x9) << 8; t8 = C_IFMA_HALF_PICK(t42, t42, 0, 0, 2, 0) << 9;
-    C_IFMA_HALF_MAC(t23, t46, t11); C_IFMA_HALF_MAC(t5, t46, t16); t19 = t19 + t19;
-    t46 = C_IFMA_HALF_MERGE(K[12], t48, 7, 6, 2, 5); C_IFMA_HALF_MAC_HIGH(t28, t4, t33);
-    C_IFMA_HALF_MAC_HIGH(t36, t45, t34); t17 = C_IFMA_HALF_MINUS(t17, K[45], 0x9); t7 = t7 + t7;
-    C_IFMA_HALF_MAC_HIGH(t25, t4, t37); C_IFMA_HALF_MAC_HIGH(t29, t6, t2);
-    t43 = C_IFMA_HALF_PICK(t48, t48, 0, 0, 2, 0) << 9; C_IFMA_HALF_MAC_HIGH(t10, t13, t11);
-    C_IFMA_HALF_MAC_HIGH(t44, t6, t16); t21 = t17 << 8; t17 = t17 << 9; C_IFMA_HALF_MAC(t15, t4, t33);
-    C_IFMA_HALF_MAC(t32, t45, t34); C_IFMA_HALF_MAC(t1, t4, t37); C_IFMA_HALF_MAC(t23, t6, t2);
-    t46 = C_IFMA_HALF_MINUS(t46, K[45], 0x9); C_IFMA_HALF_MAC(t5, t13, t11); C_IFMA_HALF_MAC(t18, t6, t16);
-    C_IFMA_HALF_MUL(t16, t40, t3); C_IFMA_HALF_MUL(t6, t40, t14); t11 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t11, t40, t31); t13 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t13, t40, t3);
-    t2 = t46 << 8; C_IFMA_HALF_MUL(t4, t40, t31); t31 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t31, t40, t14); C_IFMA_HALF_MAC(t16, t8, t19); C_IFMA_HALF_MAC(t6, t8, t3);
-    t46 = t46 << 9; t5 = (t32 + t5) + ((t28 + t29) << 10); t18 = (t1 + t18) + ((t36 + t10) << 9);
-    C_IFMA_HALF_MAC_HIGH(t11, t8, t14); C_IFMA_HALF_MAC_HIGH(t13, t8, t19);
-    t23 = (t15 + t23) + ((t25 + t44) << 10); C_IFMA_HALF_MAC(t4, t8, t14);
-    C_IFMA_HALF_MAC_HIGH(t31, t8, t3); C_IFMA_HALF_MAC(t16, t43, t7); C_IFMA_HALF_MAC(t6, t43, t19);
-    C_IFMA_HALF_MAC_HIGH(t11, t43, t3); C_IFMA_HALF_MAC_HIGH(t13, t43, t7);
-    t7 = (t18 & K[2]) + (t5 >> 43); C_IFMA_HALF_MAC(t4, t43, t3); C_IFMA_HALF_MAC_HIGH(t31, t43, t19);
-    t18 = (t23 & K[2]) + (t18 >> 42); t23 = (t5 & K[0]) + (t23 >> 42);
-    t5 = C_IFMA_HALF_PICK(t35, t7, 0, 5, 2, 3); t43 = C_IFMA_HALF_PICK(x0[1], t7, 4, 4, 6, 3);
-    t19 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t35, 4, 1, 2, 3), t42, 0, 1, 6, 3), t7, 0, 1, 2, 7);
-    t3 = C_IFMA_HALF_PICK(t39, t23, 0, 5, 2, 3); t8 = C_IFMA_HALF_PICK(t38, t18, 0, 5, 2, 3);
-    t14 = C_IFMA_HALF_PICK(x0[2], t18, 4, 4, 6, 3); C_IFMA_HALF_MUL(t15, t5, K[42]); t5 = t43 << 8;
-    t43 = t43 << 9;
-    t44 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t39, 4, 1, 2, 3), t47, 0, 1, 6, 3), t23, 0, 1, 2, 7);
-    C_IFMA_HALF_MUL(t25, t3, K[42]); C_IFMA_HALF_MUL(t3, t8, K[42]);
-    t8 = C_IFMA_HALF_PICK(x0[0], t23, 4, 4, 6, 3) << 8; t1 = t14 << 8; t14 = t14 << 9;
-    t44 = C_IFMA_HALF_MINUS(t44, K[6], 0x5); t19 = C_IFMA_HALF_MINUS(t19, K[7], 0x5);
-    C_IFMA_HALF_MUL(t10, t8, t20); t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t8, t20);
-    C_IFMA_HALF_MAC(t15, t42, K[43]); C_IFMA_HALF_MUL(t32, t8, t24); t11 = t11 + (t16 >> 9);
-    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(K[12], t38, 4, 1, 2, 3), t48, 0, 1, 6, 3), t18, 0, 1, 2, 7);
-    C_IFMA_HALF_MAC(t25, t47, K[43]); C_IFMA_HALF_MAC(t3, t48, K[43]); t13 = (t6 >> 10) + t13;
-    t31 = (t4 >> 10) + t31; t4 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t4, t8, t24);
-    C_IFMA_HALF_MUL(t6, t8, t30); t29 = C_IFMA_HALF_MERGE(t47, t11, 3, 0, 0, 4);
-    t28 = C_IFMA_HALF_MERGE(t47, t11, 6, 1, 2, 7); t40 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t40, t8, t30); C_IFMA_HALF_MAC(t10, t43, t30);
-    t8 = C_IFMA_HALF_MERGE(t42, t13, 3, 0, 0, 4); t37 = C_IFMA_HALF_MERGE(t48, t31, 3, 0, 0, 4);
-    t45 = C_IFMA_HALF_MERGE(t7, t15, 4, 2, 1, 0); C_IFMA_HALF_MAC(t32, t5, t20);
-    C_IFMA_HALF_MAC_HIGH(t36, t43, t30); t34 = C_IFMA_HALF_MERGE(t23, t25, 4, 2, 1, 0);
-    t33 = C_IFMA_HALF_MERGE(t18, t3, 4, 2, 1, 0); C_IFMA_HALF_MAC_HIGH(t4, t5, t20);
-    C_IFMA_HALF_MAC(t6, t43, t24); C_IFMA_HALF_MAC_HIGH(t40, t43, t24); C_IFMA_HALF_MAC(t10, t14, t24);
-    t29 = C_IFMA_HALF_MINUS(t29, K[46], 0xd); C_IFMA_HALF_MAC_HIGH(t36, t14, t24);
-    C_IFMA_HALF_MAC(t32, t1, t30); t8 = C_IFMA_HALF_MINUS(t8, K[47], 0xd);
-    t37 = C_IFMA_HALF_MINUS(t37, K[48], 0xd); C_IFMA_HALF_MUL(t14, t41, t45); t24 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t24, t41, t45);
-    t47 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t39, t47, 0, 1, 2, 4), t11, 0, 5, 5, 3);
-    t43 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t35, t42, 0, 1, 2, 4), t13, 0, 5, 5, 3);
-    C_IFMA_HALF_MUL(t5, t41, t34); t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t41, t34);
-    t22 = t8 + t8; t0 = t37 + t37; C_IFMA_HALF_MUL(t26, t41, t33); t49 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t49, t41, t33);
-    t41 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t38, t48, 0, 1, 2, 4), t31, 0, 5, 5, 3);
-    t42 = C_IFMA_HALF_MERGE(t42, t13, 6, 1, 2, 7); C_IFMA_HALF_MAC(t6, t1, t20);
-    C_IFMA_HALF_MAC_HIGH(t40, t1, t20); t48 = C_IFMA_HALF_MERGE(t48, t31, 6, 1, 2, 7); t20 = t19 + t19;
-    C_IFMA_HALF_MAC(t14, t21, t34); C_IFMA_HALF_MAC_HIGH(t24, t21, t34);
-    t16 = C_IFMA_HALF_MINUS(t16, K[7], 0x5); C_IFMA_HALF_MAC(t5, t17, t33);
-    C_IFMA_HALF_MAC_HIGH(t27, t17, t33); C_IFMA_HALF_MAC(t26, t17, t45); C_IFMA_HALF_MAC_HIGH(t49, t17, t45);
-    t17 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t4, t1, t30); t1 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t1, x0[3], t47); t30 = t42 + t42; C_IFMA_HALF_MAC(t14, t2, t33);
-    C_IFMA_HALF_MAC_HIGH(t24, t2, t33); t33 = t48 + t48; C_IFMA_HALF_MAC(t5, t46, t45);
-    C_IFMA_HALF_MAC_HIGH(t27, t46, t45); C_IFMA_HALF_MAC(t26, t2, t34); C_IFMA_HALF_MAC_HIGH(t49, t2, t34);
-    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, x0[3], t43); t2 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t2, x0[3], t41); C_IFMA_HALF_MUL(t45, x0[3], t47); C_IFMA_HALF_MUL(t46, x0[3], t43);
-    t27 = t36 + t27; C_IFMA_HALF_MUL(t36, x0[3], t41); C_IFMA_HALF_MAC_HIGH(t1, t9, t41);
-    C_IFMA_HALF_MAC_HIGH(t34, x0[4], t47); C_IFMA_HALF_MAC_HIGH(t2, t9, t43);
-    C_IFMA_HALF_MAC(t46, x0[4], t47); t27 = ((t32 + t14) >> 8) + (t27 + t27);
-    C_IFMA_HALF_MAC(t36, t9, t43); C_IFMA_HALF_MAC(t45, t9, t41);
-    t49 = ((t40 + t49) << 2) + ((t10 + t5) >> 8); C_IFMA_HALF_MAC_HIGH(t1, t12, t43);
-    t26 = ((t6 + t26) >> 8) + ((t4 + t24) << 2);
-    t15 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t35, t15, 0, 1, 5, 3), t27, 0, 5, 2, 7);
-    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t7, t13, 0, 1, 6, 3), t27, 0, 1, 2, 6);
-    C_IFMA_HALF_MAC_HIGH(t34, x0[5], t41);
-    t25 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t39, t25, 0, 1, 5, 3), t49, 0, 5, 2, 7);
-    t39 = C_IFMA_HALF_MERGE(K[30], t49, 0, 1, 4, 5);
-    t49 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t23, t11, 0, 1, 6, 3), t49, 0, 1, 2, 6);
-    C_IFMA_HALF_MAC_HIGH(t2, x0[5], t47);
-    t3 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t38, t3, 0, 1, 5, 3), t26, 0, 5, 2, 7); t38 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t38, t29, t15); C_IFMA_HALF_MUL(t11, t29, t15);
-    t27 = C_IFMA_HALF_MERGE(K[49], t27, 0, 1, 4, 5); t23 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t23, t29, t25); C_IFMA_HALF_MUL(t7, t29, t25);
-    t35 = C_IFMA_HALF_MERGE(K[49], t26, 0, 1, 4, 5);
-    t26 = C_IFMA_HALF_PICK(C_IFMA_HALF_PICK(t18, t31, 0, 1, 6, 3), t26, 0, 1, 2, 6); t31 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t31, t29, t3); C_IFMA_HALF_MUL(t18, t29, t3); C_IFMA_HALF_MAC(t36, x0[5], t47);
-    C_IFMA_HALF_MAC(t45, t12, t43); C_IFMA_HALF_MAC_HIGH(t38, t8, t25); C_IFMA_HALF_MAC(t11, t8, t25);
-    C_IFMA_HALF_MAC_HIGH(t23, t22, t3); C_IFMA_HALF_MAC(t7, t22, t3); C_IFMA_HALF_MAC_HIGH(t31, t22, t15);
-    C_IFMA_HALF_MAC(t18, t22, t15); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t28, t39);
-    t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t28, t27); t45 = t45 + (t2 << 10);
-    t36 = t36 + (t34 << 10); C_IFMA_HALF_MAC_HIGH(t38, t37, t3); C_IFMA_HALF_MAC(t11, t37, t3);
-    C_IFMA_HALF_MAC_HIGH(t23, t0, t15); C_IFMA_HALF_MAC(t7, t0, t15); C_IFMA_HALF_MAC_HIGH(t31, t37, t25);
-    C_IFMA_HALF_MAC(t18, t37, t25); t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t28, t35);
-    C_IFMA_HALF_MUL(t37, t28, t39); C_IFMA_HALF_MAC_HIGH(t38, t44, t13); C_IFMA_HALF_MAC(t11, t44, t13);
-    t15 = (t45 & K[0]) + (t36 >> 42); C_IFMA_HALF_MAC_HIGH(t23, t44, t49); C_IFMA_HALF_MAC(t7, t44, t49);
-    C_IFMA_HALF_MAC_HIGH(t31, t44, t26); C_IFMA_HALF_MAC(t18, t44, t26); C_IFMA_HALF_MUL(t44, t28, t27);
-    C_IFMA_HALF_MUL(t0, t28, t35); C_IFMA_HALF_MAC_HIGH(t38, t19, t49); C_IFMA_HALF_MAC_HIGH(t8, t42, t39);
-    C_IFMA_HALF_MAC_HIGH(t23, t20, t26); C_IFMA_HALF_MAC_HIGH(t25, t30, t27);
-    C_IFMA_HALF_MAC_HIGH(t31, t20, t13); C_IFMA_HALF_MAC_HIGH(t22, t30, t35); C_IFMA_HALF_MAC(t11, t19, t49);
-    C_IFMA_HALF_MAC(t18, t20, t13); C_IFMA_HALF_MAC(t7, t20, t26); C_IFMA_HALF_MAC(t44, t42, t39);
-    C_IFMA_HALF_MAC(t0, t30, t27); C_IFMA_HALF_MAC(t37, t30, t35); C_IFMA_HALF_MAC_HIGH(t31, t16, t49);
-    C_IFMA_HALF_MAC_HIGH(t23, t17, t13); C_IFMA_HALF_MAC_HIGH(t38, t16, t26);
-    C_IFMA_HALF_MAC_HIGH(t25, t48, t39); C_IFMA_HALF_MAC_HIGH(t22, t33, t27);
-    C_IFMA_HALF_MAC_HIGH(t8, t48, t35); C_IFMA_HALF_MAC(t18, t16, t49); C_IFMA_HALF_MAC(t7, t17, t13);
-    C_IFMA_HALF_MAC(t11, t16, t26); C_IFMA_HALF_MAC(t0, t48, t39); C_IFMA_HALF_MAC(t37, t33, t27);
-    C_IFMA_HALF_MAC(t44, t48, t35); C_IFMA_HALF_MAC(t46, x0[5], t41); t46 = t46 + (t1 << 9);
-    t37 = (t7 + t37) + ((t31 + t25) << 10); t44 = (t11 + t44) + ((t23 + t22) << 9);
-    t0 = (t18 + t0) + ((t38 + t8) << 10); t45 = (t46 & K[2]) + (t45 >> 43);
-    t46 = (t36 & K[2]) + (t46 >> 42); t36 = (t44 & K[2]) + (t37 >> 43);
-    t44 = (t0 & K[2]) + (t44 >> 42); t0 = (t37 & K[0]) + (t0 >> 42); C_IFMA_HALF_PIN(t0);
-    C_IFMA_HALF_PIN(t36); C_IFMA_HALF_PIN(t44); C_IFMA_HALF_PIN(t15); C_IFMA_HALF_PIN(t45); C_IFMA_HALF_PIN(t46);
-    r[0] = t0; r[1] = t36; r[2] = t44; r[3] = t15; r[4] = t45; r[5] = t46;
+    t0 = C_IFMA_HALF_MERGE(x0[4], x0[7], 7, 3, 6, 6); t1 = C_IFMA_HALF_MINUS(x1[0], K[34], 0x3);
+    t2 = C_IFMA_HALF_MINUS(x1[1], K[35], 0x3); t3 = C_IFMA_HALF_MINUS(x1[2], K[35], 0x3);
+    t4 = C_IFMA_HALF_MERGE(x0[5], x0[8], 7, 3, 6, 6); t5 = C_IFMA_HALF_PICK(x0[3], x0[6], 4, 0, 3, 2);
+    t6 = C_IFMA_HALF_PICK(x0[4], x0[7], 4, 0, 3, 2); t7 = K[36] << 8;
+    t8 = C_IFMA_HALF_PICK(x0[5], x0[8], 4, 0, 3, 2); t9 = C_IFMA_HALF_MINUS(t5, K[23], 0x2);
+    t10 = C_IFMA_HALF_MINUS(t6, K[24], 0x2); C_IFMA_HALF_MUL(t11, t7, t5); C_IFMA_HALF_MUL(t5, t7, t6);
+    t6 = C_IFMA_HALF_MERGE(x0[3], x0[6], 7, 3, 6, 6) << 8; t12 = t0 << 9; C_IFMA_HALF_MUL(t13, t7, t8);
+    t8 = C_IFMA_HALF_MINUS(t8, K[24], 0x2); t0 = t0 << 8; t7 = t4 << 9; t9 = t9 + t9; t14 = t10 + t10;
+    C_IFMA_HALF_MUL(t15, t6, t1); C_IFMA_HALF_MUL(t16, t6, t2); t4 = t4 << 8; C_IFMA_HALF_MUL(t17, t6, t3);
+    t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t6, t3); t10 = t10 << 2; t19 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t19, t6, t1); t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t6, t2);
+    t6 = t8 << 2; t8 = t8 + t8; C_IFMA_HALF_MAC(t15, t12, t3); C_IFMA_HALF_MAC(t16, t0, t1);
+    C_IFMA_HALF_MAC(t17, t12, t2); C_IFMA_HALF_MAC_HIGH(t18, t12, t2); C_IFMA_HALF_MAC_HIGH(t20, t0, t1);
+    C_IFMA_HALF_MAC_HIGH(t19, t12, t3); C_IFMA_HALF_MAC(t15, t7, t2); C_IFMA_HALF_MAC(t16, t4, t3);
+    C_IFMA_HALF_MAC(t17, t4, t1); C_IFMA_HALF_MAC_HIGH(t18, t4, t1); C_IFMA_HALF_MAC_HIGH(t19, t7, t2);
+    C_IFMA_HALF_MAC_HIGH(t20, t4, t3); t18 = (t18 << 2) + ((t15 + t11) >> 8);
+    t19 = ((t16 + t5) >> 8) + (t19 + t19); t20 = ((t17 + t13) >> 8) + (t20 << 2);
+    t17 = C_IFMA_HALF_PICK(t18, t18, 0, 2, 0, 3);
+    t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[3], x0[6], 0, 7, 4, 3), t18, 4, 1, 2, 3);
+    t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[4], x0[7], 0, 7, 4, 3), t19, 4, 1, 2, 3);
+    t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[5], x0[8], 0, 7, 4, 3), t20, 4, 1, 2, 3);
+    t15 = C_IFMA_HALF_PICK(t19, t19, 0, 2, 0, 3); t13 = C_IFMA_HALF_MINUS(t13, K[37], 0xf);
+    t16 = C_IFMA_HALF_MINUS(t16, K[38], 0xf); t5 = C_IFMA_HALF_MINUS(t5, K[39], 0xf);
+    t11 = C_IFMA_HALF_PICK(t20, t20, 0, 2, 0, 3);
+    t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[0], x0[6], 3, 5, 1, 0), t18, 0, 1, 5, 3);
+    t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[2], x0[8], 3, 5, 1, 0), t20, 0, 1, 5, 3);
+    C_IFMA_HALF_MUL(t7, t17, t13); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t17, t16);
+    t1 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[1], x0[7], 3, 5, 1, 0), t19, 0, 1, 5, 3);
+    t12 = C_IFMA_HALF_MERGE(x0[3], t18, 5, 0, 5, 4); C_IFMA_HALF_MUL(t0, t17, t5); t21 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t21, t17, t5); t22 = t15 + t15; t23 = C_IFMA_HALF_MERGE(x0[4], t19, 5, 0, 5, 4);
+    t24 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t24, t17, t13); C_IFMA_HALF_MUL(t25, t17, t16);
+    t17 = C_IFMA_HALF_MERGE(x0[5], t20, 5, 0, 5, 4); t26 = t11 + t11;
+    t27 = C_IFMA_HALF_MERGE(x0[6], t18, 1, 0, 1, 4); C_IFMA_HALF_MAC_HIGH(t2, t15, t13);
+    C_IFMA_HALF_MAC(t7, t22, t5); t28 = C_IFMA_HALF_MERGE(x0[7], t19, 1, 0, 1, 4);
+    C_IFMA_HALF_MAC(t0, t22, t16); C_IFMA_HALF_MAC_HIGH(t21, t22, t16);
+    t12 = C_IFMA_HALF_MINUS(t12, K[41], 0x3); C_IFMA_HALF_MAC(t25, t15, t13);
+    C_IFMA_HALF_MAC_HIGH(t24, t22, t5); t23 = C_IFMA_HALF_MINUS(t23, K[42], 0x3);
+    t22 = C_IFMA_HALF_MERGE(x0[8], t20, 1, 0, 1, 4); C_IFMA_HALF_MUL(t15, K[40], t4);
+    C_IFMA_HALF_MUL(t4, K[40], t3); t17 = C_IFMA_HALF_MINUS(t17, K[43], 0x3); t12 = t12 + t12;
+    C_IFMA_HALF_MAC(t7, t26, t16); C_IFMA_HALF_MAC_HIGH(t2, t11, t5); t3 = t23 << 2; t23 = t23 + t23;
+    C_IFMA_HALF_MAC(t0, t11, t13); C_IFMA_HALF_MAC_HIGH(t21, t11, t13); t13 = t17 << 2; t17 = t17 + t17;
+    C_IFMA_HALF_MAC_HIGH(t24, t26, t16); C_IFMA_HALF_MAC(t25, t11, t5); C_IFMA_HALF_MUL(t11, K[40], t1);
+    t1 = K[44]; C_IFMA_HALF_MAC(t1, t27, K[45]); t27 = K[46]; C_IFMA_HALF_MAC(t27, t28, K[45]);
+    t28 = K[47]; C_IFMA_HALF_MAC(t28, t22, K[45]); t21 = (t7 + t15) + (t21 << 10);
+    t0 = (t0 + t4) + (t2 << 10); t11 = (t25 + t11) + (t24 << 9); t25 = (t21 & K[0]) + (t0 >> 42);
+    t21 = (t11 & K[2]) + (t21 >> 43); t11 = (t0 & K[2]) + (t11 >> 42);
+    t0 = C_IFMA_HALF_PICK(t25, t25, 1, 1, 2, 3) << 8; C_IFMA_HALF_MUL(t24, t0, t12);
+    C_IFMA_HALF_MUL(t2, t0, t3); t4 = C_IFMA_HALF_PICK(t21, t21, 1, 1, 2, 3) << 9;
+    t7 = C_IFMA_HALF_PICK(t25, t25, 3, 0, 1, 0) << 8; t15 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t15, t0, t13); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t0, t12);
+    t5 = C_IFMA_HALF_PICK(t11, t11, 1, 1, 2, 3) << 9; C_IFMA_HALF_MUL(t26, t0, t13); t13 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t13, t0, t3); C_IFMA_HALF_MUL(t0, t7, t9); C_IFMA_HALF_MUL(t16, t7, t10);
+    t1 = t1 - C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[6], t18, 3, 4, 1, 0), t25, 5, 1, 5, 3);
+    C_IFMA_HALF_MAC(t24, t4, t17); t29 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t29, t7, t6);
+    t30 = C_IFMA_HALF_PICK(t21, t21, 3, 0, 1, 0) << 9; C_IFMA_HALF_MAC(t2, t4, t12);
+    C_IFMA_HALF_MAC_HIGH(t15, t4, t3); t31 = C_IFMA_HALF_PICK(t11, t11, 3, 0, 1, 0) << 9;
+    t32 = C_IFMA_HALF_MERGE(t25, t1, 1, 3, 6, 4); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t7, t9);
+    C_IFMA_HALF_MAC_HIGH(t22, t4, t17); C_IFMA_HALF_MAC(t0, t30, t8); C_IFMA_HALF_MUL(t34, t7, t6);
+    t27 = t27 - C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[7], t19, 3, 4, 1, 0), t21, 5, 1, 5, 3);
+    C_IFMA_HALF_MAC(t24, t5, t23); C_IFMA_HALF_MAC(t26, t4, t3); C_IFMA_HALF_MAC(t16, t30, t9);
+    C_IFMA_HALF_MAC_HIGH(t29, t30, t10); t3 = C_IFMA_HALF_MERGE(t21, t27, 1, 3, 6, 4);
+    C_IFMA_HALF_MAC_HIGH(t15, t5, t12); C_IFMA_HALF_MAC(t2, t5, t17);
+    t32 = C_IFMA_HALF_MINUS(t32, K[48], 0xb); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t7, t10);
+    C_IFMA_HALF_MAC_HIGH(t13, t4, t12);
+    t28 = t28 - C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[8], t20, 3, 4, 1, 0), t11, 5, 1, 5, 3);
+    C_IFMA_HALF_MAC_HIGH(t33, t30, t8); C_IFMA_HALF_MAC(t0, t31, t14); C_IFMA_HALF_MAC_HIGH(t22, t5, t23);
+    C_IFMA_HALF_MAC(t34, t30, t10); t10 = C_IFMA_HALF_MERGE(t11, t28, 1, 3, 6, 4);
+    C_IFMA_HALF_MAC(t26, t5, t12); C_IFMA_HALF_MAC_HIGH(t29, t31, t9); t15 = t15 + (t24 >> 9);
+    C_IFMA_HALF_MAC(t16, t31, t8); C_IFMA_HALF_MAC_HIGH(t6, t30, t9); t3 = C_IFMA_HALF_MINUS(t3, K[49], 0xb);
+    C_IFMA_HALF_MAC_HIGH(t13, t5, t17); C_IFMA_HALF_MAC_HIGH(t33, t31, t14); t22 = (t2 >> 10) + t22;
+    C_IFMA_HALF_MAC(t34, t31, t9); t9 = t3 + t3; t10 = C_IFMA_HALF_MINUS(t10, K[50], 0xb);
+    C_IFMA_HALF_MAC_HIGH(t6, t31, t8); t13 = (t26 >> 10) + t13; t26 = t10 + t10;
+    t15 = C_IFMA_HALF_PICK(t15, t15, 2, 1, 0, 1) + C_IFMA_HALF_PICK(t15, (t29 + (t0 >> 9)), 5, 4, 3, 2);
+    t29 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t18, t25, 7, 0, 3, 2), t15, 0, 1, 4, 4);
+    t0 = C_IFMA_HALF_PICK(t18, t15, 5, 1, 6, 6);
+    t22 = C_IFMA_HALF_PICK(t22, t22, 2, 1, 0, 1) + C_IFMA_HALF_PICK(t22, ((t16 >> 10) + t33), 5, 4, 3, 2);
+    C_IFMA_HALF_MUL(t33, t32, t0); t16 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t16, t32, t0);
+    t31 = C_IFMA_HALF_PICK(t15, t15, 2, 2, 0, 2); t8 = C_IFMA_HALF_MERGE(x0[6], t15, 4, 2, 4, 6);
+    t13 = C_IFMA_HALF_PICK(t13, t13, 2, 1, 0, 1) + C_IFMA_HALF_PICK(t13, ((t34 >> 10) + t6), 5, 4, 3, 2);
+    t6 = C_IFMA_HALF_PICK(t19, t22, 5, 1, 6, 6);
+    t34 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t19, t21, 7, 0, 3, 2), t22, 0, 1, 4, 4);
+    t2 = C_IFMA_HALF_MERGE(x0[7], t22, 4, 2, 4, 6);
+    t1 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t25, t15, 3, 5, 1, 0), t1, 0, 1, 5, 7);
+    t25 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t20, t11, 7, 0, 3, 2), t13, 0, 1, 4, 4);
+    t14 = C_IFMA_HALF_PICK(t20, t13, 5, 1, 6, 6); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t32, t6);
+    t17 = C_IFMA_HALF_MERGE(x0[8], t13, 4, 2, 4, 6); C_IFMA_HALF_MUL(t30, t32, t6); t24 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t24, t32, t14); C_IFMA_HALF_MUL(t12, t32, t14);
+    t32 = C_IFMA_HALF_PICK(t22, t22, 2, 2, 0, 2); t23 = C_IFMA_HALF_PICK(t13, t13, 2, 2, 0, 2);
+    t27 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t21, t22, 3, 5, 1, 0), t27, 0, 1, 5, 7);
+    C_IFMA_HALF_MAC(t33, t9, t14); C_IFMA_HALF_MAC_HIGH(t16, t9, t14); C_IFMA_HALF_MAC_HIGH(t5, t3, t0);
+    t21 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t21, t31, t2); t4 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t4, t1, t34); t7 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t7, t1, t25);
+    C_IFMA_HALF_MUL(t35, t1, t29); t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t1, t29);
+    t28 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t11, t13, 3, 5, 1, 0), t28, 0, 1, 5, 7);
+    C_IFMA_HALF_MUL(t11, t1, t25); C_IFMA_HALF_MUL(t37, t1, t34); t1 = t32 + t32; t38 = t23 + t23;
+    t39 = t27 + t27; C_IFMA_HALF_MAC_HIGH(t24, t9, t6); C_IFMA_HALF_MAC(t12, t9, t6);
+    C_IFMA_HALF_MAC_HIGH(t4, t27, t29); t9 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t9, t31, t17);
+    C_IFMA_HALF_MAC_HIGH(t7, t39, t34); C_IFMA_HALF_MAC(t35, t39, t25); C_IFMA_HALF_MAC(t11, t39, t34);
+    C_IFMA_HALF_MAC_HIGH(t36, t39, t25); t39 = t28 + t28; C_IFMA_HALF_MAC(t37, t27, t29);
+    C_IFMA_HALF_MAC(t30, t3, t0); C_IFMA_HALF_MAC_HIGH(t4, t28, t25); C_IFMA_HALF_MAC_HIGH(t24, t10, t0);
+    C_IFMA_HALF_MAC_HIGH(t7, t28, t29); C_IFMA_HALF_MAC_HIGH(t5, t10, t14); C_IFMA_HALF_MUL(t3, t31, t8);
+    t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t31, t8); C_IFMA_HALF_MUL(t40, t31, t17);
+    C_IFMA_HALF_MAC(t11, t28, t29); C_IFMA_HALF_MAC(t35, t39, t34); C_IFMA_HALF_MAC_HIGH(t36, t39, t34);
+    C_IFMA_HALF_MAC(t12, t10, t0); C_IFMA_HALF_MAC(t33, t26, t6); C_IFMA_HALF_MAC_HIGH(t16, t26, t6);
+    C_IFMA_HALF_MUL(t6, t31, t2); C_IFMA_HALF_MAC_HIGH(t21, t32, t8); C_IFMA_HALF_MAC_HIGH(t9, t1, t2);
+    C_IFMA_HALF_MAC(t37, t28, t25); C_IFMA_HALF_MAC(t30, t10, t14); C_IFMA_HALF_MAC(t40, t1, t2);
+    C_IFMA_HALF_MAC(t3, t1, t17); C_IFMA_HALF_MAC_HIGH(t27, t1, t17); C_IFMA_HALF_MAC(t6, t32, t8);
+    C_IFMA_HALF_MAC_HIGH(t9, t23, t8); C_IFMA_HALF_MAC_HIGH(t21, t23, t17);
+    t33 = (t35 + t33) + ((t7 + t24) << 10); t12 = (t11 + t12) + ((t4 + t5) << 10);
+    C_IFMA_HALF_MAC(t40, t23, t8); C_IFMA_HALF_MAC(t3, t38, t2); C_IFMA_HALF_MAC_HIGH(t27, t38, t2);
+    t30 = (t37 + t30) + ((t36 + t16) << 9); C_IFMA_HALF_MAC(t6, t23, t17);
+    t23 = (t33 & K[0]) + (t12 >> 42); t3 = t3 + (t9 << 10); t40 = t40 + (t21 << 10);
+    t21 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[6], t15, 6, 3, 0, 4), t23, 0, 5, 2, 3);
+    t33 = (t30 & K[2]) + (t33 >> 43); t30 = (t12 & K[2]) + (t30 >> 42); t6 = t6 + (t27 << 9);
+    t27 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[7], t22, 6, 3, 0, 4), t33, 0, 5, 2, 3);
+    t12 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[8], t13, 6, 3, 0, 4), t30, 0, 5, 2, 3);
+    t9 = (t3 & K[0]) + (t40 >> 42); t3 = (t6 & K[2]) + (t3 >> 43);
+    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t18, t23, 0, 1, 4, 3), t9, 0, 7, 2, 7);
+    t17 = C_IFMA_HALF_PICK(t23, t9, 1, 4, 7, 6); t6 = (t40 & K[2]) + (t6 >> 42);
+    t19 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t19, t33, 0, 1, 4, 3), t3, 0, 7, 2, 7);
+    t40 = C_IFMA_HALF_PICK(t33, t3, 1, 4, 7, 6); t17 = C_IFMA_HALF_MINUS(t17, K[51], 0xc);
+    t20 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t20, t30, 0, 1, 4, 3), t6, 0, 7, 2, 7);
+    t37 = C_IFMA_HALF_MERGE(t15, t9, 2, 7, 7, 5); t16 = C_IFMA_HALF_PICK(t30, t6, 1, 4, 7, 6);
+    t36 = C_IFMA_HALF_MERGE(t22, t3, 2, 7, 7, 5); t38 = C_IFMA_HALF_MERGE(t13, t6, 2, 7, 7, 5);
+    t40 = C_IFMA_HALF_MINUS(t40, K[52], 0xc); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t17, t27);
+    t8 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[0], x0[3], 0, 6, 2, 3), t9, 0, 1, 7, 5);
+    t11 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t11, t17, t12); t18 = C_IFMA_HALF_MINUS(t18, K[37], 0xf);
+    C_IFMA_HALF_MUL(t5, t17, t21);
+    t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[1], x0[4], 0, 6, 2, 3), t3, 0, 1, 7, 5);
+    t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t17, t21); C_IFMA_HALF_MUL(t7, t17, t12);
+    t24 = t40 + t40; t19 = C_IFMA_HALF_MINUS(t19, K[38], 0xf); t18 = t18 + t18;
+    C_IFMA_HALF_MUL(t32, t17, t27); t20 = C_IFMA_HALF_MINUS(t20, K[39], 0xf);
+    t23 = C_IFMA_HALF_MERGE(t23, t9, 7, 3, 7, 2) << 8; C_IFMA_HALF_MAC_HIGH(t2, t40, t21);
+    t16 = C_IFMA_HALF_MINUS(t16, K[52], 0xc); C_IFMA_HALF_MAC_HIGH(t11, t24, t27); t17 = t19 << 2;
+    C_IFMA_HALF_MAC(t5, t24, t12); C_IFMA_HALF_MUL(t1, t23, t18); t14 = t20 << 2; t10 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t10, t8, t37);
+    t28 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[2], x0[5], 0, 6, 2, 3), t6, 0, 1, 7, 5);
+    t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t8, t36); t31 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t31, t8, t38); t33 = C_IFMA_HALF_MERGE(t33, t3, 7, 3, 7, 2) << 9;
+    t20 = t20 + t20; C_IFMA_HALF_MAC(t7, t24, t27); C_IFMA_HALF_MAC_HIGH(t35, t24, t12); t24 = t4 + t4;
+    t26 = t16 + t16; C_IFMA_HALF_MUL(t0, t23, t17); C_IFMA_HALF_MUL(t39, t23, t14); t19 = t19 + t19;
+    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t23, t14); C_IFMA_HALF_MUL(t14, t8, t37);
+    t30 = C_IFMA_HALF_MERGE(t30, t6, 7, 3, 7, 2) << 9; C_IFMA_HALF_MUL(t29, t8, t36);
+    C_IFMA_HALF_MUL(t41, t8, t38); t8 = t28 + t28; C_IFMA_HALF_MAC(t32, t40, t21);
+    C_IFMA_HALF_MAC_HIGH(t11, t16, t21); C_IFMA_HALF_MAC_HIGH(t2, t16, t12); t40 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t40, t23, t18); t42 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t42, t23, t17);
+    C_IFMA_HALF_MAC(t1, t33, t20); C_IFMA_HALF_MAC_HIGH(t25, t4, t37); C_IFMA_HALF_MAC_HIGH(t31, t24, t36);
+    C_IFMA_HALF_MAC_HIGH(t10, t24, t38); C_IFMA_HALF_MAC(t7, t16, t21); C_IFMA_HALF_MAC(t5, t26, t27);
+    C_IFMA_HALF_MAC_HIGH(t35, t26, t27); C_IFMA_HALF_MAC(t0, t33, t18); C_IFMA_HALF_MAC(t39, t33, t17);
+    C_IFMA_HALF_MAC_HIGH(t34, t33, t17); C_IFMA_HALF_MAC(t29, t4, t37); C_IFMA_HALF_MAC(t41, t24, t36);
+    C_IFMA_HALF_MAC(t14, t24, t38); t7 = t7 + (t2 << 10); C_IFMA_HALF_MAC(t32, t16, t12);
+    C_IFMA_HALF_MAC_HIGH(t42, t33, t18); t5 = t5 + (t11 << 10); C_IFMA_HALF_MAC_HIGH(t40, t33, t20);
+    C_IFMA_HALF_MAC(t1, t30, t19); C_IFMA_HALF_MAC_HIGH(t31, t28, t37); C_IFMA_HALF_MAC_HIGH(t10, t8, t36);
+    C_IFMA_HALF_MAC_HIGH(t25, t28, t38); C_IFMA_HALF_MAC(t39, t30, t18); C_IFMA_HALF_MAC_HIGH(t34, t30, t18);
+    C_IFMA_HALF_MAC(t0, t30, t20); t32 = t32 + (t35 << 9); t35 = (t5 & K[0]) + (t7 >> 42);
+    C_IFMA_HALF_MAC(t41, t28, t37); C_IFMA_HALF_MAC(t14, t8, t36); C_IFMA_HALF_MAC(t29, t28, t38);
+    C_IFMA_HALF_MAC_HIGH(t40, t30, t19); C_IFMA_HALF_MAC_HIGH(t42, t30, t20); t34 = t34 + (t1 >> 9);
+    t14 = t14 + (t31 << 10); t41 = t41 + (t25 << 10); t5 = (t32 & K[2]) + (t5 >> 43);
+    t29 = t29 + (t10 << 9); t40 = (t0 >> 10) + t40; t42 = (t39 >> 10) + t42;
+    t39 = (t29 & K[2]) + (t14 >> 43); t29 = (t41 & K[2]) + (t29 >> 42);
+    t41 = (t14 & K[0]) + (t41 >> 42); t32 = (t7 & K[2]) + (t32 >> 42);
+    t7 = C_IFMA_HALF_MERGE(t9, t34, 2, 6, 0, 1); t14 = C_IFMA_HALF_MERGE(t3, t40, 2, 6, 0, 1);
+    t0 = C_IFMA_HALF_MERGE(t6, t42, 2, 6, 0, 1);
+    t15 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t15, t34, 1, 0, 7, 2), t41, 6, 1, 2, 3);
+    t22 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t22, t40, 1, 0, 7, 2), t39, 6, 1, 2, 3);
+    t13 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t13, t42, 1, 0, 7, 2), t29, 6, 1, 2, 3);
+    t10 = (K[53] + C_IFMA_HALF_PICK(K[10], t9, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t35, t34, 4, 6, 0, 1) + t35);
+    t25 = (K[54] + C_IFMA_HALF_PICK(K[10], t3, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t5, t40, 4, 6, 0, 1) + t5);
+    t15 = C_IFMA_HALF_MINUS(t15, K[57], 0x7); t22 = C_IFMA_HALF_MINUS(t22, K[58], 0x7);
+    t13 = C_IFMA_HALF_MINUS(t13, K[59], 0x7);
+    t31 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t34, t41, 4, 3, 0, 1), t10, 0, 1, 6, 3);
+    t1 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t40, t39, 4, 3, 0, 1), t25, 0, 1, 6, 3);
+    t30 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t35, 4, 1, 2, 3), t41, 0, 1, 5, 3);
+    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t31, t15); t19 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t19, t31, t22);
+    t28 = (K[60] + C_IFMA_HALF_PICK(K[10], t6, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t32, t42, 4, 6, 0, 1) + t32);
+    t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t31, t13); C_IFMA_HALF_MUL(t8, t31, t15);
+    C_IFMA_HALF_MUL(t36, t31, t22); C_IFMA_HALF_MUL(t37, t31, t13); t31 = t1 + t1;
+    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t5, 4, 1, 2, 3), t39, 0, 1, 5, 3);
+    t33 = (t34 + C_IFMA_HALF_MINUS(t7, K[55], 0x1)) + C_IFMA_HALF_MERGE(K[10], t35, 0, 7, 2, 3);
+    C_IFMA_HALF_MAC(t33, t35, K[61]);
+    t7 = (t40 + C_IFMA_HALF_MINUS(t14, K[56], 0x1)) + C_IFMA_HALF_MERGE(K[10], t5, 0, 7, 2, 3);
+    C_IFMA_HALF_MAC(t7, t5, K[61]);
+    t14 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t42, t29, 4, 3, 0, 1), t28, 0, 1, 6, 3);
+    t40 = C_IFMA_HALF_MERGE(t41, t10, 4, 2, 2, 2);
+    t5 = (t42 + C_IFMA_HALF_MINUS(t0, K[56], 0x1)) + C_IFMA_HALF_MERGE(K[10], t32, 0, 7, 2, 3);
+    C_IFMA_HALF_MAC(t5, t32, K[61]); C_IFMA_HALF_MAC_HIGH(t19, t1, t15);
+    t0 = C_IFMA_HALF_MERGE(t39, t25, 4, 2, 2, 2); t42 = C_IFMA_HALF_MERGE(t29, t28, 4, 2, 2, 2);
+    C_IFMA_HALF_MAC_HIGH(t38, t31, t22); C_IFMA_HALF_MAC_HIGH(t20, t31, t13); t34 = t14 + t14;
+    t30 = C_IFMA_HALF_MINUS(t30, K[55], 0x1); C_IFMA_HALF_MAC(t36, t1, t15); C_IFMA_HALF_MAC(t37, t31, t22);
+    t32 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[5], t32, 4, 1, 2, 3), t29, 0, 1, 5, 3);
+    C_IFMA_HALF_MAC(t8, t31, t13); t31 = C_IFMA_HALF_MERGE(t10, t33, 0, 4, 4, 5);
+    t10 = C_IFMA_HALF_MERGE(t10, t33, 1, 5, 4, 5); t18 = C_IFMA_HALF_MINUS(t18, K[56], 0x1);
+    C_IFMA_HALF_MAC_HIGH(t19, t14, t13); t1 = C_IFMA_HALF_MERGE(t25, t7, 1, 5, 4, 5);
+    t35 = C_IFMA_HALF_MERGE(t28, t5, 1, 5, 4, 5); C_IFMA_HALF_MUL(t11, t30, t40);
+    C_IFMA_HALF_MAC_HIGH(t38, t14, t15); C_IFMA_HALF_MAC_HIGH(t20, t34, t22);
+    t25 = C_IFMA_HALF_MERGE(t25, t7, 0, 4, 4, 5); t28 = C_IFMA_HALF_MERGE(t28, t5, 0, 4, 4, 5);
+    C_IFMA_HALF_MAC(t37, t14, t15); C_IFMA_HALF_MAC(t36, t14, t13); t14 = t18 + t18;
+    C_IFMA_HALF_MAC(t8, t34, t22); t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t30, t40);
+    t32 = C_IFMA_HALF_MINUS(t32, K[56], 0x1); C_IFMA_HALF_MUL(t22, t31, t10); t13 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t13, t31, t10);
+    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t9, t41, 3, 2, 1, 7), t33, 4, 5, 2, 3);
+    C_IFMA_HALF_MUL(t41, t31, t1); C_IFMA_HALF_MUL(t9, t31, t35); t37 = t37 + (t19 << 10);
+    t19 = t25 + t25; t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t31, t1); t16 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t16, t31, t35); t8 = t8 + (t38 << 10); t36 = t36 + (t20 << 9);
+    C_IFMA_HALF_MUL(t20, t30, t0); t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t30, t0);
+    C_IFMA_HALF_MAC(t22, t19, t35); C_IFMA_HALF_MUL(t31, t30, t42); C_IFMA_HALF_MAC(t41, t25, t10);
+    C_IFMA_HALF_MAC(t9, t19, t1); t12 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t12, t30, t42);
+    t30 = t28 + t28; t2 = (t8 & K[0]) + (t37 >> 42); C_IFMA_HALF_MAC_HIGH(t15, t25, t10);
+    C_IFMA_HALF_MAC_HIGH(t16, t19, t1); t25 = t32 + t32; t8 = (t36 & K[2]) + (t8 >> 43);
+    t36 = (t37 & K[2]) + (t36 >> 42); C_IFMA_HALF_MAC_HIGH(t13, t19, t35); C_IFMA_HALF_MAC(t22, t30, t1);
+    t19 = C_IFMA_HALF_PAIRS(t2); C_IFMA_HALF_MAC(t9, t28, t10); C_IFMA_HALF_MAC(t41, t28, t35);
+    t37 = C_IFMA_HALF_NEIGHBOURS(t2); t24 = C_IFMA_HALF_PAIRS(t8); t4 = C_IFMA_HALF_PAIRS(t36);
+    C_IFMA_HALF_MAC(t20, t18, t40); C_IFMA_HALF_MAC_HIGH(t38, t18, t40); C_IFMA_HALF_MAC(t31, t14, t0);
+    C_IFMA_HALF_MAC_HIGH(t12, t14, t0); t18 = C_IFMA_HALF_NEIGHBOURS(t8); t17 = C_IFMA_HALF_NEIGHBOURS(t36);
+    C_IFMA_HALF_MAC(t11, t14, t42); C_IFMA_HALF_MAC_HIGH(t34, t14, t42);
+    t7 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t3, t39, 3, 2, 1, 7), t7, 4, 5, 2, 3);
+    t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t6, t29, 3, 2, 1, 7), t5, 4, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t16, t28, t10); C_IFMA_HALF_MAC_HIGH(t13, t30, t1);
+    C_IFMA_HALF_MAC_HIGH(t15, t28, t35); C_IFMA_HALF_MAC(t22, K[33], t19); C_IFMA_HALF_MAC(t41, K[33], t24);
+    C_IFMA_HALF_MAC(t9, K[33], t4); C_IFMA_HALF_MUL(t4, K[33], t2); C_IFMA_HALF_MUL(t2, K[33], t8);
+    t8 = (t7 & K[2]) + (t33 >> 43); C_IFMA_HALF_MUL(t24, K[33], t36); C_IFMA_HALF_MAC(t31, t32, t40);
+    C_IFMA_HALF_MAC_HIGH(t12, t32, t40); C_IFMA_HALF_MAC(t11, t25, t0); t7 = (t5 & K[2]) + (t7 >> 42);
+    C_IFMA_HALF_MAC_HIGH(t34, t25, t0); C_IFMA_HALF_MAC(t20, t32, t42); t5 = (t33 & K[0]) + (t5 >> 42);
+    C_IFMA_HALF_MAC_HIGH(t38, t32, t42); C_IFMA_HALF_MUL(t32, K[33], t37); C_IFMA_HALF_MUL(t37, K[33], t18);
+    C_IFMA_HALF_MUL(t18, K[33], t17); t4 = (t22 + t4) + (t16 << 10); t2 = (t41 + t2) + (t13 << 9);
+    t24 = (t9 + t24) + (t15 << 10); t32 = (t11 + t32) + (t12 << 10); t37 = (t20 + t37) + (t34 << 9);
+    t18 = (t31 + t18) + (t38 << 10); t38 = (t2 & K[2]) + (t4 >> 43); t2 = (t24 & K[2]) + (t2 >> 42);
+    t24 = (t4 & K[0]) + (t24 >> 42); t4 = (t37 & K[2]) + (t32 >> 43);
+    t37 = (t18 & K[2]) + (t37 >> 42); t18 = (t32 & K[0]) + (t18 >> 42); C_IFMA_HALF_PIN(t24);
+    C_IFMA_HALF_PIN(t38); C_IFMA_HALF_PIN(t2); C_IFMA_HALF_PIN(t18); C_IFMA_HALF_PIN(t4); C_IFMA_HALF_PIN(t37);
+    C_IFMA_HALF_PIN(t5); C_IFMA_HALF_PIN(t8); C_IFMA_HALF_PIN(t7); r[0] = t24; r[1] = t38; r[2] = t2;
+    r[3] = t18; r[4] = t4; r[5] = t37; r[6] = t5; r[7] = t8; r[8] = t7;
 }
 
 /* Takes (a), and has 6 instructions. Constant time. */
@@ -11255,7 +11328,9 @@ C_ON_IFMA_HALF C_INLINE void c_window_store_ifma_half(C_LANES_OPERANDS)
     c_window_join_1_ifma_half(r + 0, K, a + 0);
 }
 
-/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2), and has 545 instructions. Constant time. */
+/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), and has 545 instructions. Constant
+ * time.
+ */
 C_ON_IFMA_HALF C_INLINE void c_window_dbl_ifma_half(C_LANES_OPERANDS)
 {
     const c_ifma_half *M = (const c_ifma_half *)known, *a = (const c_ifma_half *)in_a;
@@ -11267,8 +11342,8 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_ifma_half(C_LANES_OPERANDS)
     c_window_dbl_fused_1_ifma_half(r, K, a);
 }
 
-/* Takes (A1, A0, B1, B0, Z1, Q1, F3, F2; c1, c0, d1, d0), and has 618 instructions. Constant
- * time.
+/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1; c1, c0, d1, d0), and has 678
+ * instructions. Constant time.
  */
 C_ON_IFMA_HALF C_INLINE void c_window_madd_ifma_half(C_LANES_OPERANDS)
 {
@@ -11360,7 +11435,7 @@ C_ON_IFMA_HALF C_UNUSED static void c_window_to_ifma_half(const c_curve *C, c_fe
  */
 typedef struct
 {
-    c_window_fe_ifma_half coordinates[2];
+    c_window_fe_ifma_half coordinates[3];
     int started;
 } c_window_sum_ifma_half;
 
@@ -11378,13 +11453,16 @@ C_ON_IFMA_HALF C_INLINE void c_window_add_ifma_half(const c_curve *C,
 
     if (total->started) {
         c_window_fe_ifma_half term[1];
-        c_window_from_ifma_half(&term[0], b->c);
+        c_fe c[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
+        memmove(c, b->c, sizeof(c_fe [4]));
+        c_window_from_ifma_half(&term[0], c);
         c_window_madd_ifma_half(NULL, total->coordinates, total->coordinates, term, NULL);
     } else {
-        c_fe lifted[8];
+        c_fe lifted[12];
+        memset(lifted, 0, sizeof(c_fe [12]));
         path->window_lift(C, lifted, b->c, NULL, NULL);
         C_LANES_UNROLL
-        for (size_t i = 0; i < 2; i++)
+        for (size_t i = 0; i < 3; i++)
             c_window_from_ifma_half(&total->coordinates[i], &lifted[i * 4]);
         total->started = 1;
     }
@@ -11398,11 +11476,11 @@ C_ON_IFMA_HALF C_UNUSED static int c_window_leave_ifma_half(const c_curve *C, c_
 
     if (!total->started)
         return 0;
-    c_fe x[8];
+    c_fe x[12];
     C_LANES_UNROLL
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < 3; i++)
         c_window_to_ifma_half(C, &x[i * 4], &total->coordinates[i]);
-    if (c_field_is_zero(&C->field, &x[4]) != 0)
+    if (c_field_is_zero(&C->field, &x[10]) != 0)
         return 0;
     c_fe inverse[1], t3[4];
     path->window_norm_before(C, inverse, x, NULL, NULL);
@@ -11438,7 +11516,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
     return c_window_leave_ifma_half(C, r, &last);
 }
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6368, 25688) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6976, 33592) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -11450,6 +11528,667 @@ C_INLINE int c_window_run_ifma_half(const c_curve *C, c_point *r, const c_ladder
 }
 
 #define C_STACK_OF_window_run_ifma_half 0
+
+#endif /* C_HAS_IFMA */
+
+/* ---- The window for public scalars, with the products of each formula in lanes. Variable time (ifma) ---- */
+
+/* For each family of CPUs, the fewest bytes of a scalar that this path takes. */
+C_UNUSED static const size_t c_window_fewest_bytes_ifma[9] = {
+    1, 4294967295, 4294967295, 4294967295, 1, 4294967295, 4294967295,
+    4294967295, 4294967295
+};
+
+#if C_HAS_IFMA
+
+static const c_ifma c_window_literals_ifma[] = {
+    C_IFMA_ALL(0x7ffffffffffu), C_IFMA_ALL(0x1fffffu), C_IFMA_ALL(0x3ffffffffffu),
+    {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x47fffffffff7u, 0x0u, 0x27fffffffffbu, 0x17fffffffffdu, 0xffffffffffeu},
+    {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x23fffffffff7u, 0x0u, 0x13fffffffffbu, 0xbfffffffffdu, 0x7fffffffffeu},
+    {0x1u, 0x1u, 0x4u, 0x2u, 0x4u, 0x6u, 0x2u, 0x1u}, C_IFMA_ALL(0x0u),
+    {0x4u, 0x2u, 0x0u, 0x8u, 0x0u, 0x4u, 0x2u, 0x1u},
+    {0x1u, 0x1u, 0x0u, 0x2u, 0x0u, 0x2u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x1u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x3u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7abfffffffe8du, 0x7abfffffffe8du, 0x0u, 0x7abfffffffe8du, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x98ffffffffe15u, 0x98ffffffffe15u, 0x0u, 0x98ffffffffe15u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0xb97fffffffd9cu, 0xb97fffffffd9cu, 0x0u, 0xb97fffffffd9cu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x0u, 0xffffffffffeu, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x3ffffffffff8u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x1ffffffffff8u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x1u, 0x2u, 0x4u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x6u, 0x0u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x0u, 0x0u, 0x0u, 0x2u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x1u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x6fffffffffe8u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0xffffffffffeu, 0x0u, 0x0u},
+    {0x57fffffffff2u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x7fffffffffeu, 0x0u, 0x0u},
+    {0x5fffffffffeau, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x7fffffffffeu, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu},
+    {0x1u, 0x2u, 0x2u, 0x2u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x7fffffffffeu, 0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0xffffffffffeu, 0xffffffffffeu, 0x0u, 0xe7ffffffffcfu, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0xb3ffffffffe3u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0xc3ffffffffd3u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0xffffffffffeu, 0xffffffffffeu, 0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu},
+    {0x0u, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu, 0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
+    {0x0u, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu, 0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
+    C_IFMA_ALL(0x17fffffffffdu), C_IFMA_ALL(0xbfffffffffdu),
+    {0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0xffffffffffeu, 0x40fffffffff33u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x27bffffffff7eu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x7fffffffffeu, 0x333ffffffff61u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x0u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u},
+    {0x1u, 0x0u, 0x0u, 0x0u, 0x1u, 0x0u, 0x0u, 0x0u},
+};
+
+C_ON_IFMA C_INLINE void c_window_split_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2;
+
+    t0 = x0[0] & K[0]; t1 = (x0[0] >> 43) + ((x0[1] & K[1]) << 21); t2 = x0[1] >> 21; r[0] = t0;
+    r[1] = t1; r[2] = t2;
+}
+
+C_ON_IFMA C_INLINE void c_window_join_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2;
+
+    t0 = x0[1] + (x0[0] >> 43); t1 = t0 & K[2]; t2 = (x0[0] & K[0]) + ((t1 & K[1]) << 43);
+    t1 = (t1 >> 21) + ((x0[2] + (t0 >> 42)) << 21); r[0] = t2; r[1] = t1;
+}
+
+C_ON_IFMA C_INLINE void c_window_dbl_fused_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
+    t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29;
+
+    t0 = C_IFMA_PICK(x0[0], x0[0], 5, 5, 0, 2, 4, 2, 3, 3);
+    t1 = C_IFMA_PICK(x0[1], x0[1], 5, 5, 0, 2, 4, 2, 3, 3);
+    t2 = C_IFMA_PICK(x0[2], x0[2], 5, 5, 0, 2, 4, 2, 3, 3);
+    t3 = C_IFMA_PICK(x0[0], x0[0], 4, 4, 6, 4, 0, 4, 6, 6);
+    t4 = C_IFMA_PICK(x0[1], x0[1], 4, 4, 6, 4, 0, 4, 6, 6);
+    t5 = C_IFMA_PICK(x0[2], x0[2], 4, 4, 6, 4, 0, 4, 6, 6);
+    t6 = C_IFMA_PICK(x0[0], x0[0], 2, 2, 0, 5, 6, 5, 4, 5);
+    t7 = C_IFMA_PICK(x0[1], x0[1], 2, 2, 0, 5, 6, 5, 4, 5);
+    t8 = C_IFMA_PICK(x0[2], x0[2], 2, 2, 0, 5, 6, 5, 4, 5);
+    t9 = C_IFMA_PICK(K[6], x0[0], 0, 10, 9, 3, 4, 5, 6, 7); t10 = K[3];
+    C_IFMA_MAC(t10, t0, K[5]); t0 = K[4]; C_IFMA_MAC(t0, t1, K[5]);
+    t1 = C_IFMA_PICK(K[6], x0[1], 0, 10, 9, 3, 4, 5, 6, 7); t11 = K[4];
+    C_IFMA_MAC(t11, t2, K[5]); C_IFMA_MUL(t2, t3, K[7]);
+    t3 = C_IFMA_PICK(K[6], x0[2], 0, 10, 9, 3, 4, 5, 6, 7); C_IFMA_MUL(t12, t4, K[7]);
+    C_IFMA_MUL(t4, t5, K[7]); t5 = C_IFMA_PICK(x0[0], x0[0], 4, 0, 2, 7, 0, 1, 2, 3);
+    t13 = C_IFMA_PICK(x0[1], x0[1], 4, 0, 2, 7, 0, 1, 2, 3);
+    t14 = C_IFMA_PICK(x0[2], x0[2], 4, 0, 2, 7, 0, 1, 2, 3); C_IFMA_MAC(t10, t6, K[8]);
+    C_IFMA_MAC(t0, t7, K[8]); t7 = C_IFMA_PICK(x0[0], x0[0], 2, 1, 0, 1, 6, 7, 4, 5);
+    C_IFMA_MAC(t11, t8, K[8]); t8 = C_IFMA_PICK(x0[1], x0[1], 2, 1, 0, 1, 6, 7, 4, 5);
+    t6 = C_IFMA_PICK(x0[2], x0[2], 2, 1, 0, 1, 6, 7, 4, 5); t15 = K[11];
+    C_IFMA_MAC(t15, t5, K[13]); t10 = t10 - t2; t0 = t0 - t12; t12 = K[12];
+    C_IFMA_MAC(t12, t13, K[13]); t11 = t11 - t4;
+    t9 = (C_IFMA_PICK(x0[0], x0[3], 8, 4, 0, 1, 3, 0, 9, 8) + C_IFMA_MINUS(t9, K[9], 0x4)) << 7;
+    t4 = K[12]; C_IFMA_MAC(t4, t14, K[13]); t14 = t10 << 2; t13 = t0 << 3; t2 = t11 << 3;
+    t1 = (C_IFMA_PICK(x0[1], x0[4], 8, 4, 0, 1, 3, 0, 9, 8) + C_IFMA_MINUS(t1, K[10], 0x4)) << 8;
+    C_IFMA_MUL(t5, t9, t14); C_IFMA_MUL(t16, t9, t13); t17 = t11 << 2;
+    t3 = (C_IFMA_PICK(x0[2], x0[5], 8, 4, 0, 1, 3, 0, 9, 8) + C_IFMA_MINUS(t3, K[10], 0x4)) << 8;
+    C_IFMA_MUL(t18, t9, t2); t19 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t19, t9, t14); t20 = t0 << 2;
+    t21 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t21, t9, t13); t22 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t22, t9, t2); C_IFMA_MAC(t16, t1, t14); C_IFMA_MAC(t5, t1, t17);
+    C_IFMA_MAC(t18, t1, t13); C_IFMA_MAC_HIGH(t19, t1, t17); C_IFMA_MAC_HIGH(t21, t1, t14);
+    C_IFMA_MAC_HIGH(t22, t1, t13); t1 = C_IFMA_PICK(K[6], x0[0], 13, 1, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t1, t7, K[14]); t7 = C_IFMA_PICK(K[6], x0[1], 13, 1, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t7, t8, K[14]); C_IFMA_MAC(t5, t3, t20); C_IFMA_MAC(t16, t3, t17);
+    C_IFMA_MAC(t18, t3, t14); C_IFMA_MAC_HIGH(t19, t3, t20); C_IFMA_MAC_HIGH(t22, t3, t14);
+    C_IFMA_MAC_HIGH(t21, t3, t17); t3 = C_IFMA_PICK(K[6], x0[2], 13, 1, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t3, t6, K[14]); t1 = t15 - t1; t7 = t12 - t7;
+    t12 = C_IFMA_PICK(x0[3], t1, 1, 8, 1, 9, 5, 4, 7, 6); t22 = t22 + (t5 >> 9);
+    t19 = (t16 >> 10) + t19; t21 = (t18 >> 10) + t21; t3 = t4 - t3;
+    t4 = C_IFMA_PICK(x0[4], t7, 1, 8, 1, 9, 5, 4, 7, 6);
+    t18 = C_IFMA_PICK(x0[5], t3, 1, 8, 1, 9, 5, 4, 7, 6);
+    t22 = (t22 + C_IFMA_PICK(t10, t22, 7, 15, 12, 13, 3, 2, 1, 0)) + C_IFMA_PICK(K[6], t22, 0, 1, 2, 14, 4, 5, 6, 7);
+    t19 = (t19 + C_IFMA_PICK(t0, t19, 7, 15, 12, 13, 3, 2, 1, 0)) + C_IFMA_PICK(K[6], t19, 0, 1, 2, 14, 4, 5, 6, 7);
+    t21 = (t21 + C_IFMA_PICK(t11, t21, 7, 15, 12, 13, 3, 2, 1, 0)) + C_IFMA_PICK(K[6], t21, 0, 1, 2, 14, 4, 5, 6, 7);
+    t11 = t4 + t4; t0 = t18 + t18;
+    t10 = C_IFMA_PICK(C_IFMA_PICK(x0[0], x0[3], 0, 1, 8, 3, 4, 10, 6, 7), t22, 0, 8, 2, 10, 10, 5, 11, 10);
+    t7 = C_IFMA_PICK(t7, t19, 8, 8, 10, 2, 11, 11, 11, 10);
+    t16 = C_IFMA_PICK(K[6], t19, 9, 9, 11, 11, 4, 5, 6, 7);
+    t5 = C_IFMA_PICK(K[6], t22, 9, 9, 11, 11, 4, 5, 6, 7);
+    t3 = C_IFMA_PICK(t3, t21, 8, 8, 10, 2, 11, 11, 11, 10);
+    t15 = C_IFMA_PICK(K[6], t21, 9, 9, 11, 11, 4, 5, 6, 7);
+    t6 = C_IFMA_PICK(C_IFMA_PICK(x0[1], x0[4], 0, 1, 8, 3, 4, 10, 6, 7), t19, 0, 8, 2, 10, 10, 5, 11, 10);
+    t1 = C_IFMA_PICK(t1, t22, 8, 8, 10, 2, 11, 11, 11, 10); t16 = C_IFMA_MINUS(t16, K[15], 0xb);
+    t5 = C_IFMA_MINUS(t5, K[17], 0xb); t15 = C_IFMA_MINUS(t15, K[16], 0xb);
+    t17 = C_IFMA_PICK(C_IFMA_PICK(x0[2], x0[5], 0, 1, 8, 3, 4, 10, 6, 7), t21, 0, 8, 2, 10, 10, 5, 11, 10);
+    t14 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t14, t12, t16); C_IFMA_MUL(t20, t12, t5);
+    t8 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t8, t10, t7); t13 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t13, t12, t15); t2 = t7 + t7; t9 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t9, t10, t3); C_IFMA_MUL(t23, t10, t3); C_IFMA_MUL(t24, t10, t1);
+    t25 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t25, t10, t1); t26 = t6 + t6; t27 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t27, t12, t5); C_IFMA_MUL(t28, t12, t15); C_IFMA_MUL(t29, t10, t7);
+    C_IFMA_MAC_HIGH(t8, t6, t1); C_IFMA_MAC_HIGH(t9, t26, t7); C_IFMA_MUL(t10, t12, t16);
+    C_IFMA_MAC_HIGH(t14, t4, t5); C_IFMA_MAC_HIGH(t13, t11, t16); C_IFMA_MAC(t23, t26, t7);
+    C_IFMA_MAC(t24, t26, t3); C_IFMA_MAC_HIGH(t25, t26, t3); C_IFMA_MAC(t28, t11, t16);
+    C_IFMA_MAC(t20, t11, t15); C_IFMA_MAC_HIGH(t27, t11, t15); C_IFMA_MAC(t29, t6, t1);
+    C_IFMA_MAC_HIGH(t9, t17, t1); C_IFMA_MAC_HIGH(t8, t17, t3); C_IFMA_MAC(t10, t4, t5);
+    C_IFMA_MAC_HIGH(t13, t18, t5); C_IFMA_MAC_HIGH(t14, t18, t15); C_IFMA_MAC(t23, t17, t1);
+    C_IFMA_MAC(t24, t17, t2); C_IFMA_MAC_HIGH(t25, t17, t2); C_IFMA_MAC(t28, t18, t5);
+    C_IFMA_MAC(t20, t0, t16); C_IFMA_MAC_HIGH(t27, t0, t16); C_IFMA_MAC(t29, t17, t3);
+    C_IFMA_MAC(t10, t18, t15); t20 = (t24 + t20) + ((t9 + t13) << 10);
+    t28 = (t23 + t28) + ((t8 + t14) << 10); t10 = (t29 + t10) + ((t25 + t27) << 9);
+    t29 = (t20 & K[0]) + (t28 >> 42); t20 = (t10 & K[2]) + (t20 >> 43);
+    t10 = (t28 & K[2]) + (t10 >> 42); t28 = C_IFMA_PICK(x0[0], t29, 10, 15, 8, 13, 14, 12, 14, 6);
+    t27 = C_IFMA_PICK(x0[1], t20, 10, 15, 8, 13, 14, 12, 14, 6);
+    t25 = C_IFMA_PICK(t19, t20, 14, 2, 3, 13, 9, 8, 14, 14);
+    t23 = C_IFMA_PICK(t21, t10, 14, 2, 3, 13, 9, 8, 14, 14);
+    t14 = C_IFMA_PICK(t22, t29, 14, 2, 3, 13, 9, 8, 14, 14);
+    t8 = C_IFMA_PICK(x0[2], t10, 10, 15, 8, 13, 14, 12, 14, 6);
+    t22 = C_IFMA_PICK(t22, t29, 11, 2, 15, 0, 7, 6, 5, 4);
+    t19 = C_IFMA_PICK(t19, t20, 11, 2, 15, 0, 7, 6, 5, 4);
+    t21 = C_IFMA_PICK(t21, t10, 11, 2, 15, 0, 7, 6, 5, 4); t28 = C_IFMA_MINUS(t28, K[18], 0x2);
+    t27 = C_IFMA_MINUS(t27, K[19], 0x2); t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t28, t25);
+    t13 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t13, t28, t23); C_IFMA_MUL(t9, t28, t14);
+    t15 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t15, t28, t14); t18 = t27 + t27;
+    t8 = C_IFMA_MINUS(t8, K[19], 0x2); C_IFMA_MUL(t17, t28, t23); C_IFMA_MUL(t3, t28, t25);
+    t28 = t8 + t8; C_IFMA_MAC_HIGH(t24, t27, t14); C_IFMA_MAC_HIGH(t13, t18, t25);
+    C_IFMA_MAC(t9, t18, t23); C_IFMA_MAC_HIGH(t15, t18, t23); C_IFMA_MAC(t17, t18, t25);
+    C_IFMA_MAC(t3, t27, t14); C_IFMA_MAC_HIGH(t13, t8, t14); C_IFMA_MAC_HIGH(t24, t8, t23);
+    C_IFMA_MAC(t9, t28, t25); C_IFMA_MAC_HIGH(t15, t28, t25); C_IFMA_MAC(t17, t8, t14);
+    C_IFMA_MAC(t3, t8, t23); t9 = t9 + (t13 << 10); t17 = t17 + (t24 << 10); t3 = t3 + (t15 << 9);
+    t15 = (t9 & K[0]) + (t17 >> 42); t9 = (t3 & K[2]) + (t9 >> 43); t3 = (t17 & K[2]) + (t3 >> 42);
+    t17 = C_IFMA_PICK(t15, t15, 6, 0, 0, 5, 2, 3, 0, 1);
+    t24 = C_IFMA_PICK(t15, t15, 0, 0, 2, 2, 4, 5, 6, 7);
+    t13 = C_IFMA_PICK(t29, t15, 13, 13, 6, 7, 0, 1, 2, 3);
+    t8 = C_IFMA_PICK(t20, t9, 13, 13, 6, 7, 0, 1, 2, 3);
+    t23 = C_IFMA_PICK(t9, t9, 0, 0, 2, 2, 4, 5, 6, 7);
+    t14 = C_IFMA_PICK(t10, t3, 13, 13, 6, 7, 0, 1, 2, 3);
+    t28 = C_IFMA_PICK(t3, t3, 0, 0, 2, 2, 4, 5, 6, 7); t24 = C_IFMA_MINUS(t24, K[20], 0xd);
+    t23 = C_IFMA_MINUS(t23, K[21], 0xd); t25 = C_IFMA_PICK(t9, t9, 6, 0, 0, 5, 2, 3, 0, 1);
+    t28 = C_IFMA_MINUS(t28, K[21], 0xd); t27 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t27, t17, t22);
+    t18 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t18, t17, t19);
+    t16 = C_IFMA_PICK(t3, t3, 6, 0, 0, 5, 2, 3, 0, 1); t0 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t0, t17, t21); t5 = K[22] + C_IFMA_PICK(K[6], t15, 0, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t5, t24, K[24]); t24 = C_IFMA_PICK(K[6], t15, 12, 12, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t24, t13, K[25]); t13 = K[23] + C_IFMA_PICK(K[6], t9, 0, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t13, t23, K[24]); t23 = C_IFMA_PICK(K[6], t9, 12, 12, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t23, t8, K[25]); t8 = K[23] + C_IFMA_PICK(K[6], t3, 0, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t8, t28, K[24]); t28 = C_IFMA_PICK(K[6], t3, 12, 12, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t28, t14, K[25]); C_IFMA_MUL(t14, t17, t22); t2 = t25 + t25;
+    C_IFMA_MUL(t1, t17, t19); C_IFMA_MUL(t4, t17, t21); t17 = t16 + t16;
+    C_IFMA_MAC_HIGH(t18, t25, t22); C_IFMA_MAC_HIGH(t0, t2, t19); t24 = t5 - t24;
+    C_IFMA_MAC_HIGH(t27, t2, t21); t23 = t13 - t23; t28 = t8 - t28; C_IFMA_MAC(t14, t2, t21);
+    t8 = C_IFMA_PICK(C_IFMA_PICK(x0[0], t15, 0, 1, 2, 3, 4, 5, 14, 7), t24, 10, 9, 11, 9, 10, 5, 6, 7);
+    C_IFMA_MAC(t1, t25, t22); C_IFMA_MAC(t4, t2, t19);
+    t2 = C_IFMA_PICK(t15, t24, 8, 11, 11, 9, 10, 6, 7, 6);
+    t25 = C_IFMA_PICK(t9, t23, 8, 11, 11, 9, 10, 6, 7, 6); C_IFMA_MAC_HIGH(t0, t16, t22);
+    C_IFMA_MAC_HIGH(t18, t16, t21); t13 = C_IFMA_PICK(t3, t28, 8, 11, 11, 9, 10, 6, 7, 6);
+    t5 = C_IFMA_PICK(C_IFMA_PICK(x0[1], t9, 0, 1, 2, 3, 4, 5, 14, 7), t23, 10, 9, 11, 9, 10, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t27, t17, t19);
+    t6 = C_IFMA_PICK(C_IFMA_PICK(x0[2], t3, 0, 1, 2, 3, 4, 5, 14, 7), t28, 10, 9, 11, 9, 10, 5, 6, 7);
+    t24 = C_IFMA_PICK(C_IFMA_PICK(t29, t15, 7, 6, 5, 11, 3, 2, 1, 0), t24, 11, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t14, t17, t19);
+    t23 = C_IFMA_PICK(C_IFMA_PICK(t20, t9, 7, 6, 5, 11, 3, 2, 1, 0), t23, 11, 9, 2, 3, 4, 5, 6, 7);
+    t28 = C_IFMA_PICK(C_IFMA_PICK(t10, t3, 7, 6, 5, 11, 3, 2, 1, 0), t28, 11, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t4, t16, t22); C_IFMA_MAC(t1, t16, t21); C_IFMA_MUL(t16, t8, t2);
+    C_IFMA_MUL(t21, t8, t25); C_IFMA_MUL(t22, t8, t13); t3 = t5 + t5; t10 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t10, t8, t2); t14 = t14 + (t0 << 10); t0 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t0, t8, t25); t9 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t9, t8, t13);
+    t8 = t6 + t6; t1 = t1 + (t27 << 9); t4 = t4 + (t18 << 10); C_IFMA_MAC(t21, t5, t2);
+    C_IFMA_MAC(t16, t3, t13); C_IFMA_MAC(t22, t3, t25); C_IFMA_MAC_HIGH(t10, t3, t13);
+    C_IFMA_MAC_HIGH(t0, t5, t2); C_IFMA_MAC_HIGH(t9, t3, t25); t3 = (t1 & K[2]) + (t14 >> 43);
+    t1 = (t4 & K[2]) + (t1 >> 42); t4 = (t14 & K[0]) + (t4 >> 42); C_IFMA_MAC(t16, t8, t25);
+    C_IFMA_MAC(t21, t6, t13); t14 = C_IFMA_PICK(t3, t3, 2, 3, 0, 1, 1, 7, 4, 5);
+    C_IFMA_MAC(t22, t6, t2); C_IFMA_MAC_HIGH(t10, t8, t25);
+    t8 = C_IFMA_PICK(t4, t4, 2, 3, 0, 1, 1, 7, 4, 5);
+    t25 = C_IFMA_PICK(t1, t1, 2, 3, 0, 1, 1, 7, 4, 5); C_IFMA_MAC_HIGH(t9, t6, t2);
+    C_IFMA_MAC_HIGH(t0, t6, t13); C_IFMA_MUL(t6, K[27], t4); C_IFMA_MUL(t4, K[27], t3);
+    C_IFMA_MUL(t3, K[27], t1); t1 = (t23 & K[2]) + (t24 >> 43); t23 = (t28 & K[2]) + (t23 >> 42);
+    t28 = (t24 & K[0]) + (t28 >> 42); C_IFMA_MAC(t21, K[26], t14); C_IFMA_MAC(t16, K[26], t8);
+    C_IFMA_MAC(t22, K[26], t25); t21 = (t21 + t4) + (t10 << 9); t16 = (t16 + t6) + (t9 << 10);
+    t22 = (t22 + t3) + (t0 << 10); t3 = (t22 & K[2]) + (t21 >> 42);
+    t21 = (t21 & K[2]) + (t16 >> 43); t22 = (t16 & K[0]) + (t22 >> 42); C_IFMA_PIN(t22);
+    C_IFMA_PIN(t21); C_IFMA_PIN(t3); C_IFMA_PIN(t28); C_IFMA_PIN(t1); C_IFMA_PIN(t23);
+    r[0] = t22; r[1] = t21; r[2] = t3; r[3] = t28; r[4] = t1; r[5] = t23;
+}
+
+C_ON_IFMA C_INLINE void c_window_madd_fused_1_ifma(c_ifma *r, const c_ifma *K, const c_ifma *x0, const c_ifma *x1)
+{
+    c_ifma t0, t1, t2, t3, t4, t5, t6, t7, t8, t9, t10, t11, t12, t13, t14, t15, t16, t17, t18,
+    t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30;
+
+    t0 = C_IFMA_PICK(x0[1], x0[4], 11, 7, 10, 10, 2, 3, 0, 1);
+    t1 = C_IFMA_MINUS(x1[0], K[28], 0x3); t2 = C_IFMA_MINUS(x1[1], K[29], 0x3);
+    t3 = C_IFMA_MINUS(x1[2], K[29], 0x3);
+    t4 = C_IFMA_PICK(x0[2], x0[5], 11, 7, 10, 10, 2, 3, 0, 1);
+    t5 = C_IFMA_PICK(x0[0], x0[3], 8, 4, 7, 6, 1, 0, 3, 2);
+    t6 = C_IFMA_PICK(x0[1], x0[4], 8, 4, 7, 6, 1, 0, 3, 2);
+    t7 = C_IFMA_PICK(x0[2], x0[5], 8, 4, 7, 6, 1, 0, 3, 2); t8 = K[30] << 8;
+    t9 = C_IFMA_PICK(x0[0], x0[3], 11, 7, 10, 10, 2, 3, 0, 1) << 8; t10 = t0 << 9; t0 = t0 << 8;
+    t11 = t4 << 9; C_IFMA_MUL(t12, t9, t1); C_IFMA_MUL(t13, t9, t2); t4 = t4 << 8;
+    C_IFMA_MUL(t14, t9, t3); t15 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t15, t9, t3);
+    t16 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t16, t9, t1); t17 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t17, t9, t2); C_IFMA_MUL(t9, t8, t5); C_IFMA_MUL(t5, t8, t6);
+    C_IFMA_MAC(t12, t10, t3); C_IFMA_MAC(t13, t0, t1); C_IFMA_MAC(t14, t10, t2);
+    C_IFMA_MAC_HIGH(t15, t10, t2); C_IFMA_MAC_HIGH(t17, t0, t1);
+    C_IFMA_MAC_HIGH(t16, t10, t3); C_IFMA_MUL(t10, t8, t7); C_IFMA_MAC(t12, t11, t2);
+    C_IFMA_MAC(t13, t4, t3); C_IFMA_MAC(t14, t4, t1); C_IFMA_MAC_HIGH(t15, t4, t1);
+    C_IFMA_MAC_HIGH(t16, t11, t2); C_IFMA_MAC_HIGH(t17, t4, t3);
+    t15 = (t15 << 2) + ((t12 + t9) >> 8); t16 = ((t13 + t5) >> 8) + (t16 + t16);
+    t17 = ((t14 + t10) >> 8) + (t17 << 2); t14 = C_IFMA_PICK(t15, t15, 0, 2, 0, 3, 4, 5, 6, 7);
+    t10 = C_IFMA_PICK(C_IFMA_PICK(x0[0], x0[3], 4, 11, 8, 7, 0, 1, 2, 3), t15, 8, 1, 2, 3, 4, 5, 6, 7);
+    t13 = C_IFMA_PICK(C_IFMA_PICK(x0[1], x0[4], 4, 11, 8, 7, 0, 1, 2, 3), t16, 8, 1, 2, 3, 4, 5, 6, 7);
+    t5 = C_IFMA_PICK(C_IFMA_PICK(x0[2], x0[5], 4, 11, 8, 7, 0, 1, 2, 3), t17, 8, 1, 2, 3, 4, 5, 6, 7);
+    t12 = C_IFMA_PICK(t16, t16, 0, 2, 0, 3, 4, 5, 6, 7); t10 = C_IFMA_MINUS(t10, K[31], 0xf);
+    t13 = C_IFMA_MINUS(t13, K[32], 0xf); t5 = C_IFMA_MINUS(t5, K[33], 0xf);
+    t9 = C_IFMA_PICK(t17, t17, 0, 2, 0, 3, 4, 5, 6, 7);
+    t4 = C_IFMA_PICK(C_IFMA_PICK(x0[0], x0[3], 3, 9, 1, 0, 7, 6, 5, 4), t15, 0, 1, 9, 3, 4, 5, 6, 7);
+    t3 = C_IFMA_PICK(C_IFMA_PICK(x0[2], x0[5], 3, 9, 1, 0, 7, 6, 5, 4), t17, 0, 1, 9, 3, 4, 5, 6, 7);
+    C_IFMA_MUL(t11, t14, t10); t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, t14, t13);
+    t1 = C_IFMA_PICK(C_IFMA_PICK(x0[1], x0[4], 3, 9, 1, 0, 7, 6, 5, 4), t16, 0, 1, 9, 3, 4, 5, 6, 7);
+    t8 = C_IFMA_PICK(C_IFMA_PICK(x0[0], x0[3], 5, 4, 7, 6, 8, 4, 3, 2), t15, 9, 1, 9, 8, 4, 5, 6, 7);
+    C_IFMA_MUL(t7, t14, t5); t0 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t0, t14, t5); t6 = t12 + t12;
+    t18 = C_IFMA_PICK(C_IFMA_PICK(x0[1], x0[4], 5, 4, 7, 6, 8, 4, 3, 2), t16, 9, 1, 9, 8, 4, 5, 6, 7);
+    t19 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t19, t14, t10); C_IFMA_MUL(t20, t14, t13);
+    t14 = C_IFMA_PICK(C_IFMA_PICK(x0[2], x0[5], 5, 4, 7, 6, 8, 4, 3, 2), t17, 9, 1, 9, 8, 4, 5, 6, 7);
+    t21 = t9 + t9; t22 = C_IFMA_PICK(x0[3], t15, 1, 0, 1, 8, 5, 4, 7, 6);
+    C_IFMA_MAC_HIGH(t2, t12, t10); C_IFMA_MAC(t11, t6, t5);
+    t23 = C_IFMA_PICK(x0[4], t16, 1, 0, 1, 8, 5, 4, 7, 6); C_IFMA_MAC(t7, t6, t13);
+    C_IFMA_MAC_HIGH(t0, t6, t13); t8 = C_IFMA_MINUS(t8, K[35], 0x23);
+    C_IFMA_MAC(t20, t12, t10); C_IFMA_MAC_HIGH(t19, t6, t5);
+    t18 = C_IFMA_MINUS(t18, K[36], 0x23); C_IFMA_MUL(t6, K[34], t4);
+    C_IFMA_MUL(t4, K[34], t3); t14 = C_IFMA_MINUS(t14, K[37], 0x23); t8 = t8 + t8;
+    C_IFMA_MAC(t11, t21, t13); C_IFMA_MAC_HIGH(t2, t9, t5); t3 = t18 << 2; t18 = t18 + t18;
+    C_IFMA_MAC(t7, t9, t10); C_IFMA_MAC_HIGH(t0, t9, t10); t10 = t14 << 2; t14 = t14 + t14;
+    C_IFMA_MAC_HIGH(t19, t21, t13); C_IFMA_MAC(t20, t9, t5); C_IFMA_MUL(t9, K[34], t1);
+    t1 = K[38]; C_IFMA_MAC(t1, t22, K[39]);
+    t22 = C_IFMA_PICK(x0[5], t17, 1, 0, 1, 8, 5, 4, 7, 6); t5 = K[40];
+    C_IFMA_MAC(t5, t23, K[39]); t0 = (t11 + t6) + (t0 << 10); t7 = (t7 + t4) + (t2 << 10);
+    t2 = K[41]; C_IFMA_MAC(t2, t22, K[39]); t9 = (t20 + t9) + (t19 << 9);
+    t20 = (t0 & K[0]) + (t7 >> 42); t0 = (t9 & K[2]) + (t0 >> 43); t9 = (t7 & K[2]) + (t9 >> 42);
+    t7 = C_IFMA_PICK(t20, t20, 1, 1, 2, 3, 3, 0, 7, 6) << 8;
+    t1 = t1 - C_IFMA_PICK(C_IFMA_PICK(x0[3], t15, 3, 8, 1, 0, 7, 6, 5, 4), t20, 9, 1, 9, 3, 4, 5, 6, 7);
+    C_IFMA_MUL(t19, t7, t8); C_IFMA_MUL(t22, t7, t3);
+    t4 = C_IFMA_PICK(t0, t0, 1, 1, 2, 3, 3, 0, 7, 6) << 9;
+    t5 = t5 - C_IFMA_PICK(C_IFMA_PICK(x0[4], t16, 3, 8, 1, 0, 7, 6, 5, 4), t0, 9, 1, 9, 3, 4, 5, 6, 7);
+    t11 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t11, t7, t10); t6 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t6, t7, t8); t23 = C_IFMA_PICK(t9, t9, 1, 1, 2, 3, 3, 0, 7, 6) << 9;
+    t21 = C_IFMA_PICK(C_IFMA_PICK(K[6], t20, 9, 11, 2, 3, 4, 5, 6, 7), t1, 0, 1, 10, 8, 4, 5, 6, 7);
+    C_IFMA_MUL(t13, t7, t10); t10 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t10, t7, t3);
+    t7 = C_IFMA_PICK(C_IFMA_PICK(K[6], t0, 9, 11, 2, 3, 4, 5, 6, 7), t5, 0, 1, 10, 8, 4, 5, 6, 7);
+    C_IFMA_MAC(t19, t4, t14); C_IFMA_MAC(t22, t4, t8); C_IFMA_MAC_HIGH(t11, t4, t3);
+    C_IFMA_MAC_HIGH(t6, t4, t14); C_IFMA_MAC(t13, t4, t3); C_IFMA_MAC_HIGH(t10, t4, t8);
+    t21 = C_IFMA_MINUS(t21, K[42], 0xb);
+    t2 = t2 - C_IFMA_PICK(C_IFMA_PICK(x0[5], t17, 3, 8, 1, 0, 7, 6, 5, 4), t9, 9, 1, 9, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t19, t23, t18); C_IFMA_MAC(t22, t23, t14); t7 = C_IFMA_MINUS(t7, K[43], 0xb);
+    C_IFMA_MAC_HIGH(t11, t23, t8); C_IFMA_MAC_HIGH(t6, t23, t18);
+    t18 = C_IFMA_PICK(C_IFMA_PICK(K[6], t9, 9, 11, 2, 3, 4, 5, 6, 7), t2, 0, 1, 10, 8, 4, 5, 6, 7);
+    C_IFMA_MAC(t13, t23, t8); C_IFMA_MAC_HIGH(t10, t23, t14); t23 = t7 + t7;
+    t11 = t11 + (t19 >> 9); t6 = (t22 >> 10) + t6; t18 = C_IFMA_MINUS(t18, K[44], 0xb);
+    t22 = t18 + t18; t10 = (t13 >> 10) + t10;
+    t11 = C_IFMA_PICK(t11, t11, 2, 1, 0, 1, 6, 7, 4, 5) + C_IFMA_PICK(t11, t11, 5, 4, 3, 6, 1, 0, 3, 2);
+    t6 = C_IFMA_PICK(t6, t6, 2, 1, 0, 1, 6, 7, 4, 5) + C_IFMA_PICK(t6, t6, 5, 4, 3, 6, 1, 0, 3, 2);
+    t13 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[3], t15, 7, 8, 5, 4, 3, 2, 1, 0), t20, 11, 1, 2, 3, 4, 5, 6, 7), t11, 0, 1, 8, 8, 8, 5, 8, 10);
+    t19 = C_IFMA_PICK(t15, t11, 9, 1, 10, 10, 4, 5, 6, 7);
+    t10 = C_IFMA_PICK(t10, t10, 2, 1, 0, 1, 6, 7, 4, 5) + C_IFMA_PICK(t10, t10, 5, 4, 3, 6, 1, 0, 3, 2);
+    t14 = C_IFMA_PICK(t16, t6, 9, 1, 10, 10, 4, 5, 6, 7);
+    t8 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[4], t16, 7, 8, 5, 4, 3, 2, 1, 0), t0, 11, 1, 2, 3, 4, 5, 6, 7), t6, 0, 1, 8, 8, 8, 5, 8, 10);
+    C_IFMA_MUL(t4, t21, t19); t3 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t3, t21, t19);
+    t12 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[5], t17, 7, 8, 5, 4, 3, 2, 1, 0), t9, 11, 1, 2, 3, 4, 5, 6, 7), t10, 0, 1, 8, 8, 8, 5, 8, 10);
+    t24 = C_IFMA_PICK(t17, t10, 9, 1, 10, 10, 4, 5, 6, 7); t25 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t25, t21, t14); C_IFMA_MUL(t26, t21, t14);
+    t1 = C_IFMA_PICK(C_IFMA_PICK(t20, t11, 3, 9, 1, 0, 10, 10, 8, 10), t1, 0, 1, 9, 11, 4, 5, 6, 7);
+    t20 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t20, t21, t24); C_IFMA_MUL(t27, t21, t24);
+    t5 = C_IFMA_PICK(C_IFMA_PICK(t0, t6, 3, 9, 1, 0, 10, 10, 8, 10), t5, 0, 1, 9, 11, 4, 5, 6, 7);
+    C_IFMA_MAC(t4, t23, t24); C_IFMA_MAC_HIGH(t3, t23, t24); C_IFMA_MAC_HIGH(t25, t7, t19);
+    t2 = C_IFMA_PICK(C_IFMA_PICK(t9, t10, 3, 9, 1, 0, 10, 10, 8, 10), t2, 0, 1, 9, 11, 4, 5, 6, 7);
+    C_IFMA_MAC(t26, t7, t19); C_IFMA_MAC_HIGH(t20, t23, t14); C_IFMA_MAC(t27, t23, t14);
+    t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t1, t8); t7 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t7, t1, t12); C_IFMA_MUL(t9, t1, t13); t0 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t0, t1, t13); t21 = t5 + t5; C_IFMA_MUL(t28, t1, t12);
+    C_IFMA_MUL(t29, t1, t8); t1 = t2 + t2; C_IFMA_MAC_HIGH(t20, t18, t19);
+    C_IFMA_MAC_HIGH(t25, t18, t24); C_IFMA_MAC_HIGH(t23, t5, t13);
+    C_IFMA_MAC_HIGH(t7, t21, t8); C_IFMA_MAC(t9, t21, t12); C_IFMA_MAC_HIGH(t0, t21, t12);
+    C_IFMA_MAC(t28, t21, t8); C_IFMA_MAC(t29, t5, t13); C_IFMA_MAC(t27, t18, t19);
+    C_IFMA_MAC(t4, t22, t14); C_IFMA_MAC_HIGH(t7, t2, t13); C_IFMA_MAC_HIGH(t23, t2, t12);
+    C_IFMA_MAC(t9, t1, t8); C_IFMA_MAC_HIGH(t0, t1, t8); C_IFMA_MAC(t28, t2, t13);
+    C_IFMA_MAC_HIGH(t3, t22, t14); C_IFMA_MAC(t29, t2, t12); C_IFMA_MAC(t26, t18, t24);
+    t9 = (t9 + t4) + ((t7 + t20) << 10); t28 = (t28 + t27) + ((t23 + t25) << 10);
+    t26 = (t29 + t26) + ((t0 + t3) << 9); t29 = (t9 & K[0]) + (t28 >> 42);
+    t9 = (t26 & K[2]) + (t9 >> 43); t26 = (t28 & K[2]) + (t26 >> 42);
+    t15 = C_IFMA_PICK(t15, t29, 9, 12, 15, 14, 0, 15, 8, 15);
+    t16 = C_IFMA_PICK(t16, t9, 9, 12, 15, 14, 0, 15, 8, 15);
+    t28 = C_IFMA_PICK(C_IFMA_PICK(x0[3], t11, 10, 3, 0, 8, 6, 7, 4, 5), t29, 0, 9, 2, 3, 15, 11, 15, 10);
+    t3 = C_IFMA_PICK(C_IFMA_PICK(x0[4], t6, 10, 3, 0, 8, 6, 7, 4, 5), t9, 0, 9, 2, 3, 15, 11, 15, 10);
+    t0 = C_IFMA_PICK(C_IFMA_PICK(x0[5], t10, 10, 3, 0, 8, 6, 7, 4, 5), t26, 0, 9, 2, 3, 15, 11, 15, 10);
+    t17 = C_IFMA_PICK(t17, t26, 9, 12, 15, 14, 0, 15, 8, 15);
+    t23 = C_IFMA_PICK(t11, t29, 2, 15, 15, 13, 6, 7, 4, 5);
+    t27 = C_IFMA_PICK(t6, t9, 2, 15, 15, 13, 6, 7, 4, 5);
+    t25 = C_IFMA_PICK(t10, t26, 2, 15, 15, 13, 6, 7, 4, 5);
+    t15 = C_IFMA_MINUS(t15, K[45], 0xfc);
+    t7 = C_IFMA_PICK(x0[0], t29, 0, 6, 15, 13, 4, 5, 6, 7);
+    t16 = C_IFMA_MINUS(t16, K[46], 0xfc); t4 = C_IFMA_PICK(x0[1], t9, 0, 6, 15, 13, 4, 5, 6, 7);
+    t20 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t20, t15, t28); t24 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t24, t15, t3); t18 = C_IFMA_PICK(x0[2], t26, 0, 6, 15, 13, 4, 5, 6, 7);
+    t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, t15, t0); C_IFMA_MUL(t12, t15, t28);
+    t14 = t16 + t16; t17 = C_IFMA_MINUS(t17, K[47], 0xfc); C_IFMA_MUL(t22, t15, t3);
+    C_IFMA_MUL(t13, t15, t0); t15 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t15, t7, t23);
+    t1 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t1, t7, t27); t8 = t17 + t17;
+    C_IFMA_MAC_HIGH(t24, t16, t28); C_IFMA_MAC_HIGH(t20, t14, t0); t19 = t4 + t4;
+    C_IFMA_MAC_HIGH(t2, t14, t3); t5 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t5, t7, t25);
+    t21 = t18 + t18; C_IFMA_MAC(t22, t16, t28); C_IFMA_MAC(t13, t14, t3);
+    C_IFMA_MAC(t12, t14, t0); C_IFMA_MUL(t14, t7, t23); C_IFMA_MUL(t16, t7, t27);
+    C_IFMA_MUL(t30, t7, t25); C_IFMA_MAC_HIGH(t2, t17, t28); C_IFMA_MAC_HIGH(t20, t8, t3);
+    C_IFMA_MAC_HIGH(t24, t17, t0); C_IFMA_MAC_HIGH(t1, t4, t23);
+    C_IFMA_MAC_HIGH(t5, t19, t27); C_IFMA_MAC_HIGH(t15, t19, t25); C_IFMA_MAC(t13, t17, t28);
+    C_IFMA_MAC(t12, t8, t3); C_IFMA_MAC(t22, t17, t0); C_IFMA_MAC(t16, t4, t23);
+    C_IFMA_MAC(t30, t19, t27); C_IFMA_MAC(t14, t19, t25); C_IFMA_MAC_HIGH(t5, t18, t23);
+    C_IFMA_MAC_HIGH(t15, t21, t27); C_IFMA_MAC_HIGH(t1, t18, t25); t12 = t12 + (t2 << 10);
+    t13 = t13 + (t24 << 10); t22 = t22 + (t20 << 9); C_IFMA_MAC(t16, t18, t25);
+    C_IFMA_MAC(t30, t18, t23); C_IFMA_MAC(t14, t21, t27); t21 = (t22 & K[2]) + (t12 >> 43);
+    t22 = (t13 & K[2]) + (t22 >> 42); t13 = (t12 & K[0]) + (t13 >> 42); t14 = t14 + (t5 << 10);
+    t16 = t16 + (t15 << 9); t30 = t30 + (t1 << 10); t1 = (t16 & K[2]) + (t14 >> 43);
+    t16 = (t30 & K[2]) + (t16 >> 42); t30 = (t14 & K[0]) + (t30 >> 42);
+    t14 = C_IFMA_PICK(t29, t13, 6, 14, 4, 5, 2, 3, 0, 1);
+    t15 = C_IFMA_PICK(t9, t21, 6, 14, 4, 5, 2, 3, 0, 1);
+    t5 = C_IFMA_PICK(t26, t22, 6, 14, 4, 5, 2, 3, 0, 1);
+    t11 = C_IFMA_PICK(C_IFMA_PICK(t11, t13, 1, 0, 15, 2, 5, 4, 7, 6), t30, 10, 1, 2, 3, 4, 5, 6, 7);
+    t6 = C_IFMA_PICK(C_IFMA_PICK(t6, t21, 1, 0, 15, 2, 5, 4, 7, 6), t1, 10, 1, 2, 3, 4, 5, 6, 7);
+    t10 = C_IFMA_PICK(C_IFMA_PICK(t10, t22, 1, 0, 15, 2, 5, 4, 7, 6), t16, 10, 1, 2, 3, 4, 5, 6, 7);
+    t12 = (K[48] + C_IFMA_PICK(K[6], t29, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t13, t13, 4, 6, 0, 7, 0, 1, 2, 3) + t13);
+    t27 = (K[49] + C_IFMA_PICK(K[6], t9, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t21, t21, 4, 6, 0, 7, 0, 1, 2, 3) + t21);
+    t11 = C_IFMA_MINUS(t11, K[52], 0x7); t6 = C_IFMA_MINUS(t6, K[53], 0x7);
+    t10 = C_IFMA_MINUS(t10, K[54], 0x7);
+    t18 = C_IFMA_PICK(C_IFMA_PICK(t13, t30, 8, 7, 4, 5, 2, 3, 0, 1), t12, 0, 1, 10, 3, 4, 5, 6, 7);
+    t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t18, t11); t25 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t25, t18, t6);
+    t20 = C_IFMA_PICK(C_IFMA_PICK(t21, t1, 8, 7, 4, 5, 2, 3, 0, 1), t27, 0, 1, 10, 3, 4, 5, 6, 7);
+    t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t18, t10);
+    t2 = (K[49] + C_IFMA_PICK(K[6], t26, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t22, t22, 4, 6, 0, 7, 0, 1, 2, 3) + t22);
+    t19 = (C_IFMA_PICK(t13, t13, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t14, K[50], 0x1)) + C_IFMA_PICK(K[6], t13, 0, 11, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t19, t13, K[55]); C_IFMA_MUL(t14, t18, t11); C_IFMA_MUL(t4, t18, t6);
+    t17 = t20 + t20; C_IFMA_MUL(t0, t18, t10);
+    t18 = (C_IFMA_PICK(t21, t21, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t15, K[51], 0x1)) + C_IFMA_PICK(K[6], t21, 0, 11, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t18, t21, K[55]);
+    t15 = (C_IFMA_PICK(t22, t22, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t5, K[51], 0x1)) + C_IFMA_PICK(K[6], t22, 0, 11, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t15, t22, K[55]);
+    t5 = C_IFMA_PICK(C_IFMA_PICK(t22, t16, 8, 7, 4, 5, 2, 3, 0, 1), t2, 0, 1, 10, 3, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t25, t20, t11); C_IFMA_MAC_HIGH(t24, t17, t6);
+    C_IFMA_MAC_HIGH(t23, t17, t10); C_IFMA_MAC(t4, t20, t11); C_IFMA_MAC(t14, t17, t10);
+    t20 = t5 + t5; C_IFMA_MAC(t0, t17, t6);
+    t13 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[0], t13, 0, 1, 2, 3, 8, 5, 6, 7), t30, 0, 1, 2, 3, 4, 5, 9, 7), t12, 8, 1, 2, 3, 4, 5, 6, 7), t19, 0, 8, 8, 9, 4, 5, 6, 7);
+    t12 = C_IFMA_PICK(C_IFMA_PICK(t30, t12, 9, 6, 5, 4, 8, 2, 2, 2), t19, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t25, t5, t10);
+    t21 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[1], t21, 0, 1, 2, 3, 8, 5, 6, 7), t1, 0, 1, 2, 3, 4, 5, 9, 7), t27, 8, 1, 2, 3, 4, 5, 6, 7), t18, 0, 8, 8, 9, 4, 5, 6, 7);
+    t27 = C_IFMA_PICK(C_IFMA_PICK(t1, t27, 9, 6, 5, 4, 8, 2, 2, 2), t18, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t24, t5, t11); C_IFMA_MAC_HIGH(t23, t20, t6);
+    t17 = C_IFMA_PICK(C_IFMA_PICK(t16, t2, 9, 6, 5, 4, 8, 2, 2, 2), t15, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC(t14, t20, t6); C_IFMA_MAC(t4, t5, t10); C_IFMA_MAC(t0, t5, t11);
+    t19 = C_IFMA_PICK(C_IFMA_PICK(t29, t30, 7, 6, 5, 11, 3, 2, 1, 0), t19, 8, 9, 2, 3, 4, 5, 6, 7);
+    t13 = C_IFMA_MINUS(t13, K[56], 0x10); t21 = C_IFMA_MINUS(t21, K[57], 0x10);
+    t2 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[2], t22, 0, 1, 2, 3, 8, 5, 6, 7), t16, 0, 1, 2, 3, 4, 5, 9, 7), t2, 8, 1, 2, 3, 4, 5, 6, 7), t15, 0, 8, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MUL(t22, t13, t12); C_IFMA_MUL(t30, t13, t27);
+    t18 = C_IFMA_PICK(C_IFMA_PICK(t9, t1, 7, 6, 5, 11, 3, 2, 1, 0), t18, 8, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MUL(t1, t13, t17); t14 = t14 + (t24 << 10); t4 = t4 + (t23 << 9);
+    t0 = t0 + (t25 << 10); t25 = t21 + t21; t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t13, t12);
+    t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t13, t27);
+    t15 = C_IFMA_PICK(C_IFMA_PICK(t26, t16, 7, 6, 5, 11, 3, 2, 1, 0), t15, 8, 9, 2, 3, 4, 5, 6, 7);
+    t16 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t16, t13, t17); C_IFMA_MAC(t30, t21, t12);
+    C_IFMA_MAC(t22, t25, t17); t2 = C_IFMA_MINUS(t2, K[57], 0x10); C_IFMA_MAC(t1, t25, t27);
+    t13 = (t4 & K[2]) + (t14 >> 43); t4 = (t0 & K[2]) + (t4 >> 42);
+    C_IFMA_MAC_HIGH(t24, t21, t12); C_IFMA_MAC_HIGH(t23, t25, t17);
+    t0 = (t14 & K[0]) + (t0 >> 42); t14 = t2 + t2; C_IFMA_MAC_HIGH(t16, t25, t27);
+    t25 = C_IFMA_PICK(t13, t13, 2, 3, 0, 1, 1, 7, 4, 5);
+    t21 = C_IFMA_PICK(t4, t4, 2, 3, 0, 1, 1, 7, 4, 5); C_IFMA_MAC(t30, t2, t17);
+    C_IFMA_MUL(t26, K[27], t13); t13 = C_IFMA_PICK(t0, t0, 2, 3, 0, 1, 1, 7, 4, 5);
+    C_IFMA_MAC(t1, t2, t12); C_IFMA_MAC(t22, t14, t27); C_IFMA_MAC_HIGH(t23, t14, t27);
+    C_IFMA_MAC_HIGH(t24, t2, t17); C_IFMA_MAC_HIGH(t16, t2, t12); C_IFMA_MUL(t2, K[27], t0);
+    t0 = (t18 & K[2]) + (t19 >> 43); C_IFMA_MUL(t12, K[27], t4); t18 = (t15 & K[2]) + (t18 >> 42);
+    t15 = (t19 & K[0]) + (t15 >> 42); C_IFMA_MAC(t30, K[58], t25); C_IFMA_MAC(t1, K[58], t21);
+    C_IFMA_MAC(t22, K[58], t13); t30 = (t30 + t26) + (t23 << 9); t1 = (t1 + t12) + (t24 << 10);
+    t22 = (t22 + t2) + (t16 << 10); t2 = (t30 & K[2]) + (t22 >> 43);
+    t30 = (t1 & K[2]) + (t30 >> 42); t22 = (t22 & K[0]) + (t1 >> 42); C_IFMA_PIN(t22);
+    C_IFMA_PIN(t2); C_IFMA_PIN(t30); C_IFMA_PIN(t15); C_IFMA_PIN(t0); C_IFMA_PIN(t18);
+    r[0] = t22; r[1] = t2; r[2] = t30; r[3] = t15; r[4] = t0; r[5] = t18;
+}
+
+/* Takes (a), and has 6 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_window_load_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_window_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_window_split_1_ifma(r + 0, K, a + 0);
+}
+
+/* Takes (a), and has 12 instructions. Constant time. */
+C_ON_IFMA C_INLINE void c_window_store_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)c_lanes_hidden(c_window_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_window_join_1_ifma(r + 0, K, a + 0);
+}
+
+/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), and has 357 instructions. Constant
+ * time.
+ */
+C_ON_IFMA C_INLINE void c_window_dbl_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)(c_window_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_window_dbl_fused_1_ifma(r, K, a);
+}
+
+/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1; c1, c0, d1, d0), and has 520
+ * instructions. Constant time.
+ */
+C_ON_IFMA C_INLINE void c_window_madd_ifma(C_LANES_OPERANDS)
+{
+    const c_ifma *M = (const c_ifma *)known, *a = (const c_ifma *)in_a;
+    const c_ifma *b = (const c_ifma *)in_b, *c = (const c_ifma *)in_c;
+    const c_ifma *K = (const c_ifma *)(c_window_literals_ifma);
+    c_ifma *r = (c_ifma *)out;
+
+    (void)M; (void)K; (void)a; (void)b; (void)c;
+    c_window_madd_fused_1_ifma(r, K, a, b);
+}
+
+/* A field element in each lane, within the bounds that the kernels were proved for. */
+typedef struct
+{
+    c_ifma limb[3];
+} c_window_fe_ifma;
+
+C_ON_IFMA C_INLINE void c_window_entered_ifma(c_window_fe_ifma *r, const c_ifma *words)
+{
+    c_window_fe_ifma t1;
+    c_window_load_ifma(NULL, &t1, words, NULL, NULL);
+    c_ifma_copy(r, &t1, 3);
+}
+
+/* Return the element that is x[l] in lane l. */
+C_ON_IFMA C_INLINE void c_window_from_ifma(c_window_fe_ifma *r, const c_fe *x)
+{
+    c_ifma words[2];
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 2; j++) {
+        c_word slots[8] = {0};
+        C_LANES_UNROLL
+        for (size_t s = 0; s < 8; s++) {
+            size_t at = j;
+            if (at < 2)
+                slots[s] = x[s].w[at];
+        }
+        c_ifma_of(&words[j], slots);
+    }
+    c_window_entered_ifma(r, words);
+}
+
+C_ON_IFMA C_UNUSED static void c_window_words_ifma(const c_curve *C, c_ifma *r,
+        const c_window_fe_ifma *a)
+{
+    c_ifma less[2], words[2], borrow;
+    c_window_store_ifma(NULL, words, a, NULL, NULL);
+    /* The kernel gives a number below 2p, which may take one more word. */
+    c_ifma_all(&borrow, 0);
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 2; j++) {
+        c_ifma p;
+        c_ifma_all(&p, C->field.p.w[j]);
+        c_ifma_sub(&less[j], &borrow, &words[j], &p);
+    }
+    c_ifma negative;
+    c_ifma_bit_mask(&negative, &borrow, 0);
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 2; j++)
+        c_ifma_select(&less[j], &words[j], &negative);
+    c_ifma_copy(r, less, 2);
+}
+
+/* Set x to the field element in lane l of these words. */
+C_ON_IFMA C_INLINE void c_window_read_ifma(c_fe *x, const c_ifma *words, size_t l)
+{
+    C_LANES_UNROLL
+    for (size_t j = 0; j < 2; j++)
+        x->w[j] = words[j][l];
+}
+
+/* Set x[l] to lane l of a. */
+C_ON_IFMA C_UNUSED static void c_window_to_ifma(const c_curve *C, c_fe *x,
+        const c_window_fe_ifma *a)
+{
+    c_ifma words[2];
+    c_window_words_ifma(C, words, a);
+    for (size_t l = 0; l < 8; l++)
+        c_window_read_ifma(&x[l], words, l);
+}
+
+/* A sum, which is neutral until it has `started`.
+ *
+ * Coordinate LANE_WITNESS becomes 0 when a guard fires, and then stays 0. Such a sum is never
+ * read, so the claims may take it to be right.
+ */
+typedef struct
+{
+    c_window_fe_ifma coordinates[2];
+    int started;
+} c_window_sum_ifma;
+
+C_ON_IFMA C_INLINE void c_window_step_ifma(c_window_sum_ifma *total)
+{
+    if (total->started)
+        c_window_dbl_ifma(NULL, total->coordinates, total->coordinates, NULL, NULL);
+}
+
+/* Add an entry of full weight. */
+C_ON_IFMA C_INLINE void c_window_add_ifma(const c_curve *C, c_window_sum_ifma *total,
+        const c_entry *b)
+{
+    const c_path *path = c_path_here();
+
+    if (total->started) {
+        c_fe c[8];
+        c_window_fe_ifma term[1];
+        memset(c, 0, sizeof(c_fe [8]));
+        memmove(c, b->c, sizeof(c_fe [4]));
+        c_window_from_ifma(&term[0], c);
+        c_window_madd_ifma(NULL, total->coordinates, total->coordinates, term, NULL);
+    } else {
+        c_fe lifted[16];
+        memset(lifted, 0, sizeof(c_fe [16]));
+        path->window_lift(C, lifted, b->c, NULL, NULL);
+        C_LANES_UNROLL
+        for (size_t i = 0; i < 2; i++)
+            c_window_from_ifma(&total->coordinates[i], &lifted[i * 8]);
+        total->started = 1;
+    }
+}
+
+/* Set r to the sum and return True, unless it is neutral or a guard has fired. */
+C_ON_IFMA C_UNUSED static int c_window_leave_ifma(const c_curve *C, c_point *r,
+        const c_window_sum_ifma *total)
+{
+    const c_path *path = c_path_here();
+
+    if (!total->started)
+        return 0;
+    c_fe x[16];
+    C_LANES_UNROLL
+    for (size_t i = 0; i < 2; i++)
+        c_window_to_ifma(C, &x[i * 8], &total->coordinates[i]);
+    if (c_field_is_zero(&C->field, &x[10]) != 0)
+        return 0;
+    c_fe inverse[1], t3[4];
+    path->window_norm_before(C, inverse, x, NULL, NULL);
+    c_field_inv_vartime(&C->field, &inverse[0], &inverse[0]);
+    path->window_norm_after(C, t3, x, inverse, NULL);
+    c_entry_to_point(r, t3, 2);
+    return 1;
+}
+
+/* Set r to the sum of the digits above place `low`. Return False if a case is exceptional. */
+C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_point *r,
+        const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
+{
+    c_window_sum_ifma total;
+    total.started = 0;
+    size_t top = 8 * size - low - 1;
+    for (size_t i = top + 1; i-- > 0;) {
+        if (i < top)
+            c_window_step_ifma(&total);
+        size_t place = low + 1 + i;
+        for (size_t j = 0; j < terms_len; j++) {
+            int digit = (int)terms[j].digits[place];
+            if (digit != 0) {
+                size_t at = (size_t)(digit + 16) / 2;
+                if (terms[j].table[at].weight != 2)
+                    return 0;
+                c_window_add_ifma(C, &total, &terms[j].table[at]);
+            }
+        }
+    }
+    c_window_step_ifma(&total);
+    c_window_sum_ifma last = total;
+    return c_window_leave_ifma(C, r, &last);
+}
+
+#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(10912, 27000) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+
+#else
+
+C_INLINE int c_window_run_ifma(const c_curve *C, c_point *r, const c_ladder_term *terms,
+        size_t terms_len, size_t size, size_t low)
+{
+    (void)C; (void)r; (void)terms; (void)terms_len; (void)size; (void)low;
+    return 0;
+}
+
+#define C_STACK_OF_window_run_ifma 0
 
 #endif /* C_HAS_IFMA */
 
@@ -11478,7 +12217,7 @@ C_UNUSED static size_t c_ladder_run_packed(const c_curve *C, c_ladder *total,
     if (total->inside || total->point.weight != 0)
         return 8 * size;
     size_t low = c_ladder_lowest_place(terms, terms_len, 8 * size);
-    if (c_ifma_half_is_present() && c_window_wins_ifma_half[c_cpu_family()] == 1) {
+    if (c_ifma_half_is_present() && c_window_fewest_bytes_ifma_half[c_cpu_family()] <= size) {
         c_point head;
         int t2 = low + 48 <= 8 * size;
         if (t2) {
@@ -11489,6 +12228,20 @@ C_UNUSED static size_t c_ladder_run_packed(const c_curve *C, c_ladder *total,
             c_ladder_enter(C, total, &head);
             return low;
         }
+        return 8 * size;
+    }
+    if (c_ifma_is_present() && c_window_fewest_bytes_ifma[c_cpu_family()] <= size) {
+        c_point head;
+        int t4 = low + 48 <= 8 * size;
+        if (t4) {
+            int t3 = c_window_run_ifma(C, &head, terms, terms_len, size, low);
+            t4 = t3;
+        }
+        if (t4) {
+            c_ladder_enter(C, total, &head);
+            return low;
+        }
+        return 8 * size;
     }
     return 8 * size;
 }
@@ -12323,6 +13076,7 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     c_secret_fall_back_unwiped(C, r, a, k, k_len);
     size_t kernel_stack = 0;
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_window_run_ifma_half);
+    kernel_stack = C_MAX(kernel_stack, C_STACK_OF_window_run_ifma);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_dbl);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_before);
@@ -12330,7 +13084,7 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_affine_dbl);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_affine_add);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_lift);
-    c_secret_wipe_stack(C_WIPED(C_STACK(9872, 10960), 9872, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(9944, 10960), 9944, kernel_stack));
 }
 
 /* Return table[index], for a type T that is made of words. Every entry is read. */
@@ -25420,7 +26174,7 @@ C_ON_AVX512F C_NOINLINE C_UNUSED static void c_batch_mul_all_avx512f(const c_cur
 
 #define C_STACK_OF_batch_add_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(68968, 74080) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(108744, 109632) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx512f (c_avx512f_is_present() ? C_LANES_STACK(108744, 109632) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_window_run_ifma + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 
@@ -26897,7 +27651,7 @@ C_ON_AVX2 C_NOINLINE C_UNUSED static void c_batch_mul_all_avx2(const c_curve *C,
 
 #define C_STACK_OF_batch_add_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(65072, 69472) + C_STACK_OF_affine_add + C_STACK_OF_affine_dbl : 0)
 
-#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(100240, 103904) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
+#define C_STACK_OF_batch_mul_all_avx2 (c_avx2_is_present() ? C_LANES_STACK(100240, 103904) + C_STACK_OF_window_run_ifma_half + C_STACK_OF_window_run_ifma + C_STACK_OF_squared_dbl + C_STACK_OF_squared_madd + C_STACK_OF_squared_norm_before + C_STACK_OF_squared_norm_after + C_STACK_OF_affine_dbl + C_STACK_OF_affine_add + C_STACK_OF_squared_lift : 0)
 
 #else
 

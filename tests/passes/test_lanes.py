@@ -34,13 +34,14 @@ from mumford.printers.c.lanes import without_factor_masks
 from mumford_core.errors import CheckFailed
 from mumford_core.fields.spec import Extension, Prime
 from mumford_core.ir import lanes as form
-from mumford_core.ir.lanes import LaneDo, run
+from mumford_core.ir.lanes import LaneDo, LaneOp, run
 from mumford_core.ir.program import FieldOp, FieldStep, Program, evaluate
 from mumford_core.ir.specialisation import Specialisation
 from mumford_core.language import load_formula
 from mumford_core.options import Arithmetic
 from mumford_verify.checkers.descent import check_descent
 from mumford_verify.checkers.lanes import check_kernel
+from mumford_verify.checkers.lanes.bounds import intervals
 from mumford_verify.checkers.lanes.statements import Statements, VectorValues
 from mumford_verify.checkers.rearrangements import check_twice
 from mutation import changed
@@ -340,21 +341,21 @@ def test_limbs_that_fill_the_multiplier_are_weighed_by_additions(formula):
     assert_computes(kernel, p, coefficients)
 
 
-def as_written(formula, p):
+def as_written(formula, p, width=4):
     program, known = without_guards(expand(load_formula(formula))), Specialisation(Prime(p))
-    packing = pack_as_written(program, [in_order(x, 4) for x in program.inputs])
+    packing = pack_as_written(program, [in_order(x, width) for x in program.inputs])
     return lower_packed("test", program, known, packing, choose_layout(field_of(p), 52), MASKS)
 
 
-@pytest.mark.parametrize("p", [2**61 - 1, 2**128 - 173])
+@pytest.mark.parametrize(("p", "width"), [(2**61 - 1, 8), (2**127 - 1, 8), (2**128 - 173, 4)])
 @pytest.mark.parametrize("formula", ["g2/modified/dbl", "g2/modified/madd"])
-def test_a_formula_that_is_written_for_lanes_packs_step_by_step(formula, p):
-    kernel = as_written(formula, p)
+def test_a_formula_that_is_written_for_lanes_packs_step_by_step(formula, p, width):
+    kernel = as_written(formula, p, width)
     assert check_kernel(kernel)
     assert_computes(kernel, p)
 
 
-def test_a_step_with_a_product_of_a_sum_is_not_written_for_lanes():
+def test_a_step_with_a_product_of_its_own_product_is_not_written_for_lanes():
     with pytest.raises(ValueError, match="not written for lanes"):
         as_written("g2/graded/dbl", 2**61 - 1)
 
@@ -404,6 +405,20 @@ def test_a_kernel_is_held_to_the_swap_that_it_claims():
 def test_a_kernel_must_say_whether_its_result_is_swapped(eight_wide):
     with pytest.raises(CheckFailed, match="differs from its formula"):
         check_kernel(replace(eight_wide[1], in_place=False))
+
+
+@pytest.mark.parametrize(
+    ("do", "x", "least"),
+    [
+        (LaneDo.MAC_LOW, (5, 9), 15),
+        (LaneDo.MAC_LOW, (5, 2**51), 0),
+        (LaneDo.MAC_HIGH, (2**51, 2**52 - 1), 1),
+    ],
+)
+def test_a_product_adds_to_a_lower_bound_unless_its_half_may_wrap(do, x, least):
+    ops = (LaneOp(LaneDo.LOAD, lanes=(0,)), LaneOp(LaneDo.CONST, lanes=(3,)), LaneOp(do, (0, 1)))
+    spans = intervals(form.LaneRoutine("triple", ops, (2,)), (((x,),),), 1, 52)
+    assert spans[2][0][0] == least
 
 
 def test_a_shift_that_drops_a_set_bit_is_rejected():

@@ -6,7 +6,7 @@ family. On a shorter batch, the path is not taken.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 
 from mumford.algorithms.base import LibraryCore
@@ -30,6 +30,7 @@ from mumford_core.options import Options
 
 NEVER = 2**32 - 1  # as a count of elements
 _FORCED = 16  # a forced path takes at least every batch of this length
+_LONG_SCALAR = 16  # bytes
 _LONG = 128  # a path that wins no batch of this length is not worth its risk
 MARGIN = 1.05  # by which vectors must win, since an estimate is no better
 _WORDS_PER_CYCLE = ZEN_3.words
@@ -147,6 +148,25 @@ def window_cycles(target: Vectors, steps: Sequence[tuple[LaneKernel, float]]) ->
 def window_wins(target: Vectors, packed: Mapping[str, float], scalar: float) -> tuple[int, ...]:
     """Say where these `window_cycles` beat `scalar` cycles of Zen 3."""
     return fewest(target, 1, lambda x, _: packed[x.name] < chained_cycles(scalar, x))
+
+
+def quickest_forms(
+    target: Vectors, times: Mapping[str, Sequence[float]]
+) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """Yield each packed form that is the quickest somewhere, with the fewest bytes of its scalars.
+
+    `times` has the cycles of each form on each family, and last those of scalar code. A build that
+    forces the unit leaves short scalars to a second form, so that checks reach both.
+    """
+
+    def wins(form: int, family: Speeds, _: int) -> bool:
+        return times[family.name].index(min(times[family.name])) == form
+
+    forms = range(max(map(len, times.values())) - 1)
+    tables = (fewest(target, 1, partial(wins, form))[1:] for form in forms)
+    found = [(form, table) for form, table in enumerate(tables) if min(table) < NEVER]
+    for form, table in found:
+        yield form, (1 if form == found[-1][0] else _LONG_SCALAR, *table)
 
 
 def shares_win(

@@ -1,17 +1,17 @@
 """The Kummer ladder on vectors: one point in each lane, and one step's products in all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 from mumford.algorithms.base import LibraryCore
 from mumford.algorithms.estimates import (
     MARGIN,
-    NEVER,
     chained_cycles,
     fewest,
     packed_cycles,
+    quickest_forms,
     scalar_cycles,
     worth_having,
 )
@@ -38,7 +38,6 @@ from mumford_core.language.procedures import Constant
 
 _LADDER_GAIN = 1.15  # the products of a Kummer step wait less for each other than others do
 _PACKED_GAIN = 1.4  # and a packed step keeps its values in registers
-_LONG_SCALAR = 16  # bytes
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,8 @@ def vector_ladders(
                 units = dict.fromkeys(filter(None, map(target.packed, (size, 2 * size))))
                 spread = [quickest(unit, layout) for unit in units]
                 single = _SingleLadders(alone, target, [x.kernels[-1] for x in spread])
-                packed += [_fitted(spread[i], negated, where) for i, where in single.winners()]
+                winners = quickest_forms(target, single.times)
+                packed += [_fitted(spread[i], negated, where) for i, where in winners]
                 path = VectorPath.of("surface", target, layout, *edges, whole)
                 across.append(_fitted(path, negated, single.fewest_across(whole)))
     return VectorLadders(tuple(worth_having(core.options, across)), tuple(packed))
@@ -107,25 +107,10 @@ class _SingleLadders:
     """The cycles of one ladder's step on each family: in each packed form, and then scalar."""
 
     def __init__(self, scalar: float, target: Vectors, packed: Sequence[LaneKernel]) -> None:
-        self.target, self.forms, self.times = target, len(packed), dict[str, list[float]]()
+        self.target, self.times = target, dict[str, list[float]]()
         for family in (x for x in FAMILIES if target.name in x.vectors):
             lanes = [packed_cycles(target, x, family, _PACKED_GAIN) for x in packed]
             self.times[family.name] = [*lanes, chained_cycles(scalar, family) / MARGIN]
-
-    def winners(self) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Yield each form that is the quickest somewhere, with the fewest bytes of its scalars.
-
-        A build that forces the unit leaves short scalars to a second form, so checks reach both.
-        """
-
-        def wins(form: int, family: Speeds, _: int) -> bool:
-            times = self.times[family.name]
-            return times.index(min(times)) == form
-
-        tables = (fewest(self.target, 1, partial(wins, form))[1:] for form in range(self.forms))
-        found = [(form, table) for form, table in enumerate(tables) if min(table) < NEVER]
-        for form, table in found:
-            yield form, (1 if form == found[-1][0] else _LONG_SCALAR, *table)
 
     def fewest_across(self, step: LaneKernel) -> tuple[int, ...]:
         """Say for how many ladders a partly idle vector of whole steps beats single ladders."""

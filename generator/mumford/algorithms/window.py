@@ -75,7 +75,7 @@ class PublicWindow(Algorithm):
         return cls(
             section=Section(core.model.section.title, _EXPORTS),
             kernels=tuple(own),
-            vector_paths=(lanes.path,) if lanes else (),
+            vector_paths=lanes.paths if lanes else (),
             choices=tuple(choices),
             claims=tuple(x.claim for x in choices),
             summary=lanes.summary if lanes else "",

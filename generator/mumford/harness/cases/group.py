@@ -169,7 +169,8 @@ class GroupCases:
         length = (self.curve.size**self.curve.genus).bit_length() // 8 + 1
         near = [self.curve.order + i for i in (-1, 0, 1, 2)] if self.curve.order else []
         edges = [b"", bytes(3), bytes(100) + b"\5", b"\xff" * length, b"\1" + bytes(length)]
-        randoms = [random.randbytes(length), random.randbytes(length + 70)]
+        # Ten bytes fill the packed window, and a forced build takes its second form for so few.
+        randoms = [random.randbytes(x) for x in (10, length, length + 70)]
         return [*edges, *map(scalar_bytes, [1, 2, 3, 255, *near]), *randoms]
 
     def of_the_generator(

@@ -39,6 +39,11 @@ class Mixed(NamedTuple):
     lanes: Sequence[Lane]
 
 
+def _is_plain(weights: Sequence[int]) -> bool:
+    """Whether a term is added or subtracted as it is, with no product."""
+    return all(abs(x) == 1 for x in weights)
+
+
 class Mix:
     def __init__(self, steps: Steps, masks: bool) -> None:
         """Prepare to add mixes to these steps.
@@ -99,9 +104,12 @@ class Mix:
         for i, start in enumerate(bias.limbs):
             sums = [self.out.shift_left(x, self._gap(i)) if i else ZERO for x in uppers]
             sums[0], uppers = self.out.add(start, sums[0]), [ZERO, ZERO]
-            for x, weights in terms:
+            for x, weights in sorted(terms, key=lambda term: not _is_plain(term[1])):
                 limb = Limb(x.limbs[i].at, max(lane.highs[i] for lane in x.lanes))
                 factor, side = self.out.constant(*map(abs, weights)), min(weights) < 0
+                if _is_plain(weights):
+                    sums[side] = self.out.add(sums[side], limb)
+                    continue
                 if self.layout.multiplier == 52 and limb.high * factor.high >> 52:
                     if not halves or i + 1 == len(bias.limbs):
                         raise Overflow

@@ -23,6 +23,7 @@ _ZERO = WeightedLane(0, None)
 class PackingManner:
     masks: bool = False  # whether the target can subtract in some lanes alone
     swaps: bool = False  # whether a secret bit exchanges the halves of the first input
+    carried: frozenset[int] = frozenset()  # the products that carry even where they have room
 
 
 def lower_packed(
@@ -73,7 +74,7 @@ class _Lowering:
         self.packs, self.out, self.manner = packing.packs, out, manner
         self.vector, self.value = cache(self._vector), cache(self._value)
         self.is_full = isinstance(out.layout, FullLayout)
-        self.last = {pack for vector in packing.outputs for pack in _packs_of(vector)}
+        self.carried = {pack for x in packing.outputs for pack in _packs_of(x)} | manner.carried
         # These packs are computed without the secret swap; an asymmetric reader has to make it.
         self.symmetric = in_place(packing) if manner.swaps else set()
         self.in_place, self.half = bool(self.symmetric), packing.width // 2
@@ -96,7 +97,7 @@ class _Lowering:
         # With equal bounds the first factor is the one shifted, so the older value goes first.
         factors = [*map(self.vector, pack.operands)]
         pairs = [sorted(factors[i : i + 2]) for i in range(0, len(factors), 2)]
-        return out.dot(pairs, loose=self.is_full or index not in self.last)
+        return out.dot(pairs, loose=self.is_full or index not in self.carried)
 
     def _vector(self, vector: Vector) -> int:
         """Emit a factor or a result, and return the step that holds it."""
@@ -118,10 +119,10 @@ class _Lowering:
         return mix.finish(value)
 
     def _weighed(self, vectors: Sequence[Vector]) -> int:
-        halves = False
+        halves, used = False, [*map(any, zip(*vectors, strict=True))]
         while True:
             mix = Mix(self.out, self.manner.masks)
-            terms = [self._term(mix, vector) for vector in vectors]
+            terms = [self._term(mix, vector, used) for vector in vectors]
             try:
                 return mix.finish(mix.weigh(terms, halves), "weigh")
             except Overflow:
@@ -141,9 +142,16 @@ class _Lowering:
             terms = [*terms[2:], mix.add(*terms[:2])]
         return mix.finish(terms[0])
 
-    def _term(self, mix: Mix, vector: Vector) -> tuple[Mixed, list[int]]:
-        """Gather one term of a weighed sum. If its signs differ, lanes are negated first."""
+    def _term(self, mix: Mix, vector: Vector, used: Sequence[bool]) -> tuple[Mixed, list[int]]:
+        """Gather one term of a weighed sum. If its signs differ, lanes are negated first.
+
+        A term with weights of 1 and -1 needs no product, if one shuffle can also clear its gaps.
+        """
         weights = [*map(_weight, vector)]
+        cleared = tuple(x or (_ZERO if y else None) for x, y in zip(vector, used, strict=True))
+        if max(map(abs, weights)) == 1 and (cleared == vector or len(_packs_of(vector)) == 1):
+            sign = 1 if 1 in weights else -1
+            vector, weights = cleared, [x or sign for x in weights]
         if min(weights) < 0 < max(weights):
             return self._signed(mix, vector, False), [*map(abs, weights)]
         return self._moved(mix, vector, False), weights

@@ -1,74 +1,113 @@
-"""Packs a formula that is written for lanes: each step is a vector, and each statement a lane.
+"""Packs a formula that is written for lanes: each step fills vectors, and each statement is a lane.
 
-A statement is a sum of terms, each a small multiple of a value or of a product of two. The values
-come from earlier steps. The first terms of a step's statements form one vector, the second terms
-another, and so on. So the author decides every shuffle, and no search is needed.
+A statement is a sum of terms, each a small multiple of a value or of a product of two factors. A
+factor is a value from an earlier step, or a sum of multiples of such values. The first products of
+a step's statements form one vector, the second products another, and so on. Their other terms do
+likewise. So the author decides every shuffle, and no search is needed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from mumford.passes.lanes.packs import Names, Pack, Packing, PackJob, Vector, WeightedLane
 from mumford_core.ir.program import FieldOp, Program
 
-_Term = tuple[WeightedLane, ...]  # one value, or two factors
 _ZERO = WeightedLane(0, None)
 
 
+class _Term(NamedTuple):
+    weight: int
+    factors: tuple[int, ...]  # one value that has a lane, or any two values
+
+
 def pack_as_written(program: Program, names: Names) -> Packing:
-    packs = [
-        Pack(PackJob.INPUT, place=(operand, index), names=tuple(lanes))
-        for operand, vectors in enumerate(names)
-        for index, lanes in enumerate(vectors)
-    ]
-    steps, width = program.steps, len(packs[0].names)
-    seats = {
-        x: WeightedLane(1, i, j) for i, pack in enumerate(packs) for j, x in enumerate(pack.names)
-    }
-    where = {i: seats[x.name] for i, x in enumerate(steps) if x.op is FieldOp.INPUT}
-
-    def terms(value: int, weight: int = 1) -> list[_Term]:
-        op, x, factor = steps[value].op, steps[value].operands, steps[value].factor
-        if value in where:
-            return [(where[value]._replace(weight=weight),)]
-        if op in (FieldOp.ADD, FieldOp.SUB):
-            return terms(x[0], weight) + terms(x[1], weight if op is FieldOp.ADD else -weight)
-        if op is FieldOp.SCALE and factor.denominator == 1:
-            return terms(x[0], weight * factor.numerator)
-        if op in (FieldOp.MUL, FieldOp.SQR):
-            match terms(x[0], weight), terms(x[-1]):
-                case [(a,)], [(b,)] if abs(a.weight) == abs(b.weight) == 1:
-                    return [(a, b)]
-        raise ValueError(f"the step '{steps[value].section}' is not written for lanes")
-
-    def filled(lanes: Sequence[WeightedLane | None]) -> Vector:
-        return (*lanes, *[None] * (width - len(lanes)))
-
+    writer, steps = _Writer(program, names), program.steps
     statements = (i for i, x in enumerate(steps) if x.name and x.op is not FieldOp.INPUT)
     for _, section in groupby(statements, lambda i: steps[i].section):
-        values = [*section]
-        sums = [*map(terms, values)]
-        multiplies = any(len(term) == 2 for each in sums for term in each)
-        if multiplies:
-            factors = (
-                x for layer in zip_longest(*sums) for x in zip(*map(_pair, layer), strict=True)
-            )
-            packs.append(Pack(PackJob.PRODUCT, tuple(map(filled, factors))))
+        for values in writer.split([*section]):
+            writer.add_vector(values)
+    results = ([writer.where[x] for x in values] for values in writer.split(program.outputs))
+    return Packing(writer.width, tuple(writer.packs), tuple(map(writer.filled, results)))
+
+
+class _Writer:
+    def __init__(self, program: Program, names: Names) -> None:
+        self.steps = program.steps
+        self.packs = [
+            Pack(PackJob.INPUT, place=(operand, index), names=tuple(lanes))
+            for operand, vectors in enumerate(names)
+            for index, lanes in enumerate(vectors)
+        ]
+        self.width = len(self.packs[0].names)
+        seats = {
+            name: WeightedLane(1, i, j)
+            for i, pack in enumerate(self.packs)
+            for j, name in enumerate(pack.names)
+        }
+        self.where = {i: seats[x.name] for i, x in enumerate(self.steps) if x.op is FieldOp.INPUT}
+
+    def split(self, values: Sequence[int]) -> list[Sequence[int]]:
+        return [values[i : i + self.width] for i in range(0, len(values), self.width)]
+
+    def filled(self, lanes: Sequence[WeightedLane | None]) -> Vector:
+        return (*lanes, *[None] * (self.width - len(lanes)))
+
+    def add_vector(self, values: Sequence[int]) -> None:
+        """Add the pack that computes these statements."""
+        sums = [self._terms(x) for x in values]
+        products, lone = (
+            [*zip_longest(*([x for x in terms if len(x.factors) == n] for terms in sums))]
+            for n in (2, 1)
+        )
+        if products:
+            factors = [x for layer in products for x in self._factors(layer)]
+            for layer in lone:  # each value is multiplied by its weight
+                factors.append(tuple(WeightedLane(x.weight if x else 0, None) for x in layer))
+                factors.append(tuple(x and self.where[x.factors[0]] for x in layer))
+            self.packs.append(Pack(PackJob.PRODUCT, tuple(map(self.filled, factors))))
         else:
-            layers = zip_longest(*([x for (x,) in each] for each in sums))
-            packs.append(Pack(PackJob.WEIGHED, tuple(map(filled, layers))))
-        where |= {x: WeightedLane(1, len(packs) - 1, lane) for lane, x in enumerate(values)}
-    results = [where[x] for x in program.outputs]
-    outputs = tuple(filled(results[i : i + width]) for i in range(0, len(results), width))
-    return Packing(width, tuple(packs), outputs)
+            self._add_sums(sums)
+        self.where |= {x: WeightedLane(1, len(self.packs) - 1, i) for i, x in enumerate(values)}
 
+    def _terms(self, value: int, weight: int = 1) -> list[_Term]:
+        op, x, factor = self.steps[value].op, self.steps[value].operands, self.steps[value].factor
+        if value in self.where:
+            return [_Term(weight, (value,))]
+        if op in (FieldOp.ADD, FieldOp.SUB):
+            sign = 1 if op is FieldOp.ADD else -1
+            return self._terms(x[0], weight) + self._terms(x[1], sign * weight)
+        if op is FieldOp.SCALE and factor.denominator == 1:
+            return self._terms(x[0], weight * factor.numerator)
+        if op in (FieldOp.MUL, FieldOp.SQR) and not any(
+            term.factors[1:] for each in x for term in self._terms(each)
+        ):
+            return [_Term(weight, (x[0], x[-1]))]
+        raise ValueError(f"the step '{self.steps[value].section}' is not written for lanes")
 
-def _pair(term: _Term | None) -> tuple[WeightedLane, WeightedLane | None]:
-    """A term as two factors. A lone value is multiplied by its weight, and a gap by 0."""
-    if term is None:
-        return _ZERO, None
-    return (
-        (term[0], term[1])
-        if term[1:]
-        else (WeightedLane(term[0].weight, None), term[0]._replace(weight=1))
-    )
+    def _factors(self, layer: Sequence[_Term | None]) -> Iterator[Vector]:
+        """Yield both factors of a vector of products. A lane without a product takes 0.
+
+        The sign of a product goes to its first factor, and the rest of its weight to the second.
+        """
+        left = self._factor([x and (x.factors[0], 1 if x.weight > 0 else -1) for x in layer])
+        yield tuple(x or _ZERO for x in left)
+        yield self._factor([x and (x.factors[1], abs(x.weight)) for x in layer])
+
+    def _factor(self, multiples: Sequence[tuple[int, int] | None]) -> Vector:
+        """Gather multiples of values. That takes a pack, unless shuffles and signs suffice."""
+        sums = [self._terms(*x) if x else [] for x in multiples]
+        if all(sum(abs(x.weight) for x in terms) <= 1 for terms in sums):
+            return tuple(self._lane(terms[0]) if terms else None for terms in sums)
+        self._add_sums(sums)
+        lanes = [x and WeightedLane(1, len(self.packs) - 1, i) for i, x in enumerate(multiples)]
+        own = {x[0]: y for x, y in zip(multiples, lanes, strict=True) if x and y and x[1] == 1}
+        self.where = own | self.where
+        return tuple(lanes)
+
+    def _add_sums(self, sums: Sequence[Sequence[_Term]]) -> None:
+        layers = (self.filled([x and self._lane(x) for x in layer]) for layer in zip_longest(*sums))
+        self.packs.append(Pack(PackJob.WEIGHED, tuple(layers)))
+
+    def _lane(self, term: _Term) -> WeightedLane:
+        return self.where[term.factors[0]]._replace(weight=term.weight)

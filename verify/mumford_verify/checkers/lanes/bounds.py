@@ -75,7 +75,9 @@ def _in_lane(
         raise WrongRoutine(f"has an instruction that its target lacks ({do})")
     _fit(x, multiplier)
     _fit(y, multiplier)
-    most = x[1] * y[1]
-    if do is not LaneDo.MAC:
-        most = most >> HALF if do is LaneDo.MAC_HIGH else min(most, (1 << HALF) - 1)
-    return z[0], z[1] + most
+    least, most = x[0] * y[0], x[1] * y[1]
+    if do is LaneDo.MAC_HIGH:
+        least, most = least >> HALF, most >> HALF
+    elif do is LaneDo.MAC_LOW and most >> HALF:
+        least, most = 0, (1 << HALF) - 1
+    return z[0] + least, z[1] + most
