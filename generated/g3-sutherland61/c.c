@@ -8793,8 +8793,8 @@ C_INLINE void c_guarded_add_if(const c_curve *C, c_guarded_sum *total, const c_e
  * set, less 2^w. All are odd, and none needs a carry. An even k_j is taken as k_j + 1, and a_j
  * is then subtracted. In genus 1, no addition is exceptional within the first `safe_bits`.
  */
-C_UNUSED static c_word c_secret_run(const c_curve *C, c_point *r, const c_entry (*odd)[8],
-        const uint8_t *k, size_t k_len, const c_word *signs, size_t bits)
+C_UNUSED static c_word c_secret_run_guarded(const c_curve *C, c_point *r,
+        const c_entry (*odd)[8], const uint8_t *k, size_t k_len, const c_word *signs, size_t bits)
 {
     const c_path *path = c_path_here();
 
@@ -8840,7 +8840,7 @@ C_NOINLINE C_UNUSED static c_word c_secret_product_unwiped(const c_curve *C, c_p
         return 0;
     }
     c_word signs[1] = {0};
-    return c_secret_run(C, r, (const c_entry (*)[8])odd, k, k_len, signs, 8 * k_len);
+    return c_secret_run_guarded(C, r, (const c_entry (*)[8])odd, k, k_len, signs, 8 * k_len);
 }
 
 C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_entry (*odd)[8],

@@ -55,8 +55,8 @@
  *   Vectors
  *   The bits of a big-endian scalar, and its signed digits
  *   The sums, tables and digits of multiplication by a public scalar, in variable time
- *   The window for public scalars, with the products of each formula in lanes
- *   The window for public scalars, with the products of each formula in lanes
+ *   The windows of genus 2, with the products of each formula in lanes (ifma_half)
+ *   The windows of genus 2, with the products of each formula in lanes (ifma)
  *   Multiplication by a public scalar, in variable time
  *   Equations modulo a small monic polynomial, for an odd p
  *   Compressed pairs up to genus 4: u, and the rank of v among all that fit u
@@ -10801,7 +10801,11 @@ C_UNUSED static void c_ladder_recode(c_ladder_term *term, const uint8_t *k, size
             - (size < stop ? size : stop)), term->window);
 }
 
-/* ---- The window for public scalars, with the products of each formula in lanes. Variable time (ifma_half) ---- */
+/* ---- The windows of genus 2, with the products of each formula in lanes (ifma_half) ---- */
+
+/* Coordinate LANE_WITNESS of a sum becomes 0 when a guard fires, and then stays 0. Such a sum is
+ * never read, so the claims may take it to be right.
+ */
 
 /* For each family of CPUs, the fewest bytes of a scalar that this path takes. */
 C_UNUSED static const size_t c_window_fewest_bytes_ifma_half[9] = {16, 4294967295, 4294967295, 1, 4294967295, 4294967295, 1, 4294967295, 4294967295};
@@ -11428,78 +11432,235 @@ C_ON_IFMA_HALF C_UNUSED static void c_window_to_ifma_half(const c_curve *C, c_fe
         c_window_read_ifma_half(&x[l], words, l);
 }
 
-/* A sum, which is neutral until it has `started`.
- *
- * Coordinate LANE_WITNESS becomes 0 when a guard fires, and then stays 0. Such a sum is never
- * read, so the claims may take it to be right.
- */
-typedef struct
-{
-    c_window_fe_ifma_half coordinates[3];
-    int started;
-} c_window_sum_ifma_half;
-
-C_ON_IFMA_HALF C_INLINE void c_window_step_ifma_half(c_window_sum_ifma_half *total)
-{
-    if (total->started)
-        c_window_dbl_ifma_half(NULL, total->coordinates, total->coordinates, NULL, NULL);
-}
-
-/* Add an entry of full weight. */
-C_ON_IFMA_HALF C_INLINE void c_window_add_ifma_half(const c_curve *C,
-        c_window_sum_ifma_half *total, const c_entry *b)
+/* Set the point to an entry of full weight. */
+C_ON_IFMA_HALF C_INLINE void c_window_lift_ifma_half(const c_curve *C,
+        c_window_fe_ifma_half *point, const c_entry *a)
 {
     const c_path *path = c_path_here();
 
-    if (total->started) {
-        c_window_fe_ifma_half term[1];
-        c_fe c[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
-        memmove(c, b->c, sizeof(c_fe [4]));
-        c_window_from_ifma_half(&term[0], c);
-        c_window_madd_ifma_half(NULL, total->coordinates, total->coordinates, term, NULL);
-    } else {
-        c_fe lifted[12];
-        memset(lifted, 0, sizeof(c_fe [12]));
-        path->window_lift(C, lifted, b->c, NULL, NULL);
+    c_fe lifted[12];
+    memset(lifted, 0, sizeof(c_fe [12]));
+    path->window_lift(C, lifted, a->c, NULL, NULL);
+    C_LANES_UNROLL
+    for (size_t i = 0; i < 3; i++)
+        c_window_from_ifma_half(&point[i], &lifted[i * 4]);
+}
+
+/* Return an entry of full weight, as the addition takes it. */
+C_ON_IFMA_HALF C_INLINE void c_window_term_ifma_half(c_window_fe_ifma_half *r,
+        const c_entry *b)
+{
+    c_window_fe_ifma_half term[1];
+    c_fe c[4] = {{{0}}, {{0}}, {{0}}, {{0}}};
+    memmove(c, b->c, sizeof(c_fe [4]));
+    c_window_from_ifma_half(&term[0], c);
+    c_ifma_half_copy(r, term, 3);
+}
+
+/* A sum whose doublings wait for the next term, so that they hide its way into the lanes. */
+typedef struct
+{
+    c_window_fe_ifma_half point[3];
+    size_t doublings;
+} c_window_secret_sum_ifma_half;
+
+/* Return table[index], for a type T that is made of words. Every entry is read. */
+C_ON_IFMA_HALF C_INLINE void c_window_table_scan_0_ifma_half(c_entry *r, const c_entry *table,
+        c_word index)
+{
+    c_entry found = {{{{0}}, {{0}}, {{0}}, {{0}}}, 0};
+    for (size_t i = 0; i < 8; i++) {
+        c_word t1 = c_word_zero_mask(c_word_barrier(index) ^ (c_word)i);
+        for (size_t i1 = 0; i1 < 4; i1++)
+            for (size_t i2 = 0; i2 < 2; i2++)
+                found.c[i1].w[i2] |= table[i].c[i1].w[i2] & t1;
+        found.weight |= table[i].weight & t1;
+    }
+    *r = found;
+}
+
+C_ON_IFMA_HALF C_INLINE void c_window_secret_look_up_ifma_half(const c_curve *C, c_entry *r,
+        const c_entry *odd, c_word index, c_word negate)
+{
+    c_entry entry;
+    c_fe t1[2];
+    c_window_table_scan_0_ifma_half(&entry, odd, index);
+    c_entry_opposite(C, t1, entry.c);
+    for (size_t i1 = 0; i1 < 2; i1++)
+        for (size_t i2 = 0; i2 < 2; i2++)
+            entry.c[2 + i1].w[i2] ^= (entry.c[2 + i1].w[i2] ^ t1[i1].w[i2]) & negate;
+    *r = entry;
+}
+
+C_ON_IFMA_HALF C_INLINE void c_window_secret_start_ifma_half(const c_curve *C,
+        c_window_secret_sum_ifma_half *total, const c_entry *a)
+{
+    c_window_lift_ifma_half(C, total->point, a);
+    total->doublings = 0;
+}
+
+C_ON_IFMA_HALF C_INLINE void c_window_secret_step_ifma_half(c_window_secret_sum_ifma_half *total)
+{
+    total->doublings += 1;
+}
+
+/* Make the doublings, and add an entry of full weight if the mask is set. */
+C_ON_IFMA_HALF C_NOINLINE C_UNUSED static void c_window_secret_add_if_ifma_half(c_window_secret_sum_ifma_half *total,
+        const c_entry *b, c_word wanted)
+{
+    c_window_fe_ifma_half term[1], point[3];
+    c_window_term_ifma_half(term, b);
+    c_ifma_half_copy(point, total->point, 9);
+    for (size_t i1 = 0; i1 < total->doublings; i1++)
+        c_window_dbl_ifma_half(NULL, point, point, NULL, NULL);
+    c_window_fe_ifma_half t1[3];
+    c_ifma_half t2, t3;
+    c_window_madd_ifma_half(NULL, t1, point, term, NULL);
+    c_ifma_half_all(&t2, wanted);
+    c_ifma_half_bit_mask(&t3, &t2, 0);
+    C_LANES_UNROLL
+    for (size_t i2 = 0; i2 < 3; i2++) {
         C_LANES_UNROLL
-        for (size_t i = 0; i < 3; i++)
-            c_window_from_ifma_half(&total->coordinates[i], &lifted[i * 4]);
+        for (size_t i3 = 0; i3 < 3; i3++)
+            c_ifma_half_select(&point[i2].limb[i3], &t1[i2].limb[i3], &t3);
+    }
+    c_ifma_half_copy(total->point, point, 9);
+    total->doublings = 0;
+}
+
+/* Return a mask that is set if a guard has fired, and the element. */
+C_ON_IFMA_HALF C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_ifma_half(const c_curve *C,
+        c_point *r, const c_window_fe_ifma_half *point)
+{
+    const c_path *path = c_path_here();
+
+    c_fe x[12];
+    C_LANES_UNROLL
+    for (size_t i = 0; i < 3; i++)
+        c_window_to_ifma_half(C, &x[i * 4], &point[i]);
+    c_fe inverse[1], affine[4];
+    c_point t3;
+    path->window_norm_before(C, inverse, x, NULL, NULL);
+    c_field_inv(&C->field, &inverse[0], &inverse[0]);
+    path->window_norm_after(C, affine, x, inverse, NULL);
+    c_entry_to_point(&t3, affine, 2);
+    c_word t4 = c_secret_mask(c_field_is_zero(&C->field, &x[10]));
+    *r = t3;
+    return t4;
+}
+
+/* Return the mask `off` and a sum of terms k_j*a_j, from the odd multiples of each a_j.
+ *
+ * The k_j are the equal parts of k. Each has at most `bits` bits, and counts as negative if its
+ * mask in `signs` is set.
+ *
+ * With w the window, an odd k_j is the sum of d_i * 2^(w*i). The top digit is its top window
+ * with the low bit set. Each other digit is the w + 1 bits from bit w*i on, with the low bit
+ * set, less 2^w. All are odd, and none needs a carry. An even k_j is taken as k_j + 1, and a_j
+ * is then subtracted. In genus 1, no addition is exceptional within the first `safe_bits`.
+ */
+C_ON_IFMA_HALF C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma_half(const c_curve *C,
+        c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    c_window_secret_sum_ifma_half total;
+    size_t top = ((bits > 1 ? bits : 1) - 1) / 4;
+    for (size_t i = top + 1; i-- > 0;) {
+        if (i < top) {
+            for (size_t steps = 0; steps < 4; steps++)
+                c_window_secret_step_ifma_half(&total);
+        }
+        size_t at = i * 4;
+        for (size_t j = 0; j < odd_len; j++) {
+            c_entry term;
+            c_word digit = (c_word)c_recode_bits(&k[j * k_len], k_len, at + 1, 4);
+            c_word negate = i < top ? c_word_zero_mask(digit >> 3) : 0;
+            c_word index = (digit ^ negate) & 7;
+            c_window_secret_look_up_ifma_half(C, &term, odd[j], index, negate ^ signs[j]);
+            if (i == top && j == 0) {
+                c_window_secret_start_ifma_half(C, &total, &term);
+            } else {
+                c_window_secret_add_if_ifma_half(&total, &term, 0xffffffffffffffffu);
+            }
+        }
+    }
+    for (size_t j = 0; j < odd_len; j++) {
+        c_entry t2;
+        c_word even = ~c_secret_mask(c_recode_bits(&k[j * k_len], k_len, 0, 1));
+        c_window_secret_look_up_ifma_half(C, &t2, odd[j], 0, ~signs[j]);
+        c_window_secret_add_if_ifma_half(&total, &t2, even);
+    }
+    return c_window_leave_field_inv_ifma_half(C, r, total.point);
+}
+
+/* Set r to the sum of `secret_run`, and return its mask. */
+C_ON_IFMA_HALF C_NOINLINE C_UNUSED static c_word c_window_run_secret_ifma_half(const c_curve *C,
+        c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    c_word off = c_window_secret_run_lanes_secret_ifma_half(C, r, (const c_entry (*)[8])odd,
+            odd_len, k, k_len, signs, bits);
+    return off;
+}
+
+/* A sum, which is neutral until it has `started`. */
+typedef struct
+{
+    c_window_fe_ifma_half point[3];
+    int started;
+} c_window_public_sum_ifma_half;
+
+C_ON_IFMA_HALF C_INLINE void c_window_public_step_ifma_half(c_window_public_sum_ifma_half *total)
+{
+    if (total->started)
+        c_window_dbl_ifma_half(NULL, total->point, total->point, NULL, NULL);
+}
+
+/* Add an entry of full weight. */
+C_ON_IFMA_HALF C_INLINE void c_window_public_add_ifma_half(const c_curve *C,
+        c_window_public_sum_ifma_half *total, const c_entry *b)
+{
+    if (total->started) {
+        c_window_fe_ifma_half t1[1];
+        c_window_term_ifma_half(t1, b);
+        c_window_madd_ifma_half(NULL, total->point, total->point, t1, NULL);
+    } else {
+        c_window_lift_ifma_half(C, total->point, b);
         total->started = 1;
     }
 }
 
-/* Set r to the sum and return True, unless it is neutral or a guard has fired. */
-C_ON_IFMA_HALF C_UNUSED static int c_window_leave_ifma_half(const c_curve *C, c_point *r,
-        const c_window_sum_ifma_half *total)
+/* Return a mask that is set if a guard has fired, and the element. */
+C_ON_IFMA_HALF C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartime_ifma_half(const c_curve *C,
+        c_point *r, const c_window_fe_ifma_half *point)
 {
     const c_path *path = c_path_here();
 
-    if (!total->started)
-        return 0;
     c_fe x[12];
     C_LANES_UNROLL
     for (size_t i = 0; i < 3; i++)
-        c_window_to_ifma_half(C, &x[i * 4], &total->coordinates[i]);
-    if (c_field_is_zero(&C->field, &x[10]) != 0)
-        return 0;
-    c_fe inverse[1], t3[4];
+        c_window_to_ifma_half(C, &x[i * 4], &point[i]);
+    c_fe inverse[1], affine[4];
+    c_point t3;
     path->window_norm_before(C, inverse, x, NULL, NULL);
     c_field_inv_vartime(&C->field, &inverse[0], &inverse[0]);
-    path->window_norm_after(C, t3, x, inverse, NULL);
-    c_entry_to_point(r, t3, 2);
-    return 1;
+    path->window_norm_after(C, affine, x, inverse, NULL);
+    c_entry_to_point(&t3, affine, 2);
+    c_word t4 = c_secret_mask(c_field_is_zero(&C->field, &x[10]));
+    *r = t3;
+    return t4;
 }
 
 /* Set r to the sum of the digits above place `low`. Return False if a case is exceptional. */
 C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_curve *C,
         c_point *r, const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
-    c_window_sum_ifma_half total;
+    c_window_public_sum_ifma_half total;
     total.started = 0;
     size_t top = 8 * size - low - 1;
     for (size_t i = top + 1; i-- > 0;) {
         if (i < top)
-            c_window_step_ifma_half(&total);
+            c_window_public_step_ifma_half(&total);
         size_t place = low + 1 + i;
         for (size_t j = 0; j < terms_len; j++) {
             int digit = (int)terms[j].digits[place];
@@ -11507,18 +11668,34 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
                     return 0;
-                c_window_add_ifma_half(C, &total, &terms[j].table[at]);
+                c_window_public_add_ifma_half(C, &total, &terms[j].table[at]);
             }
         }
     }
-    c_window_step_ifma_half(&total);
-    c_window_sum_ifma_half last = total;
-    return c_window_leave_ifma_half(C, r, &last);
+    c_window_public_step_ifma_half(&total);
+    if (!total.started)
+        return 0;
+    c_window_fe_ifma_half last[3];
+    c_ifma_half_copy(last, total.point, 9);
+    c_word off = c_window_leave_field_inv_vartime_ifma_half(C, r, last);
+    return off == 0;
 }
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6976, 33592) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_secret_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6952, 32264) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7200, 33824) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
+
+C_INLINE c_word c_window_run_secret_ifma_half(const c_curve *C, c_point *r,
+        const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    (void)C; (void)r; (void)odd; (void)odd_len; (void)k; (void)k_len; (void)signs; (void)bits;
+    return 0;
+}
+
+#define C_STACK_OF_window_run_secret_ifma_half 0
 
 C_INLINE int c_window_run_ifma_half(const c_curve *C, c_point *r, const c_ladder_term *terms,
         size_t terms_len, size_t size, size_t low)
@@ -11531,7 +11708,11 @@ C_INLINE int c_window_run_ifma_half(const c_curve *C, c_point *r, const c_ladder
 
 #endif /* C_HAS_IFMA */
 
-/* ---- The window for public scalars, with the products of each formula in lanes. Variable time (ifma) ---- */
+/* ---- The windows of genus 2, with the products of each formula in lanes (ifma) ---- */
+
+/* Coordinate LANE_WITNESS of a sum becomes 0 when a guard fires, and then stays 0. Such a sum is
+ * never read, so the claims may take it to be right.
+ */
 
 /* For each family of CPUs, the fewest bytes of a scalar that this path takes. */
 C_UNUSED static const size_t c_window_fewest_bytes_ifma[9] = {
@@ -12088,79 +12269,235 @@ C_ON_IFMA C_UNUSED static void c_window_to_ifma(const c_curve *C, c_fe *x,
         c_window_read_ifma(&x[l], words, l);
 }
 
-/* A sum, which is neutral until it has `started`.
- *
- * Coordinate LANE_WITNESS becomes 0 when a guard fires, and then stays 0. Such a sum is never
- * read, so the claims may take it to be right.
- */
-typedef struct
-{
-    c_window_fe_ifma coordinates[2];
-    int started;
-} c_window_sum_ifma;
-
-C_ON_IFMA C_INLINE void c_window_step_ifma(c_window_sum_ifma *total)
-{
-    if (total->started)
-        c_window_dbl_ifma(NULL, total->coordinates, total->coordinates, NULL, NULL);
-}
-
-/* Add an entry of full weight. */
-C_ON_IFMA C_INLINE void c_window_add_ifma(const c_curve *C, c_window_sum_ifma *total,
-        const c_entry *b)
+/* Set the point to an entry of full weight. */
+C_ON_IFMA C_INLINE void c_window_lift_ifma(const c_curve *C, c_window_fe_ifma *point,
+        const c_entry *a)
 {
     const c_path *path = c_path_here();
 
-    if (total->started) {
-        c_fe c[8];
-        c_window_fe_ifma term[1];
-        memset(c, 0, sizeof(c_fe [8]));
-        memmove(c, b->c, sizeof(c_fe [4]));
-        c_window_from_ifma(&term[0], c);
-        c_window_madd_ifma(NULL, total->coordinates, total->coordinates, term, NULL);
-    } else {
-        c_fe lifted[16];
-        memset(lifted, 0, sizeof(c_fe [16]));
-        path->window_lift(C, lifted, b->c, NULL, NULL);
+    c_fe lifted[16];
+    memset(lifted, 0, sizeof(c_fe [16]));
+    path->window_lift(C, lifted, a->c, NULL, NULL);
+    C_LANES_UNROLL
+    for (size_t i = 0; i < 2; i++)
+        c_window_from_ifma(&point[i], &lifted[i * 8]);
+}
+
+/* Return an entry of full weight, as the addition takes it. */
+C_ON_IFMA C_INLINE void c_window_term_ifma(c_window_fe_ifma *r, const c_entry *b)
+{
+    c_fe c[8];
+    c_window_fe_ifma term[1];
+    memset(c, 0, sizeof(c_fe [8]));
+    memmove(c, b->c, sizeof(c_fe [4]));
+    c_window_from_ifma(&term[0], c);
+    c_ifma_copy(r, term, 3);
+}
+
+/* A sum whose doublings wait for the next term, so that they hide its way into the lanes. */
+typedef struct
+{
+    c_window_fe_ifma point[2];
+    size_t doublings;
+} c_window_secret_sum_ifma;
+
+/* Return table[index], for a type T that is made of words. Every entry is read. */
+C_ON_IFMA C_INLINE void c_window_table_scan_0_ifma(c_entry *r, const c_entry *table,
+        c_word index)
+{
+    c_entry found = {{{{0}}, {{0}}, {{0}}, {{0}}}, 0};
+    for (size_t i = 0; i < 8; i++) {
+        c_word t1 = c_word_zero_mask(c_word_barrier(index) ^ (c_word)i);
+        for (size_t i1 = 0; i1 < 4; i1++)
+            for (size_t i2 = 0; i2 < 2; i2++)
+                found.c[i1].w[i2] |= table[i].c[i1].w[i2] & t1;
+        found.weight |= table[i].weight & t1;
+    }
+    *r = found;
+}
+
+C_ON_IFMA C_INLINE void c_window_secret_look_up_ifma(const c_curve *C, c_entry *r,
+        const c_entry *odd, c_word index, c_word negate)
+{
+    c_entry entry;
+    c_fe t1[2];
+    c_window_table_scan_0_ifma(&entry, odd, index);
+    c_entry_opposite(C, t1, entry.c);
+    for (size_t i1 = 0; i1 < 2; i1++)
+        for (size_t i2 = 0; i2 < 2; i2++)
+            entry.c[2 + i1].w[i2] ^= (entry.c[2 + i1].w[i2] ^ t1[i1].w[i2]) & negate;
+    *r = entry;
+}
+
+C_ON_IFMA C_INLINE void c_window_secret_start_ifma(const c_curve *C,
+        c_window_secret_sum_ifma *total, const c_entry *a)
+{
+    c_window_lift_ifma(C, total->point, a);
+    total->doublings = 0;
+}
+
+C_ON_IFMA C_INLINE void c_window_secret_step_ifma(c_window_secret_sum_ifma *total)
+{
+    total->doublings += 1;
+}
+
+/* Make the doublings, and add an entry of full weight if the mask is set. */
+C_ON_IFMA C_NOINLINE C_UNUSED static void c_window_secret_add_if_ifma(c_window_secret_sum_ifma *total,
+        const c_entry *b, c_word wanted)
+{
+    c_window_fe_ifma term[1], point[2];
+    c_window_term_ifma(term, b);
+    c_ifma_copy(point, total->point, 6);
+    for (size_t i1 = 0; i1 < total->doublings; i1++)
+        c_window_dbl_ifma(NULL, point, point, NULL, NULL);
+    c_window_fe_ifma t1[2];
+    c_ifma t2, t3;
+    c_window_madd_ifma(NULL, t1, point, term, NULL);
+    c_ifma_all(&t2, wanted);
+    c_ifma_bit_mask(&t3, &t2, 0);
+    C_LANES_UNROLL
+    for (size_t i2 = 0; i2 < 2; i2++) {
         C_LANES_UNROLL
-        for (size_t i = 0; i < 2; i++)
-            c_window_from_ifma(&total->coordinates[i], &lifted[i * 8]);
+        for (size_t i3 = 0; i3 < 3; i3++)
+            c_ifma_select(&point[i2].limb[i3], &t1[i2].limb[i3], &t3);
+    }
+    c_ifma_copy(total->point, point, 6);
+    total->doublings = 0;
+}
+
+/* Return a mask that is set if a guard has fired, and the element. */
+C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_ifma(const c_curve *C,
+        c_point *r, const c_window_fe_ifma *point)
+{
+    const c_path *path = c_path_here();
+
+    c_fe x[16];
+    C_LANES_UNROLL
+    for (size_t i = 0; i < 2; i++)
+        c_window_to_ifma(C, &x[i * 8], &point[i]);
+    c_fe inverse[1], affine[4];
+    c_point t3;
+    path->window_norm_before(C, inverse, x, NULL, NULL);
+    c_field_inv(&C->field, &inverse[0], &inverse[0]);
+    path->window_norm_after(C, affine, x, inverse, NULL);
+    c_entry_to_point(&t3, affine, 2);
+    c_word t4 = c_secret_mask(c_field_is_zero(&C->field, &x[10]));
+    *r = t3;
+    return t4;
+}
+
+/* Return the mask `off` and a sum of terms k_j*a_j, from the odd multiples of each a_j.
+ *
+ * The k_j are the equal parts of k. Each has at most `bits` bits, and counts as negative if its
+ * mask in `signs` is set.
+ *
+ * With w the window, an odd k_j is the sum of d_i * 2^(w*i). The top digit is its top window
+ * with the low bit set. Each other digit is the w + 1 bits from bit w*i on, with the low bit
+ * set, less 2^w. All are odd, and none needs a carry. An even k_j is taken as k_j + 1, and a_j
+ * is then subtracted. In genus 1, no addition is exceptional within the first `safe_bits`.
+ */
+C_ON_IFMA C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma(const c_curve *C,
+        c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    c_window_secret_sum_ifma total;
+    size_t top = ((bits > 1 ? bits : 1) - 1) / 4;
+    for (size_t i = top + 1; i-- > 0;) {
+        if (i < top) {
+            for (size_t steps = 0; steps < 4; steps++)
+                c_window_secret_step_ifma(&total);
+        }
+        size_t at = i * 4;
+        for (size_t j = 0; j < odd_len; j++) {
+            c_entry term;
+            c_word digit = (c_word)c_recode_bits(&k[j * k_len], k_len, at + 1, 4);
+            c_word negate = i < top ? c_word_zero_mask(digit >> 3) : 0;
+            c_word index = (digit ^ negate) & 7;
+            c_window_secret_look_up_ifma(C, &term, odd[j], index, negate ^ signs[j]);
+            if (i == top && j == 0) {
+                c_window_secret_start_ifma(C, &total, &term);
+            } else {
+                c_window_secret_add_if_ifma(&total, &term, 0xffffffffffffffffu);
+            }
+        }
+    }
+    for (size_t j = 0; j < odd_len; j++) {
+        c_entry t2;
+        c_word even = ~c_secret_mask(c_recode_bits(&k[j * k_len], k_len, 0, 1));
+        c_window_secret_look_up_ifma(C, &t2, odd[j], 0, ~signs[j]);
+        c_window_secret_add_if_ifma(&total, &t2, even);
+    }
+    return c_window_leave_field_inv_ifma(C, r, total.point);
+}
+
+/* Set r to the sum of `secret_run`, and return its mask. */
+C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_window_run_secret_ifma(const c_curve *C,
+        c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    c_word off = c_window_secret_run_lanes_secret_ifma(C, r, (const c_entry (*)[8])odd, odd_len,
+            k, k_len, signs, bits);
+    return off;
+}
+
+/* A sum, which is neutral until it has `started`. */
+typedef struct
+{
+    c_window_fe_ifma point[2];
+    int started;
+} c_window_public_sum_ifma;
+
+C_ON_IFMA C_INLINE void c_window_public_step_ifma(c_window_public_sum_ifma *total)
+{
+    if (total->started)
+        c_window_dbl_ifma(NULL, total->point, total->point, NULL, NULL);
+}
+
+/* Add an entry of full weight. */
+C_ON_IFMA C_INLINE void c_window_public_add_ifma(const c_curve *C,
+        c_window_public_sum_ifma *total, const c_entry *b)
+{
+    if (total->started) {
+        c_window_fe_ifma t1[1];
+        c_window_term_ifma(t1, b);
+        c_window_madd_ifma(NULL, total->point, total->point, t1, NULL);
+    } else {
+        c_window_lift_ifma(C, total->point, b);
         total->started = 1;
     }
 }
 
-/* Set r to the sum and return True, unless it is neutral or a guard has fired. */
-C_ON_IFMA C_UNUSED static int c_window_leave_ifma(const c_curve *C, c_point *r,
-        const c_window_sum_ifma *total)
+/* Return a mask that is set if a guard has fired, and the element. */
+C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartime_ifma(const c_curve *C,
+        c_point *r, const c_window_fe_ifma *point)
 {
     const c_path *path = c_path_here();
 
-    if (!total->started)
-        return 0;
     c_fe x[16];
     C_LANES_UNROLL
     for (size_t i = 0; i < 2; i++)
-        c_window_to_ifma(C, &x[i * 8], &total->coordinates[i]);
-    if (c_field_is_zero(&C->field, &x[10]) != 0)
-        return 0;
-    c_fe inverse[1], t3[4];
+        c_window_to_ifma(C, &x[i * 8], &point[i]);
+    c_fe inverse[1], affine[4];
+    c_point t3;
     path->window_norm_before(C, inverse, x, NULL, NULL);
     c_field_inv_vartime(&C->field, &inverse[0], &inverse[0]);
-    path->window_norm_after(C, t3, x, inverse, NULL);
-    c_entry_to_point(r, t3, 2);
-    return 1;
+    path->window_norm_after(C, affine, x, inverse, NULL);
+    c_entry_to_point(&t3, affine, 2);
+    c_word t4 = c_secret_mask(c_field_is_zero(&C->field, &x[10]));
+    *r = t3;
+    return t4;
 }
 
 /* Set r to the sum of the digits above place `low`. Return False if a case is exceptional. */
 C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_point *r,
         const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
-    c_window_sum_ifma total;
+    c_window_public_sum_ifma total;
     total.started = 0;
     size_t top = 8 * size - low - 1;
     for (size_t i = top + 1; i-- > 0;) {
         if (i < top)
-            c_window_step_ifma(&total);
+            c_window_public_step_ifma(&total);
         size_t place = low + 1 + i;
         for (size_t j = 0; j < terms_len; j++) {
             int digit = (int)terms[j].digits[place];
@@ -12168,18 +12505,34 @@ C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_p
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
                     return 0;
-                c_window_add_ifma(C, &total, &terms[j].table[at]);
+                c_window_public_add_ifma(C, &total, &terms[j].table[at]);
             }
         }
     }
-    c_window_step_ifma(&total);
-    c_window_sum_ifma last = total;
-    return c_window_leave_ifma(C, r, &last);
+    c_window_public_step_ifma(&total);
+    if (!total.started)
+        return 0;
+    c_window_fe_ifma last[2];
+    c_ifma_copy(last, total.point, 6);
+    c_word off = c_window_leave_field_inv_vartime_ifma(C, r, last);
+    return off == 0;
 }
 
-#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(10912, 27000) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_secret_ifma (c_ifma_is_present() ? C_LANES_STACK(10984, 25224) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+
+#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11232, 27328) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
+
+C_INLINE c_word c_window_run_secret_ifma(const c_curve *C, c_point *r,
+        const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
+        const c_word *signs, size_t bits)
+{
+    (void)C; (void)r; (void)odd; (void)odd_len; (void)k; (void)k_len; (void)signs; (void)bits;
+    return 0;
+}
+
+#define C_STACK_OF_window_run_secret_ifma 0
 
 C_INLINE int c_window_run_ifma(const c_curve *C, c_point *r, const c_ladder_term *terms,
         size_t terms_len, size_t size, size_t low)
@@ -13200,8 +13553,8 @@ C_INLINE void c_guarded_add_if(const c_curve *C, c_guarded_sum *total, const c_e
  * set, less 2^w. All are odd, and none needs a carry. An even k_j is taken as k_j + 1, and a_j
  * is then subtracted. In genus 1, no addition is exceptional within the first `safe_bits`.
  */
-C_UNUSED static c_word c_secret_run(const c_curve *C, c_point *r, const c_entry (*odd)[8],
-        const uint8_t *k, size_t k_len, const c_word *signs, size_t bits)
+C_UNUSED static c_word c_secret_run_guarded(const c_curve *C, c_point *r,
+        const c_entry (*odd)[8], const uint8_t *k, size_t k_len, const c_word *signs, size_t bits)
 {
     const c_path *path = c_path_here();
 
@@ -13237,6 +13590,27 @@ C_UNUSED static c_word c_secret_run(const c_curve *C, c_point *r, const c_entry 
     return total.off;
 }
 
+/* Run `secret_run`, on a vector unit if that is faster. */
+C_UNUSED static c_word c_secret_run_packed_guarded(const c_curve *C, c_point *r,
+        const c_entry (*odd)[8], const uint8_t *k, size_t k_len, const c_word *signs, size_t bits)
+{
+    if (c_ifma_half_is_present() && c_window_fewest_bytes_ifma_half[c_cpu_family()] <= k_len) {
+        c_point product;
+        c_word off = c_window_run_secret_ifma_half(C, &product, (const c_entry (*)[8])odd, 1, k,
+                k_len, signs, bits);
+        *r = product;
+        return off;
+    }
+    if (c_ifma_is_present() && c_window_fewest_bytes_ifma[c_cpu_family()] <= k_len) {
+        c_point product;
+        c_word off = c_window_run_secret_ifma(C, &product, (const c_entry (*)[8])odd, 1, k,
+                k_len, signs, bits);
+        *r = product;
+        return off;
+    }
+    return c_secret_run_guarded(C, r, (const c_entry (*)[8])odd, k, k_len, signs, bits);
+}
+
 /* Return the mask `off` and k*a. With several tables, k is split into a piece for each. */
 C_NOINLINE C_UNUSED static c_word c_secret_product_unwiped(const c_curve *C, c_point *r,
         const c_entry (*odd)[8], const uint8_t *k, size_t k_len)
@@ -13247,7 +13621,8 @@ C_NOINLINE C_UNUSED static c_word c_secret_product_unwiped(const c_curve *C, c_p
         return 0;
     }
     c_word signs[1] = {0};
-    return c_secret_run(C, r, (const c_entry (*)[8])odd, k, k_len, signs, 8 * k_len);
+    return c_secret_run_packed_guarded(C, r, (const c_entry (*)[8])odd, k, k_len, signs,
+            8 * k_len);
 }
 
 C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_entry (*odd)[8],
@@ -13255,12 +13630,14 @@ C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_en
 {
     c_word result = c_secret_product_unwiped(C, r, (const c_entry (*)[8])odd, k, k_len);
     size_t kernel_stack = 0;
+    kernel_stack = C_MAX(kernel_stack, C_STACK_OF_window_run_secret_ifma_half);
+    kernel_stack = C_MAX(kernel_stack, C_STACK_OF_window_run_secret_ifma);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_dbl);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_lift);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_madd);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_norm_after);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1304, 4136), 952, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1448, 4416), 1448, kernel_stack));
     return result;
 }
 

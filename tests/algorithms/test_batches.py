@@ -219,7 +219,8 @@ def test_the_packed_window_leaves_exceptional_sums_to_scalar_code(
     b, low = ((curve.p - 1, 0, 1), ()), ((0, 1), ())
     k = random.randbytes(12)  # a forced build gives this to eight lanes, and k + k to four
     scalars = [*group.scalars(random), k, k + k, k + bytes(9), random.randbytes(140)]
-    cases = [x for each in (a, b, low, cantor.ZERO) for x in group.multiples(each, scalars)]
+    ops = (ApiOp.MUL_VARTIME, ApiOp.MUL_REGULAR)
+    cases = [x for each in (a, b, low, cantor.ZERO) for x in group.multiples(each, scalars, ops)]
     for other, m in itertools.product((b, cantor.neg(curve, a)), (k + k, k, k[:7] + bytes(5))):
         cases.append(group.double_multiples(a, other, k, m, Alias.NONE))
     for library in on_each_path(curve, ("ifma",), model):

@@ -166,6 +166,7 @@ def test_the_shipped_loops_are_proved(curve, functions):
     [
         ("curve25519", "ifma", "packed_look_up_ifma_half spread_ladder_ifma_half"),
         ("gaudry-schost", "ifma,avx512f,avx2", "surface_ladder_packed window_run_ifma_half"),
+        ("generic1271", "ifma", "window_run_ifma window_run_secret_ifma_half"),
         ("curve25519", "avx2", "surface_ladder_avx2 spread_ladder_avx2 batch_together_add"),
         ("secp256k1", "ifma", "packed_product_ifma packed_mul2_ifma batch_run_lanes_states_ifma"),
         ("gaudry-schost", "avx2", "spread_swap_avx2 surface_swap"),
@@ -193,11 +194,11 @@ def test_no_loop_is_proved_on_an_edwards_model_that_is_not_complete():
 def test_an_unguarded_addition_beyond_the_safe_bits_is_not_proved():
     module, files = elaborated(load_curve("secp112r1"))
     procedures = ProcedureChecks(module, files).procedures
-    run = procedures["secret_run"]
+    run = procedures["secret_run_guarded"]
     sums = (x for x in ir.walk(run.body) if isinstance(x, ir.BinaryOperation) and x.operator == "+")
     limit = next(x for x in sums if getattr(x.left, "name", "") == "safe_bits")
     later = ir.BinaryOperation("+", limit, ir.Number(1, limit.type), limit.type)
-    mutated = procedures | {"secret_run": edited(run, limit, later)}
+    mutated = procedures | {"secret_run_guarded": edited(run, limit, later)}
     checker = Contracts(mutated, kernel_operations(module), module.field.word_bits)
     assert "beyond the safe bits" in checker.check("secret_mul").doubts[0]
 

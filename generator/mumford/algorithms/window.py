@@ -42,8 +42,9 @@ class PublicWindow(Algorithm):
 
     @property
     def parts(self) -> tuple[str, ...]:
-        paths = (x.name for x in self.vector_paths)
-        return ("recode.proc", "loops.proc", "window.proc", *paths, "window_sums.proc")
+        """The vector paths also run the loop for secret scalars, so that comes before them."""
+        loops = ("recode.proc", "loops.proc", "window.proc", "secret_window.proc")
+        return (*loops, *(x.name for x in self.vector_paths), "window_sums.proc")
 
     def constants(self) -> dict[str, Constant]:
         return {

@@ -1,4 +1,4 @@
-"""The window for public scalars, on formulas that are written for lanes."""
+"""The windows of genus 2, on formulas that are written for lanes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -45,7 +45,7 @@ class WindowLanes(NamedTuple):
     @property
     def summary(self) -> str:
         lanes = " or ".join("eight" if x.target.lanes == 8 else "four" for x in self.paths)
-        return f"{lanes} lanes for public scalars, with {self.paths[0].target.bit.title}"
+        return f"{lanes} lanes in the windows, with {self.paths[0].target.bit.title}"
 
 
 def window_lanes(core: LibraryCore) -> WindowLanes | None:
@@ -106,7 +106,8 @@ def _times(
 ) -> dict[str, list[float]]:
     """Time one bit on each family: in each form, and then in scalar code.
 
-    Wide products may lower the clock, so eight lanes must win by a margin.
+    Wide products may lower the clock, so eight lanes must win by a margin. A scalar formula of
+    genus 2 has so many independent products that it does not wait for the one before.
     """
     selector = core.selector
     networks = ((selector.network(core.group.ladder[job]), n) for job, n in _SHARES.items())
@@ -116,7 +117,7 @@ def _times(
     return {
         family.name: [
             *(x[family.name] * margin for x, margin in zip(packed, margins, strict=True)),
-            chained_cycles(scalar, family),
+            chained_cycles(scalar, family) / family.chained,
         ]
         for family in FAMILIES
         if unit.name in family.vectors
