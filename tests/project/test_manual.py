@@ -34,6 +34,8 @@ EXCERPT = re.compile(r'(?ms)^(<!-- dump (\w+) (\S+) "([^"]+)" (\d+) -->\n```\n).
 # Commands that start otherwise install something, or change the checkout.
 PROGRAMS = ("mumford", "sage", "cc", "cat", "sed", "echo", "./")
 QUICK = re.compile(r"mumford (cost|list|verify \S+\.fml)\b")
+# Each of these takes minutes and reads no file, so it is a case of its own.
+WHOLE_BENCHMARK = re.compile(r"(mumford bench(?: --all)?) *(?:#|$)")
 DOUBLING = """\
 compute M = 3(X1^2 - Z1^4)
 compute S = 4 X1 Y1^2
@@ -145,8 +147,20 @@ def test_a_first_kernel_is_refuted_mended_and_proved(run):
 def test_every_command_runs(page, run):
     for command, shown in commands(page):
         has_data = " efd/" not in command or Path("efd").exists()
-        if command.startswith(PROGRAMS) and has_data and "--install-completion" not in command:
+        left_out = "--install-completion" in command or WHOLE_BENCHMARK.match(command)
+        if command.startswith(PROGRAMS) and has_data and not left_out:
             run(command, shown)
+
+
+def whole_benchmarks():
+    found = ((WHOLE_BENCHMARK.match(x), shown) for page in PAGES for x, shown in commands(page))
+    return sorted({(match[1], shown) for match, shown in found if match})
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("command", "shown"), whole_benchmarks())
+def test_each_whole_benchmark_of_the_manual_runs(command, shown, run):
+    run(command, shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
