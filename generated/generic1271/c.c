@@ -10061,8 +10061,9 @@ C_ON_IFMA_HALF C_INLINE void c_ifma_half_copy(void *r, const void *a, size_t cou
 
 #define C_IFMA_HALF_PICK(x, y, ...) C_LANES_PICK(c_ifma_half, x, y, __VA_ARGS__)
 
-/* MERGE is a PICK from both operands, which clang would split into three instructions. */
-#if defined(C_LANES_MODEL)
+/* MERGE is a PICK from both operands, which clang would split into three instructions.
+ * An unoptimised build takes less stack without the call. */
+#if defined(C_LANES_MODEL) || !defined(__OPTIMIZE__)
 #define C_IFMA_HALF_MERGE C_IFMA_HALF_PICK
 #else
 #define C_IFMA_HALF_MERGE(x, y, ...) c_ifma_half_merge(x, y, (c_ifma_half){__VA_ARGS__})
@@ -10820,10 +10821,10 @@ static const c_ifma_half c_window_literals_ifma_half[] = {
     {0x1u, 0x1u, 0x4u, 0x2u}, C_IFMA_HALF_ALL(0x0u),
     {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x47fffffffff7u}, {0x4u, 0x2u, 0x0u, 0x8u},
     {0x1u, 0x1u, 0x0u, 0x2u}, {0x0u, 0x0u, 0xffffffffffeu, 0x0u},
-    {0x0u, 0x0u, 0x7fffffffffeu, 0x0u}, {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x0u},
-    {0x2u, 0x1u, 0x2u, 0x0u}, {0x3u, 0x2u, 0x0u, 0x0u},
-    {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x0u},
-    {0x457ffffffff2du, 0x457ffffffff2du, 0x0u, 0x457ffffffff2du},
+    {0x0u, 0x0u, 0x7fffffffffeu, 0x0u}, {0x3u, 0x2u, 0x0u, 0x0u},
+    {0x27fffffffffbu, 0x17fffffffffdu, 0x0u, 0x0u}, {0x2u, 0x1u, 0x2u, 0x0u},
+    {0x1u, 0x0u, 0x0u, 0x0u}, {0x13fffffffffbu, 0xbfffffffffdu, 0x0u, 0x0u},
+    {0x0u, 0x0u, 0x0u, 0x1u}, {0x457ffffffff2du, 0x457ffffffff2du, 0x0u, 0x457ffffffff2du},
     {0x563fffffffeeau, 0x563fffffffeeau, 0x0u, 0x563fffffffeeau},
     {0x697fffffffea7u, 0x697fffffffea7u, 0x0u, 0x697fffffffea7u},
     {0x0u, 0xffffffffffeu, 0x0u, 0x0u}, {0x0u, 0x7fffffffffeu, 0x0u, 0x0u},
@@ -10831,7 +10832,7 @@ static const c_ifma_half c_window_literals_ifma_half[] = {
     {0x7fffffffffeu, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu},
     {0x87ffffffffe8u, 0x15fffffffffc5u, 0x0u, 0x0u}, {0x4fffffffffefu, 0xcbffffffffd4u, 0x0u, 0x0u},
     {0x5fffffffffecu, 0xebffffffffcdu, 0x0u, 0x0u}, {0x2u, 0x1u, 0x2u, 0x4u},
-    {0x2u, 0x6u, 0x0u, 0x1u}, {0x2u, 0x0u, 0x0u, 0x0u}, {0x1u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x6u, 0x0u, 0x1u}, {0x2u, 0x0u, 0x0u, 0x0u},
     {0xffffffffffeu, 0xffffffffffeu, 0x0u, 0x0u}, {0x7fffffffffeu, 0x7fffffffffeu, 0x0u, 0x0u},
     {0x1u, 0x1u, 0x0u, 0x0u}, {0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu},
     {0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
@@ -10852,6 +10853,7 @@ static const c_ifma_half c_window_literals_ifma_half[] = {
     {0x7fffffffffeu, 0x27bffffffff7eu, 0x13fffffffffbfu, 0x0u},
     {0x7fffffffffeu, 0x333ffffffff61u, 0x19bffffffffb0u, 0x0u},
     {0x19fffffffffafu, 0x19fffffffffafu, 0xbfffffffffdu, 0xbfffffffffdu}, {0x2u, 0x3u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x0u, 0x0u},
 };
 
 C_ON_IFMA_HALF C_INLINE void c_window_split_1_ifma_half(c_ifma_half *r, const c_ifma_half *K, const c_ifma_half *x0)
@@ -10883,188 +10885,191 @@ C_ON_IFMA_HALF C_INLINE void c_window_dbl_fused_1_ifma_half(c_ifma_half *r, cons
     t8 = C_IFMA_HALF_MERGE(x0[2], x0[5], 5, 5, 0, 2); t9 = C_IFMA_HALF_MERGE(x0[0], x0[3], 5, 5, 0, 2);
     C_IFMA_HALF_MUL(t10, t2, K[6]); C_IFMA_HALF_MUL(t2, t3, K[6]);
     t3 = C_IFMA_HALF_PICK(x0[4], x0[4], 0, 0, 2, 0); t11 = C_IFMA_HALF_PICK(x0[5], x0[5], 0, 0, 2, 0);
-    C_IFMA_HALF_MUL(t12, t6, K[6]); t6 = C_IFMA_HALF_MERGE(x0[1], x0[4], 2, 2, 0, 5);
-    t13 = C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 2, 0, 5); t14 = C_IFMA_HALF_PICK(x0[1], x0[4], 4, 0, 2, 2);
-    t15 = K[3]; C_IFMA_HALF_MAC(t15, t0, K[4]); t0 = K[3]; C_IFMA_HALF_MAC(t0, t1, K[4]);
-    t1 = C_IFMA_HALF_PICK(x0[3], x0[3], 0, 0, 2, 0); t16 = C_IFMA_HALF_MERGE(x0[0], x0[3], 2, 2, 0, 5);
-    t17 = K[5]; C_IFMA_HALF_MAC(t17, t4, K[4]); t4 = K[8]; C_IFMA_HALF_MAC(t4, t5, K[9]); t5 = K[8];
-    C_IFMA_HALF_MAC(t5, t8, K[9]); t8 = C_IFMA_HALF_MERGE(K[10], x0[0], 0, 6, 5, 3); t18 = K[11];
-    C_IFMA_HALF_MAC(t18, t9, K[9]); C_IFMA_HALF_MUL(t9, t3, K[12]); C_IFMA_HALF_MUL(t3, t11, K[12]);
-    t11 = C_IFMA_HALF_MERGE(K[10], x0[1], 0, 6, 5, 3); C_IFMA_HALF_MAC(t15, x0[4], K[7]);
-    C_IFMA_HALF_MAC(t0, x0[5], K[7]); C_IFMA_HALF_MAC(t17, x0[3], K[7]); C_IFMA_HALF_MAC(t4, t6, K[13]);
-    t6 = C_IFMA_HALF_MERGE(K[10], x0[2], 0, 6, 5, 3); t19 = C_IFMA_HALF_PICK(x0[0], x0[0], 2, 1, 0, 1);
-    C_IFMA_HALF_MAC(t5, t13, K[13]); C_IFMA_HALF_MUL(t13, t1, K[12]);
-    t1 = C_IFMA_HALF_MERGE(x0[0], x0[6], 3, 0, 5, 4) << 8; C_IFMA_HALF_MAC(t18, t16, K[13]);
-    t16 = C_IFMA_HALF_MERGE(x0[1], x0[7], 3, 0, 5, 4) << 9; t20 = K[16]; C_IFMA_HALF_MAC(t20, t7, K[17]);
-    t15 = t15 - t10; t0 = t0 - t2; t17 = t17 - t12; t4 = t4 - t9; t9 = t15 << 2; t12 = t0 << 2;
-    t5 = t5 - t3; t3 = t0 + t0; t2 = t17 + t17; C_IFMA_HALF_MUL(t10, t1, t9);
+    C_IFMA_HALF_MUL(t12, t6, K[6]); t6 = C_IFMA_HALF_NEIGHBOURS(x0[3]);
+    t13 = C_IFMA_HALF_MERGE(x0[1], x0[4], 2, 2, 0, 5); t14 = C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 2, 0, 5);
+    t15 = C_IFMA_HALF_PICK(x0[1], x0[4], 4, 0, 2, 2); t16 = C_IFMA_HALF_NEIGHBOURS(x0[4]); t17 = K[3];
+    C_IFMA_HALF_MAC(t17, t0, K[4]); t0 = K[3]; C_IFMA_HALF_MAC(t0, t1, K[4]);
+    t1 = C_IFMA_HALF_PICK(x0[3], x0[3], 0, 0, 2, 0); t18 = C_IFMA_HALF_MERGE(x0[0], x0[3], 2, 2, 0, 5);
+    t19 = K[5]; C_IFMA_HALF_MAC(t19, t4, K[4]); t4 = K[8]; C_IFMA_HALF_MAC(t4, t5, K[9]); t5 = K[8];
+    C_IFMA_HALF_MAC(t5, t8, K[9]); t8 = C_IFMA_HALF_MERGE(K[10], x0[0], 0, 6, 5, 3); t20 = K[11];
+    C_IFMA_HALF_MAC(t20, t9, K[9]); C_IFMA_HALF_MUL(t9, t3, K[12]); C_IFMA_HALF_MUL(t3, t11, K[12]);
+    t11 = C_IFMA_HALF_MERGE(K[10], x0[1], 0, 6, 5, 3); C_IFMA_HALF_MAC(t17, x0[4], K[7]);
+    C_IFMA_HALF_MAC(t0, x0[5], K[7]); C_IFMA_HALF_MAC(t19, x0[3], K[7]); C_IFMA_HALF_MAC(t4, t13, K[13]);
+    t13 = C_IFMA_HALF_MERGE(K[10], x0[2], 0, 6, 5, 3); t21 = C_IFMA_HALF_PICK(x0[0], x0[0], 2, 1, 0, 1);
+    C_IFMA_HALF_MAC(t5, t14, K[13]); C_IFMA_HALF_MUL(t14, t1, K[12]);
+    t1 = C_IFMA_HALF_MERGE(x0[0], x0[6], 3, 0, 5, 4) << 8; C_IFMA_HALF_MAC(t20, t18, K[13]);
+    t18 = C_IFMA_HALF_MERGE(x0[1], x0[7], 3, 0, 5, 4) << 9; t22 = K[17]; C_IFMA_HALF_MAC(t22, t7, K[18]);
+    t17 = t17 - t10; t0 = t0 - t2; t19 = t19 - t12; t4 = t4 - t9; t9 = t17 << 2; t12 = t0 << 2;
+    t5 = t5 - t3; t3 = t0 + t0; t2 = t19 + t19; C_IFMA_HALF_MUL(t10, t1, t9);
     C_IFMA_HALF_MUL(t7, t1, t12);
     t8 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[0], x0[3], 2, 4, 0, 1), x0[6], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t8, K[14], 0x4)) << 7;
-    t21 = t4 << 3; C_IFMA_HALF_MUL(t22, t1, t2); t23 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t23, t1, t2);
-    t24 = t5 << 3; t18 = (t18 - t13) << 2; t13 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t13, t1, t9);
-    t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t1, t12);
+    t23 = t4 << 3; C_IFMA_HALF_MUL(t24, t1, t2); t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t1, t2);
+    t26 = t5 << 3; t20 = (t20 - t14) << 2; t14 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t14, t1, t9);
+    t27 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t27, t1, t12);
     t12 = C_IFMA_HALF_MERGE(x0[2], x0[8], 3, 0, 5, 4) << 9;
     t11 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[1], x0[4], 2, 4, 0, 1), x0[7], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t11, K[15], 0x4)) << 8;
-    C_IFMA_HALF_MUL(t1, t8, t21); C_IFMA_HALF_MUL(t26, t8, t24); t27 = t15 + t15; t5 = t5 << 2;
-    C_IFMA_HALF_MAC(t10, t16, t2); C_IFMA_HALF_MAC(t7, t16, t9); t4 = t4 << 2; C_IFMA_HALF_MAC(t22, t16, t3);
-    C_IFMA_HALF_MUL(t28, t8, t18); t29 = C_IFMA_HALF_PICK(x0[1], x0[1], 2, 1, 0, 1);
-    t30 = C_IFMA_HALF_PICK(x0[2], x0[2], 2, 1, 0, 1); C_IFMA_HALF_MAC_HIGH(t13, t16, t2);
-    C_IFMA_HALF_MAC_HIGH(t23, t16, t3);
-    t6 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 4, 0, 1), x0[8], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t6, K[15], 0x4)) << 8;
-    t31 = C_IFMA_HALF_PICK(x0[2], x0[5], 4, 0, 2, 2); t32 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t32, t8, t18); t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t8, t21);
-    C_IFMA_HALF_MAC_HIGH(t25, t16, t9); t9 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t9, t8, t24);
-    C_IFMA_HALF_MAC(t7, t12, t2); C_IFMA_HALF_MAC(t10, t12, t3); C_IFMA_HALF_MAC(t1, t11, t18);
-    C_IFMA_HALF_MAC(t26, t11, t21); C_IFMA_HALF_MAC(t22, t12, t27); C_IFMA_HALF_MAC(t28, t11, t5);
-    C_IFMA_HALF_MAC_HIGH(t23, t12, t27); C_IFMA_HALF_MAC_HIGH(t13, t12, t3);
-    C_IFMA_HALF_MAC_HIGH(t33, t11, t18); C_IFMA_HALF_MAC_HIGH(t32, t11, t5);
-    C_IFMA_HALF_MAC_HIGH(t25, t12, t2); C_IFMA_HALF_MAC_HIGH(t9, t11, t21); C_IFMA_HALF_MAC(t26, t6, t18);
-    C_IFMA_HALF_MAC(t1, t6, t5); C_IFMA_HALF_MAC(t28, t6, t4); t23 = (t10 >> 10) + t23;
-    t13 = (t7 >> 10) + t13; t7 = C_IFMA_HALF_PICK(K[10], x0[3], 5, 1, 2, 3);
-    C_IFMA_HALF_MAC(t7, t19, K[18]); C_IFMA_HALF_MAC_HIGH(t32, t6, t4); C_IFMA_HALF_MAC_HIGH(t33, t6, t5);
-    t25 = t25 + (t22 >> 9); C_IFMA_HALF_MAC_HIGH(t9, t6, t18); t6 = K[19];
-    C_IFMA_HALF_MAC(t6, t14, K[17]); t14 = C_IFMA_HALF_PICK(K[10], x0[4], 5, 1, 2, 3);
-    C_IFMA_HALF_MAC(t14, t29, K[18]); t29 = K[19]; C_IFMA_HALF_MAC(t29, t31, K[17]);
-    t31 = C_IFMA_HALF_PICK(K[10], x0[5], 5, 1, 2, 3); C_IFMA_HALF_MAC(t31, t30, K[18]); t7 = t20 - t7;
-    t14 = t6 - t14; t6 = C_IFMA_HALF_MERGE(x0[6], t7, 1, 4, 1, 5); t31 = t29 - t31;
-    t32 = (((t1 >> 10) + t32) + C_IFMA_HALF_MERGE(t15, t23, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t23, 0, 1, 2, 6);
-    t33 = (((t26 >> 10) + t33) + C_IFMA_HALF_MERGE(t0, t13, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t13, 0, 1, 2, 6);
-    t13 = C_IFMA_HALF_MERGE(x0[7], t14, 1, 4, 1, 5);
-    t9 = ((t9 + (t28 >> 9)) + C_IFMA_HALF_MERGE(t17, t25, 3, 7, 4, 5)) + C_IFMA_HALF_PICK(K[10], t25, 0, 1, 2, 6);
-    t25 = C_IFMA_HALF_PICK(t32, t32, 1, 1, 3, 3); t14 = C_IFMA_HALF_PICK(t14, t32, 4, 4, 6, 2);
-    t28 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[1], x0[7], 0, 1, 4, 3), t32, 0, 4, 2, 6);
-    t17 = C_IFMA_HALF_PICK(t33, t33, 1, 1, 3, 3); t26 = C_IFMA_HALF_PICK(t32, t32, 3, 3, 3, 2);
-    t0 = C_IFMA_HALF_PICK(t31, t33, 4, 4, 6, 2);
-    t23 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[8], 0, 1, 4, 3), t33, 0, 4, 2, 6);
-    t1 = C_IFMA_HALF_MERGE(x0[6], t9, 6, 2, 7, 6); t15 = C_IFMA_HALF_PICK(t33, t33, 3, 3, 3, 2);
-    t29 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[0], x0[6], 0, 1, 4, 3), t9, 0, 4, 2, 6);
-    t20 = C_IFMA_HALF_PICK(t9, t9, 1, 1, 3, 3); t25 = C_IFMA_HALF_MINUS(t25, K[20], 0xb);
-    t17 = C_IFMA_HALF_MINUS(t17, K[21], 0xb); t7 = C_IFMA_HALF_PICK(t7, t9, 4, 4, 6, 2); t30 = t28 + t28;
-    t18 = C_IFMA_HALF_MERGE(x0[7], t32, 6, 2, 7, 6); t22 = C_IFMA_HALF_PICK(t9, t9, 3, 3, 3, 2);
-    t20 = C_IFMA_HALF_MINUS(t20, K[22], 0xb); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t29, t14);
-    t4 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t4, t29, t0); t19 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t19, t6, t25); t10 = t13 + t13; t31 = C_IFMA_HALF_MERGE(x0[8], t31, 1, 4, 1, 5);
-    t11 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t11, t6, t17); C_IFMA_HALF_MUL(t21, t29, t7);
-    t12 = C_IFMA_HALF_MERGE(x0[8], t33, 6, 2, 7, 6); t2 = t23 + t23; t3 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t3, t29, t7); C_IFMA_HALF_MUL(t27, t29, t0); C_IFMA_HALF_MUL(t24, t6, t20);
-    t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t6, t20); C_IFMA_HALF_MUL(t16, t6, t17);
-    t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t1, t26); t35 = t18 + t18; t36 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t36, t1, t15); C_IFMA_HALF_MUL(t37, t29, t14); t29 = t31 + t31;
-    C_IFMA_HALF_MAC_HIGH(t5, t28, t7); C_IFMA_HALF_MAC_HIGH(t4, t30, t14); t38 = t12 + t12;
-    C_IFMA_HALF_MUL(t39, t6, t25); C_IFMA_HALF_MAC_HIGH(t19, t13, t20); C_IFMA_HALF_MAC_HIGH(t11, t10, t25);
-    C_IFMA_HALF_MUL(t6, t1, t22); t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t1, t22);
-    C_IFMA_HALF_MUL(t41, t1, t15); C_IFMA_HALF_MAC(t27, t30, t14); C_IFMA_HALF_MAC(t21, t30, t0);
-    C_IFMA_HALF_MAC_HIGH(t3, t30, t0); C_IFMA_HALF_MAC(t16, t10, t25); C_IFMA_HALF_MAC(t24, t10, t17);
-    C_IFMA_HALF_MAC_HIGH(t8, t10, t17); C_IFMA_HALF_MUL(t10, t1, t26); C_IFMA_HALF_MAC_HIGH(t34, t18, t22);
-    C_IFMA_HALF_MAC_HIGH(t36, t35, t26); C_IFMA_HALF_MAC(t37, t28, t7); C_IFMA_HALF_MAC_HIGH(t4, t23, t7);
-    C_IFMA_HALF_MAC_HIGH(t5, t23, t0); C_IFMA_HALF_MAC(t39, t13, t20); C_IFMA_HALF_MAC_HIGH(t11, t31, t20);
-    C_IFMA_HALF_MAC_HIGH(t19, t31, t17); C_IFMA_HALF_MAC(t41, t35, t26); C_IFMA_HALF_MAC(t6, t35, t15);
-    C_IFMA_HALF_MAC_HIGH(t40, t35, t15); C_IFMA_HALF_MAC(t27, t23, t7); C_IFMA_HALF_MAC(t21, t2, t14);
-    C_IFMA_HALF_MAC_HIGH(t3, t2, t14); C_IFMA_HALF_MAC(t16, t31, t20); C_IFMA_HALF_MAC(t24, t29, t25);
-    C_IFMA_HALF_MAC_HIGH(t8, t29, t25); C_IFMA_HALF_MAC(t10, t18, t22); C_IFMA_HALF_MAC_HIGH(t36, t12, t22);
-    C_IFMA_HALF_MAC_HIGH(t34, t12, t15); C_IFMA_HALF_MAC(t37, t23, t0); C_IFMA_HALF_MAC(t39, t31, t17);
-    C_IFMA_HALF_MAC(t41, t12, t22); C_IFMA_HALF_MAC(t6, t38, t26); C_IFMA_HALF_MAC_HIGH(t40, t38, t26);
-    C_IFMA_HALF_MAC(t10, t12, t15); t16 = (t27 + t16) + ((t5 + t19) << 10);
-    t24 = (t21 + t24) + ((t4 + t11) << 10); t6 = t6 + (t36 << 10); t41 = t41 + (t34 << 10);
-    t39 = (t37 + t39) + ((t3 + t8) << 9); t10 = t10 + (t40 << 9); t40 = (t24 & K[0]) + (t16 >> 42);
-    t37 = (t6 & K[0]) + (t41 >> 42); t24 = (t39 & K[2]) + (t24 >> 43);
-    t6 = (t10 & K[2]) + (t6 >> 43); t10 = (t41 & K[2]) + (t10 >> 42);
-    t41 = C_IFMA_HALF_PICK(t40, t37, 1, 0, 6, 6); t8 = C_IFMA_HALF_MERGE(t40, t37, 2, 7, 0, 5);
-    t3 = C_IFMA_HALF_MERGE(t9, t37, 6, 2, 3, 5); t39 = (t16 & K[2]) + (t39 >> 42);
-    t16 = C_IFMA_HALF_MERGE(t24, t6, 2, 7, 0, 5); t34 = C_IFMA_HALF_MERGE(t32, t6, 6, 2, 3, 5);
-    t36 = C_IFMA_HALF_PICK(t24, t6, 1, 0, 6, 6); t41 = t41 + t41;
-    t21 = C_IFMA_HALF_MERGE(t33, t10, 6, 2, 3, 5); t11 = C_IFMA_HALF_PICK(t39, t10, 1, 0, 6, 6);
-    t4 = C_IFMA_HALF_MERGE(t39, t10, 2, 7, 0, 5); t27 = t36 + t36; t36 = t36 << 2; t19 = t11 << 2;
-    t11 = t11 + t11; t8 = C_IFMA_HALF_MINUS(t8, K[23], 0x2); t16 = C_IFMA_HALF_MINUS(t16, K[24], 0x2);
-    t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t8, t34); t12 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t12, t8, t21); t15 = C_IFMA_HALF_MERGE(x0[3], t37, 6, 4, 6, 2) << 8;
-    C_IFMA_HALF_MUL(t38, t8, t3); t26 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t26, t8, t3); t22 = t16 + t16;
-    t4 = C_IFMA_HALF_MINUS(t4, K[24], 0x2); C_IFMA_HALF_MUL(t31, t8, t21); C_IFMA_HALF_MUL(t17, t8, t34);
-    t8 = C_IFMA_HALF_MERGE(x0[4], t6, 6, 4, 6, 2) << 9; C_IFMA_HALF_MUL(t23, t15, t41);
-    C_IFMA_HALF_MUL(t0, t15, t36); t18 = t4 + t4; t29 = C_IFMA_HALF_MERGE(x0[5], t10, 6, 4, 6, 2) << 9;
-    C_IFMA_HALF_MAC_HIGH(t5, t16, t3); C_IFMA_HALF_MAC_HIGH(t12, t22, t34);
-    t40 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t9, t40, 7, 2, 1, 0), t37, 0, 1, 7, 3);
-    C_IFMA_HALF_MAC(t38, t22, t21); C_IFMA_HALF_MAC_HIGH(t26, t22, t21);
-    t24 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t32, t24, 7, 2, 1, 0), t6, 0, 1, 7, 3);
-    C_IFMA_HALF_MAC(t31, t22, t34); t22 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t22, t15, t19);
-    C_IFMA_HALF_MAC(t17, t16, t3); t16 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t16, t15, t41);
-    t39 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t33, t39, 7, 2, 1, 0), t10, 0, 1, 7, 3);
-    C_IFMA_HALF_MAC_HIGH(t12, t4, t3); C_IFMA_HALF_MAC_HIGH(t5, t4, t21); C_IFMA_HALF_MAC(t23, t8, t11);
-    C_IFMA_HALF_MUL(t33, t15, t19); C_IFMA_HALF_MAC(t31, t4, t3); C_IFMA_HALF_MAC(t38, t18, t34);
-    C_IFMA_HALF_MAC_HIGH(t26, t18, t34); C_IFMA_HALF_MAC(t0, t8, t41); C_IFMA_HALF_MAC_HIGH(t22, t8, t36);
-    t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t15, t36); C_IFMA_HALF_MAC(t17, t4, t21);
-    C_IFMA_HALF_MAC_HIGH(t16, t8, t11); C_IFMA_HALF_MAC(t23, t29, t27); C_IFMA_HALF_MAC(t33, t8, t36);
-    t38 = t38 + (t12 << 10); t31 = t31 + (t5 << 10); C_IFMA_HALF_MAC(t0, t29, t11);
-    C_IFMA_HALF_MAC_HIGH(t22, t29, t41); C_IFMA_HALF_MAC_HIGH(t18, t8, t41); t17 = t17 + (t26 << 9);
-    C_IFMA_HALF_MAC_HIGH(t16, t29, t27); C_IFMA_HALF_MAC(t33, t29, t41); t41 = (t38 & K[0]) + (t31 >> 42);
-    t22 = t22 + (t23 >> 9); C_IFMA_HALF_MAC_HIGH(t18, t29, t11);
-    t29 = C_IFMA_HALF_PICK(t41, t41, 0, 0, 2, 2); t38 = (t17 & K[2]) + (t38 >> 43);
-    t16 = (t0 >> 10) + t16; t0 = C_IFMA_HALF_MERGE(t41, t22, 6, 0, 0, 2);
-    t17 = (t31 & K[2]) + (t17 >> 42); t29 = C_IFMA_HALF_MINUS(t29, K[25], 0xd);
-    t31 = C_IFMA_HALF_PICK(t37, t22, 5, 5, 2, 3); t11 = C_IFMA_HALF_MERGE(t38, t16, 6, 0, 0, 2);
-    t23 = C_IFMA_HALF_PICK(t38, t38, 0, 0, 2, 2); t27 = C_IFMA_HALF_PICK(t17, t17, 0, 0, 2, 2);
-    t26 = C_IFMA_HALF_PICK(t6, t16, 5, 5, 2, 3); t18 = (t33 >> 10) + t18;
-    t23 = C_IFMA_HALF_MINUS(t23, K[26], 0xd); t27 = C_IFMA_HALF_MINUS(t27, K[26], 0xd);
-    t33 = C_IFMA_HALF_PICK(K[10], t22, 4, 4, 2, 3); C_IFMA_HALF_MAC(t33, t31, K[31]);
-    t31 = C_IFMA_HALF_PICK(t10, t18, 5, 5, 2, 3); t8 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t8, t0, t40);
-    t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t0, t24); t12 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t12, t0, t39); t36 = C_IFMA_HALF_MERGE(t17, t18, 6, 0, 0, 2);
-    t4 = K[27] + C_IFMA_HALF_PICK(K[10], t41, 0, 5, 2, 3); C_IFMA_HALF_MAC(t4, t29, K[30]);
-    t29 = t11 + t11; t21 = K[28] + C_IFMA_HALF_PICK(K[10], t38, 0, 5, 2, 3);
-    C_IFMA_HALF_MAC(t21, t23, K[30]); t23 = C_IFMA_HALF_PICK(K[10], t16, 4, 4, 2, 3);
-    C_IFMA_HALF_MAC(t23, t26, K[31]); t26 = K[29] + C_IFMA_HALF_PICK(K[10], t17, 0, 5, 2, 3);
-    C_IFMA_HALF_MAC(t26, t27, K[30]); t27 = C_IFMA_HALF_PICK(K[10], t18, 4, 4, 2, 3);
-    C_IFMA_HALF_MAC(t27, t31, K[31]); C_IFMA_HALF_MUL(t31, t0, t40); C_IFMA_HALF_MUL(t15, t0, t24);
-    C_IFMA_HALF_MUL(t34, t0, t39); C_IFMA_HALF_MAC_HIGH(t5, t11, t40); t4 = t4 - t33;
-    C_IFMA_HALF_MAC_HIGH(t12, t29, t24); C_IFMA_HALF_MAC_HIGH(t8, t29, t39); t23 = t21 - t23;
-    t21 = t36 + t36; t27 = t26 - t27; t26 = C_IFMA_HALF_PICK(t4, t4, 2, 1, 3, 1);
-    C_IFMA_HALF_MAC(t15, t11, t40); C_IFMA_HALF_MAC(t31, t29, t39);
-    t11 = C_IFMA_HALF_PICK(t4, t4, 0, 3, 3, 1); t33 = C_IFMA_HALF_PICK(t23, t23, 0, 3, 3, 1);
-    C_IFMA_HALF_MAC(t34, t29, t24); C_IFMA_HALF_MAC_HIGH(t5, t36, t39);
-    t29 = C_IFMA_HALF_PICK(t27, t27, 0, 3, 3, 1); t0 = C_IFMA_HALF_PICK(t23, t23, 2, 1, 3, 1);
-    C_IFMA_HALF_MAC_HIGH(t12, t36, t40); C_IFMA_HALF_MAC_HIGH(t8, t21, t24);
-    t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t22, 0, 1, 6, 3), t4, 6, 1, 2, 3);
-    t22 = C_IFMA_HALF_MERGE(t22, t4, 6, 2, 3, 2); t19 = C_IFMA_HALF_MERGE(t16, t23, 6, 2, 3, 2);
-    t32 = C_IFMA_HALF_MERGE(t18, t27, 6, 2, 3, 2); C_IFMA_HALF_MAC(t31, t21, t24);
-    C_IFMA_HALF_MAC(t15, t36, t39); t39 = C_IFMA_HALF_PICK(t27, t27, 2, 1, 3, 1);
-    t16 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t16, 0, 1, 6, 3), t23, 6, 1, 2, 3);
-    C_IFMA_HALF_MAC(t34, t36, t40); C_IFMA_HALF_MUL(t36, t26, t11);
-    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[5], t18, 0, 1, 6, 3), t27, 6, 1, 2, 3);
-    C_IFMA_HALF_MUL(t40, t26, t33); C_IFMA_HALF_MUL(t21, t26, t29); t24 = t0 + t0; t9 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t9, t26, t11); t25 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t25, t26, t33);
-    t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t37, t41, 3, 2, 1, 7), t4, 7, 5, 2, 3);
-    t31 = t31 + (t12 << 10); t15 = t15 + (t8 << 9); t8 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t8, t26, t29); C_IFMA_HALF_MUL(t26, t3, t22); t34 = t34 + (t5 << 10);
-    C_IFMA_HALF_MAC(t36, t24, t29); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t3, t22);
-    t12 = t39 + t39; C_IFMA_HALF_MAC(t40, t0, t11); C_IFMA_HALF_MAC(t21, t24, t33);
-    C_IFMA_HALF_MUL(t41, t3, t19); t37 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t37, t3, t19);
-    C_IFMA_HALF_MUL(t20, t3, t32); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t3, t32);
-    t3 = (t15 & K[2]) + (t31 >> 43); t14 = t16 + t16; C_IFMA_HALF_MAC_HIGH(t25, t0, t11);
-    C_IFMA_HALF_MAC_HIGH(t8, t24, t33); t15 = (t34 & K[2]) + (t15 >> 42);
-    t34 = (t31 & K[0]) + (t34 >> 42); C_IFMA_HALF_MAC_HIGH(t9, t24, t29); C_IFMA_HALF_MAC(t21, t39, t11);
-    t24 = C_IFMA_HALF_PAIRS(t3); C_IFMA_HALF_MAC(t36, t12, t33); C_IFMA_HALF_MAC(t40, t39, t29);
-    t31 = C_IFMA_HALF_NEIGHBOURS(t3); t0 = C_IFMA_HALF_PAIRS(t34); t7 = C_IFMA_HALF_PAIRS(t15);
-    C_IFMA_HALF_MAC(t41, t16, t22); C_IFMA_HALF_MAC_HIGH(t37, t16, t22); C_IFMA_HALF_MAC(t20, t14, t19);
-    C_IFMA_HALF_MAC_HIGH(t2, t14, t19); t16 = C_IFMA_HALF_NEIGHBOURS(t34); t35 = C_IFMA_HALF_NEIGHBOURS(t15);
-    C_IFMA_HALF_MAC(t26, t14, t32); C_IFMA_HALF_MAC_HIGH(t5, t14, t32); t14 = t18 + t18;
-    t23 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t6, t38, 3, 2, 1, 7), t23, 7, 5, 2, 3);
-    C_IFMA_HALF_MAC_HIGH(t8, t39, t11); C_IFMA_HALF_MAC_HIGH(t9, t12, t33);
-    t27 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t10, t17, 3, 2, 1, 7), t27, 7, 5, 2, 3);
-    C_IFMA_HALF_MAC_HIGH(t25, t39, t29); C_IFMA_HALF_MAC(t40, K[32], t24); C_IFMA_HALF_MAC(t36, K[32], t0);
-    C_IFMA_HALF_MAC(t21, K[32], t7); C_IFMA_HALF_MUL(t7, K[33], t34); C_IFMA_HALF_MUL(t34, K[33], t3);
-    C_IFMA_HALF_MUL(t3, K[33], t15); C_IFMA_HALF_MAC(t20, t18, t22); C_IFMA_HALF_MAC_HIGH(t2, t18, t22);
-    C_IFMA_HALF_MAC(t26, t14, t19); C_IFMA_HALF_MAC_HIGH(t5, t14, t19); C_IFMA_HALF_MAC(t41, t18, t32);
-    C_IFMA_HALF_MAC_HIGH(t37, t18, t32); C_IFMA_HALF_MUL(t18, K[32], t16); C_IFMA_HALF_MUL(t16, K[32], t31);
-    C_IFMA_HALF_MUL(t31, K[32], t35); t7 = (t36 + t7) + (t8 << 10); t34 = (t40 + t34) + (t9 << 9);
-    t40 = (t23 & K[2]) + (t4 >> 43); t3 = (t21 + t3) + (t25 << 10);
-    t23 = (t27 & K[2]) + (t23 >> 42); t27 = (t4 & K[0]) + (t27 >> 42);
-    t18 = (t26 + t18) + (t2 << 10); t16 = (t41 + t16) + (t5 << 9); t31 = (t20 + t31) + (t37 << 10);
-    t37 = (t34 & K[2]) + (t7 >> 43); t34 = (t3 & K[2]) + (t34 >> 42); t3 = (t7 & K[0]) + (t3 >> 42);
-    t7 = (t16 & K[2]) + (t18 >> 43); t16 = (t31 & K[2]) + (t16 >> 42);
-    t31 = (t18 & K[0]) + (t31 >> 42); C_IFMA_HALF_PIN(t3); C_IFMA_HALF_PIN(t37); C_IFMA_HALF_PIN(t34);
-    C_IFMA_HALF_PIN(t31); C_IFMA_HALF_PIN(t7); C_IFMA_HALF_PIN(t16); C_IFMA_HALF_PIN(t27); C_IFMA_HALF_PIN(t40);
-    C_IFMA_HALF_PIN(t23); r[0] = t3; r[1] = t37; r[2] = t34; r[3] = t31; r[4] = t7; r[5] = t16;
-    r[6] = t27; r[7] = t40; r[8] = t23;
+    C_IFMA_HALF_MUL(t1, t8, t23); C_IFMA_HALF_MUL(t28, t8, t26); t29 = t17 + t17; t5 = t5 << 2;
+    C_IFMA_HALF_MAC(t10, t18, t2); C_IFMA_HALF_MAC(t7, t18, t9); t4 = t4 << 2; C_IFMA_HALF_MAC(t24, t18, t3);
+    C_IFMA_HALF_MUL(t30, t8, t20); t31 = C_IFMA_HALF_PICK(x0[1], x0[1], 2, 1, 0, 1);
+    t32 = C_IFMA_HALF_PICK(x0[2], x0[2], 2, 1, 0, 1); C_IFMA_HALF_MAC_HIGH(t14, t18, t2);
+    C_IFMA_HALF_MAC_HIGH(t25, t18, t3);
+    t13 = (C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[5], 2, 4, 0, 1), x0[8], 4, 1, 2, 3) + C_IFMA_HALF_MINUS(t13, K[15], 0x4)) << 8;
+    t33 = C_IFMA_HALF_PICK(x0[2], x0[5], 4, 0, 2, 2); t34 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t34, t8, t20); t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t8, t23);
+    t36 = C_IFMA_HALF_NEIGHBOURS(x0[5]); C_IFMA_HALF_MAC_HIGH(t27, t18, t9); t9 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t9, t8, t26); C_IFMA_HALF_MAC(t7, t12, t2); C_IFMA_HALF_MAC(t10, t12, t3);
+    C_IFMA_HALF_MAC(t1, t11, t20); C_IFMA_HALF_MAC(t28, t11, t23); C_IFMA_HALF_MAC(t24, t12, t29);
+    C_IFMA_HALF_MAC(t30, t11, t5); C_IFMA_HALF_MAC_HIGH(t25, t12, t29); C_IFMA_HALF_MAC_HIGH(t14, t12, t3);
+    C_IFMA_HALF_MAC_HIGH(t35, t11, t20); C_IFMA_HALF_MAC_HIGH(t34, t11, t5);
+    C_IFMA_HALF_MAC_HIGH(t27, t12, t2); C_IFMA_HALF_MAC_HIGH(t9, t11, t23); C_IFMA_HALF_MAC(t28, t13, t20);
+    C_IFMA_HALF_MAC(t1, t13, t5); C_IFMA_HALF_MAC(t30, t13, t4); t25 = (t10 >> 10) + t25;
+    t14 = (t7 >> 10) + t14; C_IFMA_HALF_MUL(t7, t21, K[16]); C_IFMA_HALF_MAC_HIGH(t34, t13, t4);
+    C_IFMA_HALF_MAC_HIGH(t35, t13, t5); t27 = t27 + (t24 >> 9); C_IFMA_HALF_MAC_HIGH(t9, t13, t20);
+    C_IFMA_HALF_MUL(t13, t31, K[16]); C_IFMA_HALF_MUL(t31, t32, K[16]); t32 = C_IFMA_HALF_NEIGHBOURS(t25);
+    C_IFMA_HALF_MAC(t7, t6, K[19]); t6 = C_IFMA_HALF_NEIGHBOURS(t14); t20 = K[20];
+    C_IFMA_HALF_MAC(t20, t15, K[18]); t15 = C_IFMA_HALF_NEIGHBOURS(t27); C_IFMA_HALF_MAC(t13, t16, K[19]);
+    t16 = K[20]; C_IFMA_HALF_MAC(t16, t33, K[18]); C_IFMA_HALF_MAC(t31, t36, K[19]); t7 = t22 - t7;
+    t22 = ((t1 >> 10) + t34) + C_IFMA_HALF_MERGE(t17, t25, 3, 7, 4, 5); C_IFMA_HALF_MAC(t22, t32, K[21]);
+    t32 = ((t28 >> 10) + t35) + C_IFMA_HALF_MERGE(t0, t14, 3, 7, 4, 5); C_IFMA_HALF_MAC(t32, t6, K[21]);
+    t13 = t20 - t13; t20 = C_IFMA_HALF_MERGE(x0[6], t7, 1, 4, 1, 5);
+    t6 = (t9 + (t30 >> 9)) + C_IFMA_HALF_MERGE(t19, t27, 3, 7, 4, 5); C_IFMA_HALF_MAC(t6, t15, K[21]);
+    t31 = t16 - t31; t16 = C_IFMA_HALF_MERGE(x0[7], t13, 1, 4, 1, 5);
+    t15 = C_IFMA_HALF_PICK(t22, t22, 1, 1, 3, 3); t9 = C_IFMA_HALF_PICK(t22, t22, 3, 3, 3, 2);
+    t13 = C_IFMA_HALF_PICK(t13, t22, 4, 4, 6, 2);
+    t27 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[1], x0[7], 0, 1, 4, 3), t22, 0, 4, 2, 6);
+    t30 = C_IFMA_HALF_PICK(t32, t32, 1, 1, 3, 3); t19 = C_IFMA_HALF_PICK(t32, t32, 3, 3, 3, 2);
+    t35 = C_IFMA_HALF_PICK(t31, t32, 4, 4, 6, 2);
+    t14 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[2], x0[8], 0, 1, 4, 3), t32, 0, 4, 2, 6);
+    t28 = C_IFMA_HALF_MERGE(x0[6], t6, 6, 2, 7, 6);
+    t0 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[0], x0[6], 0, 1, 4, 3), t6, 0, 4, 2, 6);
+    t34 = C_IFMA_HALF_PICK(t6, t6, 1, 1, 3, 3); t15 = C_IFMA_HALF_MINUS(t15, K[22], 0xb);
+    t30 = C_IFMA_HALF_MINUS(t30, K[23], 0xb); t25 = C_IFMA_HALF_MERGE(x0[7], t22, 6, 2, 7, 6);
+    t7 = C_IFMA_HALF_PICK(t7, t6, 4, 4, 6, 2); t1 = t27 + t27; t17 = C_IFMA_HALF_PICK(t6, t6, 3, 3, 3, 2);
+    t34 = C_IFMA_HALF_MINUS(t34, K[24], 0xb); t36 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t36, t0, t13);
+    t33 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t33, t0, t35); t24 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t24, t20, t15); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t20, t30);
+    t4 = t16 + t16; t31 = C_IFMA_HALF_MERGE(x0[8], t31, 1, 4, 1, 5); C_IFMA_HALF_MUL(t21, t0, t7);
+    t10 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t10, t0, t7);
+    t11 = C_IFMA_HALF_MERGE(x0[8], t32, 6, 2, 7, 6); t23 = t14 + t14; C_IFMA_HALF_MUL(t12, t0, t35);
+    C_IFMA_HALF_MUL(t2, t20, t34); t3 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t3, t20, t34);
+    C_IFMA_HALF_MUL(t29, t20, t30); t26 = t25 + t25; t8 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t8, t28, t9); t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t28, t19);
+    C_IFMA_HALF_MUL(t37, t0, t13); C_IFMA_HALF_MAC_HIGH(t36, t27, t7); t0 = t31 + t31;
+    C_IFMA_HALF_MAC_HIGH(t33, t1, t13); C_IFMA_HALF_MUL(t38, t20, t15); t20 = t11 + t11;
+    C_IFMA_HALF_MAC_HIGH(t24, t16, t34); C_IFMA_HALF_MAC_HIGH(t5, t4, t15); C_IFMA_HALF_MUL(t39, t28, t17);
+    t40 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t40, t28, t17); C_IFMA_HALF_MUL(t41, t28, t19);
+    C_IFMA_HALF_MAC(t12, t1, t13); C_IFMA_HALF_MAC(t21, t1, t35); C_IFMA_HALF_MAC_HIGH(t10, t1, t35);
+    C_IFMA_HALF_MAC(t29, t4, t15); C_IFMA_HALF_MAC(t2, t4, t30); C_IFMA_HALF_MAC_HIGH(t3, t4, t30);
+    C_IFMA_HALF_MUL(t4, t28, t9); C_IFMA_HALF_MAC_HIGH(t8, t25, t17); C_IFMA_HALF_MAC_HIGH(t18, t26, t9);
+    C_IFMA_HALF_MAC(t37, t27, t7); C_IFMA_HALF_MAC_HIGH(t33, t14, t7); C_IFMA_HALF_MAC_HIGH(t36, t14, t35);
+    C_IFMA_HALF_MAC(t38, t16, t34); C_IFMA_HALF_MAC_HIGH(t5, t31, t34); C_IFMA_HALF_MAC_HIGH(t24, t31, t30);
+    C_IFMA_HALF_MAC(t41, t26, t9); C_IFMA_HALF_MAC(t39, t26, t19); C_IFMA_HALF_MAC_HIGH(t40, t26, t19);
+    C_IFMA_HALF_MAC(t12, t14, t7); C_IFMA_HALF_MAC(t21, t23, t13); C_IFMA_HALF_MAC_HIGH(t10, t23, t13);
+    C_IFMA_HALF_MAC(t29, t31, t34); C_IFMA_HALF_MAC(t2, t0, t15); C_IFMA_HALF_MAC_HIGH(t3, t0, t15);
+    C_IFMA_HALF_MAC(t4, t25, t17); C_IFMA_HALF_MAC_HIGH(t18, t11, t17); C_IFMA_HALF_MAC_HIGH(t8, t11, t19);
+    C_IFMA_HALF_MAC(t37, t14, t35); C_IFMA_HALF_MAC(t38, t31, t30); C_IFMA_HALF_MAC(t41, t11, t17);
+    C_IFMA_HALF_MAC(t39, t20, t9); C_IFMA_HALF_MAC_HIGH(t40, t20, t9); C_IFMA_HALF_MAC(t4, t11, t19);
+    t2 = (t21 + t2) + ((t33 + t5) << 10); t29 = (t12 + t29) + ((t36 + t24) << 10);
+    t39 = t39 + (t18 << 10); t41 = t41 + (t8 << 10); t38 = (t37 + t38) + ((t10 + t3) << 9);
+    t4 = t4 + (t40 << 9); t40 = (t2 & K[0]) + (t29 >> 42); t37 = (t39 & K[0]) + (t41 >> 42);
+    t2 = (t38 & K[2]) + (t2 >> 43); t39 = (t4 & K[2]) + (t39 >> 43);
+    t3 = C_IFMA_HALF_MERGE(t40, t37, 2, 7, 0, 5); t10 = C_IFMA_HALF_PICK(t40, t37, 1, 0, 6, 6);
+    t4 = (t41 & K[2]) + (t4 >> 42); t41 = C_IFMA_HALF_MERGE(t2, t39, 2, 7, 0, 5);
+    t8 = C_IFMA_HALF_MERGE(t22, t39, 6, 2, 3, 5); t18 = C_IFMA_HALF_PICK(t2, t39, 1, 0, 6, 6);
+    t10 = t10 + t10; t12 = C_IFMA_HALF_MERGE(t32, t4, 6, 2, 3, 5);
+    t24 = C_IFMA_HALF_MERGE(t6, t37, 6, 2, 3, 5); t38 = (t29 & K[2]) + (t38 >> 42); t29 = t18 + t18;
+    t3 = C_IFMA_HALF_MINUS(t3, K[25], 0x2); t36 = C_IFMA_HALF_MERGE(t38, t4, 2, 7, 0, 5);
+    t21 = C_IFMA_HALF_PICK(t38, t4, 1, 0, 6, 6); t18 = t18 << 2; t41 = C_IFMA_HALF_MINUS(t41, K[26], 0x2);
+    t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t3, t8); C_IFMA_HALF_MUL(t33, t3, t8); t11 = t21 << 2;
+    t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t3, t12); C_IFMA_HALF_MUL(t20, t3, t24);
+    t21 = t21 + t21; t9 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t9, t3, t24); C_IFMA_HALF_MUL(t17, t3, t12);
+    t3 = t41 + t41; t31 = C_IFMA_HALF_MERGE(x0[3], t37, 6, 4, 6, 2) << 8;
+    t36 = C_IFMA_HALF_MINUS(t36, K[26], 0x2); t30 = C_IFMA_HALF_MERGE(x0[4], t39, 6, 4, 6, 2) << 9;
+    C_IFMA_HALF_MAC_HIGH(t5, t41, t24); C_IFMA_HALF_MUL(t14, t31, t10);
+    t35 = C_IFMA_HALF_MERGE(x0[5], t4, 6, 4, 6, 2) << 9; C_IFMA_HALF_MAC_HIGH(t19, t3, t8);
+    C_IFMA_HALF_MAC(t20, t3, t12); t25 = t36 + t36; C_IFMA_HALF_MAC(t17, t3, t8);
+    C_IFMA_HALF_MAC_HIGH(t9, t3, t12);
+    t40 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t6, t40, 7, 2, 1, 0), t37, 0, 1, 7, 3);
+    C_IFMA_HALF_MUL(t6, t31, t18); t3 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t3, t31, t11);
+    C_IFMA_HALF_MAC(t33, t41, t24); C_IFMA_HALF_MAC_HIGH(t5, t36, t12); C_IFMA_HALF_MAC_HIGH(t19, t36, t24);
+    t41 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t41, t31, t10);
+    t2 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t22, t2, 7, 2, 1, 0), t39, 0, 1, 7, 3);
+    C_IFMA_HALF_MAC(t14, t30, t21); C_IFMA_HALF_MUL(t22, t31, t11);
+    t38 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t32, t38, 7, 2, 1, 0), t4, 0, 1, 7, 3);
+    C_IFMA_HALF_MAC(t17, t36, t24); C_IFMA_HALF_MAC(t20, t25, t8); C_IFMA_HALF_MAC_HIGH(t9, t25, t8);
+    C_IFMA_HALF_MAC(t6, t30, t10); C_IFMA_HALF_MAC_HIGH(t3, t30, t18); t25 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t25, t31, t18); C_IFMA_HALF_MAC(t33, t36, t12); C_IFMA_HALF_MAC_HIGH(t41, t30, t21);
+    C_IFMA_HALF_MAC(t14, t35, t29); C_IFMA_HALF_MAC(t22, t30, t18); t20 = t20 + (t19 << 10);
+    t17 = t17 + (t5 << 10); C_IFMA_HALF_MAC(t6, t35, t21); C_IFMA_HALF_MAC_HIGH(t3, t35, t10);
+    C_IFMA_HALF_MAC_HIGH(t25, t30, t10); t33 = t33 + (t9 << 9); C_IFMA_HALF_MAC_HIGH(t41, t35, t29);
+    C_IFMA_HALF_MAC(t22, t35, t10); t10 = (t20 & K[0]) + (t17 >> 42); t3 = t3 + (t14 >> 9);
+    C_IFMA_HALF_MAC_HIGH(t25, t35, t21); t35 = C_IFMA_HALF_PICK(t10, t10, 0, 0, 2, 2);
+    t20 = (t33 & K[2]) + (t20 >> 43); t41 = (t6 >> 10) + t41;
+    t6 = C_IFMA_HALF_MERGE(t10, t3, 6, 0, 0, 2); t33 = (t17 & K[2]) + (t33 >> 42);
+    t35 = C_IFMA_HALF_MINUS(t35, K[27], 0xd); t17 = C_IFMA_HALF_PICK(t37, t3, 5, 5, 2, 3);
+    t21 = C_IFMA_HALF_MERGE(t20, t41, 6, 0, 0, 2); t14 = C_IFMA_HALF_PICK(t20, t20, 0, 0, 2, 2);
+    t29 = C_IFMA_HALF_PICK(t33, t33, 0, 0, 2, 2); t9 = C_IFMA_HALF_PICK(t39, t41, 5, 5, 2, 3);
+    t25 = (t22 >> 10) + t25; t14 = C_IFMA_HALF_MINUS(t14, K[28], 0xd);
+    t29 = C_IFMA_HALF_MINUS(t29, K[28], 0xd); t22 = C_IFMA_HALF_PICK(K[10], t3, 4, 4, 2, 3);
+    C_IFMA_HALF_MAC(t22, t17, K[33]); t17 = C_IFMA_HALF_PICK(t4, t25, 5, 5, 2, 3); t30 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t30, t6, t40); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t6, t2);
+    t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t6, t38);
+    t18 = C_IFMA_HALF_MERGE(t33, t25, 6, 0, 0, 2); t36 = K[29] + C_IFMA_HALF_PICK(K[10], t10, 0, 5, 2, 3);
+    C_IFMA_HALF_MAC(t36, t35, K[32]); t35 = t21 + t21;
+    t12 = K[30] + C_IFMA_HALF_PICK(K[10], t20, 0, 5, 2, 3); C_IFMA_HALF_MAC(t12, t14, K[32]);
+    t14 = C_IFMA_HALF_PICK(K[10], t41, 4, 4, 2, 3); C_IFMA_HALF_MAC(t14, t9, K[33]);
+    t9 = K[31] + C_IFMA_HALF_PICK(K[10], t33, 0, 5, 2, 3); C_IFMA_HALF_MAC(t9, t29, K[32]);
+    t29 = C_IFMA_HALF_PICK(K[10], t25, 4, 4, 2, 3); C_IFMA_HALF_MAC(t29, t17, K[33]);
+    C_IFMA_HALF_MUL(t17, t6, t40); C_IFMA_HALF_MUL(t31, t6, t2); C_IFMA_HALF_MUL(t8, t6, t38);
+    C_IFMA_HALF_MAC_HIGH(t5, t21, t40); t36 = t36 - t22; C_IFMA_HALF_MAC_HIGH(t19, t35, t2);
+    C_IFMA_HALF_MAC_HIGH(t30, t35, t38); t14 = t12 - t14; t12 = t18 + t18; t29 = t9 - t29;
+    t9 = C_IFMA_HALF_PICK(t36, t36, 2, 1, 3, 1); C_IFMA_HALF_MAC(t31, t21, t40);
+    C_IFMA_HALF_MAC(t17, t35, t38); t21 = C_IFMA_HALF_PICK(t36, t36, 0, 3, 3, 1);
+    t22 = C_IFMA_HALF_PICK(t14, t14, 0, 3, 3, 1); C_IFMA_HALF_MAC(t8, t35, t2);
+    C_IFMA_HALF_MAC_HIGH(t5, t18, t38); t35 = C_IFMA_HALF_PICK(t29, t29, 0, 3, 3, 1);
+    t6 = C_IFMA_HALF_PICK(t14, t14, 2, 1, 3, 1); C_IFMA_HALF_MAC_HIGH(t19, t18, t40);
+    C_IFMA_HALF_MAC_HIGH(t30, t12, t2);
+    t24 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t3, 0, 1, 6, 3), t36, 6, 1, 2, 3);
+    t3 = C_IFMA_HALF_MERGE(t3, t36, 6, 2, 3, 2); t32 = C_IFMA_HALF_MERGE(t41, t14, 6, 2, 3, 2);
+    t11 = C_IFMA_HALF_MERGE(t25, t29, 6, 2, 3, 2); C_IFMA_HALF_MAC(t17, t12, t2);
+    C_IFMA_HALF_MAC(t31, t18, t38); t38 = C_IFMA_HALF_PICK(t29, t29, 2, 1, 3, 1);
+    t41 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t41, 0, 1, 6, 3), t14, 6, 1, 2, 3);
+    C_IFMA_HALF_MAC(t8, t18, t40); C_IFMA_HALF_MUL(t18, t9, t21);
+    t25 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[5], t25, 0, 1, 6, 3), t29, 6, 1, 2, 3);
+    C_IFMA_HALF_MUL(t40, t9, t22); C_IFMA_HALF_MUL(t12, t9, t35); t2 = t6 + t6; t0 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t0, t9, t21); t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t9, t22);
+    t36 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t37, t10, 3, 2, 1, 7), t36, 7, 5, 2, 3);
+    t17 = t17 + (t19 << 10); t31 = t31 + (t30 << 9); t30 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t30, t9, t35); C_IFMA_HALF_MUL(t9, t24, t3); t8 = t8 + (t5 << 10);
+    C_IFMA_HALF_MAC(t18, t2, t35); t5 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t5, t24, t3); t19 = t38 + t38;
+    C_IFMA_HALF_MAC(t40, t6, t21); C_IFMA_HALF_MAC(t12, t2, t22); C_IFMA_HALF_MUL(t10, t24, t32);
+    t37 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t37, t24, t32); C_IFMA_HALF_MUL(t34, t24, t11);
+    t23 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t23, t24, t11); t24 = (t31 & K[2]) + (t17 >> 43);
+    t13 = t41 + t41; C_IFMA_HALF_MAC_HIGH(t15, t6, t21); C_IFMA_HALF_MAC_HIGH(t30, t2, t22);
+    t31 = (t8 & K[2]) + (t31 >> 42); t8 = (t17 & K[0]) + (t8 >> 42); C_IFMA_HALF_MAC_HIGH(t0, t2, t35);
+    C_IFMA_HALF_MAC(t12, t38, t21); t2 = C_IFMA_HALF_PAIRS(t24); C_IFMA_HALF_MAC(t18, t19, t22);
+    C_IFMA_HALF_MAC(t40, t38, t35); t17 = C_IFMA_HALF_NEIGHBOURS(t24); t6 = C_IFMA_HALF_PAIRS(t8);
+    t7 = C_IFMA_HALF_PAIRS(t31); C_IFMA_HALF_MAC(t10, t41, t3); C_IFMA_HALF_MAC_HIGH(t37, t41, t3);
+    C_IFMA_HALF_MAC(t34, t13, t32); C_IFMA_HALF_MAC_HIGH(t23, t13, t32); t41 = C_IFMA_HALF_NEIGHBOURS(t8);
+    t26 = C_IFMA_HALF_NEIGHBOURS(t31); C_IFMA_HALF_MAC(t9, t13, t11); C_IFMA_HALF_MAC_HIGH(t5, t13, t11);
+    t13 = t25 + t25; t14 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t39, t20, 3, 2, 1, 7), t14, 7, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t30, t38, t21); C_IFMA_HALF_MAC_HIGH(t0, t19, t22);
+    t29 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t4, t33, 3, 2, 1, 7), t29, 7, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t15, t38, t35); C_IFMA_HALF_MAC(t40, K[34], t2); C_IFMA_HALF_MAC(t18, K[34], t6);
+    C_IFMA_HALF_MAC(t12, K[34], t7); C_IFMA_HALF_MUL(t7, K[19], t8); C_IFMA_HALF_MUL(t8, K[19], t24);
+    C_IFMA_HALF_MUL(t24, K[19], t31); C_IFMA_HALF_MAC(t34, t25, t3); C_IFMA_HALF_MAC_HIGH(t23, t25, t3);
+    C_IFMA_HALF_MAC(t9, t13, t32); C_IFMA_HALF_MAC_HIGH(t5, t13, t32); C_IFMA_HALF_MAC(t10, t25, t11);
+    C_IFMA_HALF_MAC_HIGH(t37, t25, t11); C_IFMA_HALF_MUL(t25, K[34], t41); C_IFMA_HALF_MUL(t41, K[34], t17);
+    C_IFMA_HALF_MUL(t17, K[34], t26); t7 = (t18 + t7) + (t30 << 10); t8 = (t40 + t8) + (t0 << 9);
+    t40 = (t14 & K[2]) + (t36 >> 43); t24 = (t12 + t24) + (t15 << 10);
+    t14 = (t29 & K[2]) + (t14 >> 42); t29 = (t36 & K[0]) + (t29 >> 42);
+    t25 = (t9 + t25) + (t23 << 10); t41 = (t10 + t41) + (t5 << 9); t17 = (t34 + t17) + (t37 << 10);
+    t37 = (t8 & K[2]) + (t7 >> 43); t8 = (t24 & K[2]) + (t8 >> 42); t24 = (t7 & K[0]) + (t24 >> 42);
+    t7 = (t41 & K[2]) + (t25 >> 43); t41 = (t17 & K[2]) + (t41 >> 42);
+    t17 = (t25 & K[0]) + (t17 >> 42); C_IFMA_HALF_PIN(t24); C_IFMA_HALF_PIN(t37); C_IFMA_HALF_PIN(t8);
+    C_IFMA_HALF_PIN(t17); C_IFMA_HALF_PIN(t7); C_IFMA_HALF_PIN(t41); C_IFMA_HALF_PIN(t29); C_IFMA_HALF_PIN(t40);
+    C_IFMA_HALF_PIN(t14); r[0] = t24; r[1] = t37; r[2] = t8; r[3] = t17; r[4] = t7; r[5] = t41;
+    r[6] = t29; r[7] = t40; r[8] = t14;
 }
 
 C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, const c_ifma_half *K, const c_ifma_half *x0, const c_ifma_half *x1)
@@ -11073,14 +11078,14 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t19, t20, t21, t22, t23, t24, t25, t26, t27, t28, t29, t30, t31, t32, t33, t34, t35, t36, t37,
     t38, t39, t40, t41, t42;
 
-    t0 = C_IFMA_HALF_MERGE(x0[4], x0[7], 7, 3, 6, 6); t1 = C_IFMA_HALF_MINUS(x1[0], K[34], 0x3);
-    t2 = C_IFMA_HALF_MINUS(x1[1], K[35], 0x3); t3 = C_IFMA_HALF_MINUS(x1[2], K[35], 0x3);
+    t0 = C_IFMA_HALF_MERGE(x0[4], x0[7], 7, 3, 6, 6); t1 = C_IFMA_HALF_MINUS(x1[0], K[35], 0x3);
+    t2 = C_IFMA_HALF_MINUS(x1[1], K[36], 0x3); t3 = C_IFMA_HALF_MINUS(x1[2], K[36], 0x3);
     t4 = C_IFMA_HALF_MERGE(x0[5], x0[8], 7, 3, 6, 6); t5 = C_IFMA_HALF_PICK(x0[3], x0[6], 4, 0, 3, 2);
-    t6 = C_IFMA_HALF_PICK(x0[4], x0[7], 4, 0, 3, 2); t7 = K[36] << 8;
-    t8 = C_IFMA_HALF_PICK(x0[5], x0[8], 4, 0, 3, 2); t9 = C_IFMA_HALF_MINUS(t5, K[23], 0x2);
-    t10 = C_IFMA_HALF_MINUS(t6, K[24], 0x2); C_IFMA_HALF_MUL(t11, t7, t5); C_IFMA_HALF_MUL(t5, t7, t6);
+    t6 = C_IFMA_HALF_PICK(x0[4], x0[7], 4, 0, 3, 2); t7 = K[37] << 8;
+    t8 = C_IFMA_HALF_PICK(x0[5], x0[8], 4, 0, 3, 2); t9 = C_IFMA_HALF_MINUS(t5, K[25], 0x2);
+    t10 = C_IFMA_HALF_MINUS(t6, K[26], 0x2); C_IFMA_HALF_MUL(t11, t7, t5); C_IFMA_HALF_MUL(t5, t7, t6);
     t6 = C_IFMA_HALF_MERGE(x0[3], x0[6], 7, 3, 6, 6) << 8; t12 = t0 << 9; C_IFMA_HALF_MUL(t13, t7, t8);
-    t8 = C_IFMA_HALF_MINUS(t8, K[24], 0x2); t0 = t0 << 8; t7 = t4 << 9; t9 = t9 + t9; t14 = t10 + t10;
+    t8 = C_IFMA_HALF_MINUS(t8, K[26], 0x2); t0 = t0 << 8; t7 = t4 << 9; t9 = t9 + t9; t14 = t10 + t10;
     C_IFMA_HALF_MUL(t15, t6, t1); C_IFMA_HALF_MUL(t16, t6, t2); t4 = t4 << 8; C_IFMA_HALF_MUL(t17, t6, t3);
     t18 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t18, t6, t3); t10 = t10 << 2; t19 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t19, t6, t1); t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t6, t2);
@@ -11094,8 +11099,8 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t13 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[3], x0[6], 0, 7, 4, 3), t18, 4, 1, 2, 3);
     t16 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[4], x0[7], 0, 7, 4, 3), t19, 4, 1, 2, 3);
     t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(x0[5], x0[8], 0, 7, 4, 3), t20, 4, 1, 2, 3);
-    t15 = C_IFMA_HALF_PICK(t19, t19, 0, 2, 0, 3); t13 = C_IFMA_HALF_MINUS(t13, K[37], 0xf);
-    t16 = C_IFMA_HALF_MINUS(t16, K[38], 0xf); t5 = C_IFMA_HALF_MINUS(t5, K[39], 0xf);
+    t15 = C_IFMA_HALF_PICK(t19, t19, 0, 2, 0, 3); t13 = C_IFMA_HALF_MINUS(t13, K[38], 0xf);
+    t16 = C_IFMA_HALF_MINUS(t16, K[39], 0xf); t5 = C_IFMA_HALF_MINUS(t5, K[40], 0xf);
     t11 = C_IFMA_HALF_PICK(t20, t20, 0, 2, 0, 3);
     t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[0], x0[6], 3, 5, 1, 0), t18, 0, 1, 5, 3);
     t3 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[2], x0[8], 3, 5, 1, 0), t20, 0, 1, 5, 3);
@@ -11108,15 +11113,15 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t27 = C_IFMA_HALF_MERGE(x0[6], t18, 1, 0, 1, 4); C_IFMA_HALF_MAC_HIGH(t2, t15, t13);
     C_IFMA_HALF_MAC(t7, t22, t5); t28 = C_IFMA_HALF_MERGE(x0[7], t19, 1, 0, 1, 4);
     C_IFMA_HALF_MAC(t0, t22, t16); C_IFMA_HALF_MAC_HIGH(t21, t22, t16);
-    t12 = C_IFMA_HALF_MINUS(t12, K[41], 0x3); C_IFMA_HALF_MAC(t25, t15, t13);
-    C_IFMA_HALF_MAC_HIGH(t24, t22, t5); t23 = C_IFMA_HALF_MINUS(t23, K[42], 0x3);
-    t22 = C_IFMA_HALF_MERGE(x0[8], t20, 1, 0, 1, 4); C_IFMA_HALF_MUL(t15, K[40], t4);
-    C_IFMA_HALF_MUL(t4, K[40], t3); t17 = C_IFMA_HALF_MINUS(t17, K[43], 0x3); t12 = t12 + t12;
+    t12 = C_IFMA_HALF_MINUS(t12, K[42], 0x3); C_IFMA_HALF_MAC(t25, t15, t13);
+    C_IFMA_HALF_MAC_HIGH(t24, t22, t5); t23 = C_IFMA_HALF_MINUS(t23, K[43], 0x3);
+    t22 = C_IFMA_HALF_MERGE(x0[8], t20, 1, 0, 1, 4); C_IFMA_HALF_MUL(t15, K[41], t4);
+    C_IFMA_HALF_MUL(t4, K[41], t3); t17 = C_IFMA_HALF_MINUS(t17, K[44], 0x3); t12 = t12 + t12;
     C_IFMA_HALF_MAC(t7, t26, t16); C_IFMA_HALF_MAC_HIGH(t2, t11, t5); t3 = t23 << 2; t23 = t23 + t23;
     C_IFMA_HALF_MAC(t0, t11, t13); C_IFMA_HALF_MAC_HIGH(t21, t11, t13); t13 = t17 << 2; t17 = t17 + t17;
-    C_IFMA_HALF_MAC_HIGH(t24, t26, t16); C_IFMA_HALF_MAC(t25, t11, t5); C_IFMA_HALF_MUL(t11, K[40], t1);
-    t1 = K[44]; C_IFMA_HALF_MAC(t1, t27, K[45]); t27 = K[46]; C_IFMA_HALF_MAC(t27, t28, K[45]);
-    t28 = K[47]; C_IFMA_HALF_MAC(t28, t22, K[45]); t21 = (t7 + t15) + (t21 << 10);
+    C_IFMA_HALF_MAC_HIGH(t24, t26, t16); C_IFMA_HALF_MAC(t25, t11, t5); C_IFMA_HALF_MUL(t11, K[41], t1);
+    t1 = K[45]; C_IFMA_HALF_MAC(t1, t27, K[46]); t27 = K[47]; C_IFMA_HALF_MAC(t27, t28, K[46]);
+    t28 = K[48]; C_IFMA_HALF_MAC(t28, t22, K[46]); t21 = (t7 + t15) + (t21 << 10);
     t0 = (t0 + t4) + (t2 << 10); t11 = (t25 + t11) + (t24 << 9); t25 = (t21 & K[0]) + (t0 >> 42);
     t21 = (t11 & K[2]) + (t21 >> 43); t11 = (t0 & K[2]) + (t11 >> 42);
     t0 = C_IFMA_HALF_PICK(t25, t25, 1, 1, 2, 3) << 8; C_IFMA_HALF_MUL(t24, t0, t12);
@@ -11135,15 +11140,15 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     C_IFMA_HALF_MAC(t24, t5, t23); C_IFMA_HALF_MAC(t26, t4, t3); C_IFMA_HALF_MAC(t16, t30, t9);
     C_IFMA_HALF_MAC_HIGH(t29, t30, t10); t3 = C_IFMA_HALF_MERGE(t21, t27, 1, 3, 6, 4);
     C_IFMA_HALF_MAC_HIGH(t15, t5, t12); C_IFMA_HALF_MAC(t2, t5, t17);
-    t32 = C_IFMA_HALF_MINUS(t32, K[48], 0xb); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t7, t10);
+    t32 = C_IFMA_HALF_MINUS(t32, K[49], 0xb); t6 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t6, t7, t10);
     C_IFMA_HALF_MAC_HIGH(t13, t4, t12);
     t28 = t28 - C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[8], t20, 3, 4, 1, 0), t11, 5, 1, 5, 3);
     C_IFMA_HALF_MAC_HIGH(t33, t30, t8); C_IFMA_HALF_MAC(t0, t31, t14); C_IFMA_HALF_MAC_HIGH(t22, t5, t23);
     C_IFMA_HALF_MAC(t34, t30, t10); t10 = C_IFMA_HALF_MERGE(t11, t28, 1, 3, 6, 4);
     C_IFMA_HALF_MAC(t26, t5, t12); C_IFMA_HALF_MAC_HIGH(t29, t31, t9); t15 = t15 + (t24 >> 9);
-    C_IFMA_HALF_MAC(t16, t31, t8); C_IFMA_HALF_MAC_HIGH(t6, t30, t9); t3 = C_IFMA_HALF_MINUS(t3, K[49], 0xb);
+    C_IFMA_HALF_MAC(t16, t31, t8); C_IFMA_HALF_MAC_HIGH(t6, t30, t9); t3 = C_IFMA_HALF_MINUS(t3, K[50], 0xb);
     C_IFMA_HALF_MAC_HIGH(t13, t5, t17); C_IFMA_HALF_MAC_HIGH(t33, t31, t14); t22 = (t2 >> 10) + t22;
-    C_IFMA_HALF_MAC(t34, t31, t9); t9 = t3 + t3; t10 = C_IFMA_HALF_MINUS(t10, K[50], 0xb);
+    C_IFMA_HALF_MAC(t34, t31, t9); t9 = t3 + t3; t10 = C_IFMA_HALF_MINUS(t10, K[51], 0xb);
     C_IFMA_HALF_MAC_HIGH(t6, t31, t8); t13 = (t26 >> 10) + t13; t26 = t10 + t10;
     t15 = C_IFMA_HALF_PICK(t15, t15, 2, 1, 0, 1) + C_IFMA_HALF_PICK(t15, (t29 + (t0 >> 9)), 5, 4, 3, 2);
     t29 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t18, t25, 7, 0, 3, 2), t15, 0, 1, 4, 4);
@@ -11193,20 +11198,20 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t18, t23, 0, 1, 4, 3), t9, 0, 7, 2, 7);
     t17 = C_IFMA_HALF_PICK(t23, t9, 1, 4, 7, 6); t6 = (t40 & K[2]) + (t6 >> 42);
     t19 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t19, t33, 0, 1, 4, 3), t3, 0, 7, 2, 7);
-    t40 = C_IFMA_HALF_PICK(t33, t3, 1, 4, 7, 6); t17 = C_IFMA_HALF_MINUS(t17, K[51], 0xc);
+    t40 = C_IFMA_HALF_PICK(t33, t3, 1, 4, 7, 6); t17 = C_IFMA_HALF_MINUS(t17, K[52], 0xc);
     t20 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(t20, t30, 0, 1, 4, 3), t6, 0, 7, 2, 7);
     t37 = C_IFMA_HALF_MERGE(t15, t9, 2, 7, 7, 5); t16 = C_IFMA_HALF_PICK(t30, t6, 1, 4, 7, 6);
     t36 = C_IFMA_HALF_MERGE(t22, t3, 2, 7, 7, 5); t38 = C_IFMA_HALF_MERGE(t13, t6, 2, 7, 7, 5);
-    t40 = C_IFMA_HALF_MINUS(t40, K[52], 0xc); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t17, t27);
+    t40 = C_IFMA_HALF_MINUS(t40, K[53], 0xc); t2 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t2, t17, t27);
     t8 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[0], x0[3], 0, 6, 2, 3), t9, 0, 1, 7, 5);
-    t11 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t11, t17, t12); t18 = C_IFMA_HALF_MINUS(t18, K[37], 0xf);
+    t11 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t11, t17, t12); t18 = C_IFMA_HALF_MINUS(t18, K[38], 0xf);
     C_IFMA_HALF_MUL(t5, t17, t21);
     t4 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[1], x0[4], 0, 6, 2, 3), t3, 0, 1, 7, 5);
     t35 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t35, t17, t21); C_IFMA_HALF_MUL(t7, t17, t12);
-    t24 = t40 + t40; t19 = C_IFMA_HALF_MINUS(t19, K[38], 0xf); t18 = t18 + t18;
-    C_IFMA_HALF_MUL(t32, t17, t27); t20 = C_IFMA_HALF_MINUS(t20, K[39], 0xf);
+    t24 = t40 + t40; t19 = C_IFMA_HALF_MINUS(t19, K[39], 0xf); t18 = t18 + t18;
+    C_IFMA_HALF_MUL(t32, t17, t27); t20 = C_IFMA_HALF_MINUS(t20, K[40], 0xf);
     t23 = C_IFMA_HALF_MERGE(t23, t9, 7, 3, 7, 2) << 8; C_IFMA_HALF_MAC_HIGH(t2, t40, t21);
-    t16 = C_IFMA_HALF_MINUS(t16, K[52], 0xc); C_IFMA_HALF_MAC_HIGH(t11, t24, t27); t17 = t19 << 2;
+    t16 = C_IFMA_HALF_MINUS(t16, K[53], 0xc); C_IFMA_HALF_MAC_HIGH(t11, t24, t27); t17 = t19 << 2;
     C_IFMA_HALF_MAC(t5, t24, t12); C_IFMA_HALF_MUL(t1, t23, t18); t14 = t20 << 2; t10 = C_IFMA_HALF_ZERO;
     C_IFMA_HALF_MAC_HIGH(t10, t8, t37);
     t28 = C_IFMA_HALF_MERGE(C_IFMA_HALF_MERGE(x0[2], x0[5], 0, 6, 2, 3), t6, 0, 1, 7, 5);
@@ -11233,79 +11238,80 @@ C_ON_IFMA_HALF C_INLINE void c_window_madd_fused_1_ifma_half(c_ifma_half *r, con
     t14 = t14 + (t31 << 10); t41 = t41 + (t25 << 10); t5 = (t32 & K[2]) + (t5 >> 43);
     t29 = t29 + (t10 << 9); t40 = (t0 >> 10) + t40; t42 = (t39 >> 10) + t42;
     t39 = (t29 & K[2]) + (t14 >> 43); t29 = (t41 & K[2]) + (t29 >> 42);
-    t41 = (t14 & K[0]) + (t41 >> 42); t32 = (t7 & K[2]) + (t32 >> 42);
-    t7 = C_IFMA_HALF_MERGE(t9, t34, 2, 6, 0, 1); t14 = C_IFMA_HALF_MERGE(t3, t40, 2, 6, 0, 1);
+    t41 = (t14 & K[0]) + (t41 >> 42); t14 = C_IFMA_HALF_MERGE(t9, t34, 2, 6, 0, 1);
+    t32 = (t7 & K[2]) + (t32 >> 42); t7 = C_IFMA_HALF_MERGE(t3, t40, 2, 6, 0, 1);
     t0 = C_IFMA_HALF_MERGE(t6, t42, 2, 6, 0, 1);
     t15 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t15, t34, 1, 0, 7, 2), t41, 6, 1, 2, 3);
     t22 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t22, t40, 1, 0, 7, 2), t39, 6, 1, 2, 3);
     t13 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(t13, t42, 1, 0, 7, 2), t29, 6, 1, 2, 3);
-    t10 = (K[53] + C_IFMA_HALF_PICK(K[10], t9, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t35, t34, 4, 6, 0, 1) + t35);
-    t25 = (K[54] + C_IFMA_HALF_PICK(K[10], t3, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t5, t40, 4, 6, 0, 1) + t5);
-    t15 = C_IFMA_HALF_MINUS(t15, K[57], 0x7); t22 = C_IFMA_HALF_MINUS(t22, K[58], 0x7);
-    t13 = C_IFMA_HALF_MINUS(t13, K[59], 0x7);
+    t10 = (K[54] + C_IFMA_HALF_PICK(K[10], t9, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t35, t34, 4, 6, 0, 1) + t35);
+    t25 = (K[55] + C_IFMA_HALF_PICK(K[10], t3, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t5, t40, 4, 6, 0, 1) + t5);
+    t15 = C_IFMA_HALF_MINUS(t15, K[58], 0x7); t22 = C_IFMA_HALF_MINUS(t22, K[59], 0x7);
+    t13 = C_IFMA_HALF_MINUS(t13, K[60], 0x7);
     t31 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t34, t41, 4, 3, 0, 1), t10, 0, 1, 6, 3);
-    t1 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t40, t39, 4, 3, 0, 1), t25, 0, 1, 6, 3);
-    t30 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t35, 4, 1, 2, 3), t41, 0, 1, 5, 3);
-    t20 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t20, t31, t15); t19 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t19, t31, t22);
-    t28 = (K[60] + C_IFMA_HALF_PICK(K[10], t6, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t32, t42, 4, 6, 0, 1) + t32);
+    t1 = C_IFMA_HALF_PAIRS(t35); t30 = C_IFMA_HALF_PAIRS(t5); t20 = t34 + C_IFMA_HALF_MINUS(t14, K[56], 0x1);
+    C_IFMA_HALF_MAC(t20, t35, K[62]); t14 = C_IFMA_HALF_PAIRS(t32);
+    t34 = t40 + C_IFMA_HALF_MINUS(t7, K[57], 0x1); C_IFMA_HALF_MAC(t34, t5, K[62]);
+    t7 = t42 + C_IFMA_HALF_MINUS(t0, K[57], 0x1); C_IFMA_HALF_MAC(t7, t32, K[62]);
+    t40 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t40, t39, 4, 3, 0, 1), t25, 0, 1, 6, 3); t0 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t0, t31, t15); t19 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t19, t31, t22);
+    t28 = (K[61] + C_IFMA_HALF_PICK(K[10], t6, 0, 1, 6, 3)) - (C_IFMA_HALF_MERGE(t32, t42, 4, 6, 0, 1) + t32);
     t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t31, t13); C_IFMA_HALF_MUL(t8, t31, t15);
-    C_IFMA_HALF_MUL(t36, t31, t22); C_IFMA_HALF_MUL(t37, t31, t13); t31 = t1 + t1;
-    t18 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t5, 4, 1, 2, 3), t39, 0, 1, 5, 3);
-    t33 = (t34 + C_IFMA_HALF_MINUS(t7, K[55], 0x1)) + C_IFMA_HALF_MERGE(K[10], t35, 0, 7, 2, 3);
-    C_IFMA_HALF_MAC(t33, t35, K[61]);
-    t7 = (t40 + C_IFMA_HALF_MINUS(t14, K[56], 0x1)) + C_IFMA_HALF_MERGE(K[10], t5, 0, 7, 2, 3);
-    C_IFMA_HALF_MAC(t7, t5, K[61]);
-    t14 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t42, t29, 4, 3, 0, 1), t28, 0, 1, 6, 3);
-    t40 = C_IFMA_HALF_MERGE(t41, t10, 4, 2, 2, 2);
-    t5 = (t42 + C_IFMA_HALF_MINUS(t0, K[56], 0x1)) + C_IFMA_HALF_MERGE(K[10], t32, 0, 7, 2, 3);
-    C_IFMA_HALF_MAC(t5, t32, K[61]); C_IFMA_HALF_MAC_HIGH(t19, t1, t15);
-    t0 = C_IFMA_HALF_MERGE(t39, t25, 4, 2, 2, 2); t42 = C_IFMA_HALF_MERGE(t29, t28, 4, 2, 2, 2);
-    C_IFMA_HALF_MAC_HIGH(t38, t31, t22); C_IFMA_HALF_MAC_HIGH(t20, t31, t13); t34 = t14 + t14;
-    t30 = C_IFMA_HALF_MINUS(t30, K[55], 0x1); C_IFMA_HALF_MAC(t36, t1, t15); C_IFMA_HALF_MAC(t37, t31, t22);
+    t35 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[3], t35, 4, 1, 2, 3), t41, 0, 1, 5, 3);
+    t5 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[4], t5, 4, 1, 2, 3), t39, 0, 1, 5, 3);
+    C_IFMA_HALF_MUL(t36, t31, t22); C_IFMA_HALF_MUL(t37, t31, t13); t31 = t40 + t40;
+    t18 = C_IFMA_HALF_MERGE(t41, t10, 4, 2, 2, 2); C_IFMA_HALF_MAC(t20, t1, K[63]);
+    C_IFMA_HALF_MAC(t34, t30, K[63]); t30 = C_IFMA_HALF_MERGE(t39, t25, 4, 2, 2, 2);
+    t1 = C_IFMA_HALF_MERGE(t29, t28, 4, 2, 2, 2); C_IFMA_HALF_MAC(t7, t14, K[63]);
+    t42 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t42, t29, 4, 3, 0, 1), t28, 0, 1, 6, 3);
+    C_IFMA_HALF_MAC_HIGH(t19, t40, t15);
     t32 = C_IFMA_HALF_MERGE(C_IFMA_HALF_PICK(x0[5], t32, 4, 1, 2, 3), t29, 0, 1, 5, 3);
-    C_IFMA_HALF_MAC(t8, t31, t13); t31 = C_IFMA_HALF_MERGE(t10, t33, 0, 4, 4, 5);
-    t10 = C_IFMA_HALF_MERGE(t10, t33, 1, 5, 4, 5); t18 = C_IFMA_HALF_MINUS(t18, K[56], 0x1);
-    C_IFMA_HALF_MAC_HIGH(t19, t14, t13); t1 = C_IFMA_HALF_MERGE(t25, t7, 1, 5, 4, 5);
-    t35 = C_IFMA_HALF_MERGE(t28, t5, 1, 5, 4, 5); C_IFMA_HALF_MUL(t11, t30, t40);
-    C_IFMA_HALF_MAC_HIGH(t38, t14, t15); C_IFMA_HALF_MAC_HIGH(t20, t34, t22);
-    t25 = C_IFMA_HALF_MERGE(t25, t7, 0, 4, 4, 5); t28 = C_IFMA_HALF_MERGE(t28, t5, 0, 4, 4, 5);
-    C_IFMA_HALF_MAC(t37, t14, t15); C_IFMA_HALF_MAC(t36, t14, t13); t14 = t18 + t18;
-    C_IFMA_HALF_MAC(t8, t34, t22); t34 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t34, t30, t40);
-    t32 = C_IFMA_HALF_MINUS(t32, K[56], 0x1); C_IFMA_HALF_MUL(t22, t31, t10); t13 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t13, t31, t10);
-    t33 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t9, t41, 3, 2, 1, 7), t33, 4, 5, 2, 3);
-    C_IFMA_HALF_MUL(t41, t31, t1); C_IFMA_HALF_MUL(t9, t31, t35); t37 = t37 + (t19 << 10);
-    t19 = t25 + t25; t15 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t15, t31, t1); t16 = C_IFMA_HALF_ZERO;
-    C_IFMA_HALF_MAC_HIGH(t16, t31, t35); t8 = t8 + (t38 << 10); t36 = t36 + (t20 << 9);
-    C_IFMA_HALF_MUL(t20, t30, t0); t38 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t38, t30, t0);
-    C_IFMA_HALF_MAC(t22, t19, t35); C_IFMA_HALF_MUL(t31, t30, t42); C_IFMA_HALF_MAC(t41, t25, t10);
-    C_IFMA_HALF_MAC(t9, t19, t1); t12 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t12, t30, t42);
-    t30 = t28 + t28; t2 = (t8 & K[0]) + (t37 >> 42); C_IFMA_HALF_MAC_HIGH(t15, t25, t10);
-    C_IFMA_HALF_MAC_HIGH(t16, t19, t1); t25 = t32 + t32; t8 = (t36 & K[2]) + (t8 >> 43);
-    t36 = (t37 & K[2]) + (t36 >> 42); C_IFMA_HALF_MAC_HIGH(t13, t19, t35); C_IFMA_HALF_MAC(t22, t30, t1);
-    t19 = C_IFMA_HALF_PAIRS(t2); C_IFMA_HALF_MAC(t9, t28, t10); C_IFMA_HALF_MAC(t41, t28, t35);
-    t37 = C_IFMA_HALF_NEIGHBOURS(t2); t24 = C_IFMA_HALF_PAIRS(t8); t4 = C_IFMA_HALF_PAIRS(t36);
-    C_IFMA_HALF_MAC(t20, t18, t40); C_IFMA_HALF_MAC_HIGH(t38, t18, t40); C_IFMA_HALF_MAC(t31, t14, t0);
-    C_IFMA_HALF_MAC_HIGH(t12, t14, t0); t18 = C_IFMA_HALF_NEIGHBOURS(t8); t17 = C_IFMA_HALF_NEIGHBOURS(t36);
-    C_IFMA_HALF_MAC(t11, t14, t42); C_IFMA_HALF_MAC_HIGH(t34, t14, t42);
-    t7 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t3, t39, 3, 2, 1, 7), t7, 4, 5, 2, 3);
-    t5 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t6, t29, 3, 2, 1, 7), t5, 4, 5, 2, 3);
-    C_IFMA_HALF_MAC_HIGH(t16, t28, t10); C_IFMA_HALF_MAC_HIGH(t13, t30, t1);
-    C_IFMA_HALF_MAC_HIGH(t15, t28, t35); C_IFMA_HALF_MAC(t22, K[33], t19); C_IFMA_HALF_MAC(t41, K[33], t24);
-    C_IFMA_HALF_MAC(t9, K[33], t4); C_IFMA_HALF_MUL(t4, K[33], t2); C_IFMA_HALF_MUL(t2, K[33], t8);
-    t8 = (t7 & K[2]) + (t33 >> 43); C_IFMA_HALF_MUL(t24, K[33], t36); C_IFMA_HALF_MAC(t31, t32, t40);
-    C_IFMA_HALF_MAC_HIGH(t12, t32, t40); C_IFMA_HALF_MAC(t11, t25, t0); t7 = (t5 & K[2]) + (t7 >> 42);
-    C_IFMA_HALF_MAC_HIGH(t34, t25, t0); C_IFMA_HALF_MAC(t20, t32, t42); t5 = (t33 & K[0]) + (t5 >> 42);
-    C_IFMA_HALF_MAC_HIGH(t38, t32, t42); C_IFMA_HALF_MUL(t32, K[33], t37); C_IFMA_HALF_MUL(t37, K[33], t18);
-    C_IFMA_HALF_MUL(t18, K[33], t17); t4 = (t22 + t4) + (t16 << 10); t2 = (t41 + t2) + (t13 << 9);
-    t24 = (t9 + t24) + (t15 << 10); t32 = (t11 + t32) + (t12 << 10); t37 = (t20 + t37) + (t34 << 9);
-    t18 = (t31 + t18) + (t38 << 10); t38 = (t2 & K[2]) + (t4 >> 43); t2 = (t24 & K[2]) + (t2 >> 42);
-    t24 = (t4 & K[0]) + (t24 >> 42); t4 = (t37 & K[2]) + (t32 >> 43);
-    t37 = (t18 & K[2]) + (t37 >> 42); t18 = (t32 & K[0]) + (t18 >> 42); C_IFMA_HALF_PIN(t24);
-    C_IFMA_HALF_PIN(t38); C_IFMA_HALF_PIN(t2); C_IFMA_HALF_PIN(t18); C_IFMA_HALF_PIN(t4); C_IFMA_HALF_PIN(t37);
-    C_IFMA_HALF_PIN(t5); C_IFMA_HALF_PIN(t8); C_IFMA_HALF_PIN(t7); r[0] = t24; r[1] = t38; r[2] = t2;
-    r[3] = t18; r[4] = t4; r[5] = t37; r[6] = t5; r[7] = t8; r[8] = t7;
+    C_IFMA_HALF_MAC_HIGH(t38, t31, t22); C_IFMA_HALF_MAC_HIGH(t0, t31, t13); C_IFMA_HALF_MAC(t36, t40, t15);
+    C_IFMA_HALF_MAC(t37, t31, t22); t40 = t42 + t42; t35 = C_IFMA_HALF_MINUS(t35, K[56], 0x1);
+    C_IFMA_HALF_MAC(t8, t31, t13); t31 = C_IFMA_HALF_MERGE(t10, t20, 0, 4, 4, 5);
+    t10 = C_IFMA_HALF_MERGE(t10, t20, 1, 5, 4, 5); t5 = C_IFMA_HALF_MINUS(t5, K[57], 0x1);
+    C_IFMA_HALF_MAC_HIGH(t19, t42, t13); t14 = C_IFMA_HALF_MERGE(t25, t34, 1, 5, 4, 5);
+    t33 = C_IFMA_HALF_MERGE(t28, t7, 1, 5, 4, 5); C_IFMA_HALF_MUL(t11, t35, t18);
+    C_IFMA_HALF_MAC_HIGH(t38, t42, t15); C_IFMA_HALF_MAC_HIGH(t0, t40, t22);
+    t25 = C_IFMA_HALF_MERGE(t25, t34, 0, 4, 4, 5); t28 = C_IFMA_HALF_MERGE(t28, t7, 0, 4, 4, 5);
+    C_IFMA_HALF_MAC(t37, t42, t15); C_IFMA_HALF_MAC(t36, t42, t13); t42 = t5 + t5;
+    t32 = C_IFMA_HALF_MINUS(t32, K[57], 0x1); C_IFMA_HALF_MAC(t8, t40, t22); t40 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t40, t35, t18);
+    t20 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t9, t41, 3, 2, 1, 7), t20, 4, 5, 2, 3);
+    C_IFMA_HALF_MUL(t41, t31, t10); t9 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t9, t31, t10);
+    t22 = t32 + t32; C_IFMA_HALF_MUL(t13, t31, t14); C_IFMA_HALF_MUL(t15, t31, t33);
+    t37 = t37 + (t19 << 10); t19 = t25 + t25; t16 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t16, t31, t14);
+    t12 = C_IFMA_HALF_ZERO; C_IFMA_HALF_MAC_HIGH(t12, t31, t33); t8 = t8 + (t38 << 10);
+    t36 = t36 + (t0 << 9); C_IFMA_HALF_MUL(t0, t35, t30); t38 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t38, t35, t30); C_IFMA_HALF_MAC(t41, t19, t33); C_IFMA_HALF_MUL(t31, t35, t1);
+    C_IFMA_HALF_MAC(t13, t25, t10); C_IFMA_HALF_MAC(t15, t19, t14); t2 = C_IFMA_HALF_ZERO;
+    C_IFMA_HALF_MAC_HIGH(t2, t35, t1); t35 = t28 + t28; t24 = (t8 & K[0]) + (t37 >> 42);
+    C_IFMA_HALF_MAC_HIGH(t16, t25, t10); C_IFMA_HALF_MAC_HIGH(t12, t19, t14);
+    t34 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t3, t39, 3, 2, 1, 7), t34, 4, 5, 2, 3);
+    t8 = (t36 & K[2]) + (t8 >> 43); t36 = (t37 & K[2]) + (t36 >> 42);
+    C_IFMA_HALF_MAC_HIGH(t9, t19, t33); C_IFMA_HALF_MAC(t41, t35, t14); t19 = C_IFMA_HALF_PAIRS(t24);
+    C_IFMA_HALF_MAC(t15, t28, t10); C_IFMA_HALF_MAC(t13, t28, t33); t37 = C_IFMA_HALF_NEIGHBOURS(t24);
+    t39 = C_IFMA_HALF_PAIRS(t8); t3 = C_IFMA_HALF_PAIRS(t36); C_IFMA_HALF_MAC(t0, t5, t18);
+    C_IFMA_HALF_MAC_HIGH(t38, t5, t18); C_IFMA_HALF_MAC(t31, t42, t30); C_IFMA_HALF_MAC_HIGH(t2, t42, t30);
+    t5 = C_IFMA_HALF_NEIGHBOURS(t8); t25 = C_IFMA_HALF_NEIGHBOURS(t36); C_IFMA_HALF_MAC(t11, t42, t1);
+    C_IFMA_HALF_MAC_HIGH(t40, t42, t1);
+    t7 = C_IFMA_HALF_PICK(C_IFMA_HALF_MERGE(t6, t29, 3, 2, 1, 7), t7, 4, 5, 2, 3);
+    C_IFMA_HALF_MAC_HIGH(t12, t28, t10); C_IFMA_HALF_MAC_HIGH(t9, t35, t14);
+    C_IFMA_HALF_MAC_HIGH(t16, t28, t33); C_IFMA_HALF_MAC(t41, K[19], t19); C_IFMA_HALF_MAC(t13, K[19], t39);
+    C_IFMA_HALF_MAC(t15, K[19], t3); t3 = (t34 & K[2]) + (t20 >> 43); C_IFMA_HALF_MUL(t39, K[19], t24);
+    C_IFMA_HALF_MUL(t24, K[19], t8); t34 = (t7 & K[2]) + (t34 >> 42); C_IFMA_HALF_MUL(t8, K[19], t36);
+    C_IFMA_HALF_MAC(t31, t32, t18); C_IFMA_HALF_MAC_HIGH(t2, t32, t18); C_IFMA_HALF_MAC(t11, t22, t30);
+    t7 = (t20 & K[0]) + (t7 >> 42); C_IFMA_HALF_MAC_HIGH(t40, t22, t30); C_IFMA_HALF_MAC(t0, t32, t1);
+    C_IFMA_HALF_MAC_HIGH(t38, t32, t1); C_IFMA_HALF_MUL(t32, K[19], t37); C_IFMA_HALF_MUL(t37, K[19], t5);
+    C_IFMA_HALF_MUL(t5, K[19], t25); t39 = (t41 + t39) + (t12 << 10); t24 = (t13 + t24) + (t9 << 9);
+    t8 = (t15 + t8) + (t16 << 10); t32 = (t11 + t32) + (t2 << 10); t37 = (t0 + t37) + (t40 << 9);
+    t5 = (t31 + t5) + (t38 << 10); t38 = (t24 & K[2]) + (t39 >> 43);
+    t24 = (t8 & K[2]) + (t24 >> 42); t8 = (t39 & K[0]) + (t8 >> 42);
+    t39 = (t37 & K[2]) + (t32 >> 43); t37 = (t5 & K[2]) + (t37 >> 42);
+    t5 = (t32 & K[0]) + (t5 >> 42); C_IFMA_HALF_PIN(t8); C_IFMA_HALF_PIN(t38); C_IFMA_HALF_PIN(t24);
+    C_IFMA_HALF_PIN(t5); C_IFMA_HALF_PIN(t39); C_IFMA_HALF_PIN(t37); C_IFMA_HALF_PIN(t7); C_IFMA_HALF_PIN(t3);
+    C_IFMA_HALF_PIN(t34); r[0] = t8; r[1] = t38; r[2] = t24; r[3] = t5; r[4] = t39; r[5] = t37;
+    r[6] = t7; r[7] = t3; r[8] = t34;
 }
 
 /* Takes (a), and has 6 instructions. Constant time. */
@@ -11332,7 +11338,7 @@ C_ON_IFMA_HALF C_INLINE void c_window_store_ifma_half(C_LANES_OPERANDS)
     c_window_join_1_ifma_half(r + 0, K, a + 0);
 }
 
-/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), and has 545 instructions. Constant
+/* Takes (B0, ab, aa, bb, A0, F3, F2, Q1, A1, B1, Z1, S1), and has 548 instructions. Constant
  * time.
  */
 C_ON_IFMA_HALF C_INLINE void c_window_dbl_ifma_half(C_LANES_OPERANDS)
@@ -11681,9 +11687,9 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
     return off == 0;
 }
 
-#define C_STACK_OF_window_run_secret_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6952, 32264) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_secret_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6952, 17480) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7200, 33824) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7200, 19040) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -11768,13 +11774,13 @@ static const c_ifma c_window_literals_ifma[] = {
     {0x0u, 0x0u, 0xffffffffffeu, 0xffffffffffeu, 0x6fffffffffe8u, 0xffffffffffeu, 0xffffffffffeu, 0xffffffffffeu},
     {0x0u, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu, 0x57fffffffff2u, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
     {0x0u, 0x0u, 0x7fffffffffeu, 0x7fffffffffeu, 0x5fffffffffeau, 0x7fffffffffeu, 0x7fffffffffeu, 0x7fffffffffeu},
-    C_IFMA_ALL(0x17fffffffffdu), C_IFMA_ALL(0xbfffffffffdu),
-    {0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
-    {0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    C_IFMA_ALL(0x17fffffffffdu), {0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    C_IFMA_ALL(0xbfffffffffdu), {0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x2u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
     {0xffffffffffeu, 0x40fffffffff33u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
     {0x7fffffffffeu, 0x27bffffffff7eu, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
     {0x7fffffffffeu, 0x333ffffffff61u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
-    {0x2u, 0x3u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
+    {0x0u, 0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u},
     {0x0u, 0x0u, 0x0u, 0x0u, 0xffffffffffeu, 0x0u, 0x0u, 0x0u},
     {0x0u, 0x0u, 0x0u, 0x0u, 0x7fffffffffeu, 0x0u, 0x0u, 0x0u},
     {0x1u, 0x0u, 0x0u, 0x0u, 0x1u, 0x0u, 0x0u, 0x0u},
@@ -12082,69 +12088,70 @@ C_ON_IFMA C_INLINE void c_window_madd_fused_1_ifma(c_ifma *r, const c_ifma *K, c
     t13 = t13 + (t24 << 10); t22 = t22 + (t20 << 9); C_IFMA_MAC(t16, t18, t25);
     C_IFMA_MAC(t30, t18, t23); C_IFMA_MAC(t14, t21, t27); t21 = (t22 & K[2]) + (t12 >> 43);
     t22 = (t13 & K[2]) + (t22 >> 42); t13 = (t12 & K[0]) + (t13 >> 42); t14 = t14 + (t5 << 10);
-    t16 = t16 + (t15 << 9); t30 = t30 + (t1 << 10); t1 = (t16 & K[2]) + (t14 >> 43);
+    t16 = t16 + (t15 << 9); t30 = t30 + (t1 << 10);
+    t1 = C_IFMA_PICK(t29, t13, 6, 14, 4, 5, 2, 3, 0, 1); t15 = (t16 & K[2]) + (t14 >> 43);
     t16 = (t30 & K[2]) + (t16 >> 42); t30 = (t14 & K[0]) + (t30 >> 42);
-    t14 = C_IFMA_PICK(t29, t13, 6, 14, 4, 5, 2, 3, 0, 1);
-    t15 = C_IFMA_PICK(t9, t21, 6, 14, 4, 5, 2, 3, 0, 1);
+    t14 = C_IFMA_PICK(t9, t21, 6, 14, 4, 5, 2, 3, 0, 1);
     t5 = C_IFMA_PICK(t26, t22, 6, 14, 4, 5, 2, 3, 0, 1);
     t11 = C_IFMA_PICK(C_IFMA_PICK(t11, t13, 1, 0, 15, 2, 5, 4, 7, 6), t30, 10, 1, 2, 3, 4, 5, 6, 7);
-    t6 = C_IFMA_PICK(C_IFMA_PICK(t6, t21, 1, 0, 15, 2, 5, 4, 7, 6), t1, 10, 1, 2, 3, 4, 5, 6, 7);
+    t6 = C_IFMA_PICK(C_IFMA_PICK(t6, t21, 1, 0, 15, 2, 5, 4, 7, 6), t15, 10, 1, 2, 3, 4, 5, 6, 7);
     t10 = C_IFMA_PICK(C_IFMA_PICK(t10, t22, 1, 0, 15, 2, 5, 4, 7, 6), t16, 10, 1, 2, 3, 4, 5, 6, 7);
     t12 = (K[48] + C_IFMA_PICK(K[6], t29, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t13, t13, 4, 6, 0, 7, 0, 1, 2, 3) + t13);
-    t27 = (K[49] + C_IFMA_PICK(K[6], t9, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t21, t21, 4, 6, 0, 7, 0, 1, 2, 3) + t21);
-    t11 = C_IFMA_MINUS(t11, K[52], 0x7); t6 = C_IFMA_MINUS(t6, K[53], 0x7);
-    t10 = C_IFMA_MINUS(t10, K[54], 0x7);
-    t18 = C_IFMA_PICK(C_IFMA_PICK(t13, t30, 8, 7, 4, 5, 2, 3, 0, 1), t12, 0, 1, 10, 3, 4, 5, 6, 7);
-    t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t18, t11); t25 = C_IFMA_ZERO;
-    C_IFMA_MAC_HIGH(t25, t18, t6);
-    t20 = C_IFMA_PICK(C_IFMA_PICK(t21, t1, 8, 7, 4, 5, 2, 3, 0, 1), t27, 0, 1, 10, 3, 4, 5, 6, 7);
-    t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t18, t10);
-    t2 = (K[49] + C_IFMA_PICK(K[6], t26, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t22, t22, 4, 6, 0, 7, 0, 1, 2, 3) + t22);
-    t19 = (C_IFMA_PICK(t13, t13, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t14, K[50], 0x1)) + C_IFMA_PICK(K[6], t13, 0, 11, 2, 3, 4, 5, 6, 7);
-    C_IFMA_MAC(t19, t13, K[55]); C_IFMA_MUL(t14, t18, t11); C_IFMA_MUL(t4, t18, t6);
-    t17 = t20 + t20; C_IFMA_MUL(t0, t18, t10);
-    t18 = (C_IFMA_PICK(t21, t21, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t15, K[51], 0x1)) + C_IFMA_PICK(K[6], t21, 0, 11, 2, 3, 4, 5, 6, 7);
-    C_IFMA_MAC(t18, t21, K[55]);
-    t15 = (C_IFMA_PICK(t22, t22, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t5, K[51], 0x1)) + C_IFMA_PICK(K[6], t22, 0, 11, 2, 3, 4, 5, 6, 7);
-    C_IFMA_MAC(t15, t22, K[55]);
-    t5 = C_IFMA_PICK(C_IFMA_PICK(t22, t16, 8, 7, 4, 5, 2, 3, 0, 1), t2, 0, 1, 10, 3, 4, 5, 6, 7);
-    C_IFMA_MAC_HIGH(t25, t20, t11); C_IFMA_MAC_HIGH(t24, t17, t6);
-    C_IFMA_MAC_HIGH(t23, t17, t10); C_IFMA_MAC(t4, t20, t11); C_IFMA_MAC(t14, t17, t10);
-    t20 = t5 + t5; C_IFMA_MAC(t0, t17, t6);
-    t13 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[0], t13, 0, 1, 2, 3, 8, 5, 6, 7), t30, 0, 1, 2, 3, 4, 5, 9, 7), t12, 8, 1, 2, 3, 4, 5, 6, 7), t19, 0, 8, 8, 9, 4, 5, 6, 7);
-    t12 = C_IFMA_PICK(C_IFMA_PICK(t30, t12, 9, 6, 5, 4, 8, 2, 2, 2), t19, 0, 9, 8, 9, 4, 5, 6, 7);
-    C_IFMA_MAC_HIGH(t25, t5, t10);
-    t21 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[1], t21, 0, 1, 2, 3, 8, 5, 6, 7), t1, 0, 1, 2, 3, 4, 5, 9, 7), t27, 8, 1, 2, 3, 4, 5, 6, 7), t18, 0, 8, 8, 9, 4, 5, 6, 7);
-    t27 = C_IFMA_PICK(C_IFMA_PICK(t1, t27, 9, 6, 5, 4, 8, 2, 2, 2), t18, 0, 9, 8, 9, 4, 5, 6, 7);
-    C_IFMA_MAC_HIGH(t24, t5, t11); C_IFMA_MAC_HIGH(t23, t20, t6);
-    t17 = C_IFMA_PICK(C_IFMA_PICK(t16, t2, 9, 6, 5, 4, 8, 2, 2, 2), t15, 0, 9, 8, 9, 4, 5, 6, 7);
-    C_IFMA_MAC(t14, t20, t6); C_IFMA_MAC(t4, t5, t10); C_IFMA_MAC(t0, t5, t11);
-    t19 = C_IFMA_PICK(C_IFMA_PICK(t29, t30, 7, 6, 5, 11, 3, 2, 1, 0), t19, 8, 9, 2, 3, 4, 5, 6, 7);
-    t13 = C_IFMA_MINUS(t13, K[56], 0x10); t21 = C_IFMA_MINUS(t21, K[57], 0x10);
-    t2 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[2], t22, 0, 1, 2, 3, 8, 5, 6, 7), t16, 0, 1, 2, 3, 4, 5, 9, 7), t2, 8, 1, 2, 3, 4, 5, 6, 7), t15, 0, 8, 8, 9, 4, 5, 6, 7);
-    C_IFMA_MUL(t22, t13, t12); C_IFMA_MUL(t30, t13, t27);
-    t18 = C_IFMA_PICK(C_IFMA_PICK(t9, t1, 7, 6, 5, 11, 3, 2, 1, 0), t18, 8, 9, 2, 3, 4, 5, 6, 7);
-    C_IFMA_MUL(t1, t13, t17); t14 = t14 + (t24 << 10); t4 = t4 + (t23 << 9);
-    t0 = t0 + (t25 << 10); t25 = t21 + t21; t23 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t23, t13, t12);
-    t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t13, t27);
-    t15 = C_IFMA_PICK(C_IFMA_PICK(t26, t16, 7, 6, 5, 11, 3, 2, 1, 0), t15, 8, 9, 2, 3, 4, 5, 6, 7);
-    t16 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t16, t13, t17); C_IFMA_MAC(t30, t21, t12);
-    C_IFMA_MAC(t22, t25, t17); t2 = C_IFMA_MINUS(t2, K[57], 0x10); C_IFMA_MAC(t1, t25, t27);
-    t13 = (t4 & K[2]) + (t14 >> 43); t4 = (t0 & K[2]) + (t4 >> 42);
-    C_IFMA_MAC_HIGH(t24, t21, t12); C_IFMA_MAC_HIGH(t23, t25, t17);
-    t0 = (t14 & K[0]) + (t0 >> 42); t14 = t2 + t2; C_IFMA_MAC_HIGH(t16, t25, t27);
-    t25 = C_IFMA_PICK(t13, t13, 2, 3, 0, 1, 1, 7, 4, 5);
-    t21 = C_IFMA_PICK(t4, t4, 2, 3, 0, 1, 1, 7, 4, 5); C_IFMA_MAC(t30, t2, t17);
-    C_IFMA_MUL(t26, K[27], t13); t13 = C_IFMA_PICK(t0, t0, 2, 3, 0, 1, 1, 7, 4, 5);
-    C_IFMA_MAC(t1, t2, t12); C_IFMA_MAC(t22, t14, t27); C_IFMA_MAC_HIGH(t23, t14, t27);
-    C_IFMA_MAC_HIGH(t24, t2, t17); C_IFMA_MAC_HIGH(t16, t2, t12); C_IFMA_MUL(t2, K[27], t0);
-    t0 = (t18 & K[2]) + (t19 >> 43); C_IFMA_MUL(t12, K[27], t4); t18 = (t15 & K[2]) + (t18 >> 42);
-    t15 = (t19 & K[0]) + (t15 >> 42); C_IFMA_MAC(t30, K[58], t25); C_IFMA_MAC(t1, K[58], t21);
-    C_IFMA_MAC(t22, K[58], t13); t30 = (t30 + t26) + (t23 << 9); t1 = (t1 + t12) + (t24 << 10);
-    t22 = (t22 + t2) + (t16 << 10); t2 = (t30 & K[2]) + (t22 >> 43);
-    t30 = (t1 & K[2]) + (t30 >> 42); t22 = (t22 & K[0]) + (t1 >> 42); C_IFMA_PIN(t22);
-    C_IFMA_PIN(t2); C_IFMA_PIN(t30); C_IFMA_PIN(t15); C_IFMA_PIN(t0); C_IFMA_PIN(t18);
-    r[0] = t22; r[1] = t2; r[2] = t30; r[3] = t15; r[4] = t0; r[5] = t18;
+    t27 = C_IFMA_PAIRS(t13);
+    t18 = (K[50] + C_IFMA_PICK(K[6], t9, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t21, t21, 4, 6, 0, 7, 0, 1, 2, 3) + t21);
+    t23 = C_IFMA_PICK(t13, t13, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t1, K[49], 0x1);
+    C_IFMA_MAC(t23, t13, K[52]); t11 = C_IFMA_MINUS(t11, K[53], 0x7);
+    t6 = C_IFMA_MINUS(t6, K[54], 0x7); t10 = C_IFMA_MINUS(t10, K[55], 0x7);
+    t1 = C_IFMA_PICK(C_IFMA_PICK(t13, t30, 8, 7, 4, 5, 2, 3, 0, 1), t12, 0, 1, 10, 3, 4, 5, 6, 7);
+    t25 = C_IFMA_PAIRS(t21);
+    t20 = C_IFMA_PICK(t21, t21, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t14, K[51], 0x1);
+    C_IFMA_MAC(t20, t21, K[52]);
+    t14 = C_IFMA_PICK(t22, t22, 4, 5, 6, 7, 0, 1, 2, 3) + C_IFMA_MINUS(t5, K[51], 0x1);
+    C_IFMA_MAC(t14, t22, K[52]); t5 = C_IFMA_PAIRS(t22);
+    t24 = C_IFMA_PICK(C_IFMA_PICK(t21, t15, 8, 7, 4, 5, 2, 3, 0, 1), t18, 0, 1, 10, 3, 4, 5, 6, 7);
+    t2 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t2, t1, t11); t19 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t19, t1, t6); t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, t1, t10);
+    t17 = (K[50] + C_IFMA_PICK(K[6], t26, 0, 1, 14, 3, 4, 5, 6, 7)) - (C_IFMA_PICK(t22, t22, 4, 6, 0, 7, 0, 1, 2, 3) + t22);
+    C_IFMA_MAC(t23, t27, K[56]); C_IFMA_MUL(t27, t1, t11); C_IFMA_MUL(t0, t1, t6);
+    C_IFMA_MUL(t8, t1, t10); t1 = t24 + t24; C_IFMA_MAC(t20, t25, K[56]);
+    C_IFMA_MAC(t14, t5, K[56]);
+    t5 = C_IFMA_PICK(C_IFMA_PICK(t22, t16, 8, 7, 4, 5, 2, 3, 0, 1), t17, 0, 1, 10, 3, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t19, t24, t11); C_IFMA_MAC_HIGH(t4, t1, t6); C_IFMA_MAC_HIGH(t2, t1, t10);
+    C_IFMA_MAC(t0, t24, t11); C_IFMA_MAC(t8, t1, t6); t24 = t5 + t5; C_IFMA_MAC(t27, t1, t10);
+    t13 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[0], t13, 0, 1, 2, 3, 8, 5, 6, 7), t30, 0, 1, 2, 3, 4, 5, 9, 7), t12, 8, 1, 2, 3, 4, 5, 6, 7), t23, 0, 8, 8, 9, 4, 5, 6, 7);
+    t12 = C_IFMA_PICK(C_IFMA_PICK(t30, t12, 9, 6, 5, 4, 8, 2, 2, 2), t23, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t19, t5, t10);
+    t21 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[1], t21, 0, 1, 2, 3, 8, 5, 6, 7), t15, 0, 1, 2, 3, 4, 5, 9, 7), t18, 8, 1, 2, 3, 4, 5, 6, 7), t20, 0, 8, 8, 9, 4, 5, 6, 7);
+    t18 = C_IFMA_PICK(C_IFMA_PICK(t15, t18, 9, 6, 5, 4, 8, 2, 2, 2), t20, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC_HIGH(t4, t5, t11); C_IFMA_MAC_HIGH(t2, t24, t6);
+    t1 = C_IFMA_PICK(C_IFMA_PICK(t16, t17, 9, 6, 5, 4, 8, 2, 2, 2), t14, 0, 9, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MAC(t8, t5, t11); C_IFMA_MAC(t0, t5, t10); C_IFMA_MAC(t27, t24, t6);
+    t23 = C_IFMA_PICK(C_IFMA_PICK(t29, t30, 7, 6, 5, 11, 3, 2, 1, 0), t23, 8, 9, 2, 3, 4, 5, 6, 7);
+    t13 = C_IFMA_MINUS(t13, K[57], 0x10); t21 = C_IFMA_MINUS(t21, K[58], 0x10);
+    t17 = C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(C_IFMA_PICK(x0[2], t22, 0, 1, 2, 3, 8, 5, 6, 7), t16, 0, 1, 2, 3, 4, 5, 9, 7), t17, 8, 1, 2, 3, 4, 5, 6, 7), t14, 0, 8, 8, 9, 4, 5, 6, 7);
+    C_IFMA_MUL(t22, t13, t12); C_IFMA_MUL(t30, t13, t18); t8 = t8 + (t19 << 10);
+    C_IFMA_MUL(t19, t13, t1); t27 = t27 + (t4 << 10); t0 = t0 + (t2 << 9); t2 = t21 + t21;
+    t4 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t4, t13, t12); t29 = C_IFMA_ZERO;
+    C_IFMA_MAC_HIGH(t29, t13, t18); t24 = C_IFMA_ZERO; C_IFMA_MAC_HIGH(t24, t13, t1);
+    t20 = C_IFMA_PICK(C_IFMA_PICK(t9, t15, 7, 6, 5, 11, 3, 2, 1, 0), t20, 8, 9, 2, 3, 4, 5, 6, 7);
+    C_IFMA_MAC(t30, t21, t12); C_IFMA_MAC(t22, t2, t1); t17 = C_IFMA_MINUS(t17, K[58], 0x10);
+    C_IFMA_MAC(t19, t2, t18); t15 = (t27 & K[0]) + (t8 >> 42);
+    t14 = C_IFMA_PICK(C_IFMA_PICK(t26, t16, 7, 6, 5, 11, 3, 2, 1, 0), t14, 8, 9, 2, 3, 4, 5, 6, 7);
+    t27 = (t0 & K[2]) + (t27 >> 43); t0 = (t8 & K[2]) + (t0 >> 42);
+    C_IFMA_MAC_HIGH(t29, t21, t12); C_IFMA_MAC_HIGH(t4, t2, t1); t21 = t17 + t17;
+    t8 = C_IFMA_PICK(t15, t15, 2, 3, 0, 1, 1, 7, 4, 5); C_IFMA_MAC_HIGH(t24, t2, t18);
+    C_IFMA_MUL(t2, K[27], t15); t15 = C_IFMA_PICK(t27, t27, 2, 3, 0, 1, 1, 7, 4, 5);
+    t16 = C_IFMA_PICK(t0, t0, 2, 3, 0, 1, 1, 7, 4, 5); C_IFMA_MAC(t30, t17, t1);
+    C_IFMA_MUL(t26, K[27], t27); C_IFMA_MAC(t19, t17, t12); C_IFMA_MAC(t22, t21, t18);
+    C_IFMA_MAC_HIGH(t4, t21, t18); C_IFMA_MAC_HIGH(t29, t17, t1);
+    C_IFMA_MAC_HIGH(t24, t17, t12); C_IFMA_MUL(t17, K[27], t0); t0 = (t20 & K[2]) + (t23 >> 43);
+    t20 = (t14 & K[2]) + (t20 >> 42); C_IFMA_MAC(t22, K[59], t8); C_IFMA_MAC(t30, K[59], t15);
+    t14 = (t23 & K[0]) + (t14 >> 42); C_IFMA_MAC(t19, K[59], t16); t22 = (t22 + t2) + (t24 << 10);
+    t30 = (t30 + t26) + (t4 << 9); t19 = (t19 + t17) + (t29 << 10);
+    t17 = (t30 & K[2]) + (t22 >> 43); t30 = (t19 & K[2]) + (t30 >> 42);
+    t19 = (t22 & K[0]) + (t19 >> 42); C_IFMA_PIN(t19); C_IFMA_PIN(t17); C_IFMA_PIN(t30);
+    C_IFMA_PIN(t14); C_IFMA_PIN(t0); C_IFMA_PIN(t20); r[0] = t19; r[1] = t17; r[2] = t30;
+    r[3] = t14; r[4] = t0; r[5] = t20;
 }
 
 /* Takes (a), and has 6 instructions. Constant time. */
@@ -12518,9 +12525,9 @@ C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_p
     return off == 0;
 }
 
-#define C_STACK_OF_window_run_secret_ifma (c_ifma_is_present() ? C_LANES_STACK(10984, 25224) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_secret_ifma (c_ifma_is_present() ? C_LANES_STACK(10984, 25416) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11232, 27328) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11232, 27520) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 

@@ -234,6 +234,17 @@ def test_the_wipe_covers_every_trace_and_little_more(generated, tmp_path, name, 
 
 
 @pytest.mark.thorough
+@pytest.mark.parametrize(("compiler", "flags"), BUILDS)
+def test_the_wipe_covers_the_packed_window_of_genus_2(generated, tmp_path, compiler, flags):
+    """This wipe allows for the spills of both widths, which few builds make."""
+    files = generated("generic1271", only=("from_seed", "lift_x", "mul_regular"))
+    wiped, left = traces(files, compiler_named(compiler), flags.split(), tmp_path)
+    assert len(wiped) >= 2 and wiped.keys() == left.keys()
+    for case, (differences, _, size) in wiped.items():
+        assert differences == 0 and 0 < left[case][1] <= size, case
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("path", [[], ["-DC_CPU_FEATURES=0"]], ids=["best", "portable"])
 def test_a_thread_of_musl_has_room_for_2048_bits(generated, tmp_path, level, path):

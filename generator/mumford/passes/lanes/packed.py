@@ -145,11 +145,14 @@ class _Lowering:
     def _term(self, mix: Mix, vector: Vector, used: Sequence[bool]) -> tuple[Mixed, list[int]]:
         """Gather one term of a weighed sum. If its signs differ, lanes are negated first.
 
-        A term with weights of 1 and -1 needs no product, if one shuffle can also clear its gaps.
+        A term with weights of 1 and -1 needs no product, if its shuffle can also clear its gaps.
+        The cheap exchanges of neighbours and of pairs cannot.
         """
         weights = [*map(_weight, vector)]
         cleared = tuple(x or (_ZERO if y else None) for x, y in zip(vector, used, strict=True))
-        if max(map(abs, weights)) == 1 and (cleared == vector or len(_packs_of(vector)) == 1):
+        moves = {i ^ x for i, x in enumerate(_picks(vector))}
+        clears = len(_packs_of(vector)) == 1 and moves not in ({1}, {2})
+        if max(map(abs, weights)) == 1 and (cleared == vector or clears):
             sign = 1 if 1 in weights else -1
             vector, weights = cleared, [x or sign for x in weights]
         if min(weights) < 0 < max(weights):

@@ -309,7 +309,7 @@ def _merges(op: LaneOp) -> bool:
 def _temporaries(op: LaneOp) -> int:
     """The vectors that the macro of an op adds to a frame of clang at -O0, which has the most."""
     if op.do is LaneDo.SHUFFLE:
-        return 2 if op.lanes in _EXCHANGES else 6 if _merges(op) else 1
+        return 2 if op.lanes in _EXCHANGES else 1
     if op.do in _PRODUCTS:
         return int(op.do is LaneDo.MAC or not op.operands[2:])  # a spare product, or a zero
     return {LaneDo.MINUS: 3, LaneDo.CHOOSE: 7}.get(op.do, 0)
