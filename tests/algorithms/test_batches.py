@@ -207,15 +207,18 @@ def test_a_point_of_order_two_keeps_a_curve_from_the_complete_formulas(generated
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", [False, *thorough(True)])
+@pytest.mark.parametrize(
+    ("field", "model"),
+    [("2^31 - 1", False), *thorough(("2^31 - 1", True), ("3^83 + 236", False))],
+)
 def test_the_packed_window_leaves_exceptional_sums_to_scalar_code(
-    on_each_path, generated, monkeypatch, model
+    on_each_path, generated, monkeypatch, field, model
 ):
     """The element b has order 2, and the leading digits of the last two scalars cancel."""
     monkeypatch.setattr("mumford.algorithms.window_lanes.scalar_cycles", lambda *_: 1e6)
-    curve, random = load_curve("y^2 = x^5 - 5*x^3 + 4*x", "2^31 - 1"), Random(0)
+    curve, random = load_curve("y^2 = x^5 - 5*x^3 + 4*x", field), Random(0)
     assert "c_ladder_run_packed(" in generated(curve, features=("ifma",))["c.c"]
-    group, a = GroupCases(curve, 4), cantor.random_element(curve, random)
+    group, a = GroupCases(curve, curve.base.bytes), cantor.random_element(curve, random)
     b, low = ((curve.p - 1, 0, 1), ()), ((0, 1), ())
     k = random.randbytes(12)  # a forced build gives this to eight lanes, and k + k to four
     scalars = [*group.scalars(random), k, k + k, k + bytes(9), random.randbytes(140)]

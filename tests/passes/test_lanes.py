@@ -344,10 +344,13 @@ def test_limbs_that_fill_the_multiplier_are_weighed_by_additions(formula):
 def as_written(formula, p, width=4):
     program, known = without_guards(expand(load_formula(formula))), Specialisation(Prime(p))
     packing = pack_as_written(program, [in_order(x, width) for x in program.inputs])
-    return lower_packed("test", program, known, packing, choose_layout(field_of(p), 52), MASKS)
+    layout = choose_layout(field_of(p), 52, folding=True) or roomy_layout(field_of(p), 52)
+    return lower_packed("test", program, known, packing, layout, MASKS)
 
 
-@pytest.mark.parametrize(("p", "width"), [(2**61 - 1, 8), (2**127 - 1, 8), (2**128 - 173, 4)])
+@pytest.mark.parametrize(
+    ("p", "width"), [(2**61 - 1, 8), (2**127 - 1, 8), (2**128 - 173, 4), (3**83 + 236, 8)]
+)
 @pytest.mark.parametrize("formula", ["g2/modified/dbl", "g2/modified/madd"])
 def test_a_formula_that_is_written_for_lanes_packs_step_by_step(formula, p, width):
     kernel = as_written(formula, p, width)

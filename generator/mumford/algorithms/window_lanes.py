@@ -15,7 +15,7 @@ from mumford.algorithms.estimates import (
 from mumford.algorithms.kernels import Kernel, Purpose, make_kernel, normalisation_halves
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout
+from mumford.fields.lane_routines import choose_layout, roomy_layout
 from mumford.fields.layouts import Layout
 from mumford.formulas.selection import DOUBLINGS_PER_ADDITION, Choice
 from mumford.limbs.lanes import Overflow
@@ -34,6 +34,7 @@ from mumford_core.ir.program import Program
 from mumford_core.ir.specialisation import Specialisation
 
 _FOLDER = "g2/modified"  # the formulas that are written for lanes
+_FEWEST_WORDS = 3  # of a prime in Montgomery's form; with two, lanes at best tie on a Zen 5
 _SHARES = {"dbl": 1, "madd": 1 / DOUBLINGS_PER_ADDITION}  # the steps for each bit of a scalar
 
 
@@ -57,6 +58,8 @@ def window_lanes(core: LibraryCore) -> WindowLanes | None:
         return None
     dbl, madd, norm = (selector.shipped(f"{_FOLDER}/{job}") for job in (*_SHARES, "norm"))
     layout = choose_layout(field, whole.multiplier, folding=True)
+    if not layout and field.limbs >= _FEWEST_WORDS:
+        layout = roomy_layout(field, whole.multiplier)
     if not (dbl and madd and norm and layout):
         return None
     known, lift = selector.known, norm.formula.inputs[0].lift
@@ -96,7 +99,7 @@ def _packed(
 
     products = [i for i, x in enumerate(packing.packs) if x.job is PackJob.PRODUCT]
     best = lowered(frozenset(products))
-    for index in products:
+    for index in products if layout.leads else ():
         best = min(best, lowered(best[2] - {index}), key=lambda x: x[0])
     return best[1]
 

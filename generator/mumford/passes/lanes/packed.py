@@ -61,7 +61,8 @@ def _inner_sums(packing: Packing, symmetric: set[int]) -> set[int]:
     sums = {index for index, pack in enumerate(packing.packs) if pack.job is PackJob.SUM}
     factors = (x for pack in packing.packs if pack.job is not PackJob.SUM for x in pack.operands)
     readers = [(packing.packs[index].operands, index in symmetric) for index in sums]
-    readers += [((vector,), False) for vector in (*factors, *packing.outputs)]
+    addends = (x for pack in packing.packs for x in pack.addends)
+    readers += [((vector,), False) for vector in (*factors, *addends, *packing.outputs)]
     reads = Counter[int | None]()
     for vectors, reader_is_symmetric in readers:
         for pack in {x for vector in vectors for x in _packs_of(vector)}:
@@ -95,9 +96,14 @@ class _Lowering:
             if source is not None and not others:  # one round of carries serves all its shuffles
                 out.tighten(self.value(source))
         # With equal bounds the first factor is the one shifted, so the older value goes first.
-        factors = [*map(self.vector, pack.operands)]
+        factors, addend = [*map(self.vector, pack.operands)], None
+        if pack.addends and out.layout.radix > 1:  # in Montgomery's form a weight is a long factor
+            addend = self._weighed([tuple(x or _ZERO for x in y) for y in pack.addends])
+        for vector in pack.addends if addend is None else ():
+            factors.append(out.elements([*map(_weight, vector)]))
+            factors.append(self.vector(tuple(x and x._replace(weight=1) for x in vector)))
         pairs = [sorted(factors[i : i + 2]) for i in range(0, len(factors), 2)]
-        return out.dot(pairs, loose=self.is_full or index not in self.carried)
+        return out.dot(pairs, addend, loose=self.is_full or index not in self.carried)
 
     def _vector(self, vector: Vector) -> int:
         """Emit a factor or a result, and return the step that holds it."""

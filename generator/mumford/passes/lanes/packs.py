@@ -39,6 +39,7 @@ class Pack:
     operands: tuple[Vector, ...] = ()
     place: tuple[int, int] | None = None
     names: tuple[str, ...] = ()
+    addends: tuple[Vector, ...] = ()  # added to products; their weights are small and positive
 
 
 @dataclass(frozen=True)

@@ -56,18 +56,12 @@ class _Writer:
     def add_vector(self, values: Sequence[int]) -> None:
         """Add the pack that computes these statements."""
         sums = [self._terms(x) for x in values]
-        products, lone = (
-            [*zip_longest(*([x for x in terms if len(x.factors) == n] for terms in sums))]
-            for n in (2, 1)
-        )
-        if products:
-            factors = [x for layer in products for x in self._factors(layer)]
-            for layer in lone:  # each value is multiplied by its weight
-                factors.append(tuple(WeightedLane(x.weight if x else 0, None) for x in layer))
-                factors.append(tuple(x and self.where[x.factors[0]] for x in layer))
-            self.packs.append(Pack(PackJob.PRODUCT, tuple(map(self.filled, factors))))
+        products, lone = ([[x for x in y if len(x.factors) == n] for y in sums] for n in (2, 1))
+        if any(products):
+            factors = (self.filled(x) for y in zip_longest(*products) for x in self._factors(y))
+            self.packs.append(Pack(PackJob.PRODUCT, tuple(factors), addends=self._layers(lone)))
         else:
-            self._add_sums(sums)
+            self.packs.append(Pack(PackJob.WEIGHED, self._layers(lone)))
         self.where |= {x: WeightedLane(1, len(self.packs) - 1, i) for i, x in enumerate(values)}
 
     def _terms(self, value: int, weight: int = 1) -> list[_Term]:
@@ -99,15 +93,14 @@ class _Writer:
         sums = [self._terms(*x) if x else [] for x in multiples]
         if all(sum(abs(x.weight) for x in terms) <= 1 for terms in sums):
             return tuple(self._lane(terms[0]) if terms else None for terms in sums)
-        self._add_sums(sums)
+        self.packs.append(Pack(PackJob.WEIGHED, self._layers(sums)))
         lanes = [x and WeightedLane(1, len(self.packs) - 1, i) for i, x in enumerate(multiples)]
         own = {x[0]: y for x, y in zip(multiples, lanes, strict=True) if x and y and x[1] == 1}
         self.where = own | self.where
         return tuple(lanes)
 
-    def _add_sums(self, sums: Sequence[Sequence[_Term]]) -> None:
-        layers = (self.filled([x and self._lane(x) for x in layer]) for layer in zip_longest(*sums))
-        self.packs.append(Pack(PackJob.WEIGHED, tuple(layers)))
+    def _layers(self, sums: Sequence[Sequence[_Term]]) -> tuple[Vector, ...]:
+        return tuple(self.filled([x and self._lane(x) for x in y]) for y in zip_longest(*sums))
 
     def _lane(self, term: _Term) -> WeightedLane:
         return self.where[term.factors[0]]._replace(weight=term.weight)
