@@ -150,6 +150,7 @@ def test_an_invariant_outside_a_loop_is_refused(tmp_path):
         pytest.param(
             ("Ed25519",), "mul_generator mul_generator_vartime", marks=pytest.mark.thorough
         ),
+        (("bk127m",), "mul_vartime mul2_vartime mul_subgroup_vartime"),  # four pieces
         (CURVES["genus 2"], "mul_vartime mul2_vartime mul_regular add_batch mul_batch_vartime"),
         (("y^2 = x^3 + 6x^2 + x", "2^61-1"), "kummer_mul"),
     ],
