@@ -224,7 +224,8 @@ def test_the_packed_window_leaves_exceptional_sums_to_scalar_code(
     scalars = [*group.scalars(random), k, k + k, k + bytes(9), random.randbytes(140)]
     ops = (ApiOp.MUL_VARTIME, ApiOp.MUL_REGULAR)
     cases = [x for each in (a, b, low, cantor.ZERO) for x in group.multiples(each, scalars, ops)]
-    for other, m in itertools.product((b, cantor.neg(curve, a)), (k + k, k, k[:7] + bytes(5))):
+    seconds = (k + k, k, k[:7] + bytes(5), k[::-1])
+    for other, m in itertools.product((b, cantor.neg(curve, a)), seconds):
         cases.append(group.double_multiples(a, other, k, m, Alias.NONE))
     for library in on_each_path(curve, ("ifma",), model):
         assert verify(library, cases)

@@ -212,6 +212,15 @@ BUILDS = [
 ]
 
 
+def covering_wipes(files, compiler, flags, folder):
+    """Check that no trace is left. Return each case's depth of traces and size of wipe."""
+    wiped, left = traces(files, compiler_named(compiler), flags.split(), folder)
+    assert len(wiped) >= 2 and wiped.keys() == left.keys()
+    for case, (differences, _, size) in wiped.items():
+        assert differences == 0 and 0 < left[case][1] <= size, case
+    return {case: (left[case][1], size) for case, (_, _, size) in wiped.items()}
+
+
 @pytest.mark.parametrize(
     ("name", "compiler", "flags"),
     [
@@ -225,11 +234,7 @@ def test_the_wipe_covers_every_trace_and_little_more(generated, tmp_path, name, 
     features = None if in_vectors else ("adx",)
     flags += " -DWITH_GENERATOR" * ("mul_generator" in functions)
     files = generated(subject, features=features, only=("from_seed", "lift_x", *functions))
-    wiped, left = traces(files, compiler_named(compiler), flags.split(), tmp_path)
-    assert len(wiped) >= 2 and wiped.keys() == left.keys()
-    for case, (differences, _, size) in wiped.items():
-        reach = left[case][1]
-        assert differences == 0 and 0 < reach <= size, case
+    for case, (reach, size) in covering_wipes(files, compiler, flags, tmp_path).items():
         assert size <= 4 * reach + 4096, case
 
 
@@ -238,10 +243,7 @@ def test_the_wipe_covers_every_trace_and_little_more(generated, tmp_path, name, 
 def test_the_wipe_covers_the_packed_window_of_genus_2(generated, tmp_path, compiler, flags):
     """This wipe allows for the spills of both widths, which few builds make."""
     files = generated("generic1271", only=("from_seed", "lift_x", "mul_regular"))
-    wiped, left = traces(files, compiler_named(compiler), flags.split(), tmp_path)
-    assert len(wiped) >= 2 and wiped.keys() == left.keys()
-    for case, (differences, _, size) in wiped.items():
-        assert differences == 0 and 0 < left[case][1] <= size, case
+    assert covering_wipes(files, compiler, flags, tmp_path)
 
 
 @pytest.mark.thorough

@@ -348,9 +348,8 @@ def as_written(formula, p, width=4):
     return lower_packed("test", program, known, packing, layout, MASKS)
 
 
-@pytest.mark.parametrize(
-    ("p", "width"), [(2**61 - 1, 8), (2**127 - 1, 8), (2**128 - 173, 4), (3**83 + 236, 8)]
-)
+@pytest.mark.parametrize("width", [4, 8])
+@pytest.mark.parametrize("p", [2**61 - 1, 2**127 - 1, 2**128 - 173, 3**83 + 236])
 @pytest.mark.parametrize("formula", ["g2/modified/dbl", "g2/modified/madd"])
 def test_a_formula_that_is_written_for_lanes_packs_step_by_step(formula, p, width):
     kernel = as_written(formula, p, width)

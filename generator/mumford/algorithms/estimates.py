@@ -131,9 +131,14 @@ def packed_cycles(target: Vectors, kernel: LaneKernel, family: Speeds, gain: flo
     return (1 + spills) * max(cycles(kernel, family), kernel.size / rate / gain)
 
 
+def family_cycles(scalar: float, family: Speeds) -> float:
+    """Turn `scalar_cycles`, which are those of Zen 3, into the cycles of this family."""
+    return scalar * _WORDS_PER_CYCLE / family.words
+
+
 def chained_cycles(scalar: float, family: Speeds) -> float:
     """Turn `scalar_cycles` into the time of a step that waits for the one before."""
-    return family.chained * scalar * _WORDS_PER_CYCLE / family.words
+    return family.chained * family_cycles(scalar, family)
 
 
 def window_cycles(target: Vectors, steps: Sequence[tuple[LaneKernel, float]]) -> dict[str, float]:

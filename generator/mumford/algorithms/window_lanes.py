@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mumford.algorithms.base import LibraryCore
 from mumford.algorithms.estimates import (
     MARGIN,
-    chained_cycles,
+    family_cycles,
     quickest_forms,
     scalar_cycles,
     window_cycles,
@@ -120,7 +120,7 @@ def _times(
     return {
         family.name: [
             *(x[family.name] * margin for x, margin in zip(packed, margins, strict=True)),
-            chained_cycles(scalar, family) / family.chained,
+            family_cycles(scalar, family),
         ]
         for family in FAMILIES
         if unit.name in family.vectors

@@ -9,14 +9,12 @@ from mumford.fields.layouts import FullLayout, Layout
 from mumford.limbs.lanes import Overflow
 from mumford.passes.lanes.lowering import finish
 from mumford.passes.lanes.mixes import Mix, Mixed
-from mumford.passes.lanes.packs import Packing, PackJob, Vector, WeightedLane
+from mumford.passes.lanes.packs import ZERO_LANE, Packing, PackJob, Vector, WeightedLane
 from mumford.passes.lanes.steps import Steps
 from mumford.passes.lanes.swaps import in_place, is_symmetric, symmetric_sums
 from mumford_core.ir.lanes import LaneKernel, LaneStep
 from mumford_core.ir.program import Program
 from mumford_core.ir.specialisation import Specialisation
-
-_ZERO = WeightedLane(0, None)
 
 
 @dataclass(frozen=True)
@@ -98,10 +96,11 @@ class _Lowering:
         # With equal bounds the first factor is the one shifted, so the older value goes first.
         factors, addend = [*map(self.vector, pack.operands)], None
         if pack.addends and out.layout.radix > 1:  # in Montgomery's form a weight is a long factor
-            addend = self._weighed([tuple(x or _ZERO for x in y) for y in pack.addends])
-        for vector in pack.addends if addend is None else ():
-            factors.append(out.elements([*map(_weight, vector)]))
-            factors.append(self.vector(tuple(x and x._replace(weight=1) for x in vector)))
+            addend = self._weighed([tuple(x or ZERO_LANE for x in y) for y in pack.addends])
+        else:
+            for vector in pack.addends:
+                factors.append(out.elements([*map(_weight, vector)]))
+                factors.append(self.vector(tuple(x and x._replace(weight=1) for x in vector)))
         pairs = [sorted(factors[i : i + 2]) for i in range(0, len(factors), 2)]
         return out.dot(pairs, addend, loose=self.is_full or index not in self.carried)
 
@@ -142,7 +141,7 @@ class _Lowering:
         mix, terms = Mix(self.out, self.manner.masks), []
         for vector in vectors:
             for level in range(max(abs(_weight(x)) for x in vector)):
-                unit = tuple(x if abs(_weight(x)) > level else _ZERO for x in vector)
+                unit = tuple(x if abs(_weight(x)) > level else ZERO_LANE for x in vector)
                 terms.append(self._signed(mix, unit, False))
         while terms[1:]:
             terms = [*terms[2:], mix.add(*terms[:2])]
@@ -155,7 +154,7 @@ class _Lowering:
         The cheap exchanges of neighbours and of pairs cannot.
         """
         weights = [*map(_weight, vector)]
-        cleared = tuple(x or (_ZERO if y else None) for x, y in zip(vector, used, strict=True))
+        cleared = tuple(x or (ZERO_LANE if y else None) for x, y in zip(vector, used, strict=True))
         moves = {i ^ x for i, x in enumerate(_picks(vector))}
         clears = len(_packs_of(vector)) == 1 and moves not in ({1}, {2})
         if max(map(abs, weights)) == 1 and (cleared == vector or clears):

@@ -28,6 +28,7 @@ class WeightedLane(NamedTuple):
     lane: int = 0
 
 
+ZERO_LANE = WeightedLane(0, None)
 Vector = tuple[WeightedLane | None, ...]  # None in a lane that is not used
 
 
@@ -49,14 +50,20 @@ class Packing:
     outputs: tuple[Vector, ...]
 
 
-def input_packs(network: Network, names: Names) -> tuple[list[Pack], dict[int, WeightedLane]]:
-    """The packs that hold the inputs, and the place of each input node in them."""
+def named_packs(names: Names) -> tuple[list[Pack], dict[str, WeightedLane]]:
+    """The packs that hold the inputs, and the place of each name in them."""
     packs = [
         Pack(PackJob.INPUT, place=(operand, index), names=tuple(lanes))
         for operand, vectors in enumerate(names)
         for index, lanes in enumerate(vectors)
     ]
     places = {x: WeightedLane(1, i, j) for i, y in enumerate(packs) for j, x in enumerate(y.names)}
+    return packs, places
+
+
+def input_packs(network: Network, names: Names) -> tuple[list[Pack], dict[int, WeightedLane]]:
+    """The packs that hold the inputs, and the place of each input node in them."""
+    packs, places = named_packs(names)
     return packs, {i: places[x.symbol] for i, x in enumerate(network.nodes) if x.kind is Kind.INPUT}
 
 

@@ -10,10 +10,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from mumford.passes.lanes.packs import Names, Pack, Packing, PackJob, Vector, WeightedLane
+from mumford.passes.lanes.packs import (
+    ZERO_LANE,
+    Names,
+    Pack,
+    Packing,
+    PackJob,
+    Vector,
+    WeightedLane,
+    named_packs,
+)
 from mumford_core.ir.program import FieldOp, Program
-
-_ZERO = WeightedLane(0, None)
 
 
 class _Term(NamedTuple):
@@ -34,17 +41,8 @@ def pack_as_written(program: Program, names: Names) -> Packing:
 class _Writer:
     def __init__(self, program: Program, names: Names) -> None:
         self.steps = program.steps
-        self.packs = [
-            Pack(PackJob.INPUT, place=(operand, index), names=tuple(lanes))
-            for operand, vectors in enumerate(names)
-            for index, lanes in enumerate(vectors)
-        ]
+        self.packs, seats = named_packs(names)
         self.width = len(self.packs[0].names)
-        seats = {
-            name: WeightedLane(1, i, j)
-            for i, pack in enumerate(self.packs)
-            for j, name in enumerate(pack.names)
-        }
         self.where = {i: seats[x.name] for i, x in enumerate(self.steps) if x.op is FieldOp.INPUT}
 
     def split(self, values: Sequence[int]) -> list[Sequence[int]]:
@@ -85,7 +83,7 @@ class _Writer:
         The sign of a product goes to its first factor, and the rest of its weight to the second.
         """
         left = self._factor([x and (x.factors[0], 1 if x.weight > 0 else -1) for x in layer])
-        yield tuple(x or _ZERO for x in left)
+        yield tuple(x or ZERO_LANE for x in left)
         yield self._factor([x and (x.factors[1], abs(x.weight)) for x in layer])
 
     def _factor(self, multiples: Sequence[tuple[int, int] | None]) -> Vector:
