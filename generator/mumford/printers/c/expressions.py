@@ -1,6 +1,6 @@
 """The expressions and calls of procedures, as C."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from mumford.printers.c.declarations import declaration, literal, pointer, safe_name
@@ -18,9 +18,19 @@ class PrintingManner(NamedTuple):
     small: bool = False  # whether a loop is never forced inline or unrolled
     direct: Mapping[str, Stack] = {}  # the kernels that are called by name, with their stacks
     steps: frozenset[str] = frozenset()  # the procedures that are, or call, a step in assembly
+    given_path: frozenset[str] = frozenset()  # the procedures whose last parameter is the path
 
 
 USUAL_MANNER = PrintingManner()
+
+
+def reads_path(nodes: Iterable[ir.Statement | Expression], given_path: Container[str]) -> bool:
+    """Whether a body calls a kernel through the path, or hands the path to a procedure."""
+    callees = (x.callee for x in nodes if isinstance(x, ir.Invoke | ir.Call))
+    return any(
+        x.name in given_path or (Mark.KERNEL in x.marks and Mark.LANES not in x.marks)
+        for x in callees
+    )
 
 
 def _helper(node: ir.BinaryOperation) -> str | None:
@@ -73,6 +83,7 @@ class CExpressions:
             return f"mf_kernel_{callee.name}({', '.join(passed)})"
         if Mark.KERNEL in callee.marks:
             return f"{self.path}->{callee.name}({', '.join([*passed, 'NULL', 'NULL'][:5])})"
+        passed += [self.path] * (callee.name in self.manner.given_path)
         return f"mf_{callee.name}({', '.join(passed)})"
 
     def _argument(self, parameter: ir.Variable, argument: Expression) -> str:

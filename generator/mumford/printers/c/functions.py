@@ -16,7 +16,7 @@ from mumford.printers.c.declarations import (
     safe_name,
     short_zeros,
 )
-from mumford.printers.c.expressions import CExpressions, PrintingManner
+from mumford.printers.c.expressions import CExpressions, PrintingManner, reads_path
 from mumford.printers.c.stack import wipe_statements
 from mumford.printers.c.steps import assembly_lines
 from mumford.printers.c.text import WIDTH, comment_text, function, wrapped
@@ -82,6 +82,7 @@ class CFunction(CExpressions):
         split = bool(signature.context)
         ordered = [*signature.parameters[:split], *self.results, *signature.parameters[split:]]
         parameters = [text for x in ordered for text in self._parameter(x)]
+        parameters += [f"const mf_path *{self.path}"] * (signature.name in self.manner.given_path)
         scalars = [declaration(x, "") for x in signature.results if isinstance(x, Scalar)]
         is_shared = self.manner.small and any(isinstance(x, ir.For) for x in self.nodes)
         static = "static" if self.manner.direct else "MF_UNUSED static"  # no `#if` hides a caller
@@ -106,8 +107,9 @@ class CFunction(CExpressions):
         lines = [part for line in self._block(self.body) for part in _broken(line)]
         if Mark.ASSEMBLED in self.signature.marks:
             lines[:0] = assembly_lines(ir.Procedure(self.signature, self.body))
-        marks = (x.callee.marks for x in self.nodes if isinstance(x, ir.Invoke))
-        if not self.manner.direct and any(Mark.KERNEL in x and Mark.LANES not in x for x in marks):
+        given = self.manner.given_path
+        has_path = self.manner.direct or self.signature.name in given
+        if not has_path and reads_path(self.nodes, given):
             lines[:0] = [f"const mf_path *{self.path} = mf_path_here();", ""]
         return function(self._head(), [*filled(self._unused(lines)), *lines])
 

@@ -13,7 +13,7 @@ from mumford.machine import Target
 from mumford.printers.c import exports
 from mumford.printers.c.arithmetic import CArithmetic
 from mumford.printers.c.carryless import carryless_stack
-from mumford.printers.c.expressions import PrintingManner
+from mumford.printers.c.expressions import PrintingManner, reads_path
 from mumford.printers.c.procedures import print_procedures, print_struct, title_of
 from mumford.printers.c.runtime import needed_runtime
 from mumford.printers.c.stack import DEVICE_CALL, Stack, device_bound, stack_bound, stack_macro
@@ -178,6 +178,16 @@ class Scope:
                 found.add(name)
         return frozenset(found)
 
+    @cached_property
+    def _given_path(self) -> frozenset[str]:
+        """The inline procedures that call kernels. A loop around one looks the path up once."""
+        found, entries = set[str](), {x.body.name for x in self.found.exports}
+        for name, procedure in () if self._direct else self.found.procedures.items():
+            is_step = ir.Mark.INLINE in procedure.signature.marks and name not in entries
+            if is_step and reads_path(procedure.nodes, found):
+                found.add(name)
+        return frozenset(found)
+
     def heading(self, title: str) -> str:
         """Open a section, and list it in the table of contents."""
         self.titles.append(title.partition(". ")[0])
@@ -185,14 +195,16 @@ class Scope:
 
     def _procedures(self, file: ir.ProcedureFile) -> str:
         is_device = bool(self.module.target.microcontroller)
-        manner = PrintingManner(is_device, self.module.options.small, self._direct, self._steps)
+        small = self.module.options.small
+        manner = PrintingManner(is_device, small, self._direct, self._steps, self._given_path)
         return print_procedures(file, self.frames, manner)
 
     def embed(self, name: str) -> str:
         """Return the C of a file of procedures or of a hand-written file, if it is needed."""
         if file := self._files.get(name):
             path = self._vector_paths.get(name)
-            text = self.vectors.text(path, file) if path else self._procedures(file)
+            manner = PrintingManner(given_path=self._given_path)
+            text = self.vectors.text(path, file, manner) if path else self._procedures(file)
             if text:
                 self.heading(title_of(file))
             return text

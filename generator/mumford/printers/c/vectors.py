@@ -6,6 +6,7 @@ from dataclasses import replace
 from mumford.algorithms.base import SCAN
 from mumford.algorithms.vectors import VectorPath
 from mumford.machine.vectors import Vectors
+from mumford.printers.c.expressions import PrintingManner
 from mumford.printers.c.lanes import PrintedLanes, print_unit
 from mumford.printers.c.procedures import print_definitions, print_heading, print_stand_in
 from mumford.printers.c.stack import Stack
@@ -29,7 +30,7 @@ class VectorPrinter:
         self.stacks: dict[str, tuple[int, list[str]]] = {}  # each entry's, and its scalar kernels
         self._targets: dict[str, str] = {}  # the vector unit of each entry
 
-    def text(self, path: VectorPath, file: ir.ProcedureFile) -> str:
+    def text(self, path: VectorPath, file: ir.ProcedureFile, manner: PrintingManner) -> str:
         self._holder = self._holder or path
         kernels = self._carryless * (path is self._holder)
         if path.kernels:
@@ -45,7 +46,7 @@ class VectorPrinter:
             print_heading(file),
             print_definitions(replace(file, definitions=tables), self._frames),
         ]
-        parts += [f"#if {condition}", kernels, print_definitions(rest, self._frames)]
+        parts += [f"#if {condition}", kernels, print_definitions(rest, self._frames, manner)]
         parts += [self._stack(path, file, x) for x in entries]
         parts.append("#else")
         parts += [f"{print_stand_in(x)}\n\n#define MF_STACK_OF_{x.name} 0" for x in entries]
