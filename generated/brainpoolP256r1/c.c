@@ -7715,32 +7715,45 @@ C_NOINLINE C_UNUSED static void c_ladder_add_slowly(const c_curve *C, c_ladder *
     c_ladder_enter(C, total, &t3);
 }
 
-C_INLINE void c_ladder_dbl(const c_curve *C, c_ladder *total)
+C_INLINE void c_ladder_dbl(const c_curve *C, c_ladder *total, const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     if (total->inside) {
-        size_t now = total->now;
-        int fired = path->jacobian_dbl(C, total->pair[1 - now], total->pair[now], NULL, NULL);
-        if (fired == 0) {
-            total->now = 1 - now;
-            return;
+        if (total->now == 0) {
+            int fired = path->jacobian_dbl(C, total->pair[1], total->pair[0], NULL, NULL);
+            if (fired == 0) {
+                total->now = 1;
+                return;
+            }
+        }
+        if (total->now == 1) {
+            int fired = path->jacobian_dbl(C, total->pair[0], total->pair[1], NULL, NULL);
+            if (fired == 0) {
+                total->now = 0;
+                return;
+            }
         }
     } else if (total->point.weight == 0)
         return;
     c_ladder_dbl_slowly(C, total);
 }
 
-C_INLINE void c_ladder_add(const c_curve *C, c_ladder *total, const c_entry *b)
+C_INLINE void c_ladder_add(const c_curve *C, c_ladder *total, const c_entry *b,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     if (total->inside && b->weight == 1) {
-        size_t now = total->now;
-        int fired = path->jacobian_madd(C, total->pair[1 - now], total->pair[now], b->c, NULL);
-        if (fired == 0) {
-            total->now = 1 - now;
-            return;
+        if (total->now == 0) {
+            int fired = path->jacobian_madd(C, total->pair[1], total->pair[0], b->c, NULL);
+            if (fired == 0) {
+                total->now = 1;
+                return;
+            }
+        }
+        if (total->now == 1) {
+            int fired = path->jacobian_madd(C, total->pair[0], total->pair[1], b->c, NULL);
+            if (fired == 0) {
+                total->now = 0;
+                return;
+            }
         }
     }
     c_ladder_add_slowly(C, total, b);
@@ -7847,7 +7860,7 @@ typedef struct
 } c_ladder_term;
 
 /* A scalar of fewer bits than the first number repays only the window that follows it. */
-C_UNUSED static const size_t c_ladder_windows[2][2] = {{64, 2}, {160, 4}};
+C_UNUSED static const size_t c_ladder_windows[2][2] = {{64, 2}, {128, 4}};
 
 /* Choose the window for a scalar of so many bits, and fill the table. */
 C_UNUSED static void c_ladder_prepare(const c_curve *C, c_ladder_term *term, const c_point *a,
@@ -7890,14 +7903,16 @@ C_UNUSED static void c_ladder_recode(c_ladder_term *term, const uint8_t *k, size
 C_UNUSED static void c_ladder_run(const c_curve *C, c_ladder *total,
         const c_ladder_term *terms, size_t terms_len, size_t size)
 {
+    const c_path *path = c_path_here();
+
     size_t top = 8 * size;
     for (size_t i = top + 1; i-- > 0;) {
         if (i < top)
-            c_ladder_dbl(C, total);
+            c_ladder_dbl(C, total, path);
         for (size_t j = 0; j < terms_len; j++) {
             int digit = (int)terms[j].digits[i];
             if (digit != 0)
-                c_ladder_add(C, total, &terms[j].table[(size_t)(digit + 16) / 2]);
+                c_ladder_add(C, total, &terms[j].table[(size_t)(digit + 16) / 2], path);
         }
     }
 }
@@ -8732,19 +8747,17 @@ typedef struct
     c_word off;
 } c_guarded_sum;
 
-C_INLINE void c_guarded_start(const c_curve *C, c_guarded_sum *total, const c_entry *a)
+C_INLINE void c_guarded_start(const c_curve *C, c_guarded_sum *total, const c_entry *a,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     path->jacobian_lift(C, total->pair[0], a->c, NULL, NULL);
     total->now = 0;
     total->off = c_word_zero_mask(a->weight);
 }
 
-C_INLINE void c_guarded_add(const c_curve *C, c_guarded_sum *total, const c_entry *b)
+C_INLINE void c_guarded_add(const c_curve *C, c_guarded_sum *total, const c_entry *b,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     size_t now = total->now;
     int fired = path->jacobian_madd(C, total->pair[1 - now], total->pair[now], b->c, NULL);
     total->off |= c_secret_mask(fired);
@@ -8793,9 +8806,9 @@ C_UNUSED static c_word c_secret_run_guarded(const c_curve *C, c_point *r,
         c_word index = (digit ^ negate) & 7;
         c_secret_look_up(C, &term, odd[0], index, negate ^ signs[0]);
         if (i == top) {
-            c_guarded_start(C, &total, &term);
+            c_guarded_start(C, &total, &term, path);
         } else if (bits <= 254 + at) {
-            c_guarded_add(C, &total, &term);
+            c_guarded_add(C, &total, &term, path);
         } else {
             c_guarded_add_if(C, &total, &term, 0xffffffffffffffffu);
         }
@@ -16733,14 +16746,18 @@ C_INLINE void c_comb_entry_1(const c_curve *C, c_entry *r, size_t row, int digit
 C_UNUSED static void c_comb_add_vartime_1(const c_curve *C, c_ladder *total, size_t row,
         int digit)
 {
+    const c_path *path = c_path_here();
+
     c_entry t1;
     c_comb_entry_1(C, &t1, row, digit);
-    c_ladder_add(C, total, &t1);
+    c_ladder_add(C, total, &t1, path);
 }
 
 C_UNUSED static void c_comb_sum(const c_curve *C, c_point *r, const uint8_t *k, size_t k_len,
         const c_point *b)
 {
+    const c_path *path = c_path_here();
+
     c_ladder total;
     memset(&total, 0, sizeof(c_ladder));
     /* Let the sum be k*G, or (k + 1)*G for an even k. It is neutral, unless `add` STARTS it. */
@@ -16750,7 +16767,7 @@ C_UNUSED static void c_comb_sum(const c_curve *C, c_point *r, const uint8_t *k, 
         c_comb_add_vartime_1(C, &total, 0, -1);
     c_entry t1;
     c_entry_from_point(C, &t1, b);
-    c_ladder_add(C, &total, &t1);
+    c_ladder_add(C, &total, &t1, path);
     c_ladder_leave(C, r, &total);
 }
 
@@ -16778,7 +16795,8 @@ C_INLINE void c_comb_look_up_0(const c_curve *C, c_fe *r, size_t row, int digit)
  * The sum m and the term d are made of digits at different places, all odd. So none of m, m + d
  * and m - d is 0. Nor is any a multiple of a prime order that exceeds them all in size.
  */
-C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, int digit)
+C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, int digit,
+        const c_path *path)
 {
     c_entry entry;
     c_comb_look_up_0(C, entry.c, row, digit);
@@ -16786,9 +16804,9 @@ C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, i
     c_entry term = entry;
     size_t end = (row + 1) * 6;
     if (row == 0) {
-        c_guarded_start(C, total, &term);
+        c_guarded_start(C, total, &term, path);
     } else if ((end < 256 ? end : 256) < 256) {
-        c_guarded_add(C, total, &term);
+        c_guarded_add(C, total, &term, path);
     } else {
         c_guarded_add_if(C, total, &term, 0xffffffffffffffffu);
     }
@@ -16798,11 +16816,13 @@ C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, i
 C_NOINLINE C_UNUSED static c_word c_comb_product_unwiped(const c_curve *C, c_point *r,
         const uint8_t *k, size_t k_len)
 {
+    const c_path *path = c_path_here();
+
     c_guarded_sum total;
     memset(&total, 0, sizeof(c_guarded_sum));
     /* Let the sum be k*G, or (k + 1)*G for an even k. It is neutral, unless `add` STARTS it. */
     for (size_t row = 0; row < 43; row++)
-        c_comb_add_0(C, &total, row, c_comb_digit(k, k_len, row));
+        c_comb_add_0(C, &total, row, c_comb_digit(k, k_len, row), path);
     c_entry t1;
     c_comb_entry_1(C, &t1, 0, -1);
     c_guarded_add_if(C, &total, &t1, ~c_secret_mask(c_recode_bits(k, k_len, 0, 1)));
@@ -22138,14 +22158,16 @@ C_UNUSED static void c_buckets_fold(const c_curve *C, c_buckets_queue *queue, c_
 C_UNUSED static void c_buckets_collect(const c_curve *C, c_ladder *total, c_point *buckets,
         const c_buckets_plan *plan, size_t count)
 {
+    const c_path *path = c_path_here();
+
     for (size_t window = count; window-- > 0;) {
         for (size_t bit = plan->bits + 1; bit-- > 0;) {
-            c_ladder_dbl(C, total);
+            c_ladder_dbl(C, total, path);
             size_t home = (window << plan->bits) + ((size_t)1 << bit) - 1;
             if (buckets[home].weight != 0) {
                 c_entry t1;
                 c_entry_from_point(C, &t1, &buckets[home]);
-                c_ladder_add(C, total, &t1);
+                c_ladder_add(C, total, &t1, path);
                 memset(&buckets[home], 0, sizeof(c_point));
             }
         }

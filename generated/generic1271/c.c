@@ -10617,32 +10617,45 @@ C_NOINLINE C_UNUSED static void c_ladder_add_slowly(const c_curve *C, c_ladder *
     c_ladder_enter(C, total, &t3);
 }
 
-C_INLINE void c_ladder_dbl(const c_curve *C, c_ladder *total)
+C_INLINE void c_ladder_dbl(const c_curve *C, c_ladder *total, const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     if (total->inside) {
-        size_t now = total->now;
-        int fired = path->squared_dbl(C, total->pair[1 - now], total->pair[now], NULL, NULL);
-        if (fired == 0) {
-            total->now = 1 - now;
-            return;
+        if (total->now == 0) {
+            int fired = path->squared_dbl(C, total->pair[1], total->pair[0], NULL, NULL);
+            if (fired == 0) {
+                total->now = 1;
+                return;
+            }
+        }
+        if (total->now == 1) {
+            int fired = path->squared_dbl(C, total->pair[0], total->pair[1], NULL, NULL);
+            if (fired == 0) {
+                total->now = 0;
+                return;
+            }
         }
     } else if (total->point.weight == 0)
         return;
     c_ladder_dbl_slowly(C, total);
 }
 
-C_INLINE void c_ladder_add(const c_curve *C, c_ladder *total, const c_entry *b)
+C_INLINE void c_ladder_add(const c_curve *C, c_ladder *total, const c_entry *b,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     if (total->inside && b->weight == 2) {
-        size_t now = total->now;
-        int fired = path->squared_madd(C, total->pair[1 - now], total->pair[now], b->c, NULL);
-        if (fired == 0) {
-            total->now = 1 - now;
-            return;
+        if (total->now == 0) {
+            int fired = path->squared_madd(C, total->pair[1], total->pair[0], b->c, NULL);
+            if (fired == 0) {
+                total->now = 1;
+                return;
+            }
+        }
+        if (total->now == 1) {
+            int fired = path->squared_madd(C, total->pair[0], total->pair[1], b->c, NULL);
+            if (fired == 0) {
+                total->now = 0;
+                return;
+            }
         }
     }
     c_ladder_add_slowly(C, total, b);
@@ -10768,7 +10781,7 @@ typedef struct
 } c_ladder_term;
 
 /* A scalar of fewer bits than the first number repays only the window that follows it. */
-C_UNUSED static const size_t c_ladder_windows[2][2] = {{64, 2}, {160, 4}};
+C_UNUSED static const size_t c_ladder_windows[2][2] = {{64, 2}, {128, 4}};
 
 /* Choose the window for a scalar of so many bits, and fill the table. */
 C_UNUSED static void c_ladder_prepare(const c_curve *C, c_ladder_term *term, const c_point *a,
@@ -11440,10 +11453,8 @@ C_ON_IFMA_HALF C_UNUSED static void c_window_to_ifma_half(const c_curve *C, c_fe
 
 /* Set the point to an entry of full weight. */
 C_ON_IFMA_HALF C_INLINE void c_window_lift_ifma_half(const c_curve *C,
-        c_window_fe_ifma_half *point, const c_entry *a)
+        c_window_fe_ifma_half *point, const c_entry *a, const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     c_fe lifted[12];
     memset(lifted, 0, sizeof(c_fe [12]));
     path->window_lift(C, lifted, a->c, NULL, NULL);
@@ -11499,9 +11510,9 @@ C_ON_IFMA_HALF C_INLINE void c_window_secret_look_up_ifma_half(const c_curve *C,
 }
 
 C_ON_IFMA_HALF C_INLINE void c_window_secret_start_ifma_half(const c_curve *C,
-        c_window_secret_sum_ifma_half *total, const c_entry *a)
+        c_window_secret_sum_ifma_half *total, const c_entry *a, const c_path *path)
 {
-    c_window_lift_ifma_half(C, total->point, a);
+    c_window_lift_ifma_half(C, total->point, a, path);
     total->doublings = 0;
 }
 
@@ -11569,6 +11580,8 @@ C_ON_IFMA_HALF C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma_half
         c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
         const c_word *signs, size_t bits)
 {
+    const c_path *path = c_path_here();
+
     c_window_secret_sum_ifma_half total;
     size_t top = ((bits > 1 ? bits : 1) - 1) / 4;
     for (size_t i = top + 1; i-- > 0;) {
@@ -11584,7 +11597,7 @@ C_ON_IFMA_HALF C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma_half
             c_word index = (digit ^ negate) & 7;
             c_window_secret_look_up_ifma_half(C, &term, odd[j], index, negate ^ signs[j]);
             if (i == top && j == 0) {
-                c_window_secret_start_ifma_half(C, &total, &term);
+                c_window_secret_start_ifma_half(C, &total, &term, path);
             } else {
                 c_window_secret_add_if_ifma_half(&total, &term, 0xffffffffffffffffu);
             }
@@ -11624,14 +11637,14 @@ C_ON_IFMA_HALF C_INLINE void c_window_public_step_ifma_half(c_window_public_sum_
 
 /* Add an entry of full weight. */
 C_ON_IFMA_HALF C_INLINE void c_window_public_add_ifma_half(const c_curve *C,
-        c_window_public_sum_ifma_half *total, const c_entry *b)
+        c_window_public_sum_ifma_half *total, const c_entry *b, const c_path *path)
 {
     if (total->started) {
         c_window_fe_ifma_half t1[1];
         c_window_term_ifma_half(t1, b);
         c_window_madd_ifma_half(NULL, total->point, total->point, t1, NULL);
     } else {
-        c_window_lift_ifma_half(C, total->point, b);
+        c_window_lift_ifma_half(C, total->point, b, path);
         total->started = 1;
     }
 }
@@ -11661,6 +11674,8 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartim
 C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_curve *C,
         c_point *r, const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
+    const c_path *path = c_path_here();
+
     c_window_public_sum_ifma_half total;
     total.started = 0;
     size_t top = 8 * size - low - 1;
@@ -11674,7 +11689,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_cur
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
                     return 0;
-                c_window_public_add_ifma_half(C, &total, &terms[j].table[at]);
+                c_window_public_add_ifma_half(C, &total, &terms[j].table[at], path);
             }
         }
     }
@@ -12278,10 +12293,8 @@ C_ON_IFMA C_UNUSED static void c_window_to_ifma(const c_curve *C, c_fe *x,
 
 /* Set the point to an entry of full weight. */
 C_ON_IFMA C_INLINE void c_window_lift_ifma(const c_curve *C, c_window_fe_ifma *point,
-        const c_entry *a)
+        const c_entry *a, const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     c_fe lifted[16];
     memset(lifted, 0, sizeof(c_fe [16]));
     path->window_lift(C, lifted, a->c, NULL, NULL);
@@ -12337,9 +12350,9 @@ C_ON_IFMA C_INLINE void c_window_secret_look_up_ifma(const c_curve *C, c_entry *
 }
 
 C_ON_IFMA C_INLINE void c_window_secret_start_ifma(const c_curve *C,
-        c_window_secret_sum_ifma *total, const c_entry *a)
+        c_window_secret_sum_ifma *total, const c_entry *a, const c_path *path)
 {
-    c_window_lift_ifma(C, total->point, a);
+    c_window_lift_ifma(C, total->point, a, path);
     total->doublings = 0;
 }
 
@@ -12407,6 +12420,8 @@ C_ON_IFMA C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma(const c_c
         c_point *r, const c_entry (*odd)[8], size_t odd_len, const uint8_t *k, size_t k_len,
         const c_word *signs, size_t bits)
 {
+    const c_path *path = c_path_here();
+
     c_window_secret_sum_ifma total;
     size_t top = ((bits > 1 ? bits : 1) - 1) / 4;
     for (size_t i = top + 1; i-- > 0;) {
@@ -12422,7 +12437,7 @@ C_ON_IFMA C_UNUSED static c_word c_window_secret_run_lanes_secret_ifma(const c_c
             c_word index = (digit ^ negate) & 7;
             c_window_secret_look_up_ifma(C, &term, odd[j], index, negate ^ signs[j]);
             if (i == top && j == 0) {
-                c_window_secret_start_ifma(C, &total, &term);
+                c_window_secret_start_ifma(C, &total, &term, path);
             } else {
                 c_window_secret_add_if_ifma(&total, &term, 0xffffffffffffffffu);
             }
@@ -12462,14 +12477,14 @@ C_ON_IFMA C_INLINE void c_window_public_step_ifma(c_window_public_sum_ifma *tota
 
 /* Add an entry of full weight. */
 C_ON_IFMA C_INLINE void c_window_public_add_ifma(const c_curve *C,
-        c_window_public_sum_ifma *total, const c_entry *b)
+        c_window_public_sum_ifma *total, const c_entry *b, const c_path *path)
 {
     if (total->started) {
         c_window_fe_ifma t1[1];
         c_window_term_ifma(t1, b);
         c_window_madd_ifma(NULL, total->point, total->point, t1, NULL);
     } else {
-        c_window_lift_ifma(C, total->point, b);
+        c_window_lift_ifma(C, total->point, b, path);
         total->started = 1;
     }
 }
@@ -12499,6 +12514,8 @@ C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartime_ifm
 C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_point *r,
         const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
+    const c_path *path = c_path_here();
+
     c_window_public_sum_ifma total;
     total.started = 0;
     size_t top = 8 * size - low - 1;
@@ -12512,7 +12529,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_p
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
                     return 0;
-                c_window_public_add_ifma(C, &total, &terms[j].table[at]);
+                c_window_public_add_ifma(C, &total, &terms[j].table[at], path);
             }
         }
     }
@@ -12613,15 +12630,17 @@ C_UNUSED static size_t c_ladder_run_packed(const c_curve *C, c_ladder *total,
 C_UNUSED static void c_ladder_run(const c_curve *C, c_ladder *total,
         const c_ladder_term *terms, size_t terms_len, size_t size)
 {
+    const c_path *path = c_path_here();
+
     size_t top = 8 * size;
     top = c_ladder_run_packed(C, total, terms, terms_len, size);
     for (size_t i = top + 1; i-- > 0;) {
         if (i < top)
-            c_ladder_dbl(C, total);
+            c_ladder_dbl(C, total, path);
         for (size_t j = 0; j < terms_len; j++) {
             int digit = (int)terms[j].digits[i];
             if (digit != 0)
-                c_ladder_add(C, total, &terms[j].table[(size_t)(digit + 16) / 2]);
+                c_ladder_add(C, total, &terms[j].table[(size_t)(digit + 16) / 2], path);
         }
     }
 }
@@ -13523,19 +13542,17 @@ typedef struct
     c_word off;
 } c_guarded_sum;
 
-C_INLINE void c_guarded_start(const c_curve *C, c_guarded_sum *total, const c_entry *a)
+C_INLINE void c_guarded_start(const c_curve *C, c_guarded_sum *total, const c_entry *a,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     path->squared_lift(C, total->pair[0], a->c, NULL, NULL);
     total->now = 0;
     total->off = c_word_zero_mask(a->weight);
 }
 
-C_INLINE void c_guarded_add(const c_curve *C, c_guarded_sum *total, const c_entry *b)
+C_INLINE void c_guarded_add(const c_curve *C, c_guarded_sum *total, const c_entry *b,
+        const c_path *path)
 {
-    const c_path *path = c_path_here();
-
     size_t now = total->now;
     int fired = path->squared_madd(C, total->pair[1 - now], total->pair[now], b->c, NULL);
     total->off |= c_secret_mask(fired);
@@ -13583,9 +13600,9 @@ C_UNUSED static c_word c_secret_run_guarded(const c_curve *C, c_point *r,
         c_word index = (digit ^ negate) & 7;
         c_secret_look_up(C, &term, odd[0], index, negate ^ signs[0]);
         if (i == top) {
-            c_guarded_start(C, &total, &term);
+            c_guarded_start(C, &total, &term, path);
         } else {
-            c_guarded_add(C, &total, &term);
+            c_guarded_add(C, &total, &term, path);
         }
     }
     c_entry t2;
@@ -23090,14 +23107,18 @@ C_INLINE void c_comb_entry_1(const c_curve *C, c_entry *r, size_t row, int digit
 C_UNUSED static void c_comb_add_vartime_1(const c_curve *C, c_ladder *total, size_t row,
         int digit)
 {
+    const c_path *path = c_path_here();
+
     c_entry t1;
     c_comb_entry_1(C, &t1, row, digit);
-    c_ladder_add(C, total, &t1);
+    c_ladder_add(C, total, &t1, path);
 }
 
 C_UNUSED static void c_comb_sum(const c_curve *C, c_point *r, const uint8_t *k, size_t k_len,
         const c_point *b)
 {
+    const c_path *path = c_path_here();
+
     c_ladder total;
     memset(&total, 0, sizeof(c_ladder));
     /* Let the sum be k*G, or (k + 1)*G for an even k. It is neutral, unless `add` STARTS it. */
@@ -23107,7 +23128,7 @@ C_UNUSED static void c_comb_sum(const c_curve *C, c_point *r, const uint8_t *k, 
         c_comb_add_vartime_1(C, &total, 0, -1);
     c_entry t1;
     c_entry_from_point(&t1, b);
-    c_ladder_add(C, &total, &t1);
+    c_ladder_add(C, &total, &t1, path);
     c_ladder_leave(C, r, &total);
 }
 
@@ -23136,16 +23157,17 @@ C_INLINE void c_comb_look_up_0(const c_curve *C, c_fe *r, size_t row, int digit)
  * The sum m and the term d are made of digits at different places, all odd. So none of m, m + d
  * and m - d is 0. Nor is any a multiple of a prime order that exceeds them all in size.
  */
-C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, int digit)
+C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, int digit,
+        const c_path *path)
 {
     c_entry entry;
     c_comb_look_up_0(C, entry.c, row, digit);
     entry.weight = 2;
     c_entry term = entry;
     if (row == 0) {
-        c_guarded_start(C, total, &term);
+        c_guarded_start(C, total, &term, path);
     } else {
-        c_guarded_add(C, total, &term);
+        c_guarded_add(C, total, &term, path);
     }
 }
 
@@ -23153,11 +23175,13 @@ C_INLINE void c_comb_add_0(const c_curve *C, c_guarded_sum *total, size_t row, i
 C_NOINLINE C_UNUSED static c_word c_comb_product_unwiped(const c_curve *C, c_point *r,
         const uint8_t *k, size_t k_len)
 {
+    const c_path *path = c_path_here();
+
     c_guarded_sum total;
     memset(&total, 0, sizeof(c_guarded_sum));
     /* Let the sum be k*G, or (k + 1)*G for an even k. It is neutral, unless `add` STARTS it. */
     for (size_t row = 0; row < 43; row++)
-        c_comb_add_0(C, &total, row, c_comb_digit(k, k_len, row));
+        c_comb_add_0(C, &total, row, c_comb_digit(k, k_len, row), path);
     c_entry t1;
     c_comb_entry_1(C, &t1, 0, -1);
     c_guarded_add_if(C, &total, &t1, ~c_secret_mask(c_recode_bits(k, k_len, 0, 1)));
@@ -28427,14 +28451,16 @@ C_UNUSED static void c_buckets_fold(const c_curve *C, c_buckets_queue *queue, c_
 C_UNUSED static void c_buckets_collect(const c_curve *C, c_ladder *total, c_point *buckets,
         const c_buckets_plan *plan, size_t count)
 {
+    const c_path *path = c_path_here();
+
     for (size_t window = count; window-- > 0;) {
         for (size_t bit = plan->bits + 1; bit-- > 0;) {
-            c_ladder_dbl(C, total);
+            c_ladder_dbl(C, total, path);
             size_t home = (window << plan->bits) + ((size_t)1 << bit) - 1;
             if (buckets[home].weight != 0) {
                 c_entry t1;
                 c_entry_from_point(&t1, &buckets[home]);
-                c_ladder_add(C, total, &t1);
+                c_ladder_add(C, total, &t1, path);
                 memset(&buckets[home], 0, sizeof(c_point));
             }
         }

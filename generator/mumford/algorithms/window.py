@@ -16,7 +16,7 @@ from mumford_core.language.procedures import Constant
 from mumford_core.options import Method
 
 # A scalar of fewer bits than the first number is fastest with the window that follows it.
-_WINDOWS = ((64, 2), (160, 4), (440, 5), (1200, 6))
+_WINDOWS = ((64, 2), (128, 4), (440, 5), (1200, 6))
 
 _COMMON_Z = "g1/jacobian/add-coz"
 _CONVERSIONS = ("lift", "norm_before", "norm_after")  # which affine coordinates do not need
