@@ -7504,19 +7504,33 @@ C_INLINE c_word c_recode_skip(const uint8_t *k, size_t k_len, size_t *i, c_word 
 
 /* Write the non-adjacent form of this width, in which width - 1 zeros follow each digit.
  *
- * With fixed windows, a digit reaches only to the next multiple of the width.
+ * With fixed windows, a digit reaches only to the next multiple of the width. In the method
+ * wnaf, a digit stops short of the top width - 1 bits. They then make a large last digit, which
+ * saves doublings.
  */
 C_UNUSED static void c_recode_wnaf(int8_t *digits, const uint8_t *k, size_t k_len, size_t width)
 {
     c_word carry = 0;
     size_t i = 0;
+    size_t top = (c_recode_length_vartime(k, k_len) + 1 > width ? c_recode_length_vartime(k,
+            k_len) + 1 : width) - width;
     while (i <= 8 * k_len) {
         c_word rest = c_recode_skip(k, k_len, &i, carry);
         if ((rest & 1) != 0 && i <= 8 * k_len) {
-            c_word digit = rest & (((c_word)1 << width) - 1);
-            carry = digit >> (width - 1);
-            digits[i] = (int8_t)((int)digit - (int)(carry << width));
-            i += width;
+            size_t span = width;
+            c_word digit = rest & (((c_word)1 << span) - 1);
+            carry = digit >> (span - 1);
+            if (i < top && top < i + width) {
+                /* The bound serves the proof of table indices. */
+                span = top - i < width - 1 ? top - i : width - 1;
+                /* The last digit must be odd. */
+                carry = (~rest >> span) & 1;
+                digits[i] = (int8_t)((int)(rest & (((c_word)1 << span) - 1))
+                        - (int)(carry << span));
+            } else {
+                digits[i] = (int8_t)((int)digit - (int)(carry << span));
+            }
+            i += span;
         }
     }
 }

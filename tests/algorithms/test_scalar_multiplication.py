@@ -68,7 +68,9 @@ def test_digits_are_odd_small_sparse_and_sum_to_the_scalar(generated, tmp_path, 
                 digits[i] % 2 and abs(digits[i]) < 2 ** (w - 1) and i <= 8 * len(k) for i in places
             )
             if method in ("naf", "wnaf"):
-                assert all(i + w <= j for i, j in pairwise(places))
+                close = [j for i, j in pairwise(places) if j < i + w]
+                top = int.from_bytes(k, "big").bit_length() - (w - 1)
+                assert not close or (method == "wnaf" and close == places[-1:] == [top])
             elif method != "binary":
                 assert len(places) <= 8 * len(k) // (w - (method == "sliding" and w > 2)) + 2
 

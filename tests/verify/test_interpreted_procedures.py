@@ -53,11 +53,31 @@ def test_every_element_of_a_small_group_has_cantors_multiples(library):
         assert result == wanted
 
 
-@pytest.mark.parametrize("method", Method)
-def test_each_recoding_represents_its_scalar(method):
+def recoder(method):
     paths = [PROCEDURES / "words.proc", PROCEDURES / "recode.proc"]
     units = elaborate(paths, {"WORD_BITS": 32, "RECODING": str(method), "ASSEMBLES": False}, None)
-    machine, random = Interpreter(units, 32, {}), Random(2)
+    return Interpreter(units, 32, {})
+
+
+@pytest.mark.parametrize(
+    ("k", "wanted"),
+    [
+        (15, {0: 15}),
+        (17, {0: -1, 1: 9}),  # the plain form, 32 - 15, takes four more doublings
+        (255, {0: 15, 4: 15}),
+        (31 << 9 | 3, {0: 3, 9: 1, 10: 15}),
+        (257, {0: 1, 8: 1}),
+    ],
+)
+def test_the_last_digit_of_a_wnaf_stands_low(k, wanted):
+    digits = [0] * 17
+    recoder(Method.WNAF).call("recode_digits", digits, [*k.to_bytes(2)], 5)
+    assert {i: x for i, x in enumerate(digits) if x} == wanted
+
+
+@pytest.mark.parametrize("method", Method)
+def test_each_recoding_represents_its_scalar(method):
+    machine, random = recoder(method), Random(2)
     scalars = [b"", bytes(5), b"\xff" * 5, b"\x80" + bytes(4), b"\x55" * 3]
     scalars += [random.randbytes(n) for n in range(1, 8)]
     for k, width in product(scalars, range(2, 9)):
