@@ -11684,41 +11684,54 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartim
     return t4;
 }
 
-/* Set r to the sum of the digits above place `low`. Return False if a case is exceptional. */
-C_ON_IFMA_HALF C_NOINLINE C_UNUSED static int c_window_run_ifma_half(const c_curve *C,
+/* Set r to the sum of the terms, and return how many places are left to scalar code.
+ *
+ * A multiple of the order is exceptional at its last digits, which stand at place `low`. So the
+ * sum before them is kept. If that is exceptional too, all places are left, and r is not to be
+ * read.
+ */
+C_ON_IFMA_HALF C_NOINLINE C_UNUSED static size_t c_window_run_ifma_half(const c_curve *C,
         c_point *r, const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
     const c_path *path = c_path_here();
 
     c_window_public_sum_ifma_half total;
-    total.started = 0;
-    size_t top = 8 * size - low - 1;
-    for (size_t i = top + 1; i-- > 0;) {
-        if (i < top)
+    c_window_fe_ifma_half kept[3];
+    memset(&total, 0, sizeof(c_window_public_sum_ifma_half));
+    c_ifma_half_copy(kept, total.point, 9);
+    for (size_t i = 8 * size + 1; i-- > 0;) {
+        if (i < 8 * size)
             c_window_public_step_ifma_half(&total);
-        size_t place = low + 1 + i;
+        if (i == low) {
+            if (!total.started)
+                return 8 * size + 1;
+            c_ifma_half_copy(kept, total.point, 9);
+        }
         for (size_t j = 0; j < terms_len; j++) {
-            int digit = (int)terms[j].digits[place];
+            int digit = (int)terms[j].digits[i];
             if (digit != 0) {
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
-                    return 0;
+                    return 8 * size + 1;
                 c_window_public_add_ifma_half(C, &total, &terms[j].table[at], path);
             }
         }
     }
-    c_window_public_step_ifma_half(&total);
     if (!total.started)
-        return 0;
+        return 8 * size + 1;
     c_window_fe_ifma_half last[3];
     c_ifma_half_copy(last, total.point, 9);
     c_word off = c_window_leave_field_inv_vartime_ifma_half(C, r, last);
-    return off == 0;
+    if (off == 0)
+        return 0;
+    off = c_window_leave_field_inv_vartime_ifma_half(C, r, kept);
+    size_t t1 = off == 0 ? low + 1 : 8 * size + 1;
+    return t1;
 }
 
 #define C_STACK_OF_window_run_secret_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6952, 17480) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7200, 19040) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7488, 19312) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -11732,8 +11745,8 @@ C_INLINE c_word c_window_run_secret_ifma_half(const c_curve *C, c_point *r,
 
 #define C_STACK_OF_window_run_secret_ifma_half 0
 
-C_INLINE int c_window_run_ifma_half(const c_curve *C, c_point *r, const c_ladder_term *terms,
-        size_t terms_len, size_t size, size_t low)
+C_INLINE size_t c_window_run_ifma_half(const c_curve *C, c_point *r,
+        const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
     (void)C; (void)r; (void)terms; (void)terms_len; (void)size; (void)low;
     return 0;
@@ -12524,41 +12537,54 @@ C_ON_IFMA C_NOINLINE C_UNUSED static c_word c_window_leave_field_inv_vartime_ifm
     return t4;
 }
 
-/* Set r to the sum of the digits above place `low`. Return False if a case is exceptional. */
-C_ON_IFMA C_NOINLINE C_UNUSED static int c_window_run_ifma(const c_curve *C, c_point *r,
+/* Set r to the sum of the terms, and return how many places are left to scalar code.
+ *
+ * A multiple of the order is exceptional at its last digits, which stand at place `low`. So the
+ * sum before them is kept. If that is exceptional too, all places are left, and r is not to be
+ * read.
+ */
+C_ON_IFMA C_NOINLINE C_UNUSED static size_t c_window_run_ifma(const c_curve *C, c_point *r,
         const c_ladder_term *terms, size_t terms_len, size_t size, size_t low)
 {
     const c_path *path = c_path_here();
 
     c_window_public_sum_ifma total;
-    total.started = 0;
-    size_t top = 8 * size - low - 1;
-    for (size_t i = top + 1; i-- > 0;) {
-        if (i < top)
+    c_window_fe_ifma kept[2];
+    memset(&total, 0, sizeof(c_window_public_sum_ifma));
+    c_ifma_copy(kept, total.point, 6);
+    for (size_t i = 8 * size + 1; i-- > 0;) {
+        if (i < 8 * size)
             c_window_public_step_ifma(&total);
-        size_t place = low + 1 + i;
+        if (i == low) {
+            if (!total.started)
+                return 8 * size + 1;
+            c_ifma_copy(kept, total.point, 6);
+        }
         for (size_t j = 0; j < terms_len; j++) {
-            int digit = (int)terms[j].digits[place];
+            int digit = (int)terms[j].digits[i];
             if (digit != 0) {
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
-                    return 0;
+                    return 8 * size + 1;
                 c_window_public_add_ifma(C, &total, &terms[j].table[at], path);
             }
         }
     }
-    c_window_public_step_ifma(&total);
     if (!total.started)
-        return 0;
+        return 8 * size + 1;
     c_window_fe_ifma last[2];
     c_ifma_copy(last, total.point, 6);
     c_word off = c_window_leave_field_inv_vartime_ifma(C, r, last);
-    return off == 0;
+    if (off == 0)
+        return 0;
+    off = c_window_leave_field_inv_vartime_ifma(C, r, kept);
+    size_t t1 = off == 0 ? low + 1 : 8 * size + 1;
+    return t1;
 }
 
 #define C_STACK_OF_window_run_secret_ifma (c_ifma_is_present() ? C_LANES_STACK(10984, 25416) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11232, 27520) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11616, 27888) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -12572,7 +12598,7 @@ C_INLINE c_word c_window_run_secret_ifma(const c_curve *C, c_point *r,
 
 #define C_STACK_OF_window_run_secret_ifma 0
 
-C_INLINE int c_window_run_ifma(const c_curve *C, c_point *r, const c_ladder_term *terms,
+C_INLINE size_t c_window_run_ifma(const c_curve *C, c_point *r, const c_ladder_term *terms,
         size_t terms_len, size_t size, size_t low)
 {
     (void)C; (void)r; (void)terms; (void)terms_len; (void)size; (void)low;
@@ -12598,43 +12624,33 @@ C_UNUSED static size_t c_ladder_lowest_place(const c_ladder_term *terms, size_t 
     return top;
 }
 
-/* Let a vector unit begin a run if that is faster, and return the place that is next.
- *
- * The lanes leave out the last digits, where a multiple of the order is exceptional.
- */
+/* Let a vector unit take a run if that is faster, and return how many places it leaves. */
 C_UNUSED static size_t c_ladder_run_packed(const c_curve *C, c_ladder *total,
         const c_ladder_term *terms, size_t terms_len, size_t size)
 {
-    if (total->inside || total->point.weight != 0)
-        return 8 * size;
+    size_t places = 8 * size + 1;
     size_t low = c_ladder_lowest_place(terms, terms_len, 8 * size);
+    if (total->inside || total->point.weight != 0 || places <= low + 8)
+        return places;
     if (c_ifma_half_is_present() && c_window_fewest_bytes_ifma_half[c_cpu_family()] <= size) {
         c_point head;
-        int t2 = low + 48 <= 8 * size;
-        if (t2) {
-            int t1 = c_window_run_ifma_half(C, &head, terms, terms_len, size, low);
-            t2 = t1;
-        }
-        if (t2) {
+        size_t left = c_window_run_ifma_half(C, &head, terms, terms_len, size, low);
+        if (left == 0) {
+            total->point = head;
+        } else if (left < places)
             c_ladder_enter(C, total, &head);
-            return low;
-        }
-        return 8 * size;
+        return left;
     }
     if (c_ifma_is_present() && c_window_fewest_bytes_ifma[c_cpu_family()] <= size) {
         c_point head;
-        int t4 = low + 48 <= 8 * size;
-        if (t4) {
-            int t3 = c_window_run_ifma(C, &head, terms, terms_len, size, low);
-            t4 = t3;
-        }
-        if (t4) {
+        size_t left = c_window_run_ifma(C, &head, terms, terms_len, size, low);
+        if (left == 0) {
+            total->point = head;
+        } else if (left < places)
             c_ladder_enter(C, total, &head);
-            return low;
-        }
-        return 8 * size;
+        return left;
     }
-    return 8 * size;
+    return places;
 }
 
 /* Shift the sum up by `size` bytes, and add the terms' chunks, which share the doublings.
@@ -12647,7 +12663,10 @@ C_UNUSED static void c_ladder_run(const c_curve *C, c_ladder *total,
     const c_path *path = c_path_here();
 
     size_t top = 8 * size;
-    top = c_ladder_run_packed(C, total, terms, terms_len, size);
+    size_t left = c_ladder_run_packed(C, total, terms, terms_len, size);
+    if (left == 0)
+        return;
+    top = left - 1;
     for (size_t i = top + 1; i-- > 0;) {
         if (i < top)
             c_ladder_dbl(C, total, path);
@@ -13477,7 +13496,7 @@ C_UNUSED static void c_secret_fall_back(const c_curve *C, c_point *r, const c_po
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_affine_dbl);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_affine_add);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_squared_lift);
-    c_secret_wipe_stack(C_WIPED(C_STACK(9944, 10960), 9944, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(9944, 10968), 9944, kernel_stack));
 }
 
 /* Return table[index], for a type T that is made of words. Every entry is read. */

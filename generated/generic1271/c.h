@@ -154,7 +154,7 @@ typedef struct
 
 /* No function takes more stack, with gcc or clang from -O1 up and no sanitizer. Each states its own
  * bound. The dynamic linker and signal handlers may take more. */
-#define C_STACK_BYTES 122112
+#define C_STACK_BYTES 122368
 
 /* In every function any argument may alias the result. */
 
@@ -194,12 +194,12 @@ int c_lift_x(c_point *r, const uint8_t *x);
 /* A pseudo-random element; not for secrets. Variable time. At most 8,192 bytes of stack. */
 void c_from_seed(c_point *r, uint64_t seed);
 
-/* r = k*a, for a big-endian k of any length and value. Variable time. At most 16,896 bytes of
+/* r = k*a, for a big-endian k of any length and value. Variable time. At most 17,152 bytes of
  * stack.
  */
 void c_mul_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
-/* r = k*a + l*b. Variable time. At most 19,200 bytes of stack. */
+/* r = k*a + l*b. Variable time. At most 19,456 bytes of stack. */
 void c_mul2_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t k_len,
         const c_point *b, const uint8_t *l, size_t l_len);
 
@@ -281,14 +281,14 @@ int c_fe_sqrt_ratio(c_fe *r, const c_fe *u, const c_fe *v);
 
 /* r = k*a, for any k and any a. Constant time in k unless a guard fires, which is rare for a
  * random a of full weight but which a chosen a can force. Traces of k are wiped from the stack.
- * At most 24,576 bytes of stack.
+ * At most 24,832 bytes of stack.
  */
 void c_mul_regular(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
 /* r = k*a, for any k and any a of the subgroup. Constant time in k unless a guard fires, which
  * is rare for a random a of full weight but which a chosen a can force. Traces of k are wiped
  * from the stack. Requires that the curve's `order` times a is zero. That is not checked, and
- * for any other a the result may be a wrong element. At most 24,576 bytes of stack.
+ * for any other a the result may be a wrong element. At most 24,832 bytes of stack.
  */
 void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 
@@ -298,7 +298,7 @@ void c_mul_subgroup(c_point *r, const c_point *a, const uint8_t *k, size_t len);
 void c_generator(c_point *r);
 
 /* r = k times the generator, for any k. Constant time in k unless a guard fires, which is rare
- * unless the product is neutral. Traces of k are wiped from the stack. At most 24,576 bytes of
+ * unless the product is neutral. Traces of k are wiped from the stack. At most 24,832 bytes of
  * stack.
  */
 void c_mul_generator(c_point *r, const uint8_t *k, size_t len);
@@ -318,7 +318,7 @@ void c_mul2_generator_vartime(c_point *r, const uint8_t *k, size_t k_len, const 
 void c_add_batch(c_point *r, const c_point *a, const c_point *b, size_t n);
 
 /* r[i] = k_i*a[i] for i < n, where k_i is the len bytes at k + i*len. r may equal a, but
- * overlaps it in no other way. Variable time. At most 122,112 bytes of stack.
+ * overlaps it in no other way. Variable time. At most 122,368 bytes of stack.
  */
 void c_mul_batch_vartime(c_point *r, const c_point *a, const uint8_t *k, size_t len, size_t n);
 

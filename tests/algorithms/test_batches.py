@@ -227,6 +227,11 @@ def test_the_packed_window_leaves_exceptional_sums_to_scalar_code(
     seconds = (k + k, k, k[:7] + bytes(5), k[::-1])
     for other, m in itertools.product((b, cantor.neg(curve, a)), seconds):
         cases.append(group.double_multiples(a, other, k, m, Alias.NONE))
+    # These sums are exceptional at their last digits alone, and some doublings follow.
+    for n, zeros, end in itertools.product((k, k + k), (b"", bytes(2)), (cantor.ZERO, low)):
+        other = cantor.add(curve, end, cantor.neg(curve, cantor.mul(curve, a, int.from_bytes(n))))
+        one = (1).to_bytes(len(n))
+        cases.append(group.double_multiples(a, other, n + zeros, one + zeros, Alias.NONE))
     for library in on_each_path(curve, ("ifma",), model):
         assert verify(library, cases)
 
