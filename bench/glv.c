@@ -41,6 +41,7 @@ static void joint_table(const c_curve *C, c_entry *table, const c_entry *terms)
 static void joint_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len)
 {
     const c_curve *C = &c_the_curve;
+    const c_path *path = c_path_here();
     c_glv_piece pieces[PIECES];
     c_entry terms[PIECES], table[SUMS];
     c_ladder L = {0};
@@ -48,7 +49,7 @@ static void joint_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len
     c_glv_split(&c_glv_subgroup, pieces, k, len);
     c_entry_from_point(C, &terms[0], a);
     for (int j = 1; j < PIECES; j++)
-        c_glv_map(C, &terms[j], &terms[j - 1]);
+        c_glv_map(C, &terms[j], &terms[j - 1], path);
     for (int j = 0; j < PIECES; j++) {
         for (int v = C_GENUS; pieces[j].negative && v < 2 * C_GENUS; v++)
             c_field_neg(&C->field, &terms[j].c[v], &terms[j].c[v]);
@@ -59,9 +60,9 @@ static void joint_mul(c_point *r, const c_point *a, const uint8_t *k, size_t len
 
         for (int j = 0; j < PIECES; j++)
             s |= (pieces[j].size[i / 8] >> (7 - i % 8) & 1) << j;
-        c_ladder_dbl(C, &L);
+        c_ladder_dbl(C, &L, path);
         if (s != 0)
-            c_ladder_add(C, &L, &table[s]);
+            c_ladder_add(C, &L, &table[s], path);
     }
     c_ladder_leave(C, r, &L);
 }
