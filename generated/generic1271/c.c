@@ -11697,6 +11697,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static size_t c_window_run_ifma_half(const c_
 
     c_window_public_sum_ifma_half total;
     c_window_fe_ifma_half kept[3];
+    size_t places = 8 * size + 1;
     memset(&total, 0, sizeof(c_window_public_sum_ifma_half));
     c_ifma_half_copy(kept, total.point, 9);
     for (size_t i = 8 * size + 1; i-- > 0;) {
@@ -11704,7 +11705,7 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static size_t c_window_run_ifma_half(const c_
             c_window_public_step_ifma_half(&total);
         if (i == low) {
             if (!total.started)
-                return 8 * size + 1;
+                return places;
             c_ifma_half_copy(kept, total.point, 9);
         }
         for (size_t j = 0; j < terms_len; j++) {
@@ -11712,26 +11713,27 @@ C_ON_IFMA_HALF C_NOINLINE C_UNUSED static size_t c_window_run_ifma_half(const c_
             if (digit != 0) {
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
-                    return 8 * size + 1;
+                    return places;
                 c_window_public_add_ifma_half(C, &total, &terms[j].table[at], path);
             }
         }
     }
+    /* The sum started before place `low`, but the proof needs this check. */
     if (!total.started)
-        return 8 * size + 1;
+        return places;
     c_window_fe_ifma_half last[3];
     c_ifma_half_copy(last, total.point, 9);
     c_word off = c_window_leave_field_inv_vartime_ifma_half(C, r, last);
     if (off == 0)
         return 0;
     off = c_window_leave_field_inv_vartime_ifma_half(C, r, kept);
-    size_t t1 = off == 0 ? low + 1 : 8 * size + 1;
+    size_t t1 = off == 0 ? low + 1 : places;
     return t1;
 }
 
 #define C_STACK_OF_window_run_secret_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(6952, 17480) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7488, 19312) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma_half (c_ifma_half_is_present() ? C_LANES_STACK(7488, 19320) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -12550,6 +12552,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static size_t c_window_run_ifma(const c_curve *C, 
 
     c_window_public_sum_ifma total;
     c_window_fe_ifma kept[2];
+    size_t places = 8 * size + 1;
     memset(&total, 0, sizeof(c_window_public_sum_ifma));
     c_ifma_copy(kept, total.point, 6);
     for (size_t i = 8 * size + 1; i-- > 0;) {
@@ -12557,7 +12560,7 @@ C_ON_IFMA C_NOINLINE C_UNUSED static size_t c_window_run_ifma(const c_curve *C, 
             c_window_public_step_ifma(&total);
         if (i == low) {
             if (!total.started)
-                return 8 * size + 1;
+                return places;
             c_ifma_copy(kept, total.point, 6);
         }
         for (size_t j = 0; j < terms_len; j++) {
@@ -12565,26 +12568,27 @@ C_ON_IFMA C_NOINLINE C_UNUSED static size_t c_window_run_ifma(const c_curve *C, 
             if (digit != 0) {
                 size_t at = (size_t)(digit + 16) / 2;
                 if (terms[j].table[at].weight != 2)
-                    return 8 * size + 1;
+                    return places;
                 c_window_public_add_ifma(C, &total, &terms[j].table[at], path);
             }
         }
     }
+    /* The sum started before place `low`, but the proof needs this check. */
     if (!total.started)
-        return 8 * size + 1;
+        return places;
     c_window_fe_ifma last[2];
     c_ifma_copy(last, total.point, 6);
     c_word off = c_window_leave_field_inv_vartime_ifma(C, r, last);
     if (off == 0)
         return 0;
     off = c_window_leave_field_inv_vartime_ifma(C, r, kept);
-    size_t t1 = off == 0 ? low + 1 : 8 * size + 1;
+    size_t t1 = off == 0 ? low + 1 : places;
     return t1;
 }
 
 #define C_STACK_OF_window_run_secret_ifma (c_ifma_is_present() ? C_LANES_STACK(10984, 25416) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
-#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11616, 27888) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
+#define C_STACK_OF_window_run_ifma (c_ifma_is_present() ? C_LANES_STACK(11616, 27896) + C_STACK_OF_window_lift + C_STACK_OF_window_norm_before + C_STACK_OF_window_norm_after : 0)
 
 #else
 
@@ -12629,8 +12633,10 @@ C_UNUSED static size_t c_ladder_run_packed(const c_curve *C, c_ladder *total,
         const c_ladder_term *terms, size_t terms_len, size_t size)
 {
     size_t places = 8 * size + 1;
+    if (total->inside || total->point.weight != 0)
+        return places;
     size_t low = c_ladder_lowest_place(terms, terms_len, 8 * size);
-    if (total->inside || total->point.weight != 0 || places <= low + 8)
+    if (places <= low + 8)
         return places;
     if (c_ifma_half_is_present() && c_window_fewest_bytes_ifma_half[c_cpu_family()] <= size) {
         c_point head;
