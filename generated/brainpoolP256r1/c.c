@@ -4378,66 +4378,66 @@ C_INLINE c_word c_limb_mul_add_signed(c_word *high, c_word a, c_word b, c_word l
  * two's complement, and zeta is -delta - 1/2.
  */
 
-/* Do one division step. The top bit of `parity` is the low bit of g.
+/* Do one division step, where f = 2 * half_f + 1.
  *
- * That bit is taken from 2g, which is ready one shift sooner than g.
+ * Both numbers are halved before their sum, so the next step waits for no shift to find its
+ * parity.
  */
-C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g, c_word *parity)
+C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *half_f, c_word *g)
 {
     (void)fast;
 #ifdef C_INVERSION_ASM
     if (__builtin_expect(fast, 1)) {
         c_word zeta_ = (c_word)*zeta;
-        c_word f_ = (c_word)*f;
+        c_word half_f_ = (c_word)*half_f;
         c_word g_ = (c_word)*g;
-        c_word parity_ = (c_word)*parity;
         c_word t0_;
         c_word t1_;
         c_word t2_;
+        c_word t3_;
 
         __asm__(
-            "mov {%[f], %[t0]|%[t0], %[f]}\n"
-            "neg {%[t0]|%[t0]}\n"
-            "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {%[g], %[t0]|%[t0], %[g]}\n"
+            "sar {$1, %[g]|%[g], 1}\n"
+            "mov {%[half_f], %[t1]|%[t1], %[half_f]}\n"
+            "neg {%[t1]|%[t1]}\n"
+            "mov {%[half_f], %[t2]|%[t2], %[half_f]}\n"
+            "add {$1, %[t2]|%[t2], 1}\n"
+            "mov {%[zeta], %[t3]|%[t3], %[zeta]}\n"
+            "shr {$63, %[t3]|%[t3], 63}\n"
+            "cmovnz {%[t1], %[t2]|%[t2], %[t1]}\n"
             "mov {$-2, %[t1]|%[t1], -2}\n"
             "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
-            "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
-            "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
-            "cmovs {%[g], %[f]|%[f], %[g]}\n"
-            "add {%[g], %[t0]|%[t0], %[g]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "mov {%[g], %[parity]|%[parity], %[g]}\n"
-            "shl {$62, %[parity]|%[parity], 62}\n"
-            "sar {$1, %[g]|%[g], 1}\n"
+            "test {%[t3], %[t0]|%[t0], %[t3]}\n"
+            "cmovnz {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovnz {%[g], %[half_f]|%[half_f], %[g]}\n"
+            "add {%[g], %[t2]|%[t2], %[g]}\n"
+            "test {$1, %[t0]|%[t0], 1}\n"
+            "cmovnz {%[t2], %[g]|%[g], %[t2]}\n"
             : [zeta] "+&r"(zeta_),
-          [f] "+&r"(f_),
+          [half_f] "+&r"(half_f_),
           [g] "+&r"(g_),
-          [parity] "+&r"(parity_),
           [t0] "=&r"(t0_),
           [t1] "=&r"(t1_),
-          [t2] "=&r"(t2_)
+          [t2] "=&r"(t2_),
+          [t3] "=&r"(t3_)
             :
             : "cc");
         *zeta = zeta_;
-        *f = f_;
+        *half_f = half_f_;
         *g = g_;
-        *parity = parity_;
         return;
     }
 #endif
+    c_word half_g = c_word_shift_signed(*g, 1);
     c_word positive = c_word_sign_mask(*zeta);
-    c_word odd = c_word_sign_mask(*parity);
+    c_word odd = c_word_sign_mask(*g << 63);
     c_word exchange = odd & positive;
-    c_word term = (*f ^ positive) - positive;
+    c_word term = (*half_f ^ positive) + 1;
     *zeta = (*zeta ^ exchange) - 1;
-    *f ^= (*f ^ *g) & exchange;
-    c_word twice = *g + (term & odd);
-    *parity = twice << 62;
-    *g = c_word_shift_signed(twice, 1);
+    *half_f ^= (*half_f ^ half_g) & exchange;
+    *g = half_g + (term & odd);
 }
 
 /* Return the signed number that so many bits of a hold. */
@@ -4453,24 +4453,22 @@ C_INLINE c_word c_divsteps_bits(c_word a, size_t start, size_t count)
  * The n bits, as a signed number x, share a word with their row: x + 2^n u + 2^(2n + 2) v. The
  * rows start as (2^n, 0) and (0, 2^n), so n halvings are exact, and a step on the words is a
  * step on each field. No field overflows, since a step only copies one word and halves a sum or
- * a difference: -2^(n - 1) <= x < 2^(n - 1) and |u| + |v| <= 2^n hold throughout. In the word of
- * g, |v| < 2^n from the first step on, so before it is halved that word is below 2^(3n + 3) in
- * size, and a word has at least 3n + 4 bits.
+ * a difference: -2^(n - 1) <= x < 2^(n - 1) and |u| + |v| <= 2^n hold throughout. So both words
+ * are below 2^(3n + 3) in size, and a word has at least 3n + 4 bits.
  */
 C_INLINE void c_divsteps_part(c_word_matrix *r, c_word *zeta, c_word f_bits, c_word g_bits,
         size_t start)
 {
-    c_word f = c_divsteps_bits(f_bits, start, 20) + 0x10000000000u;
+    c_word half_f = c_divsteps_bits(f_bits, start + 1, 19) + 0x8000000000u;
     c_word g = c_divsteps_bits(g_bits, start, 20) + 0x4000000000000000u;
     c_word z = *zeta;
-    c_word parity = g << 63;
     C_STEPS_UNROLL
     for (size_t i1 = 0; i1 < 20; i1++)
-        c_divsteps_step(c_divsteps_has_assembly(), &z, &f, &g, &parity);
+        c_divsteps_step(c_divsteps_has_assembly(), &z, &half_f, &g);
     *zeta = z;
     /* Half a unit makes up for a borrow by the fields below. */
-    r->u = c_divsteps_bits(f + 0x80000u, 20, 22);
-    r->v = c_word_shift_signed(f + 0x20000000000u, 42);
+    r->u = c_divsteps_bits(half_f + 0x40000u, 19, 22);
+    r->v = c_word_shift_signed(half_f + 0x10000000000u, 41);
     r->q = c_divsteps_bits(g + 0x80000u, 20, 22);
     r->r = c_word_shift_signed(g + 0x20000000000u, 42);
 }
@@ -8244,67 +8242,66 @@ C_UNUSED static void c_scalar_from_bytes(c_sc *r, const uint8_t *number, size_t 
     *r = total;
 }
 
-/* Do one division step. The top bit of `parity` is the low bit of g.
+/* Do one division step, where f = 2 * half_f + 1.
  *
- * That bit is taken from 2g, which is ready one shift sooner than g.
+ * Both numbers are halved before their sum, so the next step waits for no shift to find its
+ * parity.
  */
-C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *f, c_word *g,
-        c_word *parity)
+C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *half_f, c_word *g)
 {
     (void)fast;
 #ifdef C_INVERSION_ASM
     if (__builtin_expect(fast, 1)) {
         c_word zeta_ = (c_word)*zeta;
-        c_word f_ = (c_word)*f;
+        c_word half_f_ = (c_word)*half_f;
         c_word g_ = (c_word)*g;
-        c_word parity_ = (c_word)*parity;
         c_word t0_;
         c_word t1_;
         c_word t2_;
+        c_word t3_;
 
         __asm__(
-            "mov {%[f], %[t0]|%[t0], %[f]}\n"
-            "neg {%[t0]|%[t0]}\n"
-            "test {%[zeta], %[zeta]|%[zeta], %[zeta]}\n"
-            "cmovns {%[f], %[t0]|%[t0], %[f]}\n"
+            "mov {%[g], %[t0]|%[t0], %[g]}\n"
+            "sar {$1, %[g]|%[g], 1}\n"
+            "mov {%[half_f], %[t1]|%[t1], %[half_f]}\n"
+            "neg {%[t1]|%[t1]}\n"
+            "mov {%[half_f], %[t2]|%[t2], %[half_f]}\n"
+            "add {$1, %[t2]|%[t2], 1}\n"
+            "mov {%[zeta], %[t3]|%[t3], %[zeta]}\n"
+            "shr {$63, %[t3]|%[t3], 63}\n"
+            "cmovnz {%[t1], %[t2]|%[t2], %[t1]}\n"
             "mov {$-2, %[t1]|%[t1], -2}\n"
             "sub {%[zeta], %[t1]|%[t1], %[zeta]}\n"
-            "mov {%[zeta], %[t2]|%[t2], %[zeta]}\n"
             "sub {$1, %[zeta]|%[zeta], 1}\n"
-            "test {%[t2], %[parity]|%[parity], %[t2]}\n"
-            "cmovs {%[t1], %[zeta]|%[zeta], %[t1]}\n"
-            "cmovs {%[g], %[f]|%[f], %[g]}\n"
-            "add {%[g], %[t0]|%[t0], %[g]}\n"
-            "test {%[parity], %[parity]|%[parity], %[parity]}\n"
-            "cmovs {%[t0], %[g]|%[g], %[t0]}\n"
-            "mov {%[g], %[parity]|%[parity], %[g]}\n"
-            "shl {$62, %[parity]|%[parity], 62}\n"
-            "sar {$1, %[g]|%[g], 1}\n"
+            "test {%[t3], %[t0]|%[t0], %[t3]}\n"
+            "cmovnz {%[t1], %[zeta]|%[zeta], %[t1]}\n"
+            "cmovnz {%[g], %[half_f]|%[half_f], %[g]}\n"
+            "add {%[g], %[t2]|%[t2], %[g]}\n"
+            "test {$1, %[t0]|%[t0], 1}\n"
+            "cmovnz {%[t2], %[g]|%[g], %[t2]}\n"
             : [zeta] "+&r"(zeta_),
-          [f] "+&r"(f_),
+          [half_f] "+&r"(half_f_),
           [g] "+&r"(g_),
-          [parity] "+&r"(parity_),
           [t0] "=&r"(t0_),
           [t1] "=&r"(t1_),
-          [t2] "=&r"(t2_)
+          [t2] "=&r"(t2_),
+          [t3] "=&r"(t3_)
             :
             : "cc");
         *zeta = zeta_;
-        *f = f_;
+        *half_f = half_f_;
         *g = g_;
-        *parity = parity_;
         return;
     }
 #endif
+    c_word half_g = c_word_shift_signed(*g, 1);
     c_word positive = c_word_sign_mask(*zeta);
-    c_word odd = c_word_sign_mask(*parity);
+    c_word odd = c_word_sign_mask(*g << 63);
     c_word exchange = odd & positive;
-    c_word term = (*f ^ positive) - positive;
+    c_word term = (*half_f ^ positive) + 1;
     *zeta = (*zeta ^ exchange) - 1;
-    *f ^= (*f ^ *g) & exchange;
-    c_word twice = *g + (term & odd);
-    *parity = twice << 62;
-    *g = c_word_shift_signed(twice, 1);
+    *half_f ^= (*half_f ^ half_g) & exchange;
+    *g = half_g + (term & odd);
 }
 
 /* Return the signed number that so many bits of a hold. */
@@ -8320,24 +8317,22 @@ C_INLINE c_word c_scalar_divsteps_bits(c_word a, size_t start, size_t count)
  * The n bits, as a signed number x, share a word with their row: x + 2^n u + 2^(2n + 2) v. The
  * rows start as (2^n, 0) and (0, 2^n), so n halvings are exact, and a step on the words is a
  * step on each field. No field overflows, since a step only copies one word and halves a sum or
- * a difference: -2^(n - 1) <= x < 2^(n - 1) and |u| + |v| <= 2^n hold throughout. In the word of
- * g, |v| < 2^n from the first step on, so before it is halved that word is below 2^(3n + 3) in
- * size, and a word has at least 3n + 4 bits.
+ * a difference: -2^(n - 1) <= x < 2^(n - 1) and |u| + |v| <= 2^n hold throughout. So both words
+ * are below 2^(3n + 3) in size, and a word has at least 3n + 4 bits.
  */
 C_INLINE void c_scalar_divsteps_part(c_word_matrix *r, c_word *zeta, c_word f_bits,
         c_word g_bits, size_t start)
 {
-    c_word f = c_scalar_divsteps_bits(f_bits, start, 20) + 0x10000000000u;
+    c_word half_f = c_scalar_divsteps_bits(f_bits, start + 1, 19) + 0x8000000000u;
     c_word g = c_scalar_divsteps_bits(g_bits, start, 20) + 0x4000000000000000u;
     c_word z = *zeta;
-    c_word parity = g << 63;
     C_STEPS_UNROLL
     for (size_t i1 = 0; i1 < 20; i1++)
-        c_scalar_divsteps_step(c_divsteps_has_assembly(), &z, &f, &g, &parity);
+        c_scalar_divsteps_step(c_divsteps_has_assembly(), &z, &half_f, &g);
     *zeta = z;
     /* Half a unit makes up for a borrow by the fields below. */
-    r->u = c_scalar_divsteps_bits(f + 0x80000u, 20, 22);
-    r->v = c_word_shift_signed(f + 0x20000000000u, 42);
+    r->u = c_scalar_divsteps_bits(half_f + 0x40000u, 19, 22);
+    r->v = c_word_shift_signed(half_f + 0x10000000000u, 41);
     r->q = c_scalar_divsteps_bits(g + 0x80000u, 20, 22);
     r->r = c_word_shift_signed(g + 0x20000000000u, 42);
 }
@@ -8860,7 +8855,7 @@ C_UNUSED static c_word c_secret_product(const c_curve *C, c_point *r, const c_en
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_before);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_after);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_secret_compare);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1400, 4248), 1120, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1400, 4232), 1120, kernel_stack));
     return result;
 }
 
@@ -16855,7 +16850,7 @@ C_UNUSED static c_word c_comb_product(const c_curve *C, c_point *r, const uint8_
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_norm_after);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_secret_compare);
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_jacobian_dbl);
-    c_secret_wipe_stack(C_WIPED(C_STACK(1616, 4208), 1336, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(1616, 4192), 1336, kernel_stack));
     return result;
 }
 
@@ -16889,7 +16884,7 @@ C_UNUSED static c_word c_comb_product_in_lanes(const c_curve *C, c_point *r, con
     c_word result = c_comb_product_in_lanes_unwiped(C, r, k, k_len);
     size_t kernel_stack = 0;
     kernel_stack = C_MAX(kernel_stack, C_STACK_OF_comb_product_ifma);
-    c_secret_wipe_stack(C_WIPED(C_STACK(864, 2784), 864, kernel_stack));
+    c_secret_wipe_stack(C_WIPED(C_STACK(864, 2768), 864, kernel_stack));
     return result;
 }
 

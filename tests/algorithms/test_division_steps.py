@@ -9,7 +9,9 @@ import pytest
 
 from mumford.harness.native import find_compiler
 from mumford.harness.native.library import load_shared
+from mumford_core.errors import CheckFailed
 from mumford_core.files import write_files
+from mutation import steps as assembled
 from support.programs import edge_value, prime_near
 
 PATHS = {
@@ -103,3 +105,18 @@ def test_inversion_takes_the_proved_steps_and_fits_its_digits(probe, bits):
         buffer = ctypes.create_string_buffer(x.to_bytes(size, "big"), size)
         dll.invert(buffer)
         assert int.from_bytes(buffer.raw, "big") == pow(x, p - 2, p), x
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"(test \{\$)1(, .*, )1\}", r"\g<1>3\g<2>3}"),  # two bits of g
+        (r"(shr \{\$)63(, .*, )63\}", r"\g<1>62\g<2>62}"),  # two bits of zeta
+        (r"(add \{\$)1(, .*, )1\}", r"\g<1>0\g<2>0}"),  # no carry from the low bits
+    ],
+)
+def test_the_assembly_of_a_step_is_proved_bit_for_bit(old, new):
+    step = assembled.subject("divsteps_step")
+    assembled.check(step, step.original)
+    with pytest.raises(CheckFailed):
+        assembled.check(step, [re.sub(old, new, line) for line in step.original])

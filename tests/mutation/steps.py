@@ -20,7 +20,7 @@ from mumford_verify.checkers.assembly.steps import check_step
 from mutation import changed, pick
 
 SUBJECTS = ["divsteps_step", "gcd_common_bits", "gcd_row_step", "inverse_word_step"]
-_OPCODES = ("add", "sub", "mov", "cmovb", "cmovae", "cmovs", "cmovns", "cmp", "test")
+_OPCODES = ("add", "sub", "mov", "cmovb", "cmovae", "cmovz", "cmovnz", "cmp", "test")
 
 
 @cache

@@ -18,9 +18,9 @@ from mumford_core.ir import procedures as ir
 Term = Any
 Line = tuple[str | int, ...]  # an opcode and its operands, the result first
 
-_WORD = 2**64
+_WORD, _TOP = 2**64, 63
 _OPCODES = {"+": "add", "-": "sub", "&": "and", "<<": "shl", ">>": "shr", "signed": "sar"}
-_MIRRORED = {"add": "add", "cmovs": "cmovns", "cmovb": "cmovae"}  # with the operands exchanged
+_MIRRORED = {"add": "add", "cmovnz": "cmovz", "cmovb": "cmovae"}  # with the operands exchanged
 _CALLS = {
     "word_sign_mask": "sign",
     "word_shift_signed": "signed",
@@ -87,10 +87,10 @@ def _without_masks(term: Term) -> Term:
             return ("sign", ("&", x, y))
         case ("^", x, ("&", ("^", same, y), ("sign" | "below", *_) as mask)) if same == x:
             return ("choose", mask, y, x)
-        case ("-", ("^", x, ("sign" | "below", *_) as mask), same) if same == mask:
-            return ("choose", mask, ("neg", x), x)
         case ("-", ("^", x, ("sign" | "below", *_) as mask), int(c)):
             return ("choose", mask, ("-", (-1 - c) % _WORD, x), ("-", x, c))
+        case ("+", ("^", x, ("sign" | "below", *_) as mask), 1):
+            return ("choose", mask, ("neg", x), ("+", x, 1))
         case ("+", x, ("&", y, ("sign" | "below", *_) as mask)):
             return ("choose", mask, _without_masks(("+", x, y)), x)
         case ("-", x, ("below", *_) as mask):
@@ -137,20 +137,24 @@ class _Selector:
         if opcode not in (*_OPCODES.values(), "neg", "tzcnt"):
             raise fault(f"there is no instruction for {opcode}")
         self.flags = ("below", *term[1:]) if opcode == "sub" else None
+        if term == (">>", term[1], _TOP):
+            self.flags = ("sign", term[1])
         return (opcode, *operands)
 
     def _test(self, mask: Term) -> str:
+        operands = tuple(map(self.value, _tested(mask)))
         if self.flags != mask:
-            operands = tuple(map(self.value, _tested(mask)))
             self.lines.append(("test" if mask[0] == "sign" else "cmp", "", *operands))
             self.flags = mask
-        return "s" if mask[0] == "sign" else "b"
+        return "nz" if mask[0] == "sign" else "b"
 
 
 def _tested(mask: Term) -> tuple[Term, ...]:
+    """The two words that give a mask's flags. Signs are tested in the lowest bit."""
     if mask[0] == "below":
         return tuple(mask[1:])
-    return tuple(mask[1][1:]) if mask[1][0] == "&" else (mask[1], mask[1])
+    parts = mask[1][1:] if mask[1][0] == "&" else (mask[1], ("<<", 1, _TOP))
+    return tuple(x[1] if x[::2] == ("<<", _TOP) else (">>", x, _TOP) for x in parts)
 
 
 def _values_in(term: Term) -> Iterator[Term]:

@@ -27,7 +27,7 @@ def _word(unknown: Hashable, weight: int = 1) -> Form:
     return _sum((weight, frozenset({(unknown, 1)})))
 
 
-_ZERO, _ONES = _word(1, 0), _word(1, -1)
+_ZERO, _ONE, _ONES, _TOP = _word(1, 0), _word(1, 1), _word(1, -1), _word(1, 63)
 
 
 def _parts(form: Form, sign: str) -> frozenset[Form]:
@@ -36,6 +36,14 @@ def _parts(form: Form, sign: str) -> frozenset[Form]:
         case (((same, parts), 1),) if same == sign:
             return frozenset(parts)
     return frozenset({form})
+
+
+def _shifted_sign(form: Form) -> Form | None:
+    """Return x if the form is x >> 63."""
+    match tuple(form):
+        case (((">>", x, count), 1),) if count == _TOP:
+            return frozenset(x)
+    return None
 
 
 def _apply(sign: str, a: Form, b: Form = _ZERO) -> Form:
@@ -68,6 +76,15 @@ class _StepsRun:
 
     def is_negative(self, a: Form) -> bool:
         return all(self.holds("sign", part) for part in _parts(a, "&"))
+
+    def is_one(self, a: Form) -> bool:
+        """Whether a word is 1. It must be 0 otherwise: an `&` with 1 or with a shifted sign."""
+        parts = _parts(a, "&")
+        signs = {x: sign for x in parts if (sign := _shifted_sign(x)) is not None}
+        if not signs and _ONE not in parts:
+            raise CheckFailed("a step tests more than one bit")
+        tops = (signs[x] if x in signs else _apply("<<", x, _TOP) for x in parts - {_ONE})
+        return all(map(self.is_negative, tops))
 
     def value(self, node: ir.Expression, values: dict[str, Form]) -> Form:
         def of(*nodes: ir.Expression) -> list[Form]:
@@ -120,10 +137,9 @@ class _StepsRun:
             a, b = (*(registers[x] if isinstance(x, str) else _word(1, x) for x in read), _ZERO)[:2]
             if opcode in ("cmovb", "cmovae") and flags[0] in ("cmp", "sub"):
                 result = b if self.holds("<", *flags[1:]) == (opcode == "cmovb") else a
-            elif opcode in ("cmovs", "cmovns") and flags[0] == "test":
-                result = (
-                    b if self.is_negative(_apply("&", *flags[1:])) == (opcode == "cmovs") else a
-                )
+            elif opcode in ("cmovnz", "cmovz") and flags[0] in ("test", "shr"):
+                tested = _apply(_MEANINGS.get(flags[0], "&"), *flags[1:])
+                result = b if self.is_one(tested) == (opcode == "cmovnz") else a
             elif opcode == "adc" and flags[0] in ("cmp", "sub"):
                 result = _sum((1, a), (1, b), (1, _word(1, self.holds("<", *flags[1:]))))
             elif opcode == "neg":
