@@ -3,6 +3,7 @@
 import ctypes
 import ctypes.util
 import json
+import platform
 import re
 import shutil
 import subprocess
@@ -100,7 +101,10 @@ def check_whole_group(ladder):
             assert ladder.mul(data, b"") == ladder.expected(cantor.ZERO)
             for k in (1, 2, 3, random.randrange(4, 512)):
                 right = ladder.expected(cantor.mul(curve, a, k), twist)
-                assert ladder.mul(data, k.to_bytes(2, "big")) == right, (a, k)
+                result = ladder.times(ladder.decode(data)[1], k.to_bytes(2, "big"))
+                assert ladder.encode(result) == right, (a, k)
+                # The private members too must be fit for the next ladder.
+                assert result.raw.startswith(ladder.decode(right)[1].raw), (a, k)
     return encodings
 
 
@@ -322,3 +326,24 @@ def test_nothing_branches_on_the_point_either(generated, tmp_path, name, compile
         command = ["valgrind", "-q", "--error-exitcode=9", "./a.out", *leak]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == status, result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the pace is for x86-64")
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+def test_a_compiler_leaves_the_chain_of_a_paced_ladder_whole(generated, tmp_path, compiler):
+    """If it took r15 for something else, results would be right but the gain would be lost."""
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    files = generated("gaudry-schost", only=("kummer_mul",), features=("ifma",))
+    write_files(tmp_path, files)
+    pace = sum(map(int, re.findall(r"_BEAT\(t\d+, (\d+)\)", files["c.c"])))
+    subprocess.run([compiler, "-O2", "-c", "c.c"], cwd=tmp_path, check=True)
+    text = subprocess.check_output(["objdump", "-d", "c.o"], cwd=tmp_path, text=True)
+    code = re.search(r"(?s)<c_spread_ladder_ifma(\.\S+)?>:\n(.*?)\n\n", text)[2]
+    lines = {int(x, 16): y for x, y in re.findall(r"(?m)^ *(\w+):\t.*\t(.*)", code)}
+    last = max(at for at, x in lines.items() if "vpmadd52" in x)
+    end = min(at for at, x in lines.items() if at > last and x.startswith("j"))
+    loop = [x for at, x in lines.items() if int(lines[end].split()[1], 16) <= at < end]
+    cycles = {("imul", "%r15,%r15"): 3, ("add", "%r15,%r15"): 1}
+    assert sum(cycles[tuple(x.split())] for x in loop if "%r15" in x) == pace > 0

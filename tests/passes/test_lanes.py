@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from operator import le
 from random import Random
 
 import pytest
@@ -12,7 +13,13 @@ from mumford.algorithms.kernels import without_guards
 from mumford.algorithms.packed import packed_kernel, packing_layout
 from mumford.fields import choose_field, families, runtime_field
 from mumford.fields import lane_routines as routines
-from mumford.fields.lane_routines import choose_layout, full_layout, roomy_layout, unpacked_layout
+from mumford.fields.lane_routines import (
+    choose_layout,
+    full_layout,
+    late_layout,
+    roomy_layout,
+    unpacked_layout,
+)
 from mumford.limbs.lanes import ZERO, LaneBuilder
 from mumford.machine.speeds import FAMILIES
 from mumford.machine.table import IFMA
@@ -20,12 +27,13 @@ from mumford.passes import scheduling
 from mumford.passes.inversion import split_at_inversion
 from mumford.passes.lanes import programs
 from mumford.passes.lanes.lowering import finish, loading, lower, storing
+from mumford.passes.lanes.pacing import beats, paced
 from mumford.passes.lanes.packed import PackingManner, lower_packed
 from mumford.passes.lanes.packing import pack
 from mumford.passes.lanes.packs import PackJob, in_order
 from mumford.passes.lanes.rounds import pack_in_rounds
 from mumford.passes.lanes.steps import Steps
-from mumford.passes.lanes.timing import cycles
+from mumford.passes.lanes.timing import cycles, in_starting_order
 from mumford.passes.lanes.twins import twice
 from mumford.passes.lanes.written import pack_as_written
 from mumford.passes.placement import Reduction
@@ -41,7 +49,7 @@ from mumford_core.language import load_formula
 from mumford_core.options import Arithmetic
 from mumford_verify.checkers.descent import check_descent
 from mumford_verify.checkers.lanes import check_kernel
-from mumford_verify.checkers.lanes.bounds import intervals
+from mumford_verify.checkers.lanes.bounds import WrongRoutine, intervals
 from mumford_verify.checkers.lanes.statements import Statements, VectorValues
 from mumford_verify.checkers.rearrangements import check_twice
 from mutation import changed
@@ -297,6 +305,55 @@ def test_eight_lanes_take_the_kummer_step_in_four_rounds_with_its_swap(eight_wid
     names = [step.routine.name for step in kernel.steps if step.routine]
     assert kernel.in_place and names.count("choose") == 2 and names.count("mul_loose") == 2
     assert_computes(kernel, 2**127 - 1, POSITIVE)
+
+
+def with_late_carries(p):
+    known, layout = Specialisation(Prime(p), POSITIVE), late_layout(choose_layout(field_of(p), 52))
+    program = programs.with_unit(expand(load_formula("g2/kummer/ladder-scaled")), 4)
+    names = [in_order(x, 8) for x in (program.inputs[0] + program.inputs[1], program.inputs[2])]
+    packing = pack(network_of(program, known), p, names)
+    return lower_packed("test", program, known, packing, layout, PackingManner(True, True)), layout
+
+
+@pytest.mark.parametrize("p", [2**127 - 1, 2**130 - 5, 2**107 - 1])
+def test_late_carries_leave_results_that_the_next_step_accepts(p):
+    step, layout = with_late_carries(p)
+    assert all(map(le, step.steps[step.outputs[0]].highs, step.steps[0].highs))
+    for each in (step, loading(field_of(p), layout), storing(field_of(p), layout)):
+        assert check_kernel(each)
+        assert_computes(each, p, POSITIVE)
+
+
+def test_the_kummer_step_waits_for_one_round_of_carries():
+    step, _ = with_late_carries(2**127 - 1)
+    names = [x.routine.name for x in step.steps if x.routine and x.operands != (1,)]
+    chain = [x for x in names if x not in ("mix", "choose")]
+    assert chain == ["mul_loose", "mul_long", "reduce", "sqr_loose", "mul_loose"]
+
+
+@pytest.mark.parametrize(("p", "multiplier"), [(2**127 - 1, 32), (PRIMES["generic"], 52)])
+def test_carries_are_not_put_off_without_room(p, multiplier):
+    assert late_layout(choose_layout(field_of(p), multiplier)) is None
+
+
+def test_a_pace_is_spread_over_the_step_and_changes_only_the_estimate_for_zen_5():
+    step, _ = with_late_carries(2**127 - 1)
+    gains = {x.name: cycles(step, x) - cycles(paced(step), x) for x in FAMILIES if 8 in x.ports}
+    assert gains.pop("zen_5") > 8 > max(map(abs, gains.values()))
+    routine = in_starting_order(paced(step))
+    for pace in (0, 77, 78, 79):
+        waits = beats(routine, pace)
+        assert sum(waits) == pace and max(waits) <= 5 and len(waits) == len(routine.ops)
+    assert not paced(replace(step, in_place=False)).pace
+
+
+@pytest.mark.parametrize("rest", ["t0 = t0 + t0, 3", "t0, t0", "r[0], 3"])
+def test_a_beat_can_hide_no_other_work(rest):
+    body = "t0 = x0[0]; MF_@_BEAT({}); r[0] = t0;"
+    values = VectorValues(8, 52)
+    assert Statements(values, [], body.format("t0, 3")).stored == {0: values.of("x0", 0)}
+    with pytest.raises(WrongRoutine, match="unknown statement"):
+        Statements(values, [], body.format(rest))
 
 
 def test_a_step_whose_halves_end_unlike_swaps_once_on_the_way():

@@ -109,6 +109,7 @@ def _primitives(slots):
         return [[[x & ONES for x in gaps]]]
 
     yield from {"select": select, "sub": sub, "is_present": lambda: [True]}.items()
+    yield "take_pace", list
     yield "of", lambda words: [[[words[i] for i in range(slots)]]]
     yield "all", lambda word: [[[word] * slots]]
     yield "bit_mask", lambda bits, at: [[[ONES * (x >> at & 1) for x in bits[0]]]]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 from mumford.algorithms.base import LibraryCore
 from mumford.algorithms.estimates import (
@@ -18,13 +19,15 @@ from mumford.algorithms.estimates import (
 from mumford.algorithms.kernels import Kernel
 from mumford.algorithms.vectors import VectorPath
 from mumford.fields import PrimeField
-from mumford.fields.lane_routines import choose_layout, full_layout
+from mumford.fields.lane_routines import choose_layout, full_layout, late_layout
 from mumford.fields.layouts import Layout
 from mumford.limbs.lanes import Overflow
+from mumford.machine.instructions import Work
 from mumford.machine.speeds import FAMILIES, Speeds
 from mumford.machine.vectors import Vectors
 from mumford.passes import scheduling
 from mumford.passes.lanes.lowering import loading, lower, storing
+from mumford.passes.lanes.pacing import paced
 from mumford.passes.lanes.packed import PackingManner, lower_packed
 from mumford.passes.lanes.packing import pack
 from mumford.passes.lanes.packs import Names, Packing, in_order
@@ -77,11 +80,17 @@ def vector_ladders(
         """Pack the quickest step. If one vector holds both points, the step also swaps them."""
         manner = PackingManner(target.masks, swaps=target.lanes == 2 * size)
         full = full_layout(layout) if manner.swaps else None
-        layout, packings = full or layout, ((x, packing(x, target.lanes, not full)) for x in padded)
-        lowered = (lower_packed("step", x, known, y, layout, manner) for x, y in packings)
-        families = [x for x in FAMILIES if target.name in x.vectors]
-        step = min(lowered, key=lambda x: sum(cycles(x, family) for family in families))
-        kernels = loading(field, layout), storing(field, layout), step
+        late = late_layout(layout) if manner.swaps else None
+        lowered = []
+        for x, y in product(padded, [full] if full else filter(None, (layout, late))):
+            with suppress(Overflow):
+                packs = packing(x, target.lanes, not full)
+                lowered.append((lower_packed("step", x, known, packs, y, manner), y))
+        if not lowered:
+            raise Overflow
+        families = _takers(target)
+        step, layout = min(lowered, key=lambda x: sum(cycles(x[0], y) for y in families))
+        kernels = loading(field, layout), storing(field, layout), paced(step)
         return replace(VectorPath.of("spread", target, layout, *kernels), inlined=("step",))
 
     for multiplier in dict.fromkeys(target.multiplier for target in targets):
@@ -101,6 +110,12 @@ def vector_ladders(
                 path = VectorPath.of("surface", target, layout, *edges, whole)
                 across.append(_fitted(path, negated, single.fewest_across(whole)))
     return VectorLadders(tuple(worth_having(core.options, across)), tuple(packed))
+
+
+def _takers(target: Vectors) -> list[Speeds]:
+    """The families that a packed step is chosen for. One that halves eight lanes prefers four."""
+    families = [x for x in FAMILIES if target.name in x.vectors]
+    return [x for x in families if target.lanes < 8 or x.ports[8].timings[Work.PLAIN].busy == 1]
 
 
 class _SingleLadders:
@@ -125,8 +140,12 @@ class _SingleLadders:
 def _fitted(path: VectorPath, negated: Sequence[int], where: tuple[int, ...]) -> VectorPath:
     """Give a path its procedures. It holds the `negated` coordinates as their negatives."""
     step = path.kernels[-1]
+    if path.is_packed:  # even the ratios are projective, so the other coordinates serve as well
+        others = [i for i in range(len(step.program.inputs[0])) if i not in negated]
+        negated = min(negated, others, key=len)
     constants: dict[str, Constant] = {
         "PACKED": path.is_packed,
+        "PACED": path.is_paced,
         "STEP_SWAPS": step.swaps,
         "SWAPS_BACK": step.in_place,
         "NEGATED": tuple(negated),

@@ -50,6 +50,10 @@ class VectorPath:
     def is_packed(self) -> bool:
         return any(kernel.width > 1 for kernel in self.kernels)
 
+    @property
+    def is_paced(self) -> bool:
+        return any(kernel.pace for kernel in self.kernels)
+
     def own(self, name: str) -> str:
         """Return the name in the output of one of this path's kernels, procedures or types."""
         return f"{self.prefix}_{name}_{self.target.title}"

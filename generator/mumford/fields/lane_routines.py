@@ -15,6 +15,7 @@ from mumford.fields.layouts import (
     Constants,
     FoldingLayout,
     FullLayout,
+    LateLayout,
     Layout,
     Limbs,
     MontgomeryLayout,
@@ -107,6 +108,16 @@ def loose_dot(layout: Layout, products: Products, late: int | None) -> Made | No
         return any(x.do is LaneDo.LOAD and x.number == late for x in shifted), made.routine.size
 
     return min(filter(None, map(with_lead, layout.leads)), key=burden, default=None)
+
+
+@lru_cache(_KEPT)
+def long_dot(layout: Layout, products: Products) -> Made | None:
+    """Build a sum of products with no carry and no shift of a factor. It is no factor itself."""
+
+    def body(out: LaneBuilder, operands: list[Limbs], _: Constants) -> Limbs:
+        return layout.uncarried_dot(out, _pairs(products, operands), 0)
+
+    return write(layout, _name(products) + "_long", [*chain(*products)], body)
 
 
 def _pairs(products: Products, operands: Sequence[Limbs]) -> list[Pair]:
@@ -253,6 +264,14 @@ def unpacked_layout(field: PrimeField, multiplier: int, folding: bool = False) -
     layouts = usual, WholeLayout(usual.p, usual.fixed, multiplier, 1)
     sizes = {x: made.routine.size for x in layouts if (made := dot(x, ((x.tight,) * 2,) * 2, ()))}
     return min(sizes, key=sizes.__getitem__, default=usual)
+
+
+def late_layout(usual: Layout) -> Layout | None:
+    """Return the same limbs with their carries put off, if they have the room."""
+    layout = LateLayout(usual.p, usual.fixed, usual.multiplier, usual.limbs)
+    if not isinstance(usual, FoldingLayout) or max(layout.tight) > min(layout.held):
+        return None
+    return layout if loose_dot(layout, ((layout.tight,) * 2,), None) else None
 
 
 def full_layout(usual: Layout) -> Layout | None:

@@ -111,6 +111,7 @@ class FoldingLayout(Layout):
     """Limbs for p = 2^k - c. They share the k bits evenly, so 2^k falls on a limb boundary."""
 
     slack: ClassVar[int] = 5  # a reduced limb may pass its width by one part in 2^slack
+    chain: ClassVar[int | None] = None  # for `Columns`, in a product without carries
 
     @property
     def radix(self) -> int:
@@ -144,7 +145,7 @@ class FoldingLayout(Layout):
         return range(most, 2, -1) if self.multiplier == 52 else range(0)
 
     def uncarried_dot(self, out: LaneBuilder, pairs: Sequence[Pair], lead: int) -> Limbs:
-        columns = self._sum(Columns(out, self.position, lead), pairs)
+        columns = self._sum(Columns(out, self.position, lead, self.chain), pairs)
         self._wrap(columns)
         return [columns.take(i) for i in range(self.limbs)]
 
@@ -164,16 +165,21 @@ class FoldingLayout(Layout):
         for a, b in pairs:
             # The smaller factor takes c if there is one, and else the doublings.
             a, b = sorted((a, b), key=lambda x: max(limb.high for limb in x), reverse=self.c > 1)
-            terms = [(i, j) for i in range(n) for j in range(i if a is b else 0, n)]
-            if self.hurried and n > SHORT:  # four columns at a time
-                terms.sort(key=lambda x: (sum(x) % n if self._wraps_factors else -sum(x)) // 4)
-            for i, j in terms:
+            for i, j in self._terms(a is b, columns.lead):
                 shift = self.position(i) + self.position(j) - self.position(i + j)
                 x, y, column = a[i], b[j], i + j
                 if column >= n and self._wraps_factors:
                     y, column = out.times(y, self.c), column - n
                 columns.product(column, x, y, shift + (a is b and i != j), a is b)
         return columns
+
+    def _terms(self, square: bool, lead: int) -> list[tuple[int, int]]:
+        """The limbs of the two factors, in the order in which they are multiplied."""
+        n = self.limbs
+        terms = [(i, j) for i in range(n) for j in range(i if square else 0, n)]
+        if self.hurried and n > SHORT:  # four columns at a time
+            terms.sort(key=lambda x: (sum(x) % n if self._wraps_factors else -sum(x)) // 4)
+        return terms
 
     def reduce(self, out: LaneBuilder, x: Limbs, known: Constants) -> Limbs:
         return self._settle(self._columns(out, x))
@@ -223,6 +229,25 @@ class FoldingLayout(Layout):
             for place, digit in zip(places, digits, strict=True):
                 columns.product(place, out.constant(digit), x)
         raise Overflow
+
+
+@dataclass(frozen=True)
+class LateLayout(FoldingLayout):
+    """Limbs that a packed kernel leaves without carries, as long as a sum of four is a factor.
+
+    A product that only sums read is left as long as it comes, and the sums are carried instead.
+    """
+
+    chain: ClassVar[int | None] = 2
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        return (self.loosest >> 3,) * self.limbs
+
+    def _terms(self, square: bool, lead: int) -> list[tuple[int, int]]:
+        """A lead shifts the factor that is ready first, so the other is taken limb by limb."""
+        terms = super()._terms(square, lead)
+        return sorted(terms, key=lambda x: x[1]) if lead and not square else terms
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Builds vector routines, with an exact bound on every limb."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -133,14 +134,25 @@ class Columns:
 
     With a `lead`, factors of 52-bit products are first shifted up by that many bits. The low and
     high halves of a product then meet at or near a limb's boundary, and neither needs a carry.
+
+    Each product waits for the one before it in its column. With a `chain`, the upper halves that
+    come after so many start a second accumulator, which costs an addition and shortens the wait.
     """
 
-    def __init__(self, out: LaneBuilder, position: Callable[[int], int], lead: int = 0) -> None:
-        self.out, self.position, self.lead = out, position, lead
+    def __init__(
+        self,
+        out: LaneBuilder,
+        position: Callable[[int], int],
+        lead: int = 0,
+        chain: int | None = None,
+    ) -> None:
+        self.out, self.position, self.lead, self._chain = out, position, lead, chain
+        self._products = Counter[int]()  # how many each column has taken
         self._sums: dict[int, Limb] = {}
         self._lowers: dict[int, Limb] = {}  # halves of products, yet to be shifted into place
         self._uppers: dict[int, Limb] = {}
-        self._parts = self._sums, self._lowers, self._uppers
+        self._later: dict[int, Limb] = {}  # the upper halves past the chain
+        self._parts = self._sums, self._lowers, self._uppers, self._later
 
     def _lead(self, column: int) -> int:
         return min(self.lead, _IFMA - self.width(column))
@@ -179,14 +191,17 @@ class Columns:
         into[column] = self.out.mac(into.get(column, ZERO), x, y)
         if self.out.multiplier == _IFMA:
             into = self._sums if self.width(column) == _IFMA else self._uppers
+            self._products[column] += 1
+            if into is self._uppers and self._chain and self._products[column] > self._chain:
+                into = self._later
             into[column + 1] = self.out.mac(into.get(column + 1, ZERO), x, y, upper=True)
 
     def get(self, column: int) -> Limb:
         if column in self._lowers:
             self.add(column, self.out.shift_right(self._lowers.pop(column), self._lead(column)))
         if column in self._uppers:
-            shift = self._upper_shift(column)
-            self.add(column, self.out.shift_left(self._uppers.pop(column), shift))
+            uppers = self.out.add(self._uppers.pop(column), self._later.pop(column, ZERO))
+            self.add(column, self.out.shift_left(uppers, self._upper_shift(column)))
         return self._sums.get(column, ZERO)
 
     def take(self, column: int) -> Limb:

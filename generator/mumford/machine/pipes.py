@@ -37,18 +37,23 @@ ZEN_4 = {
     )
     for lanes in (4, 8)
 }
-ZEN_5 = {
-    lanes: _core(
+
+
+def _zen_5(lanes: int, simple: int) -> Core:
+    """A `simple` instruction takes two cycles while the scheduler is full, and otherwise one."""
+    return _core(
         "measured",
         6,
-        plain=(2, "1203"),
-        shift=(2, "12"),
-        shuffle=(2, "1203"),
+        plain=(simple, "1203"),
+        shift=(simple, "12"),
+        shuffle=(simple, "1203"),
         permute=(3 + lanes // 4, "12"),
         product=(4, "03"),
     )
-    for lanes in (4, 8)
-}
+
+
+ZEN_5 = {lanes: _zen_5(lanes, 2) for lanes in (4, 8)}
+ZEN_5_PACED = _zen_5(8, 1)
 
 
 def _intel(source: str, width: int, shuffles: str) -> Pipes:

@@ -146,7 +146,7 @@ class LaneKernel:
 
     A kernel that `swaps` takes a secret bit. If the bit is set, the halves of the first input count
     as exchanged: this is a ladder's conditional swap. With `in_place`, the halves of the result
-    count as exchanged too.
+    count as exchanged too. A `pace` is the least number of cycles that its printed code takes.
     """
 
     name: str
@@ -160,6 +160,7 @@ class LaneKernel:
     outputs: tuple[int, ...]
     swaps: bool = False
     in_place: bool = False
+    pace: int = 0
 
     @property
     def size(self) -> int:

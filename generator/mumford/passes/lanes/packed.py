@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from mumford.fields.layouts import FullLayout, Layout
+from mumford.fields.layouts import FullLayout, LateLayout, Layout
 from mumford.limbs.lanes import Overflow
 from mumford.passes.lanes.lowering import finish
 from mumford.passes.lanes.mixes import Mix, Mixed
@@ -68,12 +68,23 @@ def _inner_sums(packing: Packing, symmetric: set[int]) -> set[int]:
     return {index for index in sums if reads[index] == 1}
 
 
+def _only_summed(packing: Packing) -> set[int]:
+    """The packs without addends that nothing but sums reads."""
+    others = (x for x in packing.packs if x.job is not PackJob.SUM)
+    vectors = (*packing.outputs, *(y for x in others for y in (*x.operands, *x.addends)))
+    read = {pack for vector in vectors for pack in _packs_of(vector)}
+    return {index for index, pack in enumerate(packing.packs) if not pack.addends} - read
+
+
 class _Lowering:
     def __init__(self, packing: Packing, out: Steps, manner: PackingManner) -> None:
         self.packs, self.out, self.manner = packing.packs, out, manner
         self.vector, self.value = cache(self._vector), cache(self._value)
         self.is_full = isinstance(out.layout, FullLayout)
-        self.carried = {pack for x in packing.outputs for pack in _packs_of(x)} | manner.carried
+        self.is_late = isinstance(out.layout, LateLayout)
+        results = {pack for x in packing.outputs for pack in _packs_of(x)}
+        self.carried = manner.carried | (set() if self.is_full or self.is_late else results)
+        self.long = _only_summed(packing) if self.is_late else set()
         # These packs are computed without the secret swap; an asymmetric reader has to make it.
         self.symmetric = in_place(packing) if manner.swaps else set()
         self.in_place, self.half = bool(self.symmetric), packing.width // 2
@@ -84,7 +95,9 @@ class _Lowering:
         """Emit a pack, and return the step that holds it."""
         pack, out = self.packs[index], self.out
         if pack.job is PackJob.INPUT:
-            return out.put(LaneStep(out.layout.positions, out.layout.held, pack.place, pack.names))
+            step = out.put(LaneStep(out.layout.positions, out.layout.held, pack.place, pack.names))
+            # A later input is the same in each run, so a compiler carries it once for a whole loop.
+            return out.tighten(step) if self.is_late and index else step
         if pack.job is PackJob.SUM:
             mix = Mix(out, self.manner.masks)
             return mix.finish(self._sum(mix, index))
@@ -101,8 +114,10 @@ class _Lowering:
             for vector in pack.addends:
                 factors.append(out.elements([*map(_weight, vector)]))
                 factors.append(self.vector(tuple(x and x._replace(weight=1) for x in vector)))
+        if index in self.long:
+            return out.long_product(factors)
         pairs = [sorted(factors[i : i + 2]) for i in range(0, len(factors), 2)]
-        return out.dot(pairs, addend, loose=self.is_full or index not in self.carried)
+        return out.dot(pairs, addend, loose=index not in self.carried)
 
     def _vector(self, vector: Vector) -> int:
         """Emit a factor or a result, and return the step that holds it."""

@@ -123,6 +123,13 @@ class Steps:
         rest = self.dot(groups[half:], addend) if groups[half:] else extra[0]
         return self.linear([(1, self.dot(groups[:half])), (1, rest)])
 
+    def long_product(self, factors: Sequence[int]) -> int:
+        """Emit a product for sums alone to read, which spares it all shifts of its factors."""
+        group = [*dict.fromkeys(map(self.best, factors))]
+        if made := routines.long_dot(self.layout, (tuple(map(self.highs, group)),)):
+            return self.call(made, group, [(1, (group[0], group[-1]))])
+        return self.dot([group], loose=True)
+
     def tighten(self, value: int, bounds: Highs = ()) -> int:
         """Reduce a value until its limbs are within these bounds, or else the tight ones."""
         value = self.best(value)

@@ -7,7 +7,7 @@ from itertools import count
 
 from mumford.fields.layouts import SHORT
 from mumford.machine import pipes
-from mumford.machine.cores import Clock
+from mumford.machine.cores import Clock, Core
 from mumford.machine.instructions import Work
 from mumford.machine.list_scheduler import list_schedule, longest_paths
 from mumford.machine.speeds import ZEN_3, Speeds
@@ -17,7 +17,6 @@ from mumford_core.ir.lanes import LaneDo, LaneKernel, LaneOp, LaneRoutine, LaneS
 
 _CARRY_LATENCY = 30  # it takes this many instructions of other calls to hide a product's carries
 _CONFLICTS = 0.06  # cycles that an instruction loses to a poor choice of port; fitted on Zen 4
-_ORDERED_FOR = pipes.ZEN_5[8]  # its latencies are the longest
 _WORK = {
     **dict.fromkeys((LaneDo.LOAD, LaneDo.CONST), Work.NONE),
     **dict.fromkeys((LaneDo.ADD, LaneDo.SUB, LaneDo.LOW, LaneDo.FLIP, LaneDo.MINUS), Work.PLAIN),
@@ -34,9 +33,26 @@ def _work(op: LaneOp) -> Work:
     return _WORK[op.do]
 
 
+def loop_work(routine: LaneRoutine) -> list[Work]:
+    """The work of each op in a ladder, whose compiler moves what never changes out of the loop."""
+    varies: list[bool] = []
+    for op in routine.ops:
+        is_state = op.do is LaneDo.CHOOSE or (op.do is LaneDo.LOAD and op.number == 0)
+        varies.append(is_state or any(varies[x] for x in op.operands))
+    return [_work(op) if x else Work.NONE for op, x in zip(routine.ops, varies, strict=True)]
+
+
 def cycles(kernel: LaneKernel, family: Speeds = ZEN_3) -> float:
-    """Time a packed kernel on a family's ports, in a loop that feeds it its own results."""
-    clock, routine, ends = Clock(family.ports[kernel.width]), in_starting_order(kernel), []
+    """Estimate the time of a packed kernel on a family's ports."""
+    core = family.ports[kernel.width]
+    if kernel.pace and core is pipes.ZEN_5[8]:
+        return kernel.pace
+    return loop_cycles(kernel, core) + _CONFLICTS * kernel.size * core.timings[Work.PLAIN].busy
+
+
+def loop_cycles(kernel: LaneKernel, core: Core) -> int:
+    """Time a kernel in a loop that feeds it its own results, if each op gets the best port."""
+    clock, routine, ends = Clock(core), in_starting_order(kernel), []
     names, results = map(str, count()), [""] * len(routine.outputs)
     for _ in range(2):
         values: list[str] = []
@@ -51,7 +67,7 @@ def cycles(kernel: LaneKernel, family: Speeds = ZEN_3) -> float:
             values.append(results[op.lanes[0]] if fed else name)
         results = [values[i] for i in routine.outputs]
         ends.append(max(clock.done.values()))
-    return ends[1] - ends[0] + _CONFLICTS * routine.size * clock.core.timings[Work.PLAIN].busy
+    return ends[1] - ends[0]
 
 
 def order_calls(kernel: LaneKernel) -> LaneKernel:
@@ -90,8 +106,8 @@ def in_starting_order(kernel: LaneKernel) -> LaneRoutine:
     """
     if kernel.multiplier == 32:
         return fused(_by_depth(kernel) if kernel.width == 4 else kernel)
-    routine = fused(kernel)
-    return _ordered(routine) if len(kernel.steps[0].positions) <= SHORT else routine
+    routine, is_short = fused(kernel), len(kernel.steps[0].positions) <= SHORT
+    return _ordered(routine, bool(kernel.pace)) if is_short else routine
 
 
 def _by_depth(kernel: LaneKernel) -> LaneKernel:
@@ -111,10 +127,14 @@ def _in_order(kernel: LaneKernel, order: Sequence[int]) -> LaneKernel:
 
 
 @lru_cache(64)
-def _ordered(routine: LaneRoutine) -> LaneRoutine:
-    """Take the op that can start soonest, and among those the one with the longest path ahead."""
+def _ordered(routine: LaneRoutine, paced: bool) -> LaneRoutine:
+    """Take the op that can start soonest, and among those the one with the longest path ahead.
+
+    The order is for a Zen 5, whose latencies are the longest unless the routine is `paced`.
+    """
+    core = pipes.ZEN_5_PACED if paced else pipes.ZEN_5[8]
     needs = {index: set(op.operands) for index, op in enumerate(routine.ops)}
-    timings = [_ORDERED_FOR.timings[_work(op)] for op in routine.ops]
+    timings = [core.timings[x] for x in (loop_work(routine) if paced else map(_work, routine.ops))]
     paths = longest_paths(needs, lambda index: timings[index].latency)
     free = {port: 0 for timing in timings for port in timing.ports}  # the first cycle with room
 

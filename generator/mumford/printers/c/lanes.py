@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from mumford.fields.layouts import FEW, is_long
 from mumford.machine.vectors import INLINED, Vectors
+from mumford.passes.lanes.pacing import beats
 from mumford.passes.lanes.timing import in_starting_order
 from mumford.printers.c.stack import Stack
 from mumford.printers.c.text import comment, function
@@ -115,13 +116,13 @@ class _Printer:
             self.literals += limbs
         return self._places[limbs]
 
-    def _routine(self, routine: LaneRoutine, operands: int, packed: bool) -> str:
+    def _routine(self, routine: LaneRoutine, operands: int, packed: bool, pace: int = 0) -> str:
         """Define a routine once, and return its name. Packed kernels inline it, for latency."""
         if routine not in self._names:
             self._titles[routine.name] += 1
             number = self._titles[routine.name]
             self._names[routine] = name = f"{self.prefix}_{routine.name}_{number}_@path"
-            statements, variables, literals = _statements(routine, self._is_long)
+            statements, variables, literals = _statements(routine, self._is_long, pace)
             spills = sum(op.do in (LaneDo.MAC, LaneDo.SHUFFLE, LaneDo.MINUS) for op in routine.ops)
             temporaries = sum(map(_temporaries, routine.ops))
             self._sizes[routine] = _Needs(0, variables, spills // 2, temporaries)
@@ -147,7 +148,7 @@ class _Printer:
         """Print a packed kernel as one call of one routine, with no arrays."""
         routine = in_starting_order(kernel)
         operands = _ARRAYS[: 1 + max(x.place[0] for x in kernel.steps if x.place)]
-        name = self._routine(routine, len(operands), True)
+        name = self._routine(routine, len(operands), True, kernel.pace)
         return [], [f"{name}({', '.join(['r', 'K', *operands, *'c' * routine.chooses])});"]
 
     def _calls(self, kernel: LaneKernel) -> tuple[list[str], list[str]]:
@@ -216,15 +217,18 @@ def _copies(pointers: Mapping[int, str], size: int) -> list[str]:
 
 
 @lru_cache(1024)
-def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, list[Lanes]]:
+def _statements(
+    routine: LaneRoutine, stored: bool, pace: int
+) -> tuple[list[str], int, list[Lanes]]:
     """Return the statements ({n} stands for literal n), the count of variables, and the literals.
 
     A value that one expression uses is written inside it. Variables are reused, so that an
     unoptimised build takes little stack. With `stored`, a product reads its second factor from
-    memory if it is there already.
+    memory if it is there already. With a `pace`, each op is a statement, which keeps their order.
     """
     routine = without_factor_masks(routine)
     ops = routine.ops
+    waits = beats(routine, pace)
     uses = Counter([*(x for op in ops for x in op.operands), *routine.outputs, *routine.outputs])
     factors = {x for op in ops if op.do in _PRODUCTS for x in op.operands[:2]}
     factors |= {op.operands[0] for op in ops if op.do in (LaneDo.MINUS, LaneDo.CHOOSE)}
@@ -232,7 +236,7 @@ def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, lis
         i
         for i, op in enumerate(ops)
         if op.do in (LaneDo.LOAD, LaneDo.CONST) or (uses[i] == 1 and op.do not in _PRODUCTS)
-        if i not in factors or not op.operands
+        if (i not in factors and not pace) or not op.operands
     } - set(routine.outputs)
     reads: list[set[int]] = []
     for op in ops:
@@ -275,6 +279,7 @@ def _statements(routine: LaneRoutine, stored: bool) -> tuple[list[str], int, lis
             statements += _product(op, name, x, stored and not ops[op.operands[1]].operands)
         else:
             statements.append(f"{name} = {text};")
+        statements += [f"MF_@PATH_BEAT({name}, {waits[index]});"] * bool(waits[index])
     if any(op.do in _PRODUCTS for op in ops):
         statements += [f"MF_@PATH_PIN({texts[x]});" for x in routine.outputs]
     statements += [f"r[{i}] = {texts[x]};" for i, x in enumerate(routine.outputs)]

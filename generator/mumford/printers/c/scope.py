@@ -60,6 +60,7 @@ class Scope:
         self._vector_paths = {x.name: x for x in module.vector_paths if x.name in self._files}
         targets = {x.target for x in self._vector_paths.values()}
         self.vector_units = {x: packs for x, packs in module.vector_units.items() if x in targets}
+        self.paced_units = {x.target for x in module.vector_paths if x.is_paced}
         has_vectors = self.vector_units or SCAN in self.found.external
         self.is_portable = len(module.target.paths) == 1 and not has_vectors
         definitions = (x for file in self.found.units for x in file.definitions)

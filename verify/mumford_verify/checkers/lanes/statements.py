@@ -13,6 +13,12 @@ from mumford_verify.checkers.lanes.bounds import WrongRoutine
 _TOKEN = re.compile(r"[\w@]+(?:\[\d+\])?|<<|>>|&=|\S")
 _CELL = re.compile(r"(K|x\d+|r)\[(\d+)\]")
 _EXCHANGES = {"MF_@_NEIGHBOURS": 1, "MF_@_PAIRS": 2}  # lane i takes the lane i ^ this number
+_WITHOUT_EFFECT = {  # the rest of a declaration, a cast to void, a barrier and a delay
+    "mf_@": r"[\w,]+",
+    "(": r"void\)\w+",
+    "MF_@_PIN": r"\(t\d+\)",
+    "MF_@_BEAT": r"\(t\d+,\d+\)",
+}
 _OPERATORS = {LaneDo.ADD: "+", LaneDo.SUB: "-"}
 _SHIFTS = {LaneDo.SHL: "<<", LaneDo.SHR: ">>"}
 
@@ -114,8 +120,8 @@ class Statements:
     def _run(self) -> None:
         first, variables = self._tokens.pop(), self._variables
         first = first.removesuffix("_STORED")  # it only says where a factor is read from
-        if first in ("mf_@", "(", "MF_@_PIN"):  # a declaration, a cast to void, or a barrier
-            if not re.fullmatch(r"[\w,]+|void\)\w+|\(t\d+\)", "".join(reversed(self._tokens))):
+        if first in _WITHOUT_EFFECT:
+            if not re.fullmatch(_WITHOUT_EFFECT[first], "".join(reversed(self._tokens))):
                 raise ValueError
             return
         if first in ("MF_@_MUL", "MF_@_MAC", "MF_@_MAC_HIGH"):
