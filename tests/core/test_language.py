@@ -156,7 +156,7 @@ def test_only_plain_group_operations_are_general():
     special = {formula.id for formula in shipped_formulas() if not formula.general}
     marks = ("coz", "complete", "kummer", "lambda", "ladder", "neg", "recover", "twisted")
     assert special == {x.id for x in shipped_formulas() if any(mark in x.id for mark in marks)}
-    assert len(special) == 31
+    assert len(special) == 32
 
 
 def test_a_lift_sets_the_scales_to_one():
