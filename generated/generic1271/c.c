@@ -4860,8 +4860,7 @@ C_INLINE c_word c_limb_mul_add_signed(c_word *high, c_word a, c_word b, c_word l
 
 /* Do one division step, where f = 2 * half_f + 1.
  *
- * Both numbers are halved before their sum, so the next step waits for no shift to find its
- * parity.
+ * Both numbers are halved before their sum, so the next step finds its parity without a shift.
  */
 C_INLINE void c_divsteps_step(int fast, c_word *zeta, c_word *half_f, c_word *g)
 {
@@ -13148,8 +13147,7 @@ C_UNUSED static void c_scalar_from_bytes(c_sc *r, const uint8_t *number, size_t 
 
 /* Do one division step, where f = 2 * half_f + 1.
  *
- * Both numbers are halved before their sum, so the next step waits for no shift to find its
- * parity.
+ * Both numbers are halved before their sum, so the next step finds its parity without a shift.
  */
 C_INLINE void c_scalar_divsteps_step(int fast, c_word *zeta, c_word *half_f, c_word *g)
 {
