@@ -240,7 +240,7 @@ def network_of(program, known):
     return scheduling.place(program, known, scheduling.Style(Reduction.EAGER))
 
 
-def packed(program, known, multiplier=32, width=4, manner=None, most=None):
+def packed(program, known, multiplier=32, width=4, manner=None, most=None, layout=None):
     """With `most`, in rounds. A swapping kernel has its first two operands in one vector."""
     inputs, manner = program.inputs, manner or PackingManner()
     inputs = (inputs[0] + inputs[1], *inputs[2:]) if manner.swaps else inputs
@@ -250,7 +250,7 @@ def packed(program, known, multiplier=32, width=4, manner=None, most=None):
         known.field.prime,
     )
     packing = pack_in_rounds(network, known, names, most) if most else pack(network, p, names)
-    layout = choose_layout(field_of(known.field.prime), multiplier, folding=bool(most))
+    layout = layout or choose_layout(field_of(p), multiplier, folding=bool(most))
     kernel = lower_packed("test", program, known, packing, layout, manner)
     assert check_kernel(kernel)
     return packing, kernel
@@ -310,9 +310,8 @@ def test_eight_lanes_take_the_kummer_step_in_four_rounds_with_its_swap(eight_wid
 def with_late_carries(p):
     known, layout = Specialisation(Prime(p), POSITIVE), late_layout(choose_layout(field_of(p), 52))
     program = programs.with_unit(expand(load_formula("g2/kummer/ladder-scaled")), 4)
-    names = [in_order(x, 8) for x in (program.inputs[0] + program.inputs[1], program.inputs[2])]
-    packing = pack(network_of(program, known), p, names)
-    return lower_packed("test", program, known, packing, layout, PackingManner(True, True)), layout
+    _, step = packed(program, known, 52, 8, PackingManner(True, True), layout=layout)
+    return step, layout
 
 
 @pytest.mark.parametrize("p", [2**127 - 1, 2**130 - 5, 2**107 - 1])
